@@ -1,0 +1,251 @@
+"""Initialisation: how a value becomes a variable, parameter, element or result of some type."""
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from opscan.cpp import sdk, syntax, types
+from opscan.cpp.arithmetic import Unsigned
+from opscan.cpp.conditions import Open
+from opscan.cpp.escapes import hand_over
+from opscan.cpp.lookup import resolve
+from opscan.cpp.machine import Machine
+from opscan.cpp.registering import config_made
+from opscan.cpp.syntax import Declarator, excerpt
+from opscan.cpp.types import BRACES, C_ARRAY, Type
+from opscan.cpp.values import (
+    CORE,
+    DESCRIPTION,
+    Arch,
+    Cell,
+    Closure,
+    CString,
+    Frame,
+    Items,
+    Pointer,
+    Record,
+    Unknown,
+    Value,
+)
+
+_LONGEST_PADDING = 1024
+
+
+def is_braced(value: Value) -> bool:
+    return isinstance(value, Items) and value.type is BRACES
+
+
+def initialise(m: Machine, declarator: Declarator, at: Node, zeroed: bool = False) -> Cell:
+    """The variable that a declarator makes. `zeroed` says that its storage is static."""
+    declared, initial = declarator.type, declarator.value
+    if initial is None:
+        resolved, of = resolve(m, declared)
+        has_constructor = of is not None or resolved.name in types.STRINGS | types.CONTAINERS | sdk.CLASSES
+        is_set = zeroed or (has_constructor and not resolved.pointer and resolved.name != C_ARRAY)
+        cell = Cell(make(m, declared, [], at) if is_set else Unknown("it is not initialised"), resolved, resolved.const)
+    elif initial.type == "argument_list":
+        cell = initialise_from(m, declared, [m.evaluate(each) for each in initial.named_children], at)
+    else:
+        cell = bind(m, declared, m.evaluate(initial), at)
+    if declarator.size is not None and isinstance(cell.value, Items):
+        size = m.evaluate(declarator.size).value
+        cell.value = _padded(m, cell.value, size if isinstance(size, int) else None, at)
+    return cell
+
+
+def initialise_from(m: Machine, declared: Type, arguments: Sequence[Cell], at: Node) -> Cell:
+    """A variable initialised with arguments in round brackets."""
+    resolved, _ = resolve(m, declared)
+    if resolved.reference and len(arguments) == 1:
+        return bind(m, declared, arguments[0], at)
+    return _frozen(Cell(make(m, declared, arguments, at), resolved), resolved.const)
+
+
+def bind(m: Machine, declared: Type, source: Cell, at: Node) -> Cell:
+    """A variable initialised from one value: the very cell for a reference, else a converted copy."""
+    resolved, of = resolve(m, declared)
+    value = source.value
+    if resolved.reference:
+        if is_braced(value) and isinstance(value, Items) and len(value.cells) == 1 and not resolved.const:
+            return value.cells[0]
+        needs_temporary = (
+            is_braced(value)
+            or (isinstance(value, CString) and resolved.name in types.STRINGS)
+            or (isinstance(value, int) and resolved.const and resolved.name not in ("auto", source.type.name))
+            or (of is not None and not resolved.pointer and isinstance(value, str | int | Arch))
+        )
+        if not needs_temporary:
+            return source
+    return _frozen(Cell(convert(m, declared, source, at), resolved), resolved.const)
+
+
+def _frozen(cell: Cell, const: bool) -> Cell:
+    if const:
+        cell.const = True
+        if isinstance(cell.value, Items):
+            for each in cell.value.cells:
+                _frozen(each, const)
+    return cell
+
+
+def make(m: Machine, declared: Type, arguments: Sequence[Cell], at: Node) -> Value:
+    """The value of `Type(arguments)`."""
+    resolved, of = resolve(m, declared)
+    only = arguments[0].value if len(arguments) == 1 else None
+    if of is not None and not resolved.pointer and not (isinstance(only, Record) and only.of is of):
+        return m.construct(of, arguments, at)
+    if resolved.name == sdk.CONFIG_CLASS:
+        config_made(m, arguments, at)
+        return DESCRIPTION
+    if not arguments:
+        return _empty(m, resolved, at)
+    if resolved.name in types.TUPLES:
+        return _container(m, resolved, arguments, at)
+    if len(arguments) == 1 and (resolved.name not in types.CONTAINERS or isinstance(only, Items | Unknown)):
+        return convert(m, declared, arguments[0], at)
+    if resolved.name not in types.STRINGS | types.CONTAINERS:
+        hand_over(m, arguments, at)
+    return Unknown(f"opscan does not follow {excerpt(at)}")
+
+
+def _empty(m: Machine, resolved: Type, at: Node) -> Value:
+    if resolved.pointer:
+        return None
+    if resolved.name in types.STRINGS:
+        return ""
+    if resolved.name in types.CONTAINERS:
+        return _container(m, resolved, [], at)
+    if resolved.name == "bool" or resolved.name in types.INTEGER_RANGES:
+        return 0
+    return Unknown(f"opscan does not know the type {resolved.name}")
+
+
+def convert(m: Machine, declared: Type, source: Cell, at: Node) -> Value:
+    resolved, of = resolve(m, declared)
+    value, name = source.value, resolved.name
+    if isinstance(value, Items) and value.type is BRACES:
+        return _from_braces(m, resolved, value.cells, at)
+    if isinstance(value, Items) and value.type.name == C_ARRAY and name != C_ARRAY:
+        return Pointer(value.cells)
+    if resolved.pointer:
+        return None if value == 0 else value
+    if of is not None and not isinstance(value, Record):
+        return m.construct(of, [source], at)
+    if name in types.STRINGS or (name == C_ARRAY and isinstance(value, str)):
+        if name == "string_view" and not isinstance(value, CString) and not source.const:
+            m.lose(source, f"{excerpt(at)} keeps a view of it")
+        if isinstance(value, str):
+            return value if name == C_ARRAY else str(value)
+        return value if isinstance(value, Open | Unknown) else Unknown(f"{excerpt(at)} makes a string of another type")
+    if name == "bool":
+        return m.truth(value)
+    if name in types.FLOATS:
+        return Unknown("it is not a whole number")
+    if name in types.INTEGER_RANGES and isinstance(value, int | Arch):
+        if isinstance(value, Arch) or int(value) not in types.INTEGER_RANGES[name]:
+            return Unknown(f"opscan does not know its value as {name}")
+        return Unsigned(value) if name in ("unsigned", "size_t", "uint32_t", "uint64_t") else int(value)
+    if name in types.CONTAINERS and isinstance(value, Items):
+        return _container(m, resolved if resolved.arguments else value.type, value.cells, at)
+    if name != "auto" and of is None and not isinstance(value, Record | Closure) and name not in sdk.CLASSES:
+        _give_to_unknown_type(m, source, at)
+    return copy(m, value)
+
+
+def _give_to_unknown_type(m: Machine, source: Cell, at: Node) -> None:
+    """The type may be a template parameter or an enum, but also a class whose constructor opscan cannot see."""
+    if source.value is CORE or (isinstance(source.value, Pointer) and at.type != "call_expression"):
+        hand_over(m, [source], at)
+
+
+def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Value:
+    _, of = resolve(m, resolved)
+    if resolved.name in types.CONTAINERS and not resolved.pointer:
+        only = cells[0].value if len(cells) == 1 else None
+        if isinstance(only, Items) and _is_whole_list(m, resolved, only):
+            cells = only.cells
+        return _container(m, resolved, cells, at)
+    if resolved.name == "auto":
+        is_direct = len(cells) == 1 and at.type != "for_range_loop" and b"=" not in (at.text or b"")
+        return copy(m, cells[0].value) if is_direct else _container(m, Type(("initializer_list",)), cells, at)
+    if of is not None and not resolved.pointer and not (len(cells) == 1 and isinstance(cells[0].value, Record)):
+        return m.construct(of, cells, at)
+    return make(m, resolved, cells, at)
+
+
+def _is_whole_list(m: Machine, container: Type, only: Items) -> bool:
+    """Whether the one thing in braces is the list itself, as in `{{"a", "b"}}` for an array, and not an element."""
+    element, of = resolve(m, container.argument(0))
+    if only.type is not BRACES:
+        return only.type.name == container.name and element.name != container.name
+    is_composite = of is not None or element.name in types.CONTAINERS
+    return container.name == "array" and (not is_composite or all(is_braced(each.value) for each in only.cells))
+
+
+def _container(m: Machine, container: Type, sources: Sequence[Cell], at: Node) -> Value:
+    m.steps.spend(len(sources))
+    name = container.name
+    if name in types.TUPLES:
+        if not sources:
+            return Unknown("opscan does not follow an empty pair or tuple")
+        return Items([bind(m, container.argument(index), each, at) for index, each in enumerate(sources)], container)
+    element = Type(("pair",), container.arguments[:2]) if name in types.MAPS else container.argument(0)
+    items = Items([bind(m, element, each, at) for each in sources], container)
+    if name == "array" and container.arguments[1:]:
+        size = container.argument(1).name
+        return _padded(m, items, int(size) if size.isdigit() else _constant(m, container.argument(1)), at)
+    return _keyed(items) if name in types.SETS | types.MAPS else items
+
+
+def _constant(m: Machine, name: Type) -> int | None:
+    """The value of a template argument that reads as a type, but names a constant."""
+    given = syntax.parse_arguments(f"({'::'.join(name.path)})")
+    value = m.evaluate(given.named_children[0]).value if given else None
+    return value if isinstance(value, int) else None
+
+
+def _padded(m: Machine, items: Items, size: int | None, at: Node) -> Value:
+    if size is None or not 0 <= size - len(items.cells) <= _LONGEST_PADDING:
+        return Unknown("opscan does not know the length of the array")
+    element = items.type.argument(0)
+    items.cells += [Cell(make(m, element, [], at), element) for _ in range(size - len(items.cells))]
+    return items
+
+
+def key_of(entry: Cell, container: Type) -> Value:
+    value = entry.value
+    return value.cells[0].value if container.name in types.MAPS and isinstance(value, Items) and value.cells else value
+
+
+def _keyed(items: Items) -> Value:
+    """A set or map: each key once, and in order where opscan knows the order."""
+    entries: dict[Value, Cell] = {}
+    for each in items.cells:
+        key = key_of(each, items.type)
+        if isinstance(key, CString) or not isinstance(key, str | int | Arch):
+            return key if isinstance(key, Unknown) else Unknown("opscan cannot compare the keys of the set or map")
+        entries.setdefault(key, each)
+    order = sorted(entries, key=lambda key: (key, "") if isinstance(key, int) else (0, str(key)))
+    return Items([entries[key] for key in order], items.type)
+
+
+def copy(m: Machine, value: Value) -> Value:
+    def copied(cell: Cell) -> Cell:
+        m.steps.spend()
+        return Cell(copy(m, cell.value), cell.type)
+
+    if isinstance(value, Items):
+        return Items([copied(each) for each in value.cells], value.type)
+    if isinstance(value, Record):
+        twin = Record(value.of)
+        twin.templates = value.templates
+        for (owner, name), cell in value.fields.items():
+            is_reference = any(each.name == name and each.declarator.type.reference for each in owner.fields)
+            twin.fields[owner, name] = cell if is_reference else copied(cell)
+        return twin
+    if isinstance(value, Closure) and value.copied:
+        frame = Frame(value.frame.namespace, value.frame.owner, value.frame.this)
+        captured = value.frame.scope.variables.items()
+        frame.scope.variables = {name: copied(cell) if name in value.copied else cell for name, cell in captured}
+        return Closure(value.node, frame, value.copied)
+    return Unknown("it is a copy of AICore(), not the definition's own") if value is CORE else value

@@ -1,0 +1,212 @@
+"""Scans one file: once, or once for each way in which its open conditions matter."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from opscan import limits
+from opscan.cpp import sdk, syntax
+from opscan.cpp.conditions import Condition, Decisions, Undecided, describe, either
+from opscan.cpp.evaluator import Evaluator
+from opscan.cpp.headers import Headers
+from opscan.cpp.indexing import index
+from opscan.cpp.lexer import BrokenSource, Source, lex
+from opscan.cpp.macros import Macro
+from opscan.cpp.pieces import Unbalanced
+from opscan.cpp.preprocess import Allowance, DoesNotCompile, Preprocessor
+from opscan.cpp.prune import prune
+from opscan.cpp.recorder import Call
+from opscan.cpp.unit import Unit
+from opscan.errors import OpscanError
+from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
+from opscan.files import Unreadable, read_bytes, read_source, relative
+from opscan.socs import SocTable, is_arch_name
+
+INTERNAL_ERROR = "internal error in opscan"
+_FRAMES_PER_LEVEL = 16  # of Python's stack, for one level of nesting in the C++
+
+
+class _Found(NamedTuple):
+    """What the scans of one file found. Paths are absolute."""
+
+    types: dict[tuple[str, bool], tuple[str, int]]  # by name and whether OP_ADD names it
+    calls: dict[Call, Condition]
+    problems: dict[Problem, None]
+    headers: dict[str, None]
+    compiles: bool = True
+
+    @classmethod
+    def failure(cls, file: str, line: int, cause: Exception, compiles: bool = True) -> "_Found":
+        return cls({}, {}, {Problem(file, line, str(cause)): None}, {file: None}, compiles)
+
+
+def command_line_macros(defines: Iterable[str], undefines: Iterable[str]) -> dict[str, Macro | None]:
+    macros: dict[str, Macro | None] = {}
+    for definition, is_defined in [*((each, True) for each in defines), *((each, False) for each in undefines)]:
+        head, has_value, value = definition.partition("=")
+        macro = Macro.parse(f"{head} {value if has_value else 1}")
+        if macro is None or not re.fullmatch(
+            r"\w+(\([^()]*\))?" if is_defined else r"\w+", head if is_defined else definition
+        ):
+            raise OpscanError(f"{definition!r} is not {'NAME or NAME=VALUE' if is_defined else 'the name of a macro'}")
+        macros[macro.name] = macro if is_defined else None
+    return macros
+
+
+class Scanner:
+    def __init__(
+        self, root: str, table: SocTable, include_dirs: Sequence[str], macros: dict[str, Macro | None]
+    ) -> None:
+        self._root, self._table, self._macros = root, table, macros
+        self.headers = Headers(root, include_dirs)
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.NESTING * _FRAMES_PER_LEVEL))
+
+    def scan(self, path: str, text: str | None = None, is_extension: bool = False) -> FileScan:
+        """The registrations of a file, or of `text` in its place. In an extension module, configs count too."""
+        try:
+            text = read_source(path) if text is None else text
+            found = self._explore(path, lex(text), {}, Allowance(), is_extension)
+        except BrokenSource as error:
+            found = _Found.failure(path, error.line, error)
+        except (Unreadable, limits.LimitExceeded) as error:
+            found = _Found.failure(path, 1, error)
+        except Exception as error:  # one odd file must not take the answers for all others with it
+            found = _Found.failure(path, 1, Exception(f"{INTERNAL_ERROR}: {error!r}; please report it with this file"))
+        scan = self._apply_table(path, found)
+        if (
+            not (scan.definitions or scan.problems or is_extension)
+            and _must_define(path)
+            and sdk.OP_ADD not in (text or "")
+        ):
+            message = (
+                f"found no {sdk.OP_ADD}; the file is cut off, or a macro from a header that was not found hides it"
+            )
+            return scan._replace(problems=(Problem(scan.file, (text or "").count("\n") + 1, message),))
+        return scan
+
+    def scan_if_it_may_define(self, path: str) -> FileScan:
+        """For a source that is most likely something else: looks for the SDK's macros before it does any real work."""
+        try:
+            if os.path.exists(path) and self.headers.mentions_definition(path, read_bytes(path)):
+                return self.scan(path)
+        except Unreadable:
+            return self.scan(path)
+        return FileScan(relative(path, self._root))
+
+    def _explore(
+        self, path: str, source: Source, decisions: Decisions, allowance: Allowance, is_extension: bool
+    ) -> _Found:
+        allowance.variants.spend()
+        try:
+            return self._scan_variant(path, source, decisions, allowance, is_extension)
+        except Undecided as undecided:
+            atom = undecided.atom
+        if atom.text in decisions:
+            raise BrokenSource(1, f"cannot tell what the file does for each value of {atom.text}; give it with -D")
+        first, second = (
+            self._explore(path, source, {**decisions, atom.text: holds}, allowance, is_extension)
+            for holds in (True, False)
+        )
+        if first.compiles != second.compiles:  # a build that reaches an #error is no build
+            first, second = (each if each.compiles else _Found({}, {}, {}, each.headers) for each in (first, second))
+        return _Found(
+            second.types | first.types,
+            {call: either(atom, first.calls.get(call), second.calls.get(call)) for call in first.calls | second.calls},
+            first.problems | second.problems,
+            first.headers | second.headers,
+            first.compiles,
+        )
+
+    def _scan_variant(
+        self, path: str, source: Source, decisions: Decisions, allowance: Allowance, is_extension: bool
+    ) -> _Found:
+        preprocessor = Preprocessor(self.headers, self._macros, decisions, allowance)
+        try:
+            unit = preprocessor.run(path, source)
+        except BrokenSource as error:
+            return _Found.failure(preprocessor.file, error.line, error)
+        except DoesNotCompile as error:
+            return _Found.failure(preprocessor.file, preprocessor.line, error, compiles=False)
+        except limits.LimitExceeded as error:
+            if decisions:
+                raise
+            return _Found.failure(preprocessor.file, preprocessor.line, error)
+        if not is_extension and not _must_define(path) and not any(word in unit.text for word in sdk.REGISTERING_WORDS):
+            return _Found({}, {}, {}, unit.headers)
+        return _evaluate(unit, decisions, allowance, is_extension)
+
+    def _apply_table(self, path: str, found: _Found) -> FileScan:
+        def shown(file: str) -> str:
+            return relative(file, self._root)
+
+        problems = [each._replace(file=shown(each.file)) for each in found.problems]
+        definitions = []
+        names = dict.fromkeys([name for name, _ in found.types] + [call.type for call in found.calls])
+        for name in names:
+            registrations, unknown_archs = [], []
+            for call, condition in found.calls.items():
+                if call.type != name:
+                    continue
+                is_arch = call.kind == "arch" or (call.kind == "hint" and is_arch_name(call.name))
+                arch = call.name.lower() if is_arch else None
+                soc = self._table.find_soc(call.name) if call.kind == "hint" else call.name
+                socs = self._table.socs_of(arch) if arch else (soc,) if soc is not None else ()
+                via = tuple(step._replace(file=shown(step.file)) for step in call.via)
+                file = shown(call.file)
+                registrations += [Registration(each, arch, file, call.line, describe(condition), via) for each in socs]
+                if not socs and call.kind == "hint":
+                    problems.append(
+                        Problem(file, call.line, f"the comment names {call.name}, which is not in the SoC table")
+                    )
+                elif not socs and arch:
+                    unknown_archs.append(UnknownArch(arch, file, call.line))
+            has_op_add = (name, True) in found.types
+            file, line = found.types.get((name, has_op_add), (path, 1))
+            definitions.append(
+                Definition(
+                    shown(path),
+                    line if file == path else 1,
+                    name,
+                    tuple(registrations),
+                    tuple(unknown_archs),
+                    has_op_add,
+                )
+            )
+        headers = tuple(shown(each) for each in found.headers if each != path)
+        return FileScan(shown(path), tuple(definitions), tuple(sorted(problems)), headers)
+
+
+def _must_define(path: str) -> bool:
+    return path.endswith("_def.cpp") and "/op_host/" in path
+
+
+def _evaluate(unit: Unit, decisions: Decisions, allowance: Allowance, is_extension: bool) -> _Found:
+    for is_pruned in (True, False):
+        machine = None
+        try:
+            program = index(prune(unit.text) if is_pruned else unit.text)
+            if is_pruned and any(sdk.DESCRIBING_METHOD.fullmatch(name) for name in program.values):
+                continue  # the file has its own method of a name that pruning takes for the SDK's
+            machine = Evaluator(program, unit, decisions, allowance.steps)
+            machine.recorder.configs_count = is_extension
+            types = machine.run()
+        except Unbalanced as error:
+            return _Found.failure(*unit.place(error.row), error)
+        except (limits.LimitExceeded, RecursionError) as error:
+            cause = (
+                limits.LimitExceeded("nesting", limits.NESTING, "levels")
+                if isinstance(error, RecursionError)
+                else error
+            )
+            if decisions:
+                raise cause from None
+            return _Found.failure(
+                *unit.place(syntax.row(machine.statement) if machine and machine.statement else unit.last_row), cause
+            )
+        if not machine.recorder.problems:
+            break
+    assert machine is not None
+    places = {(name, has_op_add): unit.place(row) for name, row, has_op_add in types}
+    return _Found(places, machine.recorder.calls, machine.recorder.problems, unit.headers)

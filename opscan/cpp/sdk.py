@@ -1,0 +1,42 @@
+"""All that the scanner knows about the CANN SDK, whose headers it never reads."""
+
+import re
+
+DEFINITION_BASE = "OpDef"
+CORE_CLASS = "OpAICoreDef"
+CONFIG_CLASS = "OpAICoreConfig"
+ARCH_TYPE = "NpuArch"
+CORE_ACCESSOR = "AICore"
+
+OP_ADD = "OP_ADD"
+BY_NAME = "AddConfig"
+BY_ARCH = "AddConfigByArch"
+AT_FILE_SCOPE = "REGISTER_OP_AICORE_CONFIG"
+ARCH_HELPER_HEADER = "op_common/op_host/util/op_arch_helper.h"
+
+FILE_SCOPE_MACROS = frozenset({OP_ADD, AT_FILE_SCOPE})
+REGISTERING_WORDS = FILE_SCOPE_MACROS | {BY_NAME, BY_ARCH}
+# A repository may hold stand-ins for these, for its tests. They mean what the SDK's own do.
+CLASSES = frozenset({DEFINITION_BASE, CORE_CLASS, CONFIG_CLASS, "ArchConfigHelper"})
+
+ARCH_CONSTANT = re.compile(r"DAV_\d\w*")
+ENUMERATOR = re.compile(r"REQUIRED|OPTIONAL|DYNAMIC|VIRTUAL|IGNORE|DT_\w+|FORMAT_\w+")
+SOC_OR_ARCH = re.compile(r'(?:^|[(,])\s*"?(?:\w+::)*(?:ascend\d|kirin|mc\d|DAV_\d)\w*"?\s*[,)]')
+# Methods that describe inputs, outputs, attributes and configs, and cannot register.
+DESCRIBING_METHOD = re.compile(r"Input|Output|Attr|ExtendCfgInfo|\w+Flag")
+
+_REGISTRY_HEADER = re.compile(r"(?:^|/)(?:op_def(?:_registry|_factory)?|op_config_registry|op_arch_helper)\.h$")
+_HEADER_DIRS = frozenset(
+    {"acl", "aclnn", "ascendc", "base", "err", "error", "exe_graph", "graph", "hccl", "log", "op_common", "opdev"}
+    | {"platform", "register", "runtime", "tiling", "toolchain", "util"}
+)
+
+
+def declares_registry(header: str) -> bool:
+    """Whether a header is one of those that declare the names above."""
+    return bool(_REGISTRY_HEADER.search(header))
+
+
+def may_provide(header: str) -> bool:
+    """Whether a header that the repository lacks is likely the SDK's, and so hides no registration."""
+    return header.partition("/")[0] in _HEADER_DIRS or declares_registry(header)

@@ -1,0 +1,114 @@
+"""The SoC table: which SoCs share an arch, and what people call them."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from opscan.errors import OpscanError, nearest, unknown_name
+from opscan.files import RULES_DIR, read_toml
+
+BUILT_IN = "built in"
+_ADVICE = "`opscan socs` lists the known ones, and opscan.toml can add more."
+
+
+@cache
+def _shipped() -> dict[str, object]:
+    return read_toml(os.path.join(RULES_DIR, "socs.toml"), "the SoC table")
+
+
+def _section(name: str) -> dict[str, str]:
+    section = _shipped()[name]
+    assert isinstance(section, dict)
+    return section
+
+
+def readme_products() -> Mapping[str, str]:
+    """The SoC that each product in an operator's README stands for."""
+    return _section("products")
+
+
+def is_arch_name(name: str) -> bool:
+    return name.lower().startswith("dav_")
+
+
+class SocTable:
+    """The known SoCs. Each has at most one arch, and remembers where it was learnt."""
+
+    def __init__(self, archs: Mapping[str, str | None], origins: Mapping[str, str]) -> None:
+        self._arch_of = dict(archs)
+        self._origins = dict(origins)
+
+    @classmethod
+    def shipped(cls) -> "SocTable":
+        return cls({}, {}).with_archs(_section("archs"), BUILT_IN)
+
+    def with_archs(self, archs: Mapping[str, Iterable[str]], origin: str) -> "SocTable":
+        """This table with the SoCs of the named archs set anew. A SoC that loses its arch stays known."""
+        kept = {soc: None if arch in archs else arch for soc, arch in self._arch_of.items()}
+        given = {soc: arch for arch, socs in archs.items() for soc in socs}
+        return SocTable(kept | given, self._origins | dict.fromkeys(given, origin))
+
+    def with_socs(self, socs: Iterable[str], origin: str) -> "SocTable":
+        """This table with further SoCs that have no arch."""
+        new = [soc for soc in socs if soc not in self._arch_of]
+        return SocTable(self._arch_of | dict.fromkeys(new), self._origins | dict.fromkeys(new, origin))
+
+    @property
+    def socs(self) -> tuple[str, ...]:
+        return tuple(sorted(self._arch_of))
+
+    @property
+    def archs(self) -> tuple[str, ...]:
+        return tuple(sorted({arch for arch in self._arch_of.values() if arch}))
+
+    def __contains__(self, soc: str) -> bool:
+        return soc in self._arch_of
+
+    def arch_of(self, soc: str) -> str | None:
+        return self._arch_of.get(soc)
+
+    def socs_of(self, arch: str) -> tuple[str, ...]:
+        return tuple(soc for soc, its_arch in self._arch_of.items() if its_arch == arch)
+
+    def origin_of(self, soc: str) -> str:
+        return self._origins[soc]
+
+    def find_soc(self, typed: str) -> str | None:
+        """The SoC that a person means by `950`, `Ascend910B1` and the like. An exact name always wins."""
+        spellings = (typed, typed.strip().lower(), "ascend" + typed.strip().lower())
+        for name in spellings:
+            if name in self:
+                return name
+        for soc, pattern in _section("spellings").items():
+            if soc in self and any(re.fullmatch(pattern, name) for name in spellings):
+                return soc
+        return None
+
+    def parse_soc(self, typed: str) -> str:
+        """Like `find_soc`, but raises OpscanError with the nearest names."""
+        if soc := self.find_soc(typed):
+            return soc
+        if socs := self.socs_of(typed.lower()):
+            raise OpscanError(f"{typed!r} is an arch, not a SoC. Its SoCs are {', '.join(socs)}.")
+        suggestions = self.suggest(typed)
+        hint = f" Did you mean {', '.join(suggestions)}?" if suggestions else ""
+        raise OpscanError(f"unknown SoC {typed!r}.{hint} {_ADVICE}")
+
+    def parse_arch(self, typed: str) -> str:
+        """The arch that a person means by `DAV_3510`, `dav-3510` or `3510`."""
+        arch = "dav_" + re.sub(r"^dav[_-]?", "", typed.strip().lower())
+        if arch not in self.archs:
+            raise unknown_name("arch", arch, self.archs, _ADVICE)
+        return arch
+
+    def new_name(self, name: str) -> str | None:
+        """What a renamed SoC is called today."""
+        renamed = _section("renamed").get(name)
+        return renamed if renamed in self._arch_of else None
+
+    def suggest(self, name: str) -> list[str]:
+        """The known SoCs that an unknown name may stand for, the likeliest first."""
+        lowered = "ascend" + name.lower() if name[:1].isdigit() else name.lower()
+        certain = self.new_name(lowered) or self.find_soc(name)
+        return [certain] if certain else nearest(lowered, self._arch_of)
