@@ -1,0 +1,3 @@
+from opscan.cli import run
+
+run()

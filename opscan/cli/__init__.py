@@ -1,0 +1,92 @@
+"""The command line. Only this package prints or exits."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from opscan import __version__
+from opscan.cli.session import Exit, say
+from opscan.errors import OpscanError
+
+# Each is a module of this package, loaded only when it runs.
+_COMMANDS = {
+    "Questions": ("supports", "list", "scan", "socs"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in _COMMANDS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in _COMMANDS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(heading):
+                formatter.write_dl([(name, each.get_short_help_str(80)) for name, each in commands if each])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="opscan")
+@click.option("--root", hidden=True, help="The same as after the command.")
+def main(root: str | None) -> None:
+    """Tells exactly which Ascend SoCs each CANN operator registers, without the CANN SDK.
+
+    \b
+    Example:
+      opscan supports --soc ascend950
+
+    Exit codes: 0 done or yes, 1 no or findings, 2 unusable input, 3 the answer may be incomplete.
+    """
+
+
+def run() -> None:
+    """The one place where errors become a line and an exit code."""
+    gc.set_threshold(200_000)  # a run is short, and makes many objects that all stay
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+    try:
+        status = _outcome()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = Exit.CLOSED_PIPE
+    except OSError as error:
+        say(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = Exit.BAD_INPUT
+    sys.exit(status)
+
+
+def _outcome() -> int:
+    try:
+        main._main_shell_completion({}, "opscan")
+        # Not main(): click would turn a closed pipe and Ctrl-C into exit 1, which means "no".
+        with main.make_context("opscan", sys.argv[1:]) as context:
+            return main.invoke(context) or Exit.DONE
+    except click.exceptions.Exit as finished:
+        return finished.exit_code
+    except click.ClickException as error:
+        error.show()
+        return Exit.BAD_INPUT
+    except OpscanError as error:
+        say(f"error: {error}")
+        return Exit.BAD_INPUT
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except OSError:
+        raise
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        say("error: this is a fault in opscan; please report it")
+        return Exit.CRASH

@@ -1,0 +1,27 @@
+import sys
+
+import click
+
+from opscan.cli.session import Exit, Session, emit, experimental_option, format_option, on_terminal, with_session
+from opscan.report import operators as report
+
+
+@click.command("list")
+@format_option("text", "json", "csv", "markdown")
+@experimental_option
+@with_session
+def command(session: Session, form: str, experimental: bool) -> Exit:
+    """Show each operator with its SoCs.
+
+    \b
+    Example:
+      opscan list --format markdown > docs/support.md
+    """
+    operators = [each for each in session.repository.operators(experimental) if each.scans]
+    if form == "text" and on_terminal():
+        from opscan.report.terminal import show_operators
+
+        show_operators(sys.stdout, operators, session.repository.table)
+    else:
+        emit(report.FORMATS[form](operators))
+    return session.conclude_for(operators)

@@ -1,0 +1,24 @@
+import click
+
+from opscan.cli.session import Exit, Session, emit, format_option, with_session
+from opscan.repo.scanning import scan_paths
+from opscan.report import scans as report
+
+
+@click.command("scan")
+@format_option("text", "json")
+@click.option("--experimental", is_flag=True, hidden=True, expose_value=False)
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
+@with_session
+def command(session: Session, form: str, paths: tuple[str, ...]) -> Exit:
+    """Show each registration, and where it is made.
+
+    Takes any C++ files or directories. Without any, scans the operators of both trees.
+
+    \b
+    Example:
+      opscan scan math/addr/op_host/addr_def.cpp
+    """
+    definitions, problems = scan_paths(session.repository, paths)
+    emit(report.as_json(definitions, problems) if form == "json" else report.as_text(definitions))
+    return session.conclude(problems)

@@ -1,0 +1,1 @@
+"""The model of a repository: its operators, their CMake and their kernel configs."""

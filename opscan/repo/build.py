@@ -1,0 +1,128 @@
+"""What an operator's CMakeLists.txt tells the build: tiling directories and dependencies."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from opscan.facts import Problem
+from opscan.repo.cmake_script import Invocation, Opaque, Script, Word
+from opscan.repo.layout import HOST_DIR, join
+from opscan.socs import SocTable
+
+CMAKE_FILE = "CMakeLists.txt"
+BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES = "NPU_ARCH", "COMPUTE_UNIT", "TILING_DIR", "DEPENDENCIES"
+
+_MODULE_COMMANDS = frozenset({"add_all_modules_sources", "add_modules_sources"})
+_WANTED = _MODULE_COMMANDS | {"target_sources", "add_dependent_ops"}
+_LIST_KEYWORDS = frozenset({"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES})
+_SINGLE_KEYWORDS = frozenset({"DISABLE_IN_OPP", "HOSTCPU"})
+
+
+class ModuleCall(NamedTuple):
+    """One call of add_modules_sources or add_all_modules_sources whose keys and directories are known."""
+
+    file: str
+    line: int
+    keyword: Word | None  # the NPU_ARCH or COMPUTE_UNIT that the keys follow
+    keys: tuple[Word, ...]
+    directories: tuple[Word, ...]
+
+    @property
+    def is_paired(self) -> bool:
+        return len(self.keys) == len(self.directories)
+
+    def mismatch(self) -> Problem:
+        keyword = self.keyword.text if self.keyword else BY_SOC
+        counts = f"{keyword} has {len(self.keys)} and {TILING_DIR} has {len(self.directories)} entries"
+        return Problem(
+            self.file, self.line, f"{counts}, so CMake stops with a fatal error; give each key one directory"
+        )
+
+    def directories_for(self, soc: str, table: SocTable) -> list[str]:
+        """An entry for the SoC's arch hides one for its own name."""
+        keys = [each.text for each in self.keys]
+        wanted = arch if (arch := table.arch_of(soc)) in keys else soc
+        return [each.text for key, each in zip(keys, self.directories, strict=False) if key == wanted]
+
+
+class Build(NamedTuple):
+    calls: tuple[ModuleCall, ...]
+    dependencies: tuple[str, ...]
+    by_hand: tuple[Invocation, ...]  # the calls of target_sources
+    errors: tuple[Problem, ...]  # files that cannot be read at all
+    unknown_tiling: tuple[Problem, ...]
+    unknown_dependencies: tuple[Problem, ...]
+
+    @property
+    def tiling_problems(self) -> tuple[Problem, ...]:
+        return (*self.errors, *self.unknown_tiling, *(each.mismatch() for each in self.calls if not each.is_paired))
+
+    def tiling_dirs(self, soc: str, table: SocTable) -> list[str]:
+        return sorted({each for call in self.calls if call.is_paired for each in call.directories_for(soc, table)})
+
+
+def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None) -> Build:
+    """Reads the operator's CMake files, or the given texts in their place."""
+    own, host = join(directory, CMAKE_FILE), join(directory, f"{HOST_DIR}/{CMAKE_FILE}")
+    script = Script(root, _WANTED)
+    for file in (own, host):
+        if os.path.lexists(os.path.join(root, file)):
+            script.run_file(file, (texts or {}).get(file))
+            script.variables = script.inherited[-1] if script.inherited else script.variables
+        if file == own:
+            from_own = [each for each in script.invocations if each.name in _MODULE_COMMANDS]
+    calls, unknown_tiling = [], []
+    dependencies = [each for call in script.invocations if call.name == "add_dependent_ops" for each in call.arguments]
+    for invocation in from_own or [each for each in script.invocations if each.name in _MODULE_COMMANDS]:
+        keywords, lists = _by_keyword(invocation.arguments)
+        keyword = BY_ARCH if lists.get(BY_ARCH) else BY_SOC
+        keys, directories = lists.get(keyword, []), lists.get(TILING_DIR, [])
+        dependencies += [*lists.get(DEPENDENCIES, []), *lists.get("", [])]
+        unknown = [
+            *_unknown(keys, keyword),
+            *_unknown(directories, TILING_DIR),
+            *_unknown(lists.get("", []), "the arguments"),
+        ]
+        unknown_tiling += unknown
+        if not unknown:
+            calls.append(
+                ModuleCall(invocation.file, invocation.line, keywords.get(keyword), _words(keys), _words(directories))
+            )
+    return Build(
+        tuple(calls),
+        tuple(dict.fromkeys(each.text for each in _words(dependencies))),
+        tuple(each for each in script.invocations if each.name == "target_sources"),
+        tuple(script.errors),
+        tuple(unknown_tiling),
+        tuple(_unknown(dependencies, DEPENDENCIES)),
+    )
+
+
+def _by_keyword(arguments: Iterable[Word | Opaque]) -> tuple[dict[str, Word], dict[str, list[Word | Opaque]]]:
+    """As cmake_parse_arguments does. Under "" are the computed arguments that may hold keywords themselves."""
+    keywords: dict[str, Word] = {}
+    lists: dict[str, list[Word | Opaque]] = {}
+    current = None
+    for each in arguments:
+        if isinstance(each, Word) and each.text in _LIST_KEYWORDS | _SINGLE_KEYWORDS:
+            keywords[current := each.text] = each
+        elif isinstance(each, Opaque) and (current is None or _LIST_KEYWORDS.intersection(each.hints)):
+            lists.setdefault("", []).append(each)
+        elif isinstance(each, Word) and each.text == "HOSTNAME" and current is None:
+            current = each.text
+        elif current and (isinstance(each, Opaque) or each.text):  # the call drops empty elements
+            lists.setdefault(current, []).append(each)
+            current = None if current in _SINGLE_KEYWORDS else current
+    return keywords, lists
+
+
+def _words(values: Sequence[Word | Opaque]) -> tuple[Word, ...]:
+    return tuple(each for each in values if isinstance(each, Word))
+
+
+def _unknown(values: Sequence[Word | Opaque], what: str) -> list[Problem]:
+    opaque = (each for each in values if isinstance(each, Opaque))
+    return [
+        Problem(each.file, each.line, f"cannot tell {what}: {each.reason}; spell the list out with set()")
+        for each in opaque
+    ]

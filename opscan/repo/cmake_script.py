@@ -1,0 +1,305 @@
+"""Runs as much of a CMake file as needs no build: variables, and the arguments that other commands get.
+
+A variable that is computed in any other way, or differently in the branches of an `if`, is `Opaque`.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from opscan import limits
+from opscan.facts import Problem
+from opscan.files import Unreadable, read_source
+from opscan.repo.cmake_syntax import Argument, CMakeSyntaxError, Command, parse
+
+_REFERENCE = re.compile(r"(?<!\\)\$(ENV|CACHE)?\{([^${}]*)\}")
+_ESCAPE = re.compile(r"\\(\r?\n|[^;])")
+_SEPARATOR = re.compile(r"(?<!\\);")
+_LONGEST_VALUE = 64 * 1024
+# These name directories, so they are left as written. NUL stands for their `$` until expansion is over.
+_DIRECTORY_VARIABLES = frozenset({"CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR"})
+_ROOT_VARIABLES = frozenset({"CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"})
+_BLOCKS = {"if": "endif", "foreach": "endforeach", "while": "endwhile", "function": "endfunction", "macro": "endmacro"}
+_BLOCKS["block"] = "endblock"
+_CONSTANTS = dict.fromkeys(("1", "ON", "YES", "TRUE", "Y"), True) | dict.fromkeys(
+    ("0", "OFF", "NO", "FALSE", "N"), False
+)
+_READING_COMMANDS = re.compile(r"message|add_\w+|target_\w+|install|project|cmake_\w+_required|set_\w*propert\w+")
+
+
+class Word(NamedTuple):
+    """One element of a list."""
+
+    text: str
+    file: str
+    line: int
+    written: Argument | None = None  # the argument that spells it out, if no variable is part of that
+    start: int = 0  # of its text, in the file
+
+
+class Opaque(NamedTuple):
+    file: str
+    line: int
+    reason: str
+    hints: tuple[str, ...] = ()  # texts that it may hold or be made from
+
+
+class Invocation(NamedTuple):
+    name: str
+    arguments: tuple[Word | Opaque, ...]
+    file: str
+    line: int
+    guards: tuple[Command, ...]  # the `if` and other blocks that it stands in
+
+
+Variables = dict[str, tuple[Word, ...] | Opaque]
+
+
+class Script:
+    def __init__(self, root: str, wanted: frozenset[str] = frozenset()) -> None:
+        self._root, self._wanted = root, wanted
+        self.variables: Variables = {}
+        self.invocations: list[Invocation] = []  # of the wanted commands
+        self.errors: list[Problem] = []
+        self.inherited: list[Variables] = []  # the variables at each add_subdirectory
+        self._unread_include: Opaque | None = None
+        self._set_by_command: dict[str, Variables] = {}  # by the file's own functions and macros
+        self._guards: list[Command] = []
+        self._files: list[str] = []
+        self._steps = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps")
+
+    def run_file(self, file: str, text: str | None = None) -> None:
+        try:
+            self.run(parse(read_source(os.path.join(self._root, file)) if text is None else text), file)
+        except CMakeSyntaxError as error:
+            self.errors.append(Problem(file, error.line, str(error)))
+        except (Unreadable, limits.LimitExceeded) as error:
+            self.errors.append(Problem(file, 1, str(error)))
+
+    def run(self, commands: Sequence[Command], file: str) -> None:
+        self._files.append(file)
+        try:
+            self._run_block(commands)
+        finally:
+            self._files.pop()
+
+    def _run_block(self, commands: Sequence[Command]) -> None:
+        index = 0
+        while index < len(commands):
+            command = commands[index]
+            if command.name in _BLOCKS:
+                marks = _block_marks(commands, index)
+                self._steps.spend(marks[-1] - index)
+                self._run_compound([(commands[a], commands[a + 1 : b]) for a, b in pairwise(marks)])
+                index = marks[-1]
+            elif command.name in ("else", "elseif", *_BLOCKS.values()):
+                raise CMakeSyntaxError(command.line, f"this {command.name}() closes nothing")
+            else:
+                self._run_command(command)
+            index += 1
+
+    def _run_compound(self, branches: Sequence[tuple[Command, Sequence[Command]]]) -> None:
+        head, body = branches[0]
+        if len(self._guards) >= limits.NESTING:
+            raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
+        before = self.variables
+        self._steps.spend(len(before) // 16)
+        if head.name == "if":
+            self._run_branches(branches)
+            return
+        # The body may run any number of times, so what it sets is not known even at its start.
+        blurred: Variables = {
+            name: self._opaque(head, f"{name} is set within {head.name}()", body)
+            for name in _assigned([head, *body]) | {"ARGN", "ARGV", *(f"ARGV{digit}" for digit in range(10))}
+        }
+        self._run_guarded(head, body, before | blurred)
+        self.variables = before | blurred
+        if head.name in ("function", "macro") and head.arguments:
+            self._set_by_command[head.arguments[0].text.lower()] = blurred
+            self.variables = before
+
+    def _run_guarded(self, guard: Command, body: Sequence[Command], variables: Variables) -> Variables:
+        self.variables = variables
+        self._guards.append(guard)
+        self._run_block(body)
+        self._guards.pop()
+        return self.variables
+
+    def _run_branches(self, branches: Sequence[tuple[Command, Sequence[Command]]]) -> None:
+        before = self.variables
+        outcomes: list[Variables] = []
+        for guard, body in branches:
+            texts = [each.text.upper() for each in guard.arguments]
+            holds = True if guard.name == "else" else _CONSTANTS.get(texts[0]) if len(texts) == 1 else None
+            if holds is not False:
+                shown = guard._replace(arguments=(*branches[0][0].arguments, *guard.arguments)) if outcomes else guard
+                outcomes.append(self._run_guarded(shown, body, dict(before)))
+            if holds:
+                break
+        else:
+            outcomes.append(before)
+        self.variables = outcomes[0]
+        for name in {name for each in outcomes for name in each}:
+            values = [each.get(name, ()) for each in outcomes]
+            if all(value is values[0] for value in values):
+                continue
+            if any(_texts(value) != _texts(values[0]) or isinstance(value, Opaque) for value in values):
+                hints = tuple(dict.fromkeys(text for value in values for text in _texts(value)))
+                reason = f"{name} depends on the if() here"
+                self.variables[name] = Opaque(self._files[-1], branches[0][0].line, reason, hints)
+
+    def _run_command(self, command: Command) -> None:
+        name = command.name
+        if name == "add_subdirectory":
+            self.inherited.append(dict(self.variables))
+            self._steps.spend(len(self.variables) // 16)
+        if name not in self._wanted and name not in self._set_by_command and _READING_COMMANDS.fullmatch(name):
+            return
+        values = [each for argument in command.arguments for each in self._expand(argument)]
+        self._steps.spend(1 + len(values))
+        if name in self._wanted:
+            self.invocations.append(Invocation(name, tuple(values), self._files[-1], command.line, tuple(self._guards)))
+        elif name in ("set", "unset") and values and isinstance(values[0], Word):
+            self._set(command, values[0].text, values[1:] if name == "set" else [])
+        elif name == "include":
+            self._include(command, values)
+        elif not (name == "list" and self._list(values)):
+            self.variables |= self._set_by_command.get(name, {})
+            hints = tuple(text for each in values for text in _texts(each if isinstance(each, Opaque) else (each,)))
+            for target in _results(name, [each.text if isinstance(each, Word) else "" for each in values]):
+                reason = f"{target} is computed by {name}()"
+                self.variables[target] = Opaque(self._files[-1], command.line, reason, hints[:64])
+            if name in ("set", "list") and any(isinstance(each, Opaque) for each in values[: 1 + (name == "list")]):
+                self._forget_all(Opaque(self._files[-1], command.line, "the name of the variable set here is computed"))
+
+    def _set(self, command: Command, name: str, values: Sequence[Word | Opaque]) -> None:
+        texts = [each.text if isinstance(each, Word) else "" for each in values]
+        if texts[-1:] == ["PARENT_SCOPE"]:
+            return
+        if "CACHE" in texts[-4:]:
+            if name in self.variables and texts[-1] != "FORCE":
+                return
+            values = values[: texts.index("CACHE")]
+        self._store(name, values)
+
+    def _store(self, name: str, values: Sequence[Word | Opaque]) -> None:
+        opaque = next((each for each in values if isinstance(each, Opaque)), None)
+        words = tuple(each for each in values if isinstance(each, Word))
+        self.variables[name] = opaque._replace(hints=(*opaque.hints, *_texts(words))[:64]) if opaque else words
+
+    def _list(self, values: Sequence[Word | Opaque]) -> bool:
+        match values:
+            case [Word(text="APPEND" | "PREPEND" as operation), Word(text=name), *given]:
+                old = self._value(name)
+                kept: Sequence[Word | Opaque] = [old] if isinstance(old, Opaque) else old if any(_texts(old)) else []
+                self._steps.spend(len(kept))
+                self._store(name, [*kept, *given] if operation == "APPEND" else [*given, *kept])
+                return True
+        return False
+
+    def _include(self, command: Command, values: Sequence[Word | Opaque]) -> None:
+        here = os.path.dirname(self._files[-1]) or "."
+        name = values[0].text if values and isinstance(values[0], Word) else ""
+        from_root = any(variable in argument.text for argument in command.arguments[:1] for variable in _ROOT_VARIABLES)
+        path = os.path.normpath(os.path.join("" if from_root else here, re.sub(r"^\$\{\w+\}/|^/", "", name)))
+        if (
+            path not in self._files
+            and len(self._files) < limits.INCLUDE_DEPTH
+            and os.path.isfile(f"{self._root}/{path}")
+        ):
+            self.run_file(path)
+        else:
+            self._unread_include = Opaque(self._files[-1], command.line, "this include() may set it, and was not found")
+
+    def _forget_all(self, cause: Opaque) -> None:
+        self.variables = dict.fromkeys(self.variables, cause)
+        self._unread_include = cause
+
+    def _opaque(self, command: Command, reason: str, body: Sequence[Command]) -> Opaque:
+        hints = tuple(argument.text for each in (command, *body[:8]) for argument in each.arguments)
+        return Opaque(self._files[-1], command.line, reason, hints[:64])
+
+    def _value(self, name: str) -> tuple[Word, ...] | Opaque:
+        return self.variables.get(name, self._unread_include or ())
+
+    def _expand(self, argument: Argument) -> Sequence[Word | Opaque]:
+        """The list elements that an argument stands for. Only a quoted one keeps empty elements."""
+        file, text = self._files[-1], argument.text
+        if argument.kind != "bracket" and (whole := _REFERENCE.fullmatch(text)) and whole[2] in self.variables:
+            value = self.variables[whole[2]]
+            if not whole[1]:
+                return (
+                    [value]
+                    if isinstance(value, Opaque)
+                    else [each for each in value if each.text or argument.kind == "quoted"]
+                )
+        if argument.kind != "bracket":
+            while reference := _REFERENCE.search(text):
+                name = reference[2]
+                value = (
+                    Opaque(file, argument.line, f"{reference[0]} comes from outside")
+                    if reference[1]
+                    else self._value(name)
+                )
+                if name in _DIRECTORY_VARIABLES:
+                    replacement = f"\0<{name}>"
+                elif isinstance(value, Opaque) and name not in _ROOT_VARIABLES:
+                    return [value._replace(hints=(*value.hints, argument.text)[-64:])]
+                else:
+                    replacement = "" if isinstance(value, Opaque) else ";".join(_texts(value))
+                text = text[: reference.start()] + replacement.replace("$", "\0") + text[reference.end() :]
+                self._steps.spend(1 + len(text) // 256)
+                if len(text) > _LONGEST_VALUE:
+                    raise limits.LimitExceeded("the length of a CMake value", _LONGEST_VALUE, "characters")
+            text = re.sub(r"\0<(\w+)>", r"${\1}", text).replace("\0", "$") if "\0" in text else text
+            text = _ESCAPE.sub(lambda escape: "" if "\n" in escape[1] else escape[1], text) if "\\" in text else text
+        written = argument if text == argument.text else None
+        words, offset = [], 0
+        for element in _SEPARATOR.split(text):
+            if element or argument.kind != "unquoted":
+                line = argument.line + (text.count("\n", 0, offset) if written else 0)
+                words.append(Word(element, file, line, written, argument.start + offset))
+            offset += len(element) + 1
+        return words
+
+
+def _texts(value: Sequence[Word] | Opaque) -> tuple[str, ...]:
+    return value.hints if isinstance(value, Opaque) else tuple(word.text for word in value)
+
+
+def _results(command: str, arguments: Sequence[str]) -> list[str]:
+    """The variables that a command may set: any that it names, except the list that list() merely reads."""
+    if command == "list" and arguments[:1] in (["LENGTH"], ["GET"], ["FIND"], ["JOIN"], ["SUBLIST"]):
+        arguments = arguments[-1:]
+    elif command == "list" and arguments[:1] not in (["POP_BACK"], ["POP_FRONT"], ["TRANSFORM"]):
+        arguments = arguments[1:2]
+    return [each for each in arguments if re.fullmatch(r"[A-Za-z_][\w.-]*", each)]
+
+
+def _assigned(commands: Sequence[Command]) -> set[str]:
+    names = set()
+    for each in commands:
+        texts = [argument.text for argument in each.arguments]
+        if each.name in ("set", "unset") or (each.name == "foreach" and "IN" not in texts):
+            names.update(texts[:1])
+        elif each.name == "foreach":
+            names.update(texts[: texts.index("IN")])
+        elif each.name not in ("if", "elseif", "while") and not _READING_COMMANDS.fullmatch(each.name):
+            names.update(_results(each.name, texts))
+    return names
+
+
+def _block_marks(commands: Sequence[Command], start: int) -> list[int]:
+    """The positions of the command that opens a block, of its elseif() and else(), and of the one that closes it."""
+    head = commands[start]
+    marks, depth = [start], 0
+    for index in range(start + 1, len(commands)):
+        name = commands[index].name
+        if not depth and (name == _BLOCKS[head.name] or (head.name == "if" and name in ("else", "elseif"))):
+            marks.append(index)
+            if name == _BLOCKS[head.name]:
+                return marks
+        depth += (name in _BLOCKS) - (name in _BLOCKS.values())
+    raise CMakeSyntaxError(head.line, f"this {head.name}() has no {_BLOCKS[head.name]}()")

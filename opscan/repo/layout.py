@@ -1,0 +1,136 @@
+"""Where operators are: the nested, deep and flat layouts, from directory names alone."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from opscan import patterns
+from opscan.facts import Problem
+from opscan.files import relative
+
+EXPERIMENTAL = "experimental"
+HOST_DIR = "op_host"
+KERNEL_DIR = "op_kernel"
+OPERATOR_PARTS = frozenset({HOST_DIR, KERNEL_DIR, "op_api", "op_graph", "op_kernel_aicpu", "framework"})
+NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", "third_party"})
+
+
+class OperatorDir(NamedTuple):
+    """A directory with some part of an operator: one nested operator, or a flat project of many."""
+
+    path: str  # from the root; "." for the root itself
+    is_tentative: bool  # it is the root or lies within another, and so counts only if it has a definition
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def is_experimental(self) -> bool:
+        return is_experimental(self.path)
+
+
+def is_experimental(path: str) -> bool:
+    return EXPERIMENTAL in path.split("/")[:-1]
+
+
+def join(directory: str, name: str) -> str:
+    return name if directory == "." else f"{directory}/{name}"
+
+
+def is_within(path: str, directory: str) -> bool:
+    return directory in (".", path) or path.startswith(directory + "/")
+
+
+class Layout:
+    def __init__(self, root: str, skip_dirs: Sequence[str]) -> None:
+        self._root = root
+        self._skip_patterns = [each if "/" in each else f"**/{each}" for each in skip_dirs]
+        self.problems: dict[Problem, None] = {}  # directories that could not be listed
+
+    def is_skipped(self, directory: str) -> bool:
+        name = directory.rpartition("/")[2]
+        return name in NO_OPERATORS or name.startswith(".") or self.is_configured_out(directory)
+
+    def is_configured_out(self, directory: str) -> bool:
+        return bool(self._skip_patterns) and patterns.matches(directory, self._skip_patterns)
+
+    def entries(self, directory: str) -> tuple[list[str], list[str]]:
+        """The names of the subdirectories and of the files in a directory. A link that would loop is left out."""
+        directories, files = [], []
+        try:
+            with os.scandir(f"{self._root}/{directory}") as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        directories.append(entry.name)
+                    elif not entry.is_symlink() or not os.path.isdir(entry.path):
+                        files.append(entry.name)
+                    elif not self._loops(directory, entry.path):
+                        directories.append(entry.name)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            self.problems[Problem(directory, 1, f"this directory cannot be listed: {error.strerror}")] = None
+        return directories, files
+
+    def _loops(self, directory: str, link: str) -> bool:
+        target, walked = os.path.realpath(link), os.path.normpath(f"{self._root}/{directory}")
+        while walked != "/":
+            if target == "/" or is_within(os.path.realpath(walked), target):
+                return True
+            walked = os.path.dirname(walked)
+        return False
+
+    def walk(self, experimental: bool | None = None) -> list[OperatorDir]:
+        """The operator directories of the built-in tree, the experimental one, or with None of both."""
+        found = []
+        waiting = [(".", False)]
+        while waiting:
+            directory, is_inside_operator = waiting.pop()
+            names = self.entries(directory)[0]
+            is_operator = not OPERATOR_PARTS.isdisjoint(names)
+            if is_operator:
+                found.append(OperatorDir(directory, is_inside_operator or directory == "."))
+            for name in names:
+                path = join(directory, name)
+                if not (
+                    name in OPERATOR_PARTS or self.is_skipped(path) or (name == EXPERIMENTAL and experimental is False)
+                ):
+                    waiting.append((path, is_inside_operator or (is_operator and directory != ".")))
+        return sorted(each for each in found if experimental in (None, each.is_experimental))
+
+    def enclosing(self, path: str, in_skipped: bool = False) -> list[OperatorDir]:
+        """The operator directories that hold a path, the innermost first, without walking the tree."""
+        found: list[OperatorDir] = []
+        directory = "."
+        for name in ("", *path.split("/")):
+            if name not in ("", "."):
+                directory = join(directory, name)
+                if name == ".." or name in OPERATOR_PARTS or (not in_skipped and self.is_skipped(directory)):
+                    break
+            elif name == ".":
+                continue
+            if any(os.path.isdir(f"{self._root}/{directory}/{part}") for part in OPERATOR_PARTS):
+                is_inside = any(each.path != "." for each in found)
+                found.append(OperatorDir(directory, directory == "." or is_inside))
+        return found[::-1]
+
+    def files(self, directory: str, skipping: frozenset[str] = frozenset()) -> Iterator[str]:
+        """Every file below a directory, in sorted order, except in hidden directories and those of the given names."""
+        directories, files = self.entries(directory)
+        yield from (join(directory, name) for name in sorted(files))
+        for name in sorted(directories):
+            if name not in skipping and not name.startswith("."):
+                yield from self.files(join(directory, name), skipping)
+
+    def locate(self, typed: str) -> str | None:
+        """A path that a person gave, from the root. It may start at the current directory or at the root."""
+        here = os.getcwd()
+        starts = (here, self._root) if is_within(here, self._root) else (self._root, here)
+        for start in starts:
+            for spelling in (typed, typed.replace("\\", "/")):
+                path = os.path.normpath(os.path.join(start, spelling))
+                if os.path.lexists(path):
+                    real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+                    return relative(path if is_within(path, self._root) else real, self._root)
+        return None

@@ -1,0 +1,63 @@
+"""The SoC table in force in a repository."""
+
+import os
+
+from opscan.config import CONFIG_FILE, Config
+from opscan.errors import OpscanError
+from opscan.files import Unreadable, read_source
+from opscan.repo.cmake_script import Opaque, Script, Word
+from opscan.repo.cmake_syntax import CMakeSyntaxError, commands, parse
+from opscan.socs import SocTable
+
+ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
+ROOT_CMAKE = "CMakeLists.txt"
+_SOCS = "ASCEND_ALL_COMPUTE_UNIT"
+_ARCHS = "SOC_TO_ARCH_VALUES"
+
+
+def understands_archs(root: str) -> bool:
+    return os.path.lexists(os.path.join(root, ARCH_VARIABLES))
+
+
+def load_table(root: str, config: Config) -> SocTable:
+    if understands_archs(root):
+        table = _from_arch_variables(root)
+    else:
+        table = SocTable.shipped().with_socs(_listed_at_root(root), ROOT_CMAKE)
+    return table.with_archs(config.archs, CONFIG_FILE).with_socs(config.extra_socs, CONFIG_FILE)
+
+
+def _from_arch_variables(root: str) -> SocTable:
+    script = Script(root)
+    script.run_file(ARCH_VARIABLES)
+    if script.errors:
+        raise OpscanError(f"cannot read the SoC table: {script.errors[0]}")
+    lists = []
+    for name in (_SOCS, _ARCHS):
+        value = script.variables.get(name)
+        if value is None or isinstance(value, Opaque):
+            cause = f"line {value.line}: {value.reason}" if value else "it is never set"
+            raise OpscanError(f"cannot read {name} from {ARCH_VARIABLES}: {cause}")
+        lists.append([word.text for word in value])
+    socs, archs = lists
+    if len(socs) != len(archs):
+        raise OpscanError(f"{ARCH_VARIABLES}: {_SOCS} has {len(socs)} names, but {_ARCHS} has {len(archs)}")
+    # An empty string stands for a SoC that has no arch yet.
+    arch_of = {soc: arch.lower() or None for soc, arch in zip(socs, archs, strict=True) if soc}
+    return SocTable(arch_of, dict.fromkeys(arch_of, ARCH_VARIABLES))
+
+
+def _listed_at_root(root: str) -> list[str]:
+    """The names only add to the known SoCs, so a root CMakeLists.txt that cannot be read changes no answer."""
+    try:
+        text = read_source(os.path.join(root, ROOT_CMAKE))
+        parsed = parse(text) if _SOCS in text else []
+    except (Unreadable, CMakeSyntaxError):
+        return []
+    names: list[Word] = []
+    script = Script(root)
+    for command in commands(parsed, "set", "list"):
+        script.run([command], ROOT_CMAKE)
+        value = script.variables.get(_SOCS, ())
+        names += () if isinstance(value, Opaque) else value
+    return [word.text for word in names if word.text]
