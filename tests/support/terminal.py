@@ -1,0 +1,23 @@
+"""Runs opscan with a pseudo-terminal for its output."""
+
+import contextlib
+import os
+import pty
+import subprocess
+import sys
+
+from tests.support.tree import ENVIRONMENT
+
+
+def run_on_terminal(tree, *arguments):
+    reader, terminal = pty.openpty()
+    environment = ENVIRONMENT | {"TERM": "xterm", "COLUMNS": "120"}
+    command = [sys.executable, "-m", "opscan", *arguments]
+    with subprocess.Popen(command, cwd=tree.root, env=environment, stdout=terminal, stderr=terminal):
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):  # how Linux tells that the other end is closed
+            while chunk := os.read(reader, 65536):
+                shown += chunk
+    os.close(reader)
+    return shown.decode()

@@ -1,0 +1,27 @@
+import pytest
+
+import opscan
+from tests.support.tree import DEMO
+
+
+def test_public_names_are_exactly_these():
+    expected = ["IncompleteError", "OperatorInfo", "OpscanError", "Problem", "Registration", "operators", "supports"]
+    assert [name for name in opscan.__all__ if getattr(opscan, name)] == expected
+
+
+def test_supports():
+    assert opscan.supports("350", DEMO) == ["concat", "lerp"]
+    assert opscan.supports("ascend910b", str(DEMO), experimental=True) == ["acos"]
+    assert "hard_swish" not in opscan.supports("ascend950", DEMO, undefines=["BUILD_WITH_A5"])
+    with pytest.raises(opscan.OpscanError, match="ascend950"):
+        opscan.supports("ascend905", DEMO)
+
+
+def test_undecided_operator_is_never_left_out_in_silence(tree):
+    tree.operator("math/a", 'AICore().AddConfig(getenv("S")).AddConfig("ascend950");')
+    with pytest.raises(opscan.IncompleteError) as raised:
+        opscan.supports("ascend910b", tree.root)
+    (operator,) = opscan.operators(tree.root)
+    assert (operator.name, operator.path, operator.socs) == ("a", "math/a", ("ascend950",))
+    assert operator.problems == raised.value.problems
+    assert operator.problems[0].line == operator.registrations[0].line == 5
