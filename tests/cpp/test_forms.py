@@ -46,7 +46,7 @@ FOLLOWED = {
                       'void Add(const std::string&) { @("x"); }'),
     "field": case("@(soc_);", "a", members='const char* soc_ = "a";'),
     "static_local": case('Once("a"); Once("b");', "a",
-                         members="void Once(const char* s) { static bool done = false; if (!done) @(s); done = true; }"),
+                        members="void Once(const char* s) { static bool done = false; if (!done) @(s); done = true; }"),
     "recursion": case("Down(2);", "s1 s2",
                       members='void Down(int n) { if (!n) return;'
                       '@(("s" + std::to_string(n)).c_str()); Down(n - 1); }'),
