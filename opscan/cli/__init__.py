@@ -14,7 +14,9 @@ from opscan.errors import OpscanError
 
 # Each is a module of this package, loaded only when it runs.
 _COMMANDS = {
-    "Questions": ("supports", "list", "scan", "socs"),
+    "Questions": ("supports", "list", "scan", "socs", "tiling"),
+    "Replacements for upstream's scripts": ("check-op-supported", "cmake", "gen-ci-cmd", "gen-ops-soc", "local-check"),
+    "Planning CI": ("affected", "matrix"),
 }
 
 

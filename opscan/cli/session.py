@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.report.plain import printable
 
@@ -37,6 +38,11 @@ def say(message: str) -> None:
     sys.stderr.write(printable(message) + "\n")
 
 
+def warn(problems: Iterable[Problem]) -> None:
+    for each in sorted(set(problems)):
+        say(f"{each.file}:{each.line}: warning: {each.message}")
+
+
 def emit(text: str) -> None:
     sys.stdout.write(text)
 
@@ -51,7 +57,7 @@ def on_terminal() -> bool:
 
 class Session:
     def __init__(self, root: str | None, defines: Iterable[str], undefines: Iterable[str], lenient: bool) -> None:
-        self._root, self._defines, self._undefines, self._lenient = root, defines, undefines, lenient
+        self._root, self._defines, self._undefines, self.lenient = root, defines, undefines, lenient
 
     @cached_property
     def repository(self) -> Repository:
@@ -64,12 +70,19 @@ class Session:
             progress = click.get_current_context().with_resource(TerminalProgress(sys.stderr))
         return Repository(self._root, self._defines, self._undefines, Runner(len(os.sched_getaffinity(0)), progress))
 
+    def directory(self, typed: str) -> str:
+        """A directory that the user named, from the root."""
+        path = self.repository.layout.locate(typed)
+        if path is None or not os.path.isdir(self.repository.absolute(path)):
+            raise OpscanError(f"{typed} is not a directory")
+        return path
+
     def conclude(self, problems: Iterable[Problem], status: Exit = Exit.DONE) -> Exit:
         """Reports the problems that the answer could depend on, and gives the exit code."""
         reported = sorted({*problems, *self.repository.layout.problems})
         for each in reported:
-            say(f"{each.file}:{each.line}: {'warning' if self._lenient else 'problem'}: {each.message}")
-        if self._lenient or not reported:
+            say(f"{each.file}:{each.line}: {'warning' if self.lenient else 'problem'}: {each.message}")
+        if self.lenient or not reported:
             return status
         say("opscan: the answer may be incomplete (--lenient accepts it as it is)")
         return Exit.INCOMPLETE
@@ -79,8 +92,7 @@ class Session:
     ) -> Exit:
         """Like `conclude`, for an answer that rests on these operators' SoCs."""
         operators = list(operators)
-        for each in sorted({arch.as_problem() for operator in operators for arch in operator.unknown_archs}):
-            say(f"{each.file}:{each.line}: warning: {each.message}")
+        warn(arch.as_problem() for operator in operators for arch in operator.unknown_archs)
         return self.conclude([*more, *(problem for each in operators for problem in each.problems)], status)
 
 
@@ -103,6 +115,23 @@ def with_session(command: Callable[..., Exit]) -> Callable[..., Exit]:
 
 def experimental_option(command: F) -> F:
     return click.option("--experimental", is_flag=True, help="Ask about experimental/, not the built-in tree.")(command)
+
+
+def change_options(command: F) -> F:
+    listed = click.option(
+        "-f", "--file", "list_file", metavar="FILE", help="The changed files, one a line, from the root; - for stdin."
+    )
+    return listed(click.option("--base", metavar="REF", help="Ask git what changed since HEAD left REF.")(command))
+
+
+def precise_option(command: F) -> F:
+    help = "Take the operators that `opscan affected` finds, and test each on the CI SoCs that it registers."
+    return click.option("--precise", is_flag=True, help=help)(command)
+
+
+def module_ext_option(hidden: bool = False) -> Callable[[F], F]:
+    help = "Answer from the OP_NAME_*_def.cpp files of this directory alone."
+    return click.option("--module-ext", metavar="DIR", hidden=hidden, help=help)
 
 
 def format_option(*formats: str) -> Callable[[F], F]:

@@ -13,6 +13,7 @@ HOST_DIR = "op_host"
 KERNEL_DIR = "op_kernel"
 OPERATOR_PARTS = frozenset({HOST_DIR, KERNEL_DIR, "op_api", "op_graph", "op_kernel_aicpu", "framework"})
 NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", "third_party"})
+BUILD_PRODUCTS = ("build", "build_out", "third_party")
 
 
 class OperatorDir(NamedTuple):
@@ -47,6 +48,7 @@ class Layout:
         self._root = root
         self._skip_patterns = [each if "/" in each else f"**/{each}" for each in skip_dirs]
         self.problems: dict[Problem, None] = {}  # directories that could not be listed
+        self.links: dict[str, None] = {}  # the symbolic links that listings have met
 
     def is_skipped(self, directory: str) -> bool:
         name = directory.rpartition("/")[2]
@@ -63,10 +65,11 @@ class Layout:
                 for entry in entries:
                     if entry.is_dir(follow_symlinks=False):
                         directories.append(entry.name)
-                    elif not entry.is_symlink() or not os.path.isdir(entry.path):
+                    elif not entry.is_symlink():
                         files.append(entry.name)
-                    elif not self._loops(directory, entry.path):
-                        directories.append(entry.name)
+                    elif not (is_directory := os.path.isdir(entry.path)) or not self._loops(directory, entry.path):
+                        (directories if is_directory else files).append(entry.name)
+                        self.links[join(directory, entry.name)] = None
         except (FileNotFoundError, NotADirectoryError):
             pass
         except OSError as error:
@@ -122,6 +125,14 @@ class Layout:
         for name in sorted(directories):
             if name not in skipping and not name.startswith("."):
                 yield from self.files(join(directory, name), skipping)
+
+    def all_files(self) -> Iterator[str]:
+        """Every file of the repository, without what builds leave or fetch at its root."""
+        directories, files = self.entries(".")
+        yield from sorted(files)
+        for name in sorted(directories):
+            if name not in BUILD_PRODUCTS and not name.startswith("."):
+                yield from self.files(name)
 
     def locate(self, typed: str) -> str | None:
         """A path that a person gave, from the root. It may start at the current directory or at the root."""

@@ -26,6 +26,12 @@ class Operator(NamedTuple):
         return is_experimental(self.path)
 
     @property
+    def build_name(self) -> str:
+        """What build.sh calls it: its directory, wherever a definition file is named after that."""
+        directory = os.path.basename(self.directory)
+        return directory if any(file_stem(scan.file) == directory for scan in self.scans) else self.name
+
+    @property
     def host_dir(self) -> str:
         return join(self.directory, HOST_DIR)
 

@@ -1,0 +1,29 @@
+import os
+
+import click
+
+from opscan.cli.session import Exit, Session, emit, emit_lines, module_ext_option, with_session
+from opscan.files import PACKAGE_DIR
+
+
+@click.command("cmake")
+@click.option("--module-path", is_flag=True, help="Print the directory of Opscan.cmake.")
+@click.option("--answers", is_flag=True, hidden=True, help="Print the script that Opscan.cmake loads.")
+@module_ext_option(hidden=True)
+@with_session
+def command(session: Session, module_path: bool, answers: bool, module_ext: str | None) -> Exit:
+    """Locate the CMake module that provides check_op_supported.
+
+    \b
+    Example:
+      cmake -B build -DCMAKE_MODULE_PATH="$(opscan cmake --module-path)"
+    """
+    if module_path == answers:
+        raise click.UsageError("give --module-path")
+    if module_path:
+        emit_lines([os.path.join(PACKAGE_DIR, "upstream", "cmake")])
+        return Exit.DONE
+    from opscan.upstream.cmake_answers import answers_script
+
+    emit(answers_script(session.repository, session.directory(module_ext) if module_ext else None, session.lenient))
+    return session.conclude(())

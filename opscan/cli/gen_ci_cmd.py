@@ -1,0 +1,76 @@
+import sys
+from collections.abc import Callable
+
+import click
+
+from opscan.cli.session import Exit, F, Session, change_options, emit_lines, precise_option, say, warn, with_session
+from opscan.comma_list import comma_list
+from opscan.planning.changes import read_changes
+from opscan.upstream.ci_commands import Plan, Planner
+from opscan.upstream.names import select
+
+
+def _switch(name: str, help: str) -> Callable[[F], F]:
+    """Upstream's `--name=TRUE`. The bare flag means the same."""
+    return click.option(
+        name, type=click.BOOL, is_flag=False, flag_value="TRUE", default="FALSE", metavar="[=TRUE|FALSE]", help=help
+    )
+
+
+@click.command("gen-ci-cmd")
+@change_options
+@click.option("--exec", "execute", is_flag=True, help="Run the commands, and stop at the first that fails.")
+@_switch("--experimental", "Take the operators of experimental/.")
+@_switch("--pkg", "Build a package, not the unit tests.")
+@_switch("--run_example", "Run each operator's example, not the unit tests.")
+@click.option("--cann_3rd_lib_path", "third_party", metavar="DIR", help="Passed on to build.sh.")
+@click.option("--list_ops", is_flag=True, help="Print only the comma list of the changed operators.")
+@precise_option
+@with_session
+def command(
+    session: Session,
+    list_file: str | None,
+    base: str | None,
+    execute: bool,
+    experimental: bool,
+    pkg: bool,
+    run_example: bool,
+    third_party: str | None,
+    list_ops: bool,
+    precise: bool,
+) -> Exit:
+    """Print or run the build.sh commands for a change, as gen_ci_cmd.py does.
+
+    \b
+    Example:
+      opscan gen-ci-cmd -f pr_filelist.txt --pkg=TRUE --exec
+    """
+    if list_file is None and base is None:
+        raise click.UsageError("give the changed files with -f FILE, or --base REF to ask git")
+    repository = session.repository
+    selection = select(repository, read_changes(repository, list_file, base), precise)
+    warn(selection.doubts)
+    changed = selection.tree(experimental)
+    if list_ops:
+        emit_lines([comma_list(changed)] if changed else [])
+        return session.conclude(selection.problems)
+    planner = Planner(repository, changed, experimental, precise, third_party)
+    plan = planner.examples() if run_example else planner.package() if pkg else planner.unit_tests()
+    emit_lines(plan.lines())
+    status = session.conclude_for(plan.consulted, more=selection.problems)
+    if execute and status != Exit.DONE:
+        say("opscan: no command was run")
+    return _execute(plan, repository.root) if execute and status == Exit.DONE else status
+
+
+def _execute(plan: Plan, root: str) -> Exit:
+    import subprocess
+
+    for each in plan.commands:
+        emit_lines([plan.starting(each)])
+        sys.stdout.flush()
+        status = subprocess.run(each, cwd=root).returncode
+        emit_lines([plan.ended(each, status)])
+        if status:
+            return Exit.NO
+    return Exit.DONE

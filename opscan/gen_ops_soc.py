@@ -1,0 +1,19 @@
+"""Stands in for upstream's module of this name, which CI imports."""
+
+import os
+
+from opscan.errors import IncompleteError
+from opscan.repo.operator import problems_of
+from opscan.repo.repository import Repository
+from opscan.upstream.groups import group
+
+__all__ = ["main"]
+
+
+def main(repository_path: str | os.PathLike[str], soc: str, group_size: int) -> list[list[str]]:
+    """The built-in operators that support a SoC, in `group_size` lists. Raises rather than leave one out."""
+    repository = Repository(repository_path)
+    grouping = group(repository, soc, group_size)
+    if problems := [*problems_of(grouping.consulted), *repository.layout.problems]:
+        raise IncompleteError(problems)
+    return grouping.groups

@@ -1,0 +1,65 @@
+"""The files that a change touches, from a list or from git."""
+
+import codecs
+import os
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from opscan.errors import OpscanError
+from opscan.files import read_input
+from opscan.repo.layout import is_within
+from opscan.repo.repository import Repository
+
+
+class Changes(NamedTuple):
+    files: tuple[str, ...]  # from the root, each once; some may no longer exist
+    # The contents that a file had before, with None for one that cannot be had.
+    earlier: Callable[[str], Iterable[bytes | None]] = lambda _: (None,)
+
+
+def read_changes(repository: Repository, list_file: str | None, base: str | None) -> Changes:
+    if list_file is not None and base is not None:
+        raise OpscanError("give either -f or --base, not both")
+    return from_list(list_file, repository.root) if list_file is not None else since(repository, base)
+
+
+def since(repository: Repository, base: str | None) -> Changes:
+    """All that differs from the merge base, committed or not, with untracked files."""
+    from opscan.planning.git import Git
+
+    git = Git(repository.root)
+    start = git.merge_base(base or repository.config.ci.base)
+    files = {*git.changed(start), *git.changed("--cached", start), *git.untracked()}
+    return Changes(tuple(sorted(files)), lambda path: (git.content(start, path),))
+
+
+def from_list(list_file: str, root: str) -> Changes:
+    files: dict[str, None] = {}
+    for number, written in enumerate(read_input(list_file, "the list of changed files").split("\n"), 1):
+        line = written.lstrip("\ufeff").strip()  # lists that were joined have a BOM in the middle
+        if line and not line.startswith("#"):
+            try:
+                files[_path(line, root)] = None
+            except ValueError as error:
+                raise OpscanError(f"{list_file}:{number}: {error}") from None
+    return Changes(tuple(files))
+
+
+def _path(line: str, root: str) -> str:
+    if "\t" in line:
+        raise ValueError("this line holds a tab, as `git diff --name-status` writes; use --name-only")
+    if len(line) > 1 and line[0] == line[-1] == '"' and _is_quoted_by_git(line):
+        path = os.fsdecode(codecs.escape_decode(line[1:-1].encode())[0])
+    else:
+        path = line.removeprefix('"').removesuffix('"').replace("\\", "/")
+    path = os.path.normpath(path)
+    if os.path.isabs(path):
+        path = os.path.relpath(path if is_within(path, root) else os.path.realpath(path), root)
+    if is_within(path, "..") or path[1:3] == ":/":
+        raise ValueError(f"{line} is outside the root; list paths from the root, {root}")
+    return path
+
+
+def _is_quoted_by_git(line: str) -> bool:
+    """Git never writes a backslash for a directory, as a quoted path from Windows does."""
+    return "/" in line or all(each[:3].isdigit() for each in line.split("\\")[1:])

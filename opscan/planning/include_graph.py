@@ -1,0 +1,102 @@
+"""Who includes a file. Every source is glanced at once; only those that name the file are looked at closely."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from opscan import limits
+from opscan.cpp import include_lines
+from opscan.facts import Problem
+from opscan.files import Unreadable, read_bytes
+from opscan.planning.include_search import IncludeSearch
+from opscan.repo.ownership import Ownership
+from opscan.repo.repository import Repository
+
+SOURCE_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".c", ".cc", ".cpp", ".cxx", ".asc", ".cce")
+_SOURCE_BYTES = 16 * limits.FILE_BYTES  # generated tables are large, and only their directives are read
+_FILES_PER_JOB = 32
+
+
+class IncludeGraph:
+    def __init__(self, repository: Repository, ownership: Ownership) -> None:
+        self._repository, self._ownership = repository, ownership
+        self._includers: dict[str, list[str]] = {}
+        self._included: dict[str, list[str]] = {}
+        self.problems: list[Problem] = []  # sources whose includes could not be read
+
+    @cached_property
+    def files(self) -> dict[str, None]:
+        layout = self._repository.layout
+        return dict.fromkeys(each for each in layout.all_files() if not layout.is_configured_out(each))
+
+    def includers(self, file: str) -> list[str]:
+        """The files that include it directly. It need not exist any more."""
+        if file not in self._includers:
+            base = os.path.basename(file)
+            self._includers[file] = [
+                each
+                for each in self._mentions.get(os.fsencode(base), ())
+                if any(
+                    os.path.basename(name) == base and self._search.can_mean(each, name, file)
+                    for name in self._names_in(each)
+                )
+            ] + self._links.get(file, [])
+        return self._includers[file]
+
+    @cached_property
+    def _search(self) -> IncludeSearch:
+        return IncludeSearch(self._repository, self._ownership, self.files)
+
+    @cached_property
+    def _links(self) -> dict[str, list[str]]:
+        """A change to a file also changes every link to it."""
+        root, links = self._repository.root, dict[str, list[str]]()
+        for link in list(self._repository.layout.links):
+            for file in [link] if link in self.files else self._repository.layout.files(link):
+                links.setdefault(os.path.relpath(os.path.realpath(f"{root}/{file}"), root), []).append(file)
+        return links
+
+    @cached_property
+    def _mentions(self) -> dict[bytes, list[str]]:
+        """The sources that may include a file, by the last part of its name."""
+        mentions: dict[bytes, list[str]] = {}
+        unread = [each for each in self.files if not each.endswith(SOURCE_SUFFIXES)]
+        sources = [each for each in self.files if each.endswith(SOURCE_SUFFIXES)]
+        while sources:
+            jobs = [sources[start : start + _FILES_PER_JOB] for start in range(0, len(sources), _FILES_PER_JOB)]
+            for job, found in zip(
+                jobs, self._repository.runner.map(self._glance, jobs, "Reading includes"), strict=True
+            ):
+                for file, names in zip(job, found, strict=True):
+                    if isinstance(names, Problem):
+                        self.problems.append(names)
+                        continue
+                    for name in names.splitlines():
+                        mentions.setdefault(name, []).append(file)
+            # A file of any other kind is a source too, if something includes it.
+            sources = [each for each in unread if os.fsencode(each.rpartition("/")[2]) in mentions]
+            unread = sorted(set(unread) - set(sources)) if sources else []
+        return mentions
+
+    def _glance(self, files: Sequence[str]) -> list[bytes | Problem]:
+        return list(self._last_parts(files))
+
+    def _last_parts(self, files: Iterable[str]) -> Iterator[bytes | Problem]:
+        for file in files:
+            try:
+                content = read_bytes(f"{self._repository.root}/{file}", _SOURCE_BYTES)
+            except Unreadable as error:
+                is_dangling = not os.path.exists(self._repository.absolute(file))
+                yield b"" if is_dangling else Problem(file, 1, f"{error}, so its includes are not known")
+                continue
+            if file.endswith(SOURCE_SUFFIXES) and content.startswith((b"\xff\xfe", b"\xfe\xff")):
+                yield Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
+                continue
+            names = include_lines.mentioned(content)
+            yield b"\n".join({each.replace(b"\\", b"/").rpartition(b"/")[2].strip() for each in names})
+
+    def _names_in(self, file: str) -> list[str]:
+        if file not in self._included:
+            content = read_bytes(self._repository.absolute(file), _SOURCE_BYTES)
+            self._included[file] = sorted(include_lines.included(content))
+        return self._included[file]

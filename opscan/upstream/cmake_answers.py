@@ -1,0 +1,69 @@
+"""Every answer that Opscan.cmake can be asked for, as a CMake script.
+
+An answer is filed under the MD5 of its question, so that no name from the repository is part of a variable's name.
+"""
+
+import os
+from collections.abc import Iterator
+from hashlib import md5
+
+from opscan.config import CONFIG_FILE
+from opscan.facts import FileScan
+from opscan.repo.layout import BUILD_PRODUCTS
+from opscan.repo.operator import DEFINITION_SUFFIX, file_stem
+from opscan.repo.repository import Repository
+from opscan.repo.soc_table import ARCH_VARIABLES
+from opscan.upstream import definition_files
+
+
+def answers_script(repository: Repository, extension_dir: str | None, lenient: bool) -> str:
+    by_question = _of_extensions(repository, extension_dir) if extension_dir else _of_definitions(repository)
+    lines = [_set("socs", *repository.table.socs), _set("not-searched", *BUILD_PRODUCTS)]
+    for question, scans in by_question.items():
+        key = md5(os.fsencode(question), usedforsecurity=False).hexdigest()
+        lines.append(_set(key, *sorted(soc for soc in definition_files.socs_of(scans) if soc in repository.table)))
+        problems, warnings = definition_files.problems_in(scans), definition_files.unknown_archs_in(scans)
+        for kind, found in (
+            {"warnings": problems + warnings} if lenient else {"problems": problems, "warnings": warnings}
+        ).items():
+            lines += [_set(f"{key}-{kind}", "\n".join(f" {each}" for each in found))] if found else []
+    read = {file for scans in by_question.values() for scan in scans for file in (scan.file, *scan.headers)}
+    existing = filter(os.path.exists, map(repository.absolute, read | {CONFIG_FILE, ARCH_VARIABLES}))
+    # In a CMake list, a lone bracket joins all that follows it.
+    inputs = sorted(existing, key=lambda path: (path.count("[") != path.count("]"), path))
+    listed = " ".join(_quoted(each.replace(";", "\\;")) for each in inputs)
+    return "\n".join([*lines, f"set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS {listed})\n"])
+
+
+def _of_definitions(repository: Repository) -> dict[str, list[FileScan]]:
+    files = [each for each in repository.layout.all_files() if each.endswith(DEFINITION_SUFFIX)]
+    scanned = repository.runner.map(lambda file: definition_files.scan_definition(repository, file), files, "Scanning")
+    by_question: dict[str, list[FileScan]] = {}
+    for file, scans in zip(files, scanned, strict=True):
+        if any(each.definitions or each.problems for each in scans):
+            for directory in _above(file):
+                by_question.setdefault(f"{file_stem(file)}/{directory}", []).extend(scans)
+    return by_question
+
+
+def _of_extensions(repository: Repository, directory: str) -> dict[str, list[FileScan]]:
+    by_question: dict[str, list[FileScan]] = {}
+    for file in repository.layout.files(directory):
+        if names := definition_files.extended_names(file):
+            scans = definition_files.scan_extension(repository, file)
+            for name in names:
+                by_question.setdefault(f"{name}/", []).extend(scans)
+    return by_question
+
+
+def _above(path: str) -> Iterator[str]:
+    while path:
+        yield (path := os.path.dirname(path))
+
+
+def _set(key: str, *values: str) -> str:
+    return f"set_property(GLOBAL PROPERTY ${{_opscan_scan}}-{key} {' '.join(map(_quoted, values))})"
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("$", "\\$") + '"'
