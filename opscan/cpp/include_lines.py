@@ -20,6 +20,6 @@ def mentioned(content: bytes) -> list[bytes]:
 
 def included(content: bytes) -> set[str]:
     """The names that are not commented out, with `/`."""
-    end = max((match.end() for match in _IN_BYTES.finditer(content)), default=0)
+    end = max((match.end() + 1 for match in _IN_BYTES.finditer(content)), default=0)
     code = CODE_THEN_COMMENT.sub(lambda match: match[1] + " ", content[:end].decode("utf-8", "surrogateescape"))
     return {name.strip().replace("\\", "/") for name in _IN_TEXT.findall(code)}

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
+from opscan.cpp import sdk
 from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_experimental, is_within, join
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
@@ -15,6 +16,7 @@ _APART = frozenset({"tests", "examples", "scripts", "docs"})  # on the include p
 class IncludeSearch:
     def __init__(self, repository: Repository, ownership: Ownership, files: Collection[str]) -> None:
         self._repository, self._ownership, self._files = repository, ownership, files
+        self._listings: dict[str, list[str]] = {}
         self._by_name: dict[str, list[str]] = {}
         for each in repository.directories():
             self._by_name.setdefault(each.name, []).append(each.path)
@@ -27,7 +29,7 @@ class IncludeSearch:
                 return True
             if any(each in self._files for each in candidates):
                 return False
-        return self._is_on_some_path(includer, operator, _LEADING_DOTS.sub("", os.path.normpath(name)), target)
+        return self._is_on_some_path(includer, operator, name, target)
 
     def _operator_of(self, path: str) -> str | None:
         directory = self._ownership.holder(path)
@@ -56,33 +58,34 @@ class IncludeSearch:
 
     def _is_on_some_path(self, includer: str, operator: str | None, name: str, target: str) -> bool:
         """Through an include directory that only the build knows, or a copy that it makes."""
-        owner = self._operator_of(target)
-        if not ("/" + target).endswith("/" + name) and not _is_copy_of(name, target):
+        tail = _LEADING_DOTS.sub("", os.path.normpath(name))
+        may_be_copy = f"/{KERNEL_DIR}/" in includer and not sdk.may_provide(name)
+        if not (f"/{target}".endswith(f"/{tail}") or (may_be_copy and _is_copy_of(tail, target))):
             return False
         if _APART.intersection(target.split("/")) - set(includer.split("/")):
             return False
-        if owner is not None and owner == operator:
+        owner = self._operator_of(target)
+        if owner == operator:
             return True
-        if owner is None or (len(name) > len(target) - len(owner)) or name.startswith(os.path.basename(owner) + "/"):
-            return not (operator and self._has_own(operator, name))  # shared, or the name spells out its operator
-        if operator is None:
+        if operator and any(each.endswith(f"/{tail}") for each in self._own_files(operator)):
             return False
-        return not self._has_own(operator, name) and self._may_use(operator, owner, name)
-
-    def _has_own(self, operator: str, name: str) -> bool:
-        return any(
-            each.endswith("/" + name) and "/tests/" not in each for each in self._repository.layout.files(operator)
-        )
-
-    def _may_use(self, operator: str, owner: str, name: str) -> bool:
-        if is_experimental(owner) and not is_experimental(operator):
+        if owner is None:
+            return True
+        if is_experimental(owner) and not is_experimental(includer):
             return False
-        return os.path.basename(owner) in self._repository.build(operator).dependencies
+        owner_name = os.path.basename(owner)
+        if owner_name in tail.split("/")[:-1] or ("/" not in tail and tail.startswith(f"{owner_name}_")):
+            return True
+        return operator is not None and owner_name in self._repository.build(operator).dependencies
+
+    def _own_files(self, operator: str) -> list[str]:
+        if operator not in self._listings:
+            self._listings[operator] = list(self._repository.layout.files(operator, _APART))
+        return self._listings[operator]
 
 
 def _is_copy_of(name: str, target: str) -> bool:
-    """Whether the target lies in an op_kernel/, and the name is its path without that level."""
+    """Whether the name fits the target once its op_kernel/ is flattened. Shared kernel code may get any directory."""
     above, found, below = target.partition(f"/{KERNEL_DIR}/")
-    return bool(found) and (
-        f"/{above}/{below}".endswith("/" + name) or (name.endswith("/" + below) and "common" in above.split("/"))
-    )
+    is_shared = "common" in above.split("/")
+    return bool(found) and (f"/{above}/{below}".endswith(f"/{name}") or (is_shared and name.endswith(f"/{below}")))

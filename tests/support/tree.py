@@ -100,3 +100,9 @@ class Tree:
             self.git("init", "-q", "-b", branch)
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", "change")
+
+    def changed(self, *files):
+        """The arguments that name a list of these changed files."""
+        listed = self.root.parent / "changes.txt"
+        listed.write_text("".join(f"{each}\n" for each in files))
+        return "-f", str(listed)

@@ -1,0 +1,123 @@
+"""`opscan tiling`, and the CMake reader beneath it."""
+
+import random
+
+import pytest
+
+from opscan.repo.build import read_build
+from tests.support.tree import DEMO, add
+
+CALL = "add_all_modules_sources(OPTYPE op ACLNNTYPE aclnn_exclude {} DISABLE_IN_OPP TRUE)\n"
+WITH_VARIABLES = CALL.format("COMPUTE_UNIT ${KEYS} TILING_DIR ${DIRS}")
+
+
+def tiling(tree, cmake, soc="ascend950", **options):
+    tree.operator("math/op", add("ascend910b"), cmake)
+    return tree.lines("tiling", "--soc", soc, "op", **options)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("COMPUTE_UNIT ascend910b ascend950 TILING_DIR arch22 arch35", ["arch35"]),
+        ("NPU_ARCH dav_3510 dav_3510 TILING_DIR b a", ["a", "b"]),
+        ("COMPUTE_UNIT ascend950 dav_3510 TILING_DIR hidden shown", ["shown"]),
+        ("COMPUTE_UNIT ascend950 NPU_ARCH dav_2201 TILING_DIR arch22", []),
+        ("NPU_ARCH ${NEVER_SET} COMPUTE_UNIT ascend950 TILING_DIR own", ["own"]),
+        ("DEPENDENCIES other", []),
+    ],
+)
+def test_pairing(tree, arguments, expected):
+    assert tiling(tree, CALL.format(arguments)) == expected
+
+
+def test_the_host_file_counts_if_the_operators_own_makes_no_call(tree):
+    tree.write("math/op/op_host/CMakeLists.txt", "\ufeff# 注释\r\nset(DIRS host)\r\n" + WITH_VARIABLES)
+    assert tiling(tree, "set(KEYS ascend950)\nadd_subdirectory(op_host)\n") == ["host"]
+    assert tiling(tree, CALL.format("COMPUTE_UNIT ascend950 TILING_DIR own")) == ["own"]
+
+
+@pytest.mark.parametrize(
+    ("before", "line"),
+    [
+        ("set(KEYS ascend950)\nstring(TOLOWER ARCH35 DIRS)\n", 2),
+        ("set(KEYS ascend950)\nif(FAST)\nset(DIRS a)\nelse()\nset(DIRS b)\nendif()\n", 2),
+        ("foreach(each a b)\nlist(APPEND KEYS ${each})\nendforeach()\n", 1),
+        ("set(KEYS $ENV{SOCS})\nset(DIRS a)\n", 1),
+        ("include(Elsewhere)\n", 1),
+        ("set(KEYS ascend950 ascend910b)\nset(DIRS a)\n", 3),
+        ('\nset(KEYS "ascend950)\n', 2),
+        ("if(A)\n", 1),
+    ],
+)
+def test_what_cannot_be_followed_is_a_problem(tree, before, line):
+    tree.operator("math/op", "", before + WITH_VARIABLES)
+    assert f"math/op/CMakeLists.txt:{line}: problem" in tree.error("tiling", "--soc", "950", "op", status=3)
+
+
+def random_script(chance):
+    def value():
+        word, variable = f"w{chance.randrange(99)}", "${" + chance.choice("ABC") + "}"
+        forms = [
+            word,
+            f'"{word}"',
+            f"[[{word}]]",
+            f'"{word};x"',
+            f"{word};;y",
+            '""',
+            f"#[[ {word} ]] z",
+            f"# {word})\n",
+        ]
+        return chance.choice([*forms, variable, f'"{variable}"', f"p{variable}s", "${${POINTER}}", "${UNSET}"])
+
+    def command():
+        name, values = chance.choice("ABC"), " ".join(value() for _ in range(chance.randrange(4)))
+        forms = [f"set({name} {values})", f"SET ( {name}\n{values})", f"list(APPEND {name} {values})", f"unset({name})"]
+        return chance.choice([*forms, f"list(PREPEND {name} {values})", f"if(FALSE)\nset({name} no)\nendif()"])
+
+    body = "\n".join(command() for _ in range(6))
+    return f"set(POINTER B)\n{body}\nadd_modules_sources(COMPUTE_UNIT ${{A}} {value()} TILING_DIR ${{B}} ${{C}})\n"
+
+
+RECORDER = """cmake_minimum_required(VERSION 3.16)
+macro(add_modules_sources)
+  cmake_parse_arguments(GOT "" "" "COMPUTE_UNIT;TILING_DIR" ${ARGN})
+  message(STATUS "${GOT_COMPUTE_UNIT}|${GOT_TILING_DIR}")
+endmacro()
+function(run number)
+  include(op${number}/CMakeLists.txt)
+endfunction()
+foreach(number RANGE 299)
+  run(${number})
+endforeach()
+"""
+
+
+def test_reader_agrees_with_cmake(tree):
+    chance = random.Random(3)
+    for number in range(300):
+        tree.write(f"op{number}/CMakeLists.txt", random_script(chance))
+    tree.write("record.cmake", RECORDER)
+    recorded = tree.call("cmake", "-P", "record.cmake")
+    lines = recorded.stdout.splitlines()
+    assert len(lines) == 300, recorded.stderr
+    for number, line in enumerate(lines):
+        (call,) = read_build(str(tree.root), f"op{number}").calls
+        read = "|".join(";".join(each.text for each in words) for words in (call.keys, call.directories))
+        assert f"-- {read}" == line, tree.read(f"op{number}/CMakeLists.txt")
+
+
+def test_mutated_files_never_crash_or_lose_the_call_in_silence(tree):
+    chance = random.Random(5)
+    originals = [each.read_text() for each in sorted(DEMO.rglob("CMakeLists.txt")) if "TILING_DIR" in each.read_text()]
+    pieces = [*'()"[]#$\\;{}\n', "${", "[=[", "#[[", "if(A)\n", "endif()\n", "else()\n", "list(", "include(", "汉"]
+    tree.write("op/CMakeLists.txt")
+    for _ in range(3000):
+        text = chance.choice(originals)
+        for _ in range(chance.randint(1, 3)):
+            at = chance.randrange(len(text))
+            text = text[:at] + chance.choice(["", *pieces]) + text[at + chance.choice([0, 0, 1, 9]) :]
+        build = read_build(str(tree.root), "op", {"op/CMakeLists.txt": text})
+        if "\nadd_all_modules_sources(" in text and not any(mark in text for mark in ('"', "[", "(\n", "\\")):
+            is_swallowed = text.partition("\nadd_all")[0].count("(") > text.partition("\nadd_all")[0].count(")")
+            assert build.calls or build.tiling_problems or is_swallowed, text

@@ -1,0 +1,121 @@
+"""The command, and Opscan.cmake under real cmake."""
+
+import os
+import re
+
+import pytest
+
+from tests.support.tree import BIN, add, by_arch, definition
+
+UNDECIDABLE = 'AICore().AddConfig(getenv("S"));'
+EXTENSION = """#include "register/op_def_registry.h"
+namespace ops {
+static OpAICoreConfig Make() { OpAICoreConfig config("ascend310p"); return config; }
+// static OpAICoreConfig old("ascend910b");
+REGISTER_OP_AICORE_CONFIG(Outer, ascend910_93, Make);
+}
+"""
+
+
+def project(tree, *lines):
+    (module_path,) = tree.lines("cmake", "--module-path")
+    head = ["cmake_minimum_required(VERSION 3.16)", "project(Ops NONE)", f'include("{module_path}/Opscan.cmake")']
+    tree.write("CMakeLists.txt", "\n".join([*head, *lines, ""]))
+
+
+def ask(name, directory, soc):
+    return f'check_op_supported([=[{name}]=] [=[{directory}]=] {soc} said)\nmessage(STATUS "answer ${{said}}")'
+
+
+def configure(tree, *options):
+    return tree.call("cmake", "-S", ".", "-B", "build", *options)
+
+
+def answers(done):
+    assert done.returncode == 0, done.stderr
+    return re.findall(r"answer (\w*)", done.stdout)
+
+
+QUESTIONS = [
+    ("lerp", "math/lerp", "ascend350", "TRUE"),
+    ("lerp", "math/lerp/", "ascend310p", "FALSE"),
+    ("outer", "math", "ascend950", "TRUE"),
+    ("outer", ".", "Ascend950PR_9599", "TRUE"),
+    ("outer", "math/lerp", "ascend950", "FALSE"),
+    ("square", "math/square", "ascend910b", "FALSE"),
+    ("acos", "experimental/math/acos", "ascend910b", "TRUE"),
+    ("sample", "examples/sample", "ascend910b", "TRUE"),
+    ("vendored", "third_party/vendored", "ascend950", "TRUE"),
+    ("split", "math/split", "ascend910_93", "TRUE"),
+    ("gone", "math/gone", "ascend950", "FALSE"),
+    ('a;b "${X}" $(id)', 'math/a;b "${X}" $(id)', "ascend950", "TRUE"),
+]
+
+
+def test_command_and_module_agree(demo):
+    demo.operator("examples/sample", add("ascend910b"))
+    demo.operator("third_party/vendored", by_arch("DAV_3510"))
+    demo.operator(QUESTIONS[-1][1], add("ascend950"), type="Odd")
+    demo.operator("math/split", add("ascend950"))
+    demo.write("math/split/op_host/split_a3.cpp", EXTENSION.replace("Outer", "Split"))
+    expected = [each[3] for each in QUESTIONS]
+    assert [demo.output("check-op-supported", *each[:3]).strip() for each in QUESTIONS] == expected
+    project(demo, *(ask(*each[:3]) for each in QUESTIONS))
+    assert answers(configure(demo)) == expected
+
+
+def test_one_scan_serves_both_forms_and_all_directories(demo):
+    demo.write("counting", f'#!/bin/sh\necho run >> "{demo.root}/runs"\nexec "{BIN}/opscan" "$@"\n').chmod(0o755)
+    short_form = 'check_op_supported(outer ascend950 said)\nmessage(STATUS "answer ${said}")'
+    demo.write("math/CMakeLists.txt", f"set(OP_DIR ${{CMAKE_CURRENT_SOURCE_DIR}}/outer)\n{short_form}")
+    project(demo, "add_subdirectory(math)", ask("cumsum", "math/cumsum", "ascend950"), ask("no", "math", "ascend950"))
+    assert answers(configure(demo, f"-DOPSCAN_EXECUTABLE={demo.root}/counting")) == ["TRUE", "FALSE", "FALSE"]
+    assert demo.read("runs") == "run\n"
+
+
+def test_a_changed_header_of_a_definition_configures_again(tree):
+    header = tree.write("math/op/op_host/soc.h", '#define SOC "ascend910b"')
+    tree.operator("math/op", "AICore().AddConfig(SOC);", before='#include "soc.h"\n')
+    project(tree, ask("op", "math/op", "ascend950"))
+    assert answers(configure(tree)) == ["FALSE"]
+    assert answers(tree.call("cmake", "--build", "build")) == []
+    header.write_text('#define SOC "ascend950"')
+    os.utime(header, (header.stat().st_mtime + 5,) * 2)
+    assert answers(tree.call("cmake", "--build", "build"))[:1] == ["TRUE"]
+
+
+def test_only_an_incomplete_answer_stops_the_configure(demo):
+    demo.operator("math/bad", UNDECIDABLE + add("ascend950"))
+    assert "bad_def.cpp:5" in demo.error("check-op-supported", "bad", "math/bad", "950", status=3)
+    project(demo, ask("outer", "math/outer", "ascend950"))
+    assert answers(configure(demo)) == ["TRUE"]
+    project(demo, ask("bad", "math/bad", "ascend950"))
+    stopped = configure(demo)
+    assert stopped.returncode
+    assert "math/bad/op_host/bad_def.cpp:5: " in stopped.stderr
+    lenient = configure(demo, "-DOPSCAN_ARGUMENTS=--lenient")
+    assert answers(lenient) == ["TRUE"]
+    assert "bad_def.cpp:5" in lenient.stderr
+
+
+@pytest.mark.parametrize(
+    ("soc", "option", "cause"),
+    [("ascend905", "-DX=1", "unknown SoC"), ("ascend950", "-DOPSCAN_ROOT=nowhere", "not a directory")],
+)
+def test_bad_input_stops_the_configure(demo, soc, option, cause):
+    project(demo, ask("outer", "math/outer", soc))
+    stopped = configure(demo, option)
+    assert stopped.returncode
+    assert cause in stopped.stderr
+
+
+def test_module_ext_answers_alone(demo, tmp_path):
+    extension = tmp_path / "extension"
+    demo.write(extension / "math/outer/op_host/outer_a3_def.cpp", EXTENSION)
+    demo.write(extension / "math/outer/op_host/outer_def.cpp", definition(add("ascend950")))
+    expected = {"ascend910_93": "TRUE", "ascend310p": "TRUE", "ascend910b": "FALSE", "ascend950": "FALSE"}
+    for soc, answer in expected.items():
+        assert demo.lines("check-op-supported", "outer", "math/outer", soc, "--module-ext", extension) == [answer]
+    project(demo, *(ask("outer", "math/outer", soc) for soc in expected))
+    assert answers(configure(demo, f"-DMODULE_EXT={extension}")) == list(expected.values())
+    assert "not a directory" in demo.error("check-op-supported", "outer", "math/outer", "950", "--module-ext", "none")
