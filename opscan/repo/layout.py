@@ -13,7 +13,7 @@ HOST_DIR = "op_host"
 KERNEL_DIR = "op_kernel"
 OPERATOR_PARTS = frozenset({HOST_DIR, KERNEL_DIR, "op_api", "op_graph", "op_kernel_aicpu", "framework"})
 NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", "third_party"})
-BUILD_PRODUCTS = ("build", "build_out", "third_party")
+_BUILD_PRODUCTS = ("build", "build_out", "third_party")
 
 
 class OperatorDir(NamedTuple):
@@ -131,7 +131,7 @@ class Layout:
         directories, files = self.entries(".")
         yield from sorted(files)
         for name in sorted(directories):
-            if name not in BUILD_PRODUCTS and not name.startswith("."):
+            if name not in _BUILD_PRODUCTS and not name.startswith("."):
                 yield from self.files(name)
 
     def locate(self, typed: str) -> str | None:

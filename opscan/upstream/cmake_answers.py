@@ -4,12 +4,10 @@ An answer is filed under the MD5 of its question, so that no name from the repos
 """
 
 import os
-from collections.abc import Iterator
 from hashlib import md5
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import FileScan
-from opscan.repo.layout import BUILD_PRODUCTS
 from opscan.repo.operator import DEFINITION_SUFFIX, file_stem
 from opscan.repo.repository import Repository
 from opscan.repo.soc_table import ARCH_VARIABLES
@@ -18,14 +16,14 @@ from opscan.upstream import definition_files
 
 def answers_script(repository: Repository, extension_dir: str | None, lenient: bool) -> str:
     by_question = _of_extensions(repository, extension_dir) if extension_dir else _of_definitions(repository)
-    lines = [_set("socs", *repository.table.socs), _set("not-searched", *BUILD_PRODUCTS)]
+    lines = [_set("socs", ";".join(repository.table.socs))]
     for question, scans in by_question.items():
         key = md5(os.fsencode(question), usedforsecurity=False).hexdigest()
-        lines.append(_set(key, *sorted(soc for soc in definition_files.socs_of(scans) if soc in repository.table)))
+        socs = sorted(soc for soc in definition_files.socs_of(scans) if soc in repository.table)
+        lines.append(_set(key, ";".join(socs) or ";"))  # CMake takes an empty property for none
         problems, warnings = definition_files.problems_in(scans), definition_files.unknown_archs_in(scans)
-        for kind, found in (
-            {"warnings": problems + warnings} if lenient else {"problems": problems, "warnings": warnings}
-        ).items():
+        by_kind = {"warnings": problems + warnings} if lenient else {"problems": problems, "warnings": warnings}
+        for kind, found in by_kind.items():
             lines += [_set(f"{key}-{kind}", "\n".join(f" {each}" for each in found))] if found else []
     read = {file for scans in by_question.values() for scan in scans for file in (scan.file, *scan.headers)}
     existing = filter(os.path.exists, map(repository.absolute, read | {CONFIG_FILE, ARCH_VARIABLES}))
@@ -36,13 +34,11 @@ def answers_script(repository: Repository, extension_dir: str | None, lenient: b
 
 
 def _of_definitions(repository: Repository) -> dict[str, list[FileScan]]:
-    files = [each for each in repository.layout.all_files() if each.endswith(DEFINITION_SUFFIX)]
-    scanned = repository.runner.map(lambda file: definition_files.scan_definition(repository, file), files, "Scanning")
     by_question: dict[str, list[FileScan]] = {}
-    for file, scans in zip(files, scanned, strict=True):
-        if any(each.definitions or each.problems for each in scans):
-            for directory in _above(file):
-                by_question.setdefault(f"{file_stem(file)}/{directory}", []).extend(scans)
+    for operator in repository.operators_of(repository.layout.walk()):
+        for name in {file_stem(each.file) for each in operator.scans if each.file.endswith(DEFINITION_SUFFIX)}:
+            question = f"{name}/{os.path.realpath(repository.absolute(operator.directory))}"
+            by_question.setdefault(question, []).extend(definition_files.in_model([operator], name))
     return by_question
 
 
@@ -56,13 +52,8 @@ def _of_extensions(repository: Repository, directory: str) -> dict[str, list[Fil
     return by_question
 
 
-def _above(path: str) -> Iterator[str]:
-    while path:
-        yield (path := os.path.dirname(path))
-
-
-def _set(key: str, *values: str) -> str:
-    return f"set_property(GLOBAL PROPERTY ${{_opscan_scan}}-{key} {' '.join(map(_quoted, values))})"
+def _set(key: str, text: str) -> str:
+    return f"set_property(GLOBAL PROPERTY ${{_opscan_scan}}-{key} {_quoted(text)})"
 
 
 def _quoted(text: str) -> str:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Sequence
 
 from opscan.facts import FileScan, Problem
-from opscan.repo.layout import HOST_DIR
 from opscan.repo.operator import DEFINITION_SUFFIX, Operator
 from opscan.repo.repository import Repository
 
@@ -22,23 +21,14 @@ def unknown_archs_in(scans: Iterable[FileScan]) -> list[Problem]:
     return sorted({arch.as_problem() for each in definitions for arch in each.unknown_archs})
 
 
-def with_additions(operator: Operator, file: str) -> list[FileScan]:
-    """An operator's scan of one file, and of those that only add configs to its type. Empty if it has no such file."""
-    if all(scan.file != file for scan in operator.scans):
-        return []
-    return [
-        scan for scan in operator.scans if scan.file == file or not any(each.has_op_add for each in scan.definitions)
-    ]
-
-
-def scan_definition(repository: Repository, file: str) -> list[FileScan]:
-    """The model's answer where the file is an operator's, so that every command agrees."""
-    if f"/{HOST_DIR}/" not in "/" + file:
-        return [repository.scanner.scan_if_it_may_define(repository.absolute(file))]
-    directory = repository.directory_of(file)
-    operators = repository.operators_in(directory) if directory else []
-    known = [scan for each in operators for scan in with_additions(each, file)]
-    return known or [repository.scanner.scan(repository.absolute(file))]
+def in_model(operators: Iterable[Operator], name: str) -> list[FileScan]:
+    """The scans of `<name>_def.cpp`, and of the files that only add configs to what it defines."""
+    found: list[FileScan] = []
+    for operator in operators:
+        if named := [each for each in operator.scans if os.path.basename(each.file) == name + DEFINITION_SUFFIX]:
+            additions = [scan for scan in operator.scans if not any(each.has_op_add for each in scan.definitions)]
+            found += dict.fromkeys([*named, *additions])
+    return found
 
 
 def scan_extension(repository: Repository, file: str) -> list[FileScan]:
@@ -54,8 +44,17 @@ def extended_names(file: str) -> Sequence[str]:
 
 def scans_for(repository: Repository, name: str, directory: str, is_extension: bool) -> list[FileScan]:
     """All that check_op_supported looks at, for an operator's name and a directory."""
-    files = repository.layout.files(directory)
     if is_extension:
-        return [scan for file in files if name in extended_names(file) for scan in scan_extension(repository, file)]
-    named = (each for each in files if os.path.basename(each) == name + DEFINITION_SUFFIX)
-    return [scan for file in named for scan in scan_definition(repository, file)]
+        files = (each for each in repository.layout.files(directory) if name in extended_names(each))
+        return [scan for file in files for scan in scan_extension(repository, file)]
+    holder = repository.directory_of(directory)
+    if holder and holder.path == directory and (own := in_model(repository.operators_in(holder), name)):
+        return own
+    named = (each for each in repository.layout.files(directory) if os.path.basename(each) == name + DEFINITION_SUFFIX)
+    return [scan for file in named for scan in _wherever_it_is(repository, name, file)]
+
+
+def _wherever_it_is(repository: Repository, name: str, file: str) -> list[FileScan]:
+    holder = repository.directory_of(file)
+    known = in_model(repository.operators_in(holder), name) if holder else []
+    return known if any(each.file == file for each in known) else [repository.scanner.scan(repository.absolute(file))]

@@ -7,7 +7,7 @@ from opscan.config import CONFIG_FILE, PinnedGroups
 from opscan.errors import OpscanError
 from opscan.repo.operator import DEFINITION_SUFFIX, Operator, file_stem
 from opscan.repo.repository import Repository
-from opscan.upstream.definition_files import socs_of, with_additions
+from opscan.upstream.definition_files import in_model, socs_of
 
 MOST_GROUPS = 10_000
 
@@ -43,7 +43,7 @@ def _by_file_name(operator: Operator) -> Iterator[tuple[str, set[str]]]:
     for scan in operator.scans:
         if any(each.has_op_add for each in scan.definitions):
             name = file_stem(scan.file) if scan.file.endswith(DEFINITION_SUFFIX) else operator.name
-            yield name, socs_of(with_additions(operator, scan.file))
+            yield name, socs_of(in_model([operator], name) or operator.scans)
 
 
 def _pins(repository: Repository, soc: str) -> PinnedGroups:
