@@ -15,6 +15,7 @@ from opscan.errors import OpscanError
 # Each is a module of this package, loaded only when it runs.
 _COMMANDS = {
     "Questions": ("supports", "list", "scan", "socs"),
+    "Checks": ("check", "rules"),
 }
 
 

@@ -1,0 +1,1 @@
+"""The rules of `opscan check`, and what decides which of their findings are shown."""

@@ -1,0 +1,77 @@
+"""Runs the built-in rules over the operators in scope, and over ascendc_config.json."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from opscan.checks import rules, suppressions
+from opscan.checks.finding import Finding
+from opscan.checks.inspection import Inspection
+from opscan.checks.kernel_options import Owner
+from opscan.checks.rules import malformed_file
+from opscan.checks.scope import Scope
+from opscan.checks.selection import Selection
+from opscan.repo.build import CMAKE_FILE
+from opscan.repo.kernel_configs import Malformed, read_kernel_options
+from opscan.repo.layout import OperatorDir, is_experimental, join
+from opscan.repo.operator import Operator
+from opscan.repo.repository import Repository
+
+
+class Inspected(NamedTuple):
+    """What one directory gave."""
+
+    path: str
+    findings: list[Finding]
+    comments: list[suppressions.Suppression]
+    owners: list[Owner]
+    operators: int
+
+
+def check_operators(repository: Repository, scope: Scope, selection: Selection) -> list[Inspected]:
+    wanted = (*rules.OBSTACLES, *(each.name for each in selection.active))
+    checks = [check for rule, check in rules.FOR_OPERATORS.items() if rule.name in wanted]
+
+    def inspect(directory: OperatorDir) -> Inspected:
+        unit = Inspection(repository, directory)
+        findings = list({finding for check in checks for finding in check(unit)})
+        files = {join(unit.path, CMAKE_FILE), join(unit.host, CMAKE_FILE), unit.readme}
+        files.update(file for each in unit.operators for scan in each.scans for file in (scan.file, *scan.headers))
+        files.update(each.file for each in findings)
+        comments = [each for file in files for each in suppressions.find(file, unit.text(file))]
+        # A repository that uses packs may have directories that only look like those of operators.
+        count = sum(bool(each.scans) or not selection.has_packs for each in unit.operators)
+        return Inspected(unit.path, findings, comments, _owners(unit.operators), count)
+
+    return repository.runner.map(inspect, scope.directories, "Checking")
+
+
+def check_kernel_options(repository: Repository, scope: Scope, inspected: Sequence[Inspected]) -> list[Finding]:
+    """All entries if the file is in scope, else those for the types of the operators that are."""
+    in_scope = [owner for each in inspected for owner in each.owners]
+    if not (in_scope or scope.has_kernel_options):
+        return []
+    try:
+        entries = read_kernel_options(repository.root)
+    except Malformed as error:
+        return [malformed_file.finding(error.problem)]
+    if not scope.has_kernel_options:
+        types = {each.type for each in in_scope}
+        entries = [each for each in entries if each.type in types]
+
+    @cache
+    def by_type() -> dict[str, list[Owner]]:
+        owners = in_scope
+        if scope.has_kernel_options and not scope.is_whole:
+            owners = _owners(repository.operators_of(repository.layout.walk()))
+        found: dict[str, list[Owner]] = {}
+        for each in sorted(owners, key=lambda each: (is_experimental(each.path), each.path)):
+            found.setdefault(each.type, []).append(each)
+        return found
+
+    checks = rules.FOR_KERNEL_OPTIONS.values()
+    return [each for check in checks for each in check(entries, repository.table, lambda name: by_type().get(name, ()))]
+
+
+def _owners(operators: Sequence[Operator]) -> list[Owner]:
+    return [Owner(each.path, name, each.socs) for each in operators for name in each.types]

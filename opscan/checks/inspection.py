@@ -1,0 +1,75 @@
+"""One operator directory, as the rules see it. Each of its files is read once, when a rule first asks."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from opscan.facts import Problem, Registration
+from opscan.files import Unreadable, read_source
+from opscan.repo.build import Build, read_build
+from opscan.repo.cmake_script import Word
+from opscan.repo.kernel_configs import BinaryConfig, Malformed, binary_config_files, read_binary_config
+from opscan.repo.layout import HOST_DIR, OperatorDir, join
+from opscan.repo.repository import Repository
+
+_LONGEST_CALL = 8  # lines
+
+
+class Inspection:
+    def __init__(self, repository: Repository, directory: OperatorDir) -> None:
+        self.root, self.table, self.layout = repository.root, repository.table, repository.layout
+        self.path = directory.path
+        self.host = join(self.path, HOST_DIR)
+        self.readme = join(self.path, "README.md")
+        self.operators = repository.operators_in(directory)
+        # The one operator that the directory's CMake and README speak of; a flat project has none.
+        self.nested = next((each for each in self.operators if not each.is_flat), None)
+        self._texts: dict[str, str] = {}
+        self._lines: dict[str, list[str]] = {}
+
+    @cached_property
+    def build(self) -> Build:
+        return read_build(self.root, self.path)
+
+    @property
+    def cmake_keys(self) -> list[Word]:
+        return [key for call in self.build.calls for key in call.keys]
+
+    @cached_property
+    def binary_files(self) -> dict[str, list[str]]:
+        return binary_config_files(self.layout, self.path)
+
+    @cached_property
+    def binary_configs(self) -> dict[str, BinaryConfig | Problem]:
+        configs: dict[str, BinaryConfig | Problem] = {}
+        for files in self.binary_files.values():
+            for file in files:
+                try:
+                    configs[file] = read_binary_config(self.root, file)
+                except Malformed as error:
+                    configs[file] = error.problem
+        return configs
+
+    def text(self, file: str) -> str:
+        """Empty for a file that is missing or unreadable."""
+        if file not in self._texts:
+            try:
+                self._texts[file] = read_source(f"{self.root}/{file}")
+            except Unreadable:
+                self._texts[file] = ""
+        return self._texts[file]
+
+    def statement(self, file: str, line: int) -> str:
+        """The C++ from the start of a line to the next `;`, without line comments."""
+        if file not in self._lines:
+            self._lines[file] = self.text(file).split("\n")
+        lines = self._lines[file][line - 1 : line - 1 + _LONGEST_CALL]
+        return "\n".join(each.partition("//")[0] for each in lines).partition(";")[0]
+
+    def places_naming(self, registration: Registration) -> Iterator[tuple[str, int]]:
+        """The call, and those of its helpers and macros, that spell out the SoC or arch; the innermost first."""
+        name = re.compile(rf"(?<!\w){re.escape(registration.arch or registration.soc)}(?!\w)", re.IGNORECASE)
+        steps = ((each.file, each.line) for each in reversed(registration.via))
+        for file, line in ((registration.file, registration.line), *steps):
+            if name.search(self.statement(file, line)):
+                yield file, line

@@ -1,0 +1,123 @@
+"""Reads rule packs. docs/rule-packs.md describes the format."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from opscan import patterns
+from opscan.checks.finding import ERROR, WARNING, Rule
+from opscan.errors import OpscanError, unknown_name
+from opscan.files import RULES_DIR, read_toml
+from opscan.schema import Table
+
+FORMAT_VERSION = 1
+BANNED, PAIRED, UNIQUE = "banned-call", "paired-calls", "unique-argument"
+
+_NOT_A_PACK = "socs.toml"
+_CALL_NAME = re.compile(r"(\.|([A-Za-z_]\w*::)*)[A-Za-z_]\w*")
+
+
+class PackRule(NamedTuple):
+    rule: Rule
+    kind: str
+    calls: tuple[str, ...]
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+    argument: int = 0  # counted from 1; 0 for none
+    partners: tuple[str, ...] = ()
+    partner_argument: int = 0
+    both_ways: bool = False
+    ignore_qualifier: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.calls, *self.partners)
+
+    def applies_to(self, file: str) -> bool:
+        return (not self.include or patterns.matches(file, self.include)) and not patterns.matches(file, self.exclude)
+
+
+def shipped() -> list[str]:
+    names = (each for each in os.listdir(RULES_DIR) if each.endswith(".toml") and each != _NOT_A_PACK)
+    return sorted(each.removesuffix(".toml") for each in names)
+
+
+def locate(typed: str, root: str, start: str) -> str:
+    """The file of a pack: a path from `start`, else a name in the repository's rules/, else a shipped one."""
+    if typed.endswith(".toml") or "/" in typed:
+        return next(filter(os.path.exists, (os.path.join(each, typed) for each in (start, root))), typed)
+    if os.path.isfile(own := os.path.join(root, "rules", f"{typed}.toml")):
+        return own
+    if typed not in shipped():
+        advice = f"The shipped packs are {', '.join(shipped())}; for your own, give the path of its .toml file."
+        raise unknown_name("pack", typed, shipped(), advice)
+    return shipped_file(typed)
+
+
+def shipped_file(name: str) -> str:
+    return os.path.join(RULES_DIR, f"{name}.toml")
+
+
+def load(files: Iterable[str], taken: Iterable[str] = ()) -> list[PackRule]:
+    """The rules of these packs. No two of them, and none of `taken`, may share a name."""
+    rules: list[PackRule] = []
+    names = set(taken)
+    for file in {os.path.realpath(each): each for each in files}.values():
+        top = Table(read_toml(file, "the pack"), file)
+        top.check_version(FORMAT_VERSION)
+        exclude, tables = top.paths("exclude"), top.tables("rules")
+        top.finish()
+        if not tables:
+            raise OpscanError(f"the pack {file} has no rules; begin each with [[rules]]")
+        for table in tables:
+            rules.append(each := _rule(table, os.path.basename(file).removesuffix(".toml"), exclude))
+            if each.rule.name in names:
+                raise table.error("name", f"is {each.rule.name}, which another rule has already")
+            names.add(each.rule.name)
+    return rules
+
+
+def _rule(table: Table, pack: str, exclude: tuple[str, ...]) -> PackRule:
+    name, kind, severity = table.required("name"), table.required("kind"), table.get("severity", ERROR)
+    if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name):
+        raise table.error("name", f"is {name!r}, but must be lower-case words joined by hyphens")
+    if kind not in (BANNED, PAIRED, UNIQUE):
+        raise table.error("kind", f"is {kind!r}, but must be {BANNED}, {PAIRED} or {UNIQUE}")
+    if severity not in (ERROR, WARNING):
+        raise table.error("severity", f"is {severity!r}, but must be {ERROR} or {WARNING}")
+    texts = (table.required("summary"), table.get("why", ""), table.get("example", ""), table.required("remedy"))
+    summary, why, example, remedy = (each.strip() for each in texts)
+    described = Rule(name, severity, summary, why, example, remedy, pack)
+    rule = PackRule(described, kind, _calls(table, "calls"), table.paths("include"), exclude + table.paths("exclude"))
+    if kind != BANNED:
+        rule = rule._replace(
+            argument=_position(table, "argument", 1 if kind == UNIQUE else 0),
+            ignore_qualifier=table.get("ignore-qualifier", False),
+        )
+    if kind == PAIRED:
+        rule = rule._replace(
+            partners=_calls(table, "partners"),
+            partner_argument=_position(table, "partner-argument", rule.argument),
+            both_ways=table.get("both-ways", False),
+        )
+        if rule.partner_argument and not rule.argument:
+            raise table.error("argument", "is missing, and partner-argument has nothing to be compared with")
+    table.finish()
+    return rule
+
+
+def _calls(table: Table, key: str) -> tuple[str, ...]:
+    names = table.strings(key)
+    if not names:
+        raise table.error(key, "is missing")
+    for name in names:
+        if not _CALL_NAME.fullmatch(name):
+            raise table.error(key, f"has {name!r}, which is not a name such as open, ns::open or .open")
+    return tuple(dict.fromkeys(names))
+
+
+def _position(table: Table, key: str, default: int) -> int:
+    if (position := table.get(key, default)) < 1 and key in table:
+        raise table.error(key, "must be 1 or more; the first argument is 1")
+    return position

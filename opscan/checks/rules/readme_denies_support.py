@@ -1,0 +1,47 @@
+import re
+from collections.abc import Iterator
+
+from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.checks.inspection import Inspection
+from opscan.socs import readme_products
+
+RULE = Rule(
+    "readme-denies-support",
+    WARNING,
+    "The README marks a registered SoC as unsupported.",
+    why="""Users choose operators by the README's product table, while the build and CI go by the registration. The
+    reverse, a √ with no registration, is normal: another implementation may serve that product.""",
+    example='| <term>Ascend 950PR/Ascend 950DT</term> | × |    beside    AddConfig("ascend950")',
+    remedy="Mark the product √, or remove the registration.",
+)
+
+_ROW = re.compile(r"^[^\S\n]*\|?([^|\n]+)\|([^|\n]+)", re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_DECORATION = re.compile(r"<[^<>]*>|&nbsp;|[\s*`\ufe0f]")
+_NO, _YES = frozenset("×xX✗✘✕❌"), frozenset("√✓✔✅")
+
+
+def check(unit: Inspection) -> Iterator[Finding]:
+    if not (unit.nested and unit.nested.socs):
+        return
+    marks = list(_marks(unit.text(unit.readme)))
+    judged = {soc for soc, mark, _ in marks if mark in _YES}  # one SoC may be in several products
+    for soc, mark, line in marks:
+        if mark in _NO and soc in unit.nested.socs and soc not in judged:
+            judged.add(soc)
+            call = next(each for each in unit.nested.registrations if each.soc == soc)
+            message = (
+                f"this row denies {soc}, but {call.file}:{call.line} registers it, so it is built and shipped; "
+                "mark it √, or remove the registration"
+            )
+            yield RULE.at(unit.readme, line, message, soc, unit.path)
+
+
+def _marks(text: str) -> Iterator[tuple[str, str, int]]:
+    """The SoC, mark and line of each row of a product table."""
+    products = {_DECORATION.sub("", name): soc for name, soc in readme_products().items()}
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    for number, line in enumerate(text.split("\n"), 1):
+        if "|" in line and (row := _ROW.match(line)) and len(mark := _DECORATION.sub("", row[2])) == 1:
+            product = _DECORATION.sub("", row[1])
+            yield from ((soc, mark, number) for name, soc in products.items() if product.startswith(name))

@@ -1,0 +1,67 @@
+"""The part of a repository that one run checks."""
+
+import os
+from collections.abc import Sequence
+
+from opscan import patterns
+from opscan.errors import OpscanError
+from opscan.repo.kernel_configs import KERNEL_OPTIONS
+from opscan.repo.layout import HOST_DIR, OperatorDir
+from opscan.repo.repository import Repository
+
+
+class Scope:
+    def __init__(self, repository: Repository, typed_paths: Sequence[str], needs_operators: bool) -> None:
+        self._repository = repository
+        self.paths = sorted({self._locate(each) for each in typed_paths}) or ["."]
+        self._given = frozenset(self.paths)
+        self.is_whole = "." in self._given
+        if self.is_whole and needs_operators:
+            repository.directories()  # an error if there are none
+        self.directories = sorted(each for each in self._find_directories() if not self.excludes(each.path))
+        self._directory_paths = {each.path for each in self.directories}
+
+    def _locate(self, typed: str) -> str:
+        path = self._repository.layout.locate(typed) if typed else None
+        if path is None:
+            raise OpscanError(f"{typed or repr(typed)} does not exist")
+        if path.partition("/")[0] == "..":
+            path = os.path.relpath(os.path.realpath(typed), self._repository.root)  # the root, through a link
+        if path.partition("/")[0] == "..":
+            raise OpscanError(f"{typed} is outside the root {self._repository.root}; name its repository with --root")
+        return path
+
+    def _find_directories(self) -> set[OperatorDir]:
+        repository = self._repository
+        paths = [each for each in self.paths if not self.excludes(each)]
+        holders = {each: repository.directory_of(each) for each in paths}
+        found = {each for each in holders.values() if each}
+        if any(self.is_directory(path) and (not holder or holder.path == ".") for path, holder in holders.items()):
+            below = (each for each in repository.layout.walk() if self.has_file(each.path))
+            found.update(each for each in below if not each.is_tentative or repository.operators_in(each))
+        return found
+
+    def is_directory(self, path: str) -> bool:
+        return os.path.isdir(self._repository.absolute(path))
+
+    def excludes(self, path: str) -> bool:
+        return patterns.matches(path, self._repository.config.check.exclude)
+
+    def has_file(self, path: str) -> bool:
+        """Whether the path, which need not exist, is one of the given ones or below one."""
+        while path not in self._given and "/" in path:
+            path = path.rpartition("/")[0]
+        return self.is_whole or path in self._given
+
+    def has_operator(self, path: str) -> bool:
+        """The same for an operator, which is also in scope if any file of its directory was given."""
+        return directory_of_operator(path) in self._directory_paths or self.has_file(path)
+
+    @property
+    def has_kernel_options(self) -> bool:
+        return self.has_file(KERNEL_OPTIONS) and not self.excludes(KERNEL_OPTIONS)
+
+
+def directory_of_operator(path: str) -> str:
+    """An operator of a flat project has the path of its file."""
+    return f"/{path}".partition(f"/{HOST_DIR}/")[0][1:] or "."

@@ -1,0 +1,104 @@
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from opscan.checks import baseline
+from opscan.checks.finding import ERROR, WARNING, Finding
+from opscan.checks.rules import unresolved_registration
+from opscan.checks.run import Run
+from opscan.checks.selection import Selection
+from opscan.cli.session import Exit, Session, emit, format_option, on_terminal, say, with_session
+from opscan.cpp.scanner import command_line_macros
+from opscan.report import findings as report
+from opscan.report.findings import counted
+
+
+def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",")]
+
+
+@click.command("check")
+@format_option(*report.FORMATS)
+@click.option("--select", multiple=True, metavar="RULE,...", callback=_rule_names, help="Apply only these rules.")
+@click.option("--ignore", multiple=True, metavar="RULE,...", callback=_rule_names, help="Leave out these rules.")
+@click.option("--pack", "packs", multiple=True, metavar="NAME|FILE", help="Also apply a rule pack, such as hccl or ge.")
+@click.option("--baseline", "accepted", metavar="FILE", help="Accept the findings that this file lists.")
+@click.option("--write-baseline", "target", metavar="FILE", help="Accept today's findings, and list them in this file.")
+@click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
+@click.option("--experimental", is_flag=True, hidden=True, expose_value=False)
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
+@with_session
+def command(
+    session: Session,
+    form: str,
+    select: list[str],
+    ignore: list[str],
+    packs: tuple[str, ...],
+    accepted: str | None,
+    target: str | None,
+    strict: bool,
+    paths: tuple[str, ...],
+) -> Exit:
+    """Find SoC mistakes that the build passes over in silence.
+
+    Checks the operators that the paths belong to, or all of both trees. `opscan rules` explains the rules.
+
+    \b
+    Example:
+      opscan check math/addr
+    """
+    repository, given = session.repository, click.get_current_context().params
+    config = repository.config
+    selection = Selection(repository.root, config.check, packs, select, ignore)
+    accepted = accepted or (config.check.baseline and repository.absolute(config.check.baseline))
+    entries = _old_entries(accepted, target)
+    macros = command_line_macros(config.defines, config.undefines)
+    run = Run(repository, selection, paths, macros | command_line_macros(given["defines"], given["undefines"]))
+    if target:
+        written = run.new_baseline(entries)
+        baseline.write(target, written)
+        say(f"opscan: wrote {counted(len(written), 'finding')} to {target}")
+        entries = [(each, 1) for each in written]
+    findings, hidden = run.findings(entries, target or accepted)
+    if given["lenient"]:
+        lenient = unresolved_registration.RULE.name
+        findings = [each._replace(severity=WARNING) if each.rule == lenient else each for each in findings]
+
+    if form == "text" and findings and on_terminal():
+        from opscan.report.findings_terminal import show_findings
+
+        show_findings(sys.stdout, findings, repository.root)
+    else:
+        emit(report.FORMATS[form](findings, selection.active))
+    say(_summary(run, findings, hidden))
+    fails = any(each.severity == ERROR or strict or config.check.strict for each in findings)
+    status = session.conclude(run.problems)
+    return Exit.NO if fails else status
+
+
+def _old_entries(accepted: str, target: str | None) -> list[tuple[baseline.Entry, int]]:
+    """The file to be written is read first, so that neither its other entries nor some other file are lost."""
+    if target and os.path.exists(target):
+        if not os.path.isfile(target):
+            raise click.BadParameter(f"{target} is not a regular file", param_hint="--write-baseline")
+        if os.path.getsize(target):
+            return baseline.read(target)
+    if not accepted or (target and os.path.realpath(target) == os.path.realpath(accepted)):
+        return []
+    return baseline.read(accepted)
+
+
+def _summary(run: Run, findings: Sequence[Finding], hidden: int) -> str:
+    errors = sum(each.severity == ERROR for each in findings)
+    found = [counted(number, kind) for number, kind in ((errors, ERROR), (len(findings) - errors, WARNING)) if number]
+    checked = [
+        counted(number, noun) for number, noun in ((run.operators, "operator"), (run.sources, "source file")) if number
+    ]
+    checked += ["ascendc_config.json"] if run.has_kernel_options else []
+    if not (checked or found):
+        return "opscan: nothing to check: no operator is at these paths, or all are excluded"
+    summary = f"opscan: {' and '.join(found) or 'no findings'} in {' and '.join(checked) or 'the baseline'}"
+    summary += f", with {hidden} more in the baseline" if hidden else ""
+    return summary + (f"; `opscan rules {findings[0].rule}` explains the first" if findings else "")

@@ -1,0 +1,35 @@
+import sys
+
+import click
+
+from opscan.checks.selection import Selection
+from opscan.cli.session import Exit, Session, emit, on_terminal, with_session
+from opscan.errors import unknown_name
+from opscan.report import plain
+from opscan.report import rules as report
+
+
+@click.command("rules")
+@click.option("--pack", "packs", multiple=True, metavar="NAME|FILE", help="Also know the rules of this pack.")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@with_session
+def command(session: Session, packs: tuple[str, ...], names: tuple[str, ...]) -> Exit:
+    """List the rules of `opscan check`, or explain some.
+
+    \b
+    Example:
+      opscan rules no-tiling-source
+    """
+    known = Selection(session.repository.root, session.repository.config.check, packs).known
+    for name in names:
+        if name not in known:
+            raise unknown_name("rule", name, known, "`opscan rules` lists them.")
+    if names:
+        emit("\n".join(report.explanation(known[name]) for name in names))
+    elif on_terminal():
+        from opscan.report.terminal import show_table
+
+        show_table(sys.stdout, report.HEADER, report.rows(list(known.values())))
+    else:
+        emit(plain.as_columns(report.rows(list(known.values()))))
+    return Exit.DONE

@@ -1,0 +1,39 @@
+"""Findings on a terminal: in colour, each with its source line."""
+
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TextIO
+
+from rich.console import Console
+from rich.text import Text
+
+from opscan.checks.finding import ERROR, Finding
+from opscan.files import Unreadable, read_source
+from opscan.report.findings import described
+from opscan.report.plain import printable
+
+
+def show_findings(stream: TextIO, findings: Sequence[Finding], root: str) -> None:
+    @lru_cache(maxsize=1)
+    def lines(file: str) -> list[str]:
+        try:
+            return read_source(os.path.join(root, file)).split("\n")
+        except Unreadable:
+            return []
+
+    console = Console(file=stream)
+    for each in findings:
+        colour = "red" if each.severity == ERROR else "yellow"
+        heading = Text.assemble(
+            (printable(f"{each.file}:{each.line}: "), "bold"),
+            (f"{each.severity}: ", f"bold {colour}"),
+            printable(described(each)),
+            (f" [{each.rule}]", "dim"),
+        )
+        console.print(heading, soft_wrap=True)
+        code = "".join(lines(each.file)[each.line - 1 : each.line]).strip()
+        if code.strip("{["):  # a finding on a whole JSON file has nothing to show
+            excerpt = Text.assemble((f"{each.line:6} │ ", "dim"), (printable(code[:1000]), "cyan"))
+            console.print(excerpt, no_wrap=True, overflow="ellipsis")
+        console.print()

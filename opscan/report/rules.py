@@ -1,0 +1,30 @@
+"""The output of `opscan rules`. docs/rules.md holds the same explanations."""
+
+from collections.abc import Sequence
+
+from opscan.checks.finding import Rule
+from opscan.report import plain
+
+HEADER = ("rule", "severity", "pack", "finds")
+_WIDTH = 100
+
+
+def rows(rules: Sequence[Rule]) -> list[tuple[str, ...]]:
+    return [(each.name, each.severity, each.pack or "-", each.summary) for each in rules]
+
+
+def explanation(rule: Rule) -> str:
+    """Markdown that reads as well in a terminal."""
+    import textwrap
+
+    def paragraph(text: str) -> str:
+        return textwrap.fill(" ".join(text.split()), _WIDTH, break_long_words=False, break_on_hyphens=False)
+
+    origin = f", in the pack `{rule.pack}`" if rule.pack else ""
+    parts = [f"## {rule.name}", paragraph(f"{rule.severity.title()}{origin}. {rule.summary}")]
+    if rule.why:
+        parts.append(paragraph(f"Why it matters: {rule.why}"))
+    if rule.example:
+        parts += ["Example:", textwrap.indent(rule.example, "    ")]
+    parts.append(paragraph(f"Remedy: {rule.remedy}"))
+    return "".join(plain.printable(line) + "\n" for line in "\n\n".join(parts).split("\n"))

@@ -1,0 +1,243 @@
+"""Each rule on what it must find, and on what it must pass."""
+
+import json
+
+import pytest
+
+from tests.support.tree import DEMO, FLAT, Tree, add, by_arch, definition
+
+OP = "math/abs"
+DEF, CMAKE, README = f"{OP}/op_host/abs_def.cpp", f"{OP}/CMakeLists.txt", f"{OP}/README.md"
+OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
+A5, A2 = add("ascend950"), add("ascend910b")
+ARCH35 = {f"{OP}/op_host/arch35/abs_tiling.cpp": ""}
+ARCH22 = {f"{OP}/op_host/arch22/abs_tiling_a2.cpp": ""}
+BY_HAND = "target_sources(${OPHOST_NAME}_tiling_obj PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/op_host/arch35/a.cpp)\n"
+
+
+def cmake(arguments="", before="", after=""):
+    return {CMAKE: f"{before}add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn {arguments})\n{after}"}
+
+
+def config_path(soc, name="abs"):
+    return f"{OP}/op_host/config/{soc}/{name}_binary.json"
+
+
+def config(soc, name="abs", type="Abs"):
+    return {config_path(soc, name): json.dumps({"op_type": type, "op_list": []}, indent=2)}
+
+
+def options(*entries):
+    lines = (json.dumps({"name": "Abs", "compute_units": units.split(), **rest}) for units, rest in entries)
+    return {OPTIONS: "[\n" + ",\n".join(lines) + "\n]"}
+
+
+def readme(*rows):
+    return {README: "| 产品 | 是否支持 |\n|---|:-:|\n" + "\n".join(rows)}
+
+
+def findings(tree, body, files, *arguments):
+    tree.operator(OP, body)
+    for path, content in files.items():
+        tree.write(path, content)
+    done = tree.run("check", "--format", "json", *arguments)
+    found = json.loads(done.stdout)["findings"]
+    assert done.returncode == any(each["severity"] == "error" for each in found), done.stderr
+    return found
+
+
+ON, OFF = {"auto_sync": True}, {"auto_sync": False}
+HELPER = "void Add(const char* soc) { AICore().AddConfig(soc); }"
+SOC_LIST = 'const char* socs[] = {"ascend95"};\nfor (auto soc : socs) {\nAICore().AddConfig(soc);\n}'
+
+FAULTS = [
+    ("unknown-soc", add("ascend95"), {}, f"error {DEF}:5", "did you mean ascend950"),
+    ("unknown-soc", add("ascend910_95"), {}, f"error {DEF}:5", "new name, ascend950"),
+    ("unknown-soc", add("Ascend910B"), {}, f"error {DEF}:5", "did you mean ascend910b?"),
+    ("unknown-soc", add("dav_3510"), {}, f"error {DEF}:5", "it is an arch"),
+    ("unknown-soc", SOC_LIST, {}, f"error {DEF}:5", "ascend95"),
+    (
+        "unknown-soc",
+        "",
+        {DEF: definition('Add("ascend950");\nAdd("x");', "Abs", members=HELPER)},
+        f"error {DEF}:6",
+        "x",
+    ),
+    (
+        "unknown-soc",
+        A5,
+        cmake("NPU_ARCH ${A} TILING_DIR a b", "set(A mc62\nkirinx9030)\n"),
+        f"error {CMAKE}:2",
+        "kirin",
+    ),
+    ("unknown-arch", by_arch("DAV_3501"), {}, f"error {DEF}:5", "DAV_3510"),
+    ("unknown-arch", A5, cmake("NPU_ARCH DAV_3510 TILING_DIR a"), f"error {CMAKE}:1", "write dav_3510"),
+    ("unresolved-registration", 'AICore().AddConfig(getenv("S"));', config("mc62"), f"error {DEF}:5", "cannot tell"),
+    ("duplicate-registration", A5 + A2 + A5, {}, f"error {DEF}:7", "line 5"),
+    ("duplicate-registration", A5 + by_arch("DAV_3510"), {}, f"error {DEF}:6", "register the arch first"),
+    ("duplicate-registration", by_arch("DAV_3510") * 2, {}, f"error {DEF}:6", "DAV_3510 is registered again"),
+    ("duplicate-registration", by_arch("DAV_3510") + A5, {}, f"warning {DEF}:6", "through DAV_3510 at line 5"),
+    ("duplicate-registration", f"{A5}#ifdef X\n{A5}#endif", {}, f"error {DEF}:7", "if defined(X)"),
+    ("no-tiling-source", A5, cmake() | ARCH35, f"error {CMAKE}:1", "add it to COMPUTE_UNIT"),
+    (
+        "no-tiling-source",
+        by_arch("DAV_3510"),
+        cmake("NPU_ARCH ${K} TILING_DIR arch35", "\nset(K ascend950)\n") | ARCH35,
+        f"error {CMAKE}:2",
+        "ascend350 is registered",
+    ),
+    ("no-tiling-source", A5, cmake("NPU_ARCH dav_3510 TILING_DIR arch53") | ARCH35, f"error {CMAKE}:1", "holds no"),
+    (
+        "no-tiling-source",
+        A5,
+        cmake(after="target_sources(opapi_obj PRIVATE op_api/abs.cpp)") | ARCH35,
+        f"error {CMAKE}:1",
+        "ascend950",
+    ),
+    ("tiling-length-mismatch", A5, cmake("COMPUTE_UNIT mc62 ascend950 TILING_DIR a") | ARCH35, f"error {CMAKE}:1", "2"),
+    ("shadowed-tiling-entry", A5, cmake("NPU_ARCH dav_3510\nascend350 TILING_DIR a b"), f"error {CMAKE}:2", "a for it"),
+    (
+        "binary-config-name",
+        A5,
+        config("ascend950", "abs_950"),
+        f"error {config_path('ascend950', 'abs_950')}:1",
+        "abs_b",
+    ),
+    ("binary-config-type", A5, config("ascend950", type="ABS"), f"error {config_path('ascend950')}:2", '"Abs"'),
+    ("binary-config-type", A5, {config_path("ascend950"): "{}"}, f"error {config_path('ascend950')}:1", "missing"),
+    ("unused-binary-config", A5, config("mc62"), f"warning {config_path('mc62')}:1", "mc62"),
+    (
+        "conflicting-kernel-options",
+        A5,
+        options(("ascend950 mc62", OFF), ("ascend310p", ON), ("mc62 ascend950", ON)),
+        f"error {OPTIONS}:4",
+        "on mc62, ascend950 is true here and false at line 2",
+    ),
+    (
+        "conflicting-kernel-options",
+        A5,
+        options(("ascend950 mc62", OFF), ("ascend950 mc62", {"auto_sync": {"ascend950": False, "mc62": True}})),
+        f"error {OPTIONS}:3",
+        "on mc62 is",
+    ),
+    ("unreachable-kernel-options", A5, options(("dav_3510", OFF)), f"warning {OPTIONS}:2", 'add "ascend950"'),
+    ("unpaired-tiling-dir", A5 + A2, cmake(after=BY_HAND) | ARCH35, f"warning {CMAKE}:2", "arch35"),
+    (
+        "unpaired-tiling-dir",
+        A5,
+        cmake(after=f"if(TARGET x)\n{BY_HAND}endif()") | ARCH35,
+        f"warning {CMAKE}:3",
+        "arch35",
+    ),
+    (
+        "unpaired-tiling-dir",
+        A5,
+        cmake(after="file(GLOB S op_host/arch35/*.cpp)\ntarget_sources(x_tiling_obj PRIVATE ${S})") | ARCH35,
+        f"warning {CMAKE}:3",
+        "arch35",
+    ),
+    ("unresolved-tiling", A5, cmake("NPU_ARCH mc62 TILING_DIR $ENV{D}") | ARCH35, f"warning {CMAKE}:1", "TILING_DIR"),
+    (
+        "readme-denies-support",
+        A5,
+        readme("| <term>Ascend 950PR/Ascend 950DT</term> | × |"),
+        f"warning {README}:3",
+        ":5",
+    ),
+    (
+        "readme-denies-support",
+        A2,
+        readme("|Atlas A3|×|", "|Atlas\xa0A2 训练系列　|x|\r"),
+        f"warning {README}:4",
+        "910b",
+    ),
+    ("malformed-file", A5, {CMAKE: "\nset(A b\n"} | ARCH35, f"error {CMAKE}:2", "never closed"),
+    (
+        "malformed-file",
+        A5,
+        {config_path("ascend950"): "{\n,}"},
+        f"error {config_path('ascend950')}:2",
+        "not valid JSON",
+    ),
+    ("malformed-file", A5, {OPTIONS: '[\n{"name": 1}]'}, f"error {OPTIONS}:2", '"name"'),
+]
+
+
+@pytest.mark.parametrize(("rule", "body", "files", "where", "words"), FAULTS, ids=[each[0] for each in FAULTS])
+def test_fault(tree, rule, body, files, where, words):
+    found = findings(tree, body, files)
+    assert [(each["rule"], f"{each['severity']} {each['file']}:{each['line']}") for each in found] == [(rule, where)]
+    assert words in found[0]["message"]
+
+
+CHOSEN_BY_SOC = (
+    'if("${ASCEND_COMPUTE_UNIT}" STREQUAL "ascend950")\nset(S arch35/abs_tiling.cpp)\n'
+    "else()\nset(S arch22/abs_tiling.cpp)\nendif()\ntarget_sources(x_tiling_obj PRIVATE ${S})"
+)
+NORMAL = {
+    "no tiling of its own": (A5, cmake()),
+    "tiling for every SoC": (A5 + A2, cmake() | ARCH35 | {f"{OP}/op_host/abs_tiling.cpp": ""}),
+    "op_tiling": (A5, cmake() | ARCH35 | {f"{OP}/op_host/op_tiling/arch35/split.cpp": ""}),
+    "tiling tests": (A5, cmake() | {f"{OP}/op_host/tests/test_abs_tiling.cpp": ""}),
+    "another CMake command": (A5, {CMAKE: "add_sources_by_soc()"} | ARCH35),
+    "directory adds itself": (A5, cmake() | ARCH35 | {f"{OP}/op_host/arch35/CMakeLists.txt": ""}),
+    "tiling chosen by hand": (A5 + A2, cmake(after=CHOSEN_BY_SOC) | ARCH35 | ARCH22),
+    "by hand for one SoC": (A5, cmake(after=f"if(ASCEND_COMPUTE_UNIT MATCHES 950)\n{BY_HAND}endif()") | ARCH35),
+    "by hand under a flag": (A5, cmake(before="set(NEW ${X})\n", after=f"if(NEW)\n{BY_HAND}endif()") | ARCH35),
+    "another operator's tiling": (
+        A5 + A2,
+        cmake("COMPUTE_UNIT ascend950 ascend910b TILING_DIR arch35 ../../neg/op_host")
+        | ARCH35
+        | {"math/neg/op_host/neg_tiling.cpp": ""},
+    ),
+    "after the move": (
+        by_arch("DAV_3510") + by_arch("DAV_2201"),
+        cmake("NPU_ARCH dav_3510 ascend910b ascend910_93 TILING_DIR arch35 arch22 arch22") | ARCH35 | ARCH22,
+    ),
+    "spare key": (A5, cmake("COMPUTE_UNIT ascend950 mc62 TILING_DIR arch35 absent") | ARCH35),
+    "hidden key, same directory": (A5, cmake("NPU_ARCH dav_3510 ascend950 TILING_DIR arch35 arch35/") | ARCH35),
+    "exclusive branches": (f"#ifdef X\n{A5}#else\n{A5}#endif", {}),
+    "alternatives": (A5, {f"{OP}/op_host/arch35/abs_def.cpp": definition(A5, "Abs")}),
+    "the tree's own SoC": (add("ascend910_55"), {"CMakeLists.txt": 'set(ASCEND_ALL_COMPUTE_UNIT "ascend910_55")'}),
+    "tuning data": (A5, {f"{OP}/op_host/config/fuse/abs_runtime_kb.json": "{}\n{}"}),
+    "spare binary config": (A5, config("ascend950") | config("ascend950", "abs_old", "Old")),
+    "options that agree": (A5, options(("ascend950", ON), ("ascend950 mc62", ON), ("ascend950", {}), ("gone", OFF))),
+    "options that name the SoC": (A5, options(("dav_3510", {"compile_options": {"ascend950": []}}))),
+    "README": (A5 + A2, readme("|Ascend 950PR|√|", "|Atlas A3|√|", "|Atlas 200I/500 A2|×|", "<!--\n|Atlas A2|×|\n-->")),
+}
+
+
+@pytest.mark.parametrize("case", NORMAL)
+def test_normal(tree, case):
+    assert findings(tree, *NORMAL[case]) == []
+
+
+@pytest.mark.parametrize("root", [DEMO, FLAT])
+def test_samples_are_clean(root):
+    assert Tree(root).output("check", "--strict") == ""
+
+
+def test_config_directory_with_an_unknown_name(tree):
+    found = findings(tree, A5, config("ascend910_95"))
+    assert [each["rule"] for each in found] == ["unknown-soc", "unused-binary-config"]
+
+
+def test_definition_name(tree):
+    tree.write("math/abs_v2/op_host/abs_def.cpp", definition(A5, "Abs"))
+    [found] = tree.json("check", status=1)["findings"]
+    assert (found["rule"], found["operator"]) == ("definition-name", "math/abs_v2")
+    assert "abs_v2_def.cpp" in found["message"]
+    tree.write("math/abs_v2/op_host/CMakeLists.txt", "target_sources(op_host_aclnn PRIVATE abs_def.cpp)")
+    assert tree.output("check") == ""
+
+
+def test_flat_project_is_checked_by_operator(tree):
+    tree.write("op_host/first.cpp", definition(A5, "Abs"))
+    tree.write("op_host/second.cpp", definition(add("ascend95"), "Neg"))
+    assert [each["operator"] for each in tree.json("check", status=1)["findings"]] == ["op_host/second.cpp"]
+
+
+def test_malformed_files_do_not_stop_other_rules(tree):
+    found = findings(tree, add("x"), {CMAKE: "if(A)", OPTIONS: "[", config_path("x"): b"\xff\xfe{\0"})
+    assert [each["file"] for each in found if each["rule"] == "malformed-file"] == [CMAKE, config_path("x"), OPTIONS]
+    assert ("unknown-soc", DEF) in [(each["rule"], each["file"]) for each in found]
