@@ -25,9 +25,10 @@ class Run:
     ) -> None:
         self._root, self._selection = repository.root, selection
         self._scope = scope = Scope(repository, paths, needs_operators=not selection.has_packs)
-        inspected = gathering.check_operators(repository, scope, selection)
+        only_packs = all(each.pack for each in selection.active)
+        inspected = [] if only_packs else gathering.check_operators(repository, scope, selection)
         found = [finding for each in inspected for finding in each.findings]
-        found += gathering.check_kernel_options(repository, scope, inspected)
+        found += [] if only_packs else gathering.check_kernel_options(repository, scope, inspected)
         # Each comment, with the operator directory that holds it, if that was checked.
         comments: dict[suppressions.Suppression, str] = {}
         for each in inspected:
@@ -50,9 +51,8 @@ class Run:
         found = sorted((each for each in found if each[:3] not in accepted), key=_order)
         self._findings = [each for each in found if selection.applies(each.rule, each.file, each.operator)]
         self._about_comments = list(self._unused_comments(comments, used))
-        # What hinders the selected rules is never passed over just because its own rule was not selected.
-        self.problems = [
-            Problem(each.file, each.line, each.message)
+        self._unselected_obstacles = [
+            each
             for each in found
             if each.rule in rules.OBSTACLES
             and not (selection.is_active(each.rule) or selection.is_ignored(each.rule, each.file, each.operator))
@@ -69,6 +69,11 @@ class Run:
                 message = f"{entry.file} no longer has this {entry.rule} finding{about}; delete the entry"
                 shown.append(baseline.RULE.at(file, line, message, " ".join(entry), entry.operator or None))
         return sorted(shown, key=_order), len(self._findings) - len(new)
+
+    def problems(self, entries: Sequence[tuple[Entry, int]]) -> list[Problem]:
+        """What hinders the selected rules is never passed over just because its own rule was not selected."""
+        new, _ = baseline.subtract(self._unselected_obstacles, entries)
+        return [Problem(each.file, each.line, each.message) for each in new]
 
     def new_baseline(self, old: Sequence[tuple[Entry, int]]) -> list[Entry]:
         """This run's findings, and the old entries that it could not judge."""

@@ -74,7 +74,7 @@ def command(
         emit(report.FORMATS[form](findings, selection.active))
     say(_summary(run, findings, hidden))
     fails = any(each.severity == ERROR or strict or config.check.strict for each in findings)
-    status = session.conclude(run.problems)
+    status = session.conclude(run.problems(entries))
     return Exit.NO if fails else status
 
 
@@ -101,4 +101,5 @@ def _summary(run: Run, findings: Sequence[Finding], hidden: int) -> str:
         return "opscan: nothing to check: no operator is at these paths, or all are excluded"
     summary = f"opscan: {' and '.join(found) or 'no findings'} in {' and '.join(checked) or 'the baseline'}"
     summary += f", with {hidden} more in the baseline" if hidden else ""
-    return summary + (f"; `opscan rules {findings[0].rule}` explains the first" if findings else "")
+    worst = min(findings, key=lambda each: each.severity != ERROR, default=None)
+    return summary + (f"; see `opscan rules {worst.rule}`" if worst else "")

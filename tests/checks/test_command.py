@@ -109,6 +109,9 @@ def test_an_undecided_call_is_never_passed_over(tree):
     assert ": warning: " in tree.output("check", "--lenient")
     assert "may be incomplete" in tree.error("check", "--select", "unknown-soc", status=3)
     assert tree.output("check", "--ignore", "unresolved-registration") == ""
+    assert tree.output("check", "--pack", "ge", "--select", "unclosed-library") == ""
+    tree.output("check", "--write-baseline", "known.json")
+    assert tree.output("check", "--baseline", "known.json", "--select", "unknown-soc") == ""
 
 
 def test_many_operators_give_each_finding_once(tree):
