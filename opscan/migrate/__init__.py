@@ -1,0 +1,1 @@
+"""Moves operators from AddConfig to AddConfigByArch: exact edits, each verified by reading the result."""

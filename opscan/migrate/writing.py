@@ -1,0 +1,62 @@
+"""Writes the files of one change, all or none, and never half a file."""
+
+import errno
+import os
+import signal
+import stat
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+
+from opscan.files import Unreadable
+from opscan.migrate.edits import Rewrite, read_exact, to_bytes
+from opscan.migrate.outcome import Unsafe
+
+_INTERRUPTIONS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
+
+
+def write(root: str, rewrites: Sequence[Rewrite]) -> None:
+    """Raises Unsafe, with every file as it was. An interruption waits until the last file is in place."""
+    with ExitStack() as cleanup:
+        blocked_before = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTIONS)
+        cleanup.callback(signal.pthread_sigmask, signal.SIG_SETMASK, blocked_before)
+        staged, replaced = [], []
+        try:
+            for rewrite in rewrites:
+                file, path = rewrite.file, os.path.join(root, rewrite.file)
+                if read_exact(root, file) != rewrite.old:
+                    raise Unsafe(file, 1, "the file has changed since it was read")
+                # The way back is laid beforehand, so that it needs no room on a disk that has run full.
+                backup = _stage(path, rewrite.old, cleanup) if rewrite is not rewrites[-1] else ""
+                staged.append((file, path, _stage(path, rewrite.new, cleanup), backup))
+            for file, path, new, backup in staged:  # noqa: B007 - the error names the file
+                os.replace(new, path)
+                replaced.append((backup, path))
+        except Unreadable as error:
+            raise Unsafe(file, 1, f"the file {error}") from None
+        except OSError as error:
+            for backup, path in replaced:
+                os.replace(backup, path)
+            raise Unsafe(file, 1, f"the file cannot be written: {error.strerror}") from None
+
+
+def _stage(path: str, text: str, cleanup: ExitStack) -> str:
+    """A temporary file beside the real one, with its mode and, if that is allowed, its owner."""
+    if not os.access(path, os.W_OK):  # a rename would not ask
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    status = os.stat(path)
+    descriptor, temporary = tempfile.mkstemp(prefix=".opscan-", suffix=".tmp", dir=os.path.dirname(path))
+    cleanup.callback(_discard, temporary)
+    with open(descriptor, "wb") as stream:
+        stream.write(to_bytes(text))
+        stream.flush()
+        with suppress(PermissionError):
+            os.fchown(descriptor, status.st_uid, status.st_gid)
+        os.fchmod(descriptor, stat.S_IMODE(status.st_mode))
+        os.fsync(descriptor)
+    return temporary
+
+
+def _discard(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
