@@ -91,9 +91,7 @@ def _warn_of_build(repository: Repository, changes: Sequence[Change], options: O
     if not any(each.rewrites for each in changes):
         return
     if not options.cmake_knows_archs:
-        say(
-            f"note: CMake keys keep their SoC names, as the tree has no {ARCH_VARIABLES}. Add each gained SoC to"
-            " COMPUTE_UNIT and TILING_DIR. If the build takes arch names there, run again with --cmake-archs."
-        )
+        advice = "If its build takes arch names in COMPUTE_UNIT, add --cmake-archs"
+        say(f"note: CMake is left alone, as the tree has no {ARCH_VARIABLES}. {advice}.")
     if search := outdated_search(repository):
         say(f"{search.file}:{search.line}: warning: {search.message}")

@@ -86,7 +86,10 @@ class _Directory:
                 left.append(stays(move, (obstacle or gap).within(f"{', '.join(move.gains)} would not get its tiling")))
                 continue
             moves.append(move)
-            notes += [gap] if gap else [obstacle.within(_KEYS_STAY)] if obstacle else []
+            if gap:
+                notes.append(gap.within(f"give {', '.join(move.gains)} the same tiling by hand"))
+            elif obstacle:
+                notes.append(obstacle.within(_KEYS_STAY))
             notes += self._adviser.for_gains(operator, move, keys)
         left += [each.within(_KEYS_STAY) for arch, each in keys.obstacles.items() if arch in _archs(operator)]
         archs = _archs(operator) | {each.arch for each in moves}

@@ -115,7 +115,7 @@ def test_an_older_tree_keeps_its_keys_until_the_user_says_so(tree):
     cmake = inline("ascend910b ascend910_93 ascend950", "b b c")
     tree.operator("math/op", ALL, cmake=cmake)
     said = tree.error("migrate", "--widen", "--write", status=0)
-    assert f"{CMAKE}:1: ascend350 has tiling from no subdirectory, and ascend950 from c" in said
+    assert f"{CMAKE}:1: give ascend350 the same tiling by hand: ascend350 has tiling from no subdirectory" in said
     assert "--cmake-archs" in said
     assert tree.read(CMAKE) == cmake
     assert "the keys keep SoC names: ascend350 has tiling" in tree.error(

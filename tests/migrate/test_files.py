@@ -2,12 +2,14 @@
 
 import os
 import resource
+import signal
 
 import pytest
 
 from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Unsafe
 from opscan.migrate.writing import write
+from tests.support.terminal import run_on_terminal
 from tests.support.tree import add, by_arch, definition
 
 FILE = "math/op/op_host/op_def.cpp"
@@ -91,6 +93,25 @@ def test_a_failed_rename_is_rolled_back(tree, monkeypatch):
     with pytest.raises(Unsafe, match="cannot be written"):
         write(str(tree.root), [Rewrite("a", "old", "new"), Rewrite("b", "old", "new")])
     assert contents(tree) == before
+
+
+def test_an_interruption_waits_for_the_last_file(tree, monkeypatch):
+    rename = os.replace
+    tree.write("a", "old")
+    tree.write("b", "old")
+    monkeypatch.setattr(os, "replace", lambda new, path: (rename(new, path), signal.raise_signal(signal.SIGINT)))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        write(str(tree.root), [Rewrite("a", "old", "new"), Rewrite("b", "old", "new")])
+    signal.signal(signal.SIGINT, handler)
+    assert contents(tree) == {"a": b"new", "b": b"new", "opscan.toml": b""}
+
+
+def test_on_a_terminal_the_diff_has_colour_and_cannot_steer(tree):
+    tree.operator("math/op", "// \x1b[2J\n" + BOTH)
+    shown = run_on_terminal(tree, "migrate")
+    assert "\x1b[32m+opbase::" in shown
+    assert "// \\x1b[2J" in shown
 
 
 def test_an_edit_made_meanwhile_is_not_lost(tree):
