@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.support.tree import DEMO, PROJECT, Tree
+from tests.support.tree import PROJECT, Tree
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 # The other pages show sessions in repositories that have faults.

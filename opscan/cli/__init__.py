@@ -17,7 +17,7 @@ _COMMANDS = {
     "Questions": ("supports", "list", "scan", "socs", "tiling"),
     "Replacements for upstream's scripts": ("check-op-supported", "cmake", "gen-ci-cmd", "gen-ops-soc", "local-check"),
     "Planning CI": ("affected", "matrix"),
-    "Checks": ("check", "rules"),
+    "Checking and mending": ("check", "rules", "migrate"),
 }
 
 
