@@ -10,7 +10,6 @@ from opscan.checks.rules import unresolved_registration
 from opscan.checks.run import Run
 from opscan.checks.selection import Selection
 from opscan.cli.session import Exit, Session, emit, format_option, on_terminal, say, with_session
-from opscan.cpp.scanner import command_line_macros
 from opscan.report import findings as report
 from opscan.report.findings import counted
 
@@ -49,20 +48,19 @@ def command(
     Example:
       opscan check math/addr
     """
-    repository, given = session.repository, click.get_current_context().params
+    repository = session.repository
     config = repository.config
     selection = Selection(repository.root, config.check, packs, select, ignore)
     accepted = accepted or (config.check.baseline and repository.absolute(config.check.baseline))
     entries = _old_entries(accepted, target)
-    macros = command_line_macros(config.defines, config.undefines)
-    run = Run(repository, selection, paths, macros | command_line_macros(given["defines"], given["undefines"]))
+    run = Run(repository, selection, paths, repository.macros)
     if target:
         written = run.new_baseline(entries)
         baseline.write(target, written)
         say(f"opscan: wrote {counted(len(written), 'finding')} to {target}")
         entries = [(each, 1) for each in written]
     findings, hidden = run.findings(entries, target or accepted)
-    if given["lenient"]:
+    if session.lenient:
         lenient = unresolved_registration.RULE.name
         findings = [each._replace(severity=WARNING) if each.rule == lenient else each for each in findings]
 

@@ -45,10 +45,9 @@ class Repository:
         self.table = load_table(self.root, self.config)
         self.layout = Layout(self.root, self.config.skip_dirs)
         self.runner = runner or Runner()
-        macros = command_line_macros(self.config.defines, self.config.undefines) | command_line_macros(
-            defines, undefines
-        )
-        self.scanner = Scanner(self.root, self.table, self.config.include_dirs, macros)
+        self.macros = command_line_macros(self.config.defines, self.config.undefines)
+        self.macros |= command_line_macros(defines, undefines)
+        self.scanner = Scanner(self.root, self.table, self.config.include_dirs, self.macros)
         self._directories: dict[bool | None, list[OperatorDir]] = {}
         self._operators: dict[str, list[Operator]] = {}
         self._builds: dict[str, Build] = {}

@@ -1,6 +1,7 @@
 """The SoC table in force in a repository."""
 
 import os
+import re
 
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
@@ -11,6 +12,7 @@ from opscan.socs import SocTable
 
 ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 ROOT_CMAKE = "CMakeLists.txt"
+_BUILD_SCRIPT = "build.sh"
 _SOCS = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
 
@@ -23,7 +25,8 @@ def load_table(root: str, config: Config) -> SocTable:
     if understands_archs(root):
         table = _from_arch_variables(root)
     else:
-        table = SocTable.shipped().with_socs(_listed_at_root(root), ROOT_CMAKE)
+        listed = _listed_at_root(root)
+        table = SocTable.shipped().with_socs(listed or _listed_in_script(root), ROOT_CMAKE if listed else _BUILD_SCRIPT)
     return table.with_archs(config.archs, CONFIG_FILE).with_socs(config.extra_socs, CONFIG_FILE)
 
 
@@ -61,3 +64,13 @@ def _listed_at_root(root: str) -> list[str]:
         value = script.variables.get(_SOCS, ())
         names += () if isinstance(value, Opaque) else value
     return [word.text for word in names if word.text]
+
+
+def _listed_in_script(root: str) -> list[str]:
+    """The oldest trees name their SoCs only where build.sh checks its --soc."""
+    try:
+        text = read_source(os.path.join(root, _BUILD_SCRIPT))
+    except Unreadable:
+        return []
+    array = re.search(r"""^SUPPORT_COMPUTE_UNIT_SHORT=\(([\w\s"']*)\)""", text, re.MULTILINE)
+    return re.findall(r"\w+", array[1]) if array else []

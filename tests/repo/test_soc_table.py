@@ -60,3 +60,10 @@ def test_older_tree_only_adds_names(tree):
 def test_lists_of_unequal_length_are_an_error(tree):
     tree.write(VARIABLES, "set(ASCEND_ALL_COMPUTE_UNIT a b)\nset(SOC_TO_ARCH_VALUES dav_1)")
     assert "has 2 names" in tree.error("socs")
+
+
+def test_build_script_lists_socs_if_cmake_does_not(tree):
+    tree.write("build.sh", 'SUPPORT_COMPUTE_UNIT_SHORT=("ascend910b"\n  "ascend910_95")\n')
+    assert "ascend910_95\t-\tbuild.sh" in tree.lines("socs")
+    tree.write("CMakeLists.txt", "set(ASCEND_ALL_COMPUTE_UNIT ascend950)")
+    assert "ascend910_95" not in tree.output("socs")
