@@ -1,4 +1,4 @@
-"""The value of the expression after `#if`, once its macros are expanded."""
+"""The truth of the expression after `#if`, once its macros are expanded."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ _MALFORMED = Unknown("the expression is malformed")
 
 def evaluate_if(
     expression: str, value_of: Callable[[str], int | Open], decisions: Decisions, context: Condition
-) -> Value:
+) -> arithmetic.Truth:
     def truth(node: Node, depth: int) -> arithmetic.Truth:
         return arithmetic.truth(value(node, depth), decisions, context)
 
@@ -53,4 +53,4 @@ def evaluate_if(
         return _MALFORMED
 
     parsed = syntax.parse_arguments(f"({expression})")
-    return value(parsed.named_children[0], 0) if parsed and parsed.named_child_count == 1 else _MALFORMED
+    return truth(parsed.named_children[0], 0) if parsed and parsed.named_child_count == 1 else _MALFORMED

@@ -7,10 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from opscan import limits
-from opscan.cpp import arithmetic, sdk
+from opscan.cpp import sdk
 from opscan.cpp.conditions import Condition, Decisions, Open, Undecided, require, settle
 from opscan.cpp.headers import Headers, included_name
-from opscan.cpp.if_expression import evaluate_if
 from opscan.cpp.lexer import LITERAL, BrokenSource, Part, Source, words
 from opscan.cpp.macros import BadInvocation, Expander, Macro
 from opscan.cpp.unit import Span, Unit
@@ -133,8 +132,9 @@ class Preprocessor:
         def value_of(name: str) -> int | Open:
             return results.get(name, 0 if name in self._macros else Open.of(name))
 
-        value = evaluate_if(self._expand(masked)[0], value_of, self._decisions, self._context)
-        holds = arithmetic.truth(value, self._decisions, self._context)
+        from opscan.cpp.if_expression import evaluate_if  # few files have an #if, and this loads tree-sitter
+
+        holds = evaluate_if(self._expand(masked)[0], value_of, self._decisions, self._context)
         if isinstance(holds, bool | Open):
             return holds
         return settle(Open.of(expression, compound=True), self._decisions, self._context)

@@ -14,10 +14,14 @@ _DESCRIBING_CHAIN = (
     rf"(?:this\s*->\s*|\w+\s*\.\s*)(?:{sdk.DESCRIBING_METHOD.pattern})\s*\({_PLAIN}\)"
     rf"(?:\s*\.\s*(?!{sdk.BY_NAME})\w+\s*\({_PLAIN}\))*\s*;"
 )
+_LIST_TYPE = r"(?:std\s*::\s*)?(?:vector|array|initializer_list)\s*<\s*ge\s*::\s*(?:DataType|Format)\b[\w\s,]*>"
+_ROW = r"\{[\w\s:,]*\}"
+# A list of data types or formats, or a map from names to such lists.
 _TYPE_LIST = (
-    r"(?:(?:static|const|constexpr)\s+)*(?:std\s*::\s*)?(?:vector|array|initializer_list)\s*<\s*"
-    r"(?:ge\s*::\s*(?:DataType|Format))\b[^<>;]*>\s*\w+\s*(?:=\s*)?"
-    r"(?:\{[^()\";=+&\-]*\}|\((?:\w+\.size\(\))?[^()\";=+&\-]*\))\s*;"
+    rf"(?:(?:static|const|constexpr)\s+){{0,3}}(?:{_LIST_TYPE}\s*\w+\s*(?:=\s*)?"
+    rf"(?:{_ROW}|\((?:\w+\.size\(\))?[\w\s:,]*\))"
+    rf"|std::map<std::string,\s*{_LIST_TYPE}>\s*\w+\s*=\s*"
+    rf'\{{(?:\s*\{{\s*"\w*",\s*{_ROW}\s*\}}(?:\s*,)?)*\s*\}})\s*;'
 )
 _INERT_STATEMENTS = re.compile(rf"([;{{}}])(?:\s*(?:{_DESCRIBING_CHAIN}|{_TYPE_LIST}))+")
 

@@ -4,21 +4,17 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from opscan import limits
-from opscan.cpp import sdk, syntax
-from opscan.cpp.conditions import Condition, Decisions, Undecided, describe, either
-from opscan.cpp.evaluator import Evaluator
+from opscan.cpp import sdk
+from opscan.cpp.conditions import Decisions, Undecided, describe, either
+from opscan.cpp.found import Found
 from opscan.cpp.headers import Headers
-from opscan.cpp.indexing import index
 from opscan.cpp.lexer import BrokenSource, Source, lex
 from opscan.cpp.macros import Macro
-from opscan.cpp.pieces import Unbalanced
+from opscan.cpp.plain import read_plain
 from opscan.cpp.preprocess import Allowance, DoesNotCompile, Preprocessor
 from opscan.cpp.prune import prune
-from opscan.cpp.recorder import Call
-from opscan.cpp.unit import Unit
 from opscan.errors import OpscanError
 from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
 from opscan.files import Unreadable, read_bytes, read_source, relative
@@ -26,20 +22,6 @@ from opscan.socs import SocTable, is_arch_name
 
 INTERNAL_ERROR = "internal error in opscan"
 _FRAMES_PER_LEVEL = 16  # of Python's stack, for one level of nesting in the C++
-
-
-class _Found(NamedTuple):
-    """What the scans of one file found. Paths are absolute."""
-
-    types: dict[tuple[str, bool], tuple[str, int]]  # by name and whether OP_ADD names it
-    calls: dict[Call, Condition]
-    problems: dict[Problem, None]
-    headers: dict[str, None]
-    compiles: bool = True
-
-    @classmethod
-    def failure(cls, file: str, line: int, cause: Exception, compiles: bool = True) -> "_Found":
-        return cls({}, {}, {Problem(file, line, str(cause)): None}, {file: None}, compiles)
 
 
 def command_line_macros(defines: Iterable[str], undefines: Iterable[str]) -> dict[str, Macro | None]:
@@ -69,11 +51,11 @@ class Scanner:
             text = read_source(path) if text is None else text
             found = self._explore(path, lex(text), {}, Allowance(), is_extension)
         except BrokenSource as error:
-            found = _Found.failure(path, error.line, error)
+            found = Found.failure(path, error.line, error)
         except (Unreadable, limits.LimitExceeded) as error:
-            found = _Found.failure(path, 1, error)
+            found = Found.failure(path, 1, error)
         except Exception as error:  # one odd file must not take the answers for all others with it
-            found = _Found.failure(path, 1, Exception(f"{INTERNAL_ERROR}: {error!r}; please report it with this file"))
+            found = Found.failure(path, 1, Exception(f"{INTERNAL_ERROR}: {error!r}; please report it with this file"))
         scan = self._apply_table(path, found)
         if (
             not (scan.definitions or scan.problems or is_extension)
@@ -97,7 +79,7 @@ class Scanner:
 
     def _explore(
         self, path: str, source: Source, decisions: Decisions, allowance: Allowance, is_extension: bool
-    ) -> _Found:
+    ) -> Found:
         allowance.variants.spend()
         try:
             return self._scan_variant(path, source, decisions, allowance, is_extension)
@@ -110,8 +92,8 @@ class Scanner:
             for holds in (True, False)
         )
         if first.compiles != second.compiles:  # a build that reaches an #error is no build
-            first, second = (each if each.compiles else _Found({}, {}, {}, each.headers) for each in (first, second))
-        return _Found(
+            first, second = (each if each.compiles else Found({}, {}, {}, each.headers) for each in (first, second))
+        return Found(
             second.types | first.types,
             {call: either(atom, first.calls.get(call), second.calls.get(call)) for call in first.calls | second.calls},
             first.problems | second.problems,
@@ -121,23 +103,28 @@ class Scanner:
 
     def _scan_variant(
         self, path: str, source: Source, decisions: Decisions, allowance: Allowance, is_extension: bool
-    ) -> _Found:
+    ) -> Found:
         preprocessor = Preprocessor(self.headers, self._macros, decisions, allowance)
         try:
             unit = preprocessor.run(path, source)
         except BrokenSource as error:
-            return _Found.failure(preprocessor.file, error.line, error)
+            return Found.failure(preprocessor.file, error.line, error)
         except DoesNotCompile as error:
-            return _Found.failure(preprocessor.file, preprocessor.line, error, compiles=False)
+            return Found.failure(preprocessor.file, preprocessor.line, error, compiles=False)
         except limits.LimitExceeded as error:
             if decisions:
                 raise
-            return _Found.failure(preprocessor.file, preprocessor.line, error)
+            return Found.failure(preprocessor.file, preprocessor.line, error)
         if not is_extension and not _must_define(path) and not any(word in unit.text for word in sdk.REGISTERING_WORDS):
-            return _Found({}, {}, {}, unit.headers)
-        return _evaluate(unit, decisions, allowance, is_extension)
+            return Found({}, {}, {}, unit.headers)
+        pruned = prune(unit.text)
+        if not is_extension and (found := read_plain(unit, pruned)):
+            return found
+        from opscan.cpp.evaluation import evaluate  # with tree-sitter, it takes as long to load as 200 plain files
 
-    def _apply_table(self, path: str, found: _Found) -> FileScan:
+        return evaluate(unit, pruned, decisions, allowance, is_extension)
+
+    def _apply_table(self, path: str, found: Found) -> FileScan:
         def shown(file: str) -> str:
             return relative(file, self._root)
 
@@ -180,33 +167,3 @@ class Scanner:
 
 def _must_define(path: str) -> bool:
     return path.endswith("_def.cpp") and "/op_host/" in path
-
-
-def _evaluate(unit: Unit, decisions: Decisions, allowance: Allowance, is_extension: bool) -> _Found:
-    for is_pruned in (True, False):
-        machine = None
-        try:
-            program = index(prune(unit.text) if is_pruned else unit.text)
-            if is_pruned and any(sdk.DESCRIBING_METHOD.fullmatch(name) for name in program.values):
-                continue  # the file has its own method of a name that pruning takes for the SDK's
-            machine = Evaluator(program, unit, decisions, allowance.steps)
-            machine.recorder.configs_count = is_extension
-            types = machine.run()
-        except Unbalanced as error:
-            return _Found.failure(*unit.place(error.row), error)
-        except (limits.LimitExceeded, RecursionError) as error:
-            cause = (
-                limits.LimitExceeded("nesting", limits.NESTING, "levels")
-                if isinstance(error, RecursionError)
-                else error
-            )
-            if decisions:
-                raise cause from None
-            return _Found.failure(
-                *unit.place(syntax.row(machine.statement) if machine and machine.statement else unit.last_row), cause
-            )
-        if not machine.recorder.problems:
-            break
-    assert machine is not None
-    places = {(name, has_op_add): unit.place(row) for name, row, has_op_add in types}
-    return _Found(places, machine.recorder.calls, machine.recorder.problems, unit.headers)
