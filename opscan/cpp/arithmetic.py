@@ -41,6 +41,9 @@ class Unsigned(int):
     __slots__ = ()
 
 
+NOT_FOUND = Unsigned(2**64 - 1)  # std::string::npos
+
+
 def number(literal: str) -> int | Unknown:
     digits = literal.replace("'", "").lower().rstrip("ulz")
     try:
@@ -54,6 +57,11 @@ def unquote(literal: str) -> str:
     """The content of a string or character literal."""
     content = literal[literal.index(literal[-1]) + 1 : -1]
     return _ESCAPE.sub(_unescape, content) if "\\" in content else content
+
+
+def character(literal: str) -> int | Unknown:
+    content = unquote(literal)
+    return ord(content) if len(content) == 1 and content.isascii() else Unknown("it is not an ASCII character")
 
 
 def _unescape(escape: re.Match[str]) -> str:

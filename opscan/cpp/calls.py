@@ -10,10 +10,22 @@ from opscan.cpp.conversion import bind, make
 from opscan.cpp.escapes import give_up, hand_over
 from opscan.cpp.lookup import compiled, is_definition_class, lineage, resolve
 from opscan.cpp.machine import Machine
+from opscan.cpp.packs import arguments_from, can_expand
 from opscan.cpp.program import Class, Function
 from opscan.cpp.syntax import Name, child, excerpt, text
 from opscan.cpp.types import parse_type
-from opscan.cpp.values import CORE, DESCRIPTION, Cell, Closure, CString, Overloads, Pointer, Record, Unknown
+from opscan.cpp.values import (
+    CORE,
+    DESCRIPTION,
+    Cell,
+    Closure,
+    CString,
+    Items,
+    Overloads,
+    Pointer,
+    Record,
+    Unknown,
+)
 
 _CASTS = frozenset({"static_cast", "const_cast", "dynamic_cast"})
 _NAMED = frozenset({"identifier", "qualified_identifier", "template_function", "primitive_type"})
@@ -22,15 +34,15 @@ _ENDINGS = frozenset({"abort", "exit", "_exit", "terminate"})
 
 def evaluate_call(m: Machine, node: Node) -> Cell:
     callee, given = child(node, "function"), child(node, "arguments").named_children
-    if any(each.type == "parameter_pack_expansion" for each in given):
+    if not can_expand(m, given):
         return give_up(m, node)
     kind = callee.type
     if kind == "field_expression":
         receiver = object_of(m, callee)
-        return _call_method(m, receiver, callee, [m.evaluate(each) for each in given], node)
+        return _call_method(m, receiver, callee, arguments_from(m, given), node)
     if kind in _NAMED:
-        return _call_named(m, callee, [m.evaluate(each) for each in given], node)
-    return _call_value(m, m.evaluate(callee), [m.evaluate(each) for each in given], node, "a lambda")
+        return _call_named(m, callee, arguments_from(m, given), node)
+    return _call_value(m, m.evaluate(callee), arguments_from(m, given), node, "a lambda")
 
 
 def object_of(m: Machine, access: Node) -> Cell:
@@ -87,6 +99,8 @@ def _call_named(m: Machine, callee: Node, arguments: Sequence[Cell], at: Node) -
             return result
         if word in _ENDINGS and not m.doubts:
             m.report(at, f"{excerpt(at)} ends the program before the definition is made")
+        if word == "get" and name.template_arguments and arguments and isinstance(arguments[0].value, Items):
+            return library.element(m, arguments[0], m.evaluate(name.template_arguments.named_children[0]).value, at)
         if result := library.call_function(m, word, arguments, at):
             return result
     return _call_undeclared(m, word, arguments, at)
@@ -105,7 +119,9 @@ def _for_each(m: Machine, arguments: Sequence[Cell], at: Node) -> Cell | None:
 def _call_undeclared(m: Machine, word: str, arguments: Sequence[Cell], at: Node) -> Cell:
     """A function or macro of the SDK, of the standard library, or of a header that was not found."""
     if at.parent is not None and at.parent.type == "expression_statement":
-        suspect_macro(m, word, text(child(at, "arguments")), at)
+        takes_config = any(each.type.name == sdk.CONFIG_CLASS for each in arguments)
+        suspect_macro(m, word, text(child(at, "arguments")), at, takes_config)
+        _suspect_method(m, m.frame.owner, word, at)
     # A log line reads its arguments, which are often the very SoC that is registered next.
     is_message = any(isinstance(each.value, CString) and "%" in each.value for each in arguments)
     if is_message:
@@ -116,13 +132,30 @@ def _call_undeclared(m: Machine, word: str, arguments: Sequence[Cell], at: Node)
     return Cell(Unknown(f"{excerpt(at)} is known only at run time"))
 
 
-def suspect_macro(m: Machine, word: str, arguments: str, at: Node) -> None:
+def suspect_macro(m: Machine, word: str, arguments: str, at: Node, takes_config: bool = False) -> None:
     """Reports a statement that may be a registering macro whose definition opscan has not seen."""
     missing = m.unit.missing_headers
-    is_suggestive = not arguments.strip("() ") or bool(sdk.SOC_OR_ARCH.search(arguments))
+    is_suggestive = takes_config or not arguments.strip("() ") or bool(sdk.SOC_OR_ARCH.search(arguments))
     if (names.is_macro_style(word) and (missing or is_suggestive)) or (missing and sdk.SOC_OR_ARCH.search(arguments)):
         source = f'"{missing[0][1]}", which was not found (see include-dirs)' if missing else "a header or the build"
         m.report(at, f"{word} may be a macro that registers SoCs, from {source}")
+
+
+def _suspect_method(m: Machine, of: Class | None, word: str, at: Node) -> None:
+    """Reports a call of an undeclared method, if a macro in the class may be what declares it."""
+    if of is None or word == sdk.CORE_ACCESSOR or sdk.DESCRIBING_METHOD.fullmatch(word):
+        return
+    scopes = {each.path for each in lineage(m, of)}
+    macros = [
+        *(each.code for each in m.program.loose if each.scope in scopes),
+        *(
+            each.name
+            for each in m.program.functions()
+            if each.scope in scopes and each.body is None and each.name.isupper() and each.name != each.scope[-1]
+        ),
+    ]
+    if macros:
+        m.report(at, f"found no method {word}; an unknown macro in class {of.name} may define it, and register SoCs")
 
 
 def _call_method(m: Machine, receiver: Cell, callee: Node, arguments: Sequence[Cell], at: Node) -> Cell:
@@ -160,6 +193,7 @@ def _call_member(
     found = names.member(m, record, start, name) if start else None
     if found is None:
         if record.of is None or is_definition_class(m, record.of):
+            _suspect_method(m, record.of, word, at)
             return _call_sdk_method(record, word)
         return give_up(m, at, f"found no method {word} of {record.of.name}")
     if len(name.path) == 1:

@@ -8,8 +8,9 @@ from opscan.cpp import sdk, syntax, types
 from opscan.cpp.arithmetic import Unsigned
 from opscan.cpp.conditions import Open
 from opscan.cpp.escapes import hand_over
-from opscan.cpp.lookup import resolve
+from opscan.cpp.lookup import lineage, resolve
 from opscan.cpp.machine import Machine
+from opscan.cpp.program import Class
 from opscan.cpp.registering import config_made
 from opscan.cpp.syntax import Declarator, excerpt
 from opscan.cpp.types import BRACES, C_ARRAY, Type
@@ -22,6 +23,7 @@ from opscan.cpp.values import (
     CString,
     Frame,
     Items,
+    Overloads,
     Pointer,
     Record,
     Unknown,
@@ -65,6 +67,9 @@ def bind(m: Machine, declared: Type, source: Cell, at: Node) -> Cell:
     """A variable initialised from one value: the very cell for a reference, else a converted copy."""
     resolved, of = resolve(m, declared)
     value = source.value
+    if resolved.name == "decltype":  # a reference or a copy
+        m.lose(source, f"opscan does not follow the `decltype` on {m.where(at)}")
+        return source
     if resolved.reference:
         if is_braced(value) and isinstance(value, Items) and len(value.cells) == 1 and not resolved.const:
             return value.cells[0]
@@ -73,10 +78,16 @@ def bind(m: Machine, declared: Type, source: Cell, at: Node) -> Cell:
             or (isinstance(value, CString) and resolved.name in types.STRINGS)
             or (isinstance(value, int) and resolved.const and resolved.name not in ("auto", source.type.name))
             or (of is not None and not resolved.pointer and isinstance(value, str | int | Arch))
+            or (of is not None and isinstance(value, Record) and not _is_a(m, value, of))
         )
         if not needs_temporary:
             return source
-    return _frozen(Cell(convert(m, declared, source, at), resolved), resolved.const)
+    kept = source.type if resolved.name == "auto" and source.type.name == "string_view" else resolved
+    return _frozen(Cell(convert(m, declared, source, at), kept), resolved.const)
+
+
+def _is_a(m: Machine, record: Record, of: Class) -> bool:
+    return record.of is not None and of in lineage(m, record.of)
 
 
 def _frozen(cell: Cell, const: bool) -> Cell:
@@ -93,7 +104,7 @@ def make(m: Machine, declared: Type, arguments: Sequence[Cell], at: Node) -> Val
     resolved, of = resolve(m, declared)
     only = arguments[0].value if len(arguments) == 1 else None
     if of is not None and not resolved.pointer and not (isinstance(only, Record) and only.of is of):
-        return m.construct(of, arguments, at)
+        return m.construct(of, resolved, arguments, at)
     if resolved.name == sdk.CONFIG_CLASS:
         config_made(m, arguments, at)
         return DESCRIPTION
@@ -127,10 +138,18 @@ def convert(m: Machine, declared: Type, source: Cell, at: Node) -> Value:
         return _from_braces(m, resolved, value.cells, at)
     if isinstance(value, Items) and value.type.name == C_ARRAY and name != C_ARRAY:
         return Pointer(value.cells)
+    is_buffer = isinstance(value, str) and source.type.name == C_ARRAY and not source.const
+    if is_buffer and (resolved.pointer or name == "auto") and not (resolved.to_const and at.type == "call_expression"):
+        m.lose(source, f"{excerpt(at)} keeps a pointer to its characters")
+        return source.value
     if resolved.pointer:
         return None if value == 0 else value
-    if of is not None and not isinstance(value, Record):
-        return m.construct(of, [source], at)
+    if of is not None:
+        if not isinstance(value, Record) or not _is_a(m, value, of):
+            return m.construct(of, resolved, [source], at)
+        if isinstance(part := copy(m, value), Record):
+            part.of = part.stage = of  # the copy of a base class's part is of that class
+        return part
     if name in types.STRINGS or (name == C_ARRAY and isinstance(value, str)):
         if name == "string_view" and not isinstance(value, CString) and not source.const:
             m.lose(source, f"{excerpt(at)} keeps a view of it")
@@ -147,7 +166,10 @@ def convert(m: Machine, declared: Type, source: Cell, at: Node) -> Value:
         return Unsigned(value) if name in ("unsigned", "size_t", "uint32_t", "uint64_t") else int(value)
     if name in types.CONTAINERS and isinstance(value, Items):
         return _container(m, resolved if resolved.arguments else value.type, value.cells, at)
-    if name != "auto" and of is None and not isinstance(value, Record | Closure) and name not in sdk.CLASSES:
+    if resolved.arguments and name not in types.CONTAINERS and not isinstance(value, Closure | Overloads):
+        hand_over(m, [source], at)
+        return Unknown(f"opscan does not know the type {name}")
+    if name != "auto" and not isinstance(value, Record | Closure) and name not in sdk.CLASSES:
         _give_to_unknown_type(m, source, at)
     return copy(m, value)
 
@@ -169,7 +191,7 @@ def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Val
         is_direct = len(cells) == 1 and at.type != "for_range_loop" and b"=" not in (at.text or b"")
         return copy(m, cells[0].value) if is_direct else _container(m, Type(("initializer_list",)), cells, at)
     if of is not None and not resolved.pointer and not (len(cells) == 1 and isinstance(cells[0].value, Record)):
-        return m.construct(of, cells, at)
+        return m.construct(of, resolved, cells, at)
     return make(m, resolved, cells, at)
 
 
@@ -190,11 +212,23 @@ def _container(m: Machine, container: Type, sources: Sequence[Cell], at: Node) -
             return Unknown("opscan does not follow an empty pair or tuple")
         return Items([bind(m, container.argument(index), each, at) for index, each in enumerate(sources)], container)
     element = Type(("pair",), container.arguments[:2]) if name in types.MAPS else container.argument(0)
+    if name in types.SETS | types.MAPS and len(container.arguments) > 1 + (name in types.MAPS):
+        return Unknown("opscan does not follow a set or map with a comparison of its own")
+    if _omits_braces(m, element, sources):
+        hand_over(m, sources, at)
+        return Unknown("opscan does not follow a table whose rows have no braces")
     items = Items([bind(m, element, each, at) for each in sources], container)
     if name == "array" and container.arguments[1:]:
         size = container.argument(1).name
         return _padded(m, items, int(size) if size.isdigit() else _constant(m, container.argument(1)), at)
-    return _keyed(items) if name in types.SETS | types.MAPS else items
+    return keyed(items) if name in types.SETS | types.MAPS else items
+
+
+def _omits_braces(m: Machine, element: Type, sources: Sequence[Cell]) -> bool:
+    row, of = resolve(m, element)
+    is_text = row.name == C_ARRAY and row.argument(0).name == "char" and not row.argument(0).pointer
+    is_aggregate = not m.program.members(of, of.name) if of else row.name in (C_ARRAY, "array") and not is_text
+    return is_aggregate and not row.pointer and not all(isinstance(each.value, Items | Record) for each in sources)
 
 
 def _constant(m: Machine, name: Type) -> int | None:
@@ -217,7 +251,7 @@ def key_of(entry: Cell, container: Type) -> Value:
     return value.cells[0].value if container.name in types.MAPS and isinstance(value, Items) and value.cells else value
 
 
-def _keyed(items: Items) -> Value:
+def keyed(items: Items) -> Value:
     """A set or map: each key once, and in order where opscan knows the order."""
     entries: dict[Value, Cell] = {}
     for each in items.cells:

@@ -8,6 +8,8 @@ from opscan.cpp.found import Found
 from opscan.cpp.indexing import index
 from opscan.cpp.pieces import Unbalanced
 from opscan.cpp.preprocess import Allowance
+from opscan.cpp.program import Program
+from opscan.cpp.prune import type_lists
 from opscan.cpp.unit import Unit
 
 
@@ -16,10 +18,11 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
         machine = None
         try:
             program = index(pruned if is_pruned else unit.text)
-            if is_pruned and any(sdk.DESCRIBING_METHOD.fullmatch(name) for name in program.values):
-                continue  # the file has its own method of a name that pruning takes for the SDK's
+            if is_pruned and not _allows_pruning(program):
+                continue
             machine = Evaluator(program, unit, decisions, allowance.steps)
             machine.recorder.configs_count = is_extension
+            machine.pruned_names = type_lists(unit.text) if is_pruned else set()
             types = machine.run()
         except Unbalanced as error:
             return Found.failure(*unit.place(error.row), error)
@@ -39,3 +42,13 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
     assert machine is not None
     places = {(name, has_op_add): unit.place(row) for name, row, has_op_add in types}
     return Found(places, machine.recorder.calls, machine.recorder.problems, unit.headers)
+
+
+def _allows_pruning(program: Program) -> bool:
+    """Not if the file has its own `Input` or the like, or a helper class that can register merely by being made."""
+    classes = program.classes.values()
+    names = [*program.values, *(field.name for of in classes for field in of.fields)]
+    helpers = (of for of in classes if not of.bases)
+    return not any(map(sdk.DESCRIBING_METHOD.fullmatch, names)) and not any(
+        program.can_register(of.name) for of in helpers
+    )

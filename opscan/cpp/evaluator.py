@@ -48,9 +48,9 @@ class Evaluator(Machine):
         self._depth -= 1
         return jump
 
-    def construct(self, of: Class, arguments: Sequence[Cell], at: Node) -> Value:
+    def construct(self, of: Class, written: Type, arguments: Sequence[Cell], at: Node) -> Value:
         self._descend()
-        value = construction.construct(self, of, arguments, at)
+        value = construction.construct(self, of, written, arguments, at)
         self._depth -= 1
         return value
 
@@ -88,9 +88,9 @@ class Evaluator(Machine):
         return self.unit.condition(loose.row)
 
     def _run_definition(self, path: tuple[str, ...], op_add: Loose) -> None:
-        _, of = resolve(self, Type(path), op_add.scope)
+        written, of = resolve(self, Type(path), op_add.scope)
         if of is not None:
-            construction.construct_definition(self, of)
+            construction.construct_definition(self, of, written, path[-1])
             return
         for each in self.program.loose:
             if each.is_broken and path[-1] in each.words:

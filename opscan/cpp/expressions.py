@@ -5,17 +5,18 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from opscan.cpp import arithmetic, calls, functions, library, names, syntax, types
+from opscan.cpp import arithmetic, calls, functions, library, names, packs, syntax, types
 from opscan.cpp.arithmetic import Unsigned
 from opscan.cpp.conditions import Open, Undecided
 from opscan.cpp.conversion import bind, convert
 from opscan.cpp.escapes import give_up, hand_over
 from opscan.cpp.machine import Machine
+from opscan.cpp.respelling import BRACED_DEFAULT
 from opscan.cpp.syntax import child, excerpt, text
 from opscan.cpp.types import BRACES, parse_type
 from opscan.cpp.values import CORE, Cell, CString, Items, Overloads, Pointer, Record, Unknown, Value
 
-_ELEMENT_COUNT = re.compile(r"sizeof\(?([\w:]+)\)?/sizeof\(?(?:\1\[0\]|\*\1)\)?")
+_ELEMENT_COUNT = re.compile(r"sizeof\(?([\w:]+)\)?/sizeof\(?(?:\1\[0\]|\*\1|(?P<pointer>\w+\*))\)?")
 
 
 def _operator(node: Node) -> str:
@@ -41,11 +42,6 @@ def _suffixed_literal(m: Machine, node: Node) -> Cell:
     )
 
 
-def _character(m: Machine, node: Node) -> Cell:
-    content = arithmetic.unquote(text(node))
-    return Cell(ord(content) if len(content) == 1 and content.isascii() else Unknown("it is not an ASCII character"))
-
-
 def _this(m: Machine, node: Node) -> Cell:
     return Cell(Pointer([m.frame.this]), const=True) if m.frame.this else Cell(Unknown("there is no `this` here"))
 
@@ -59,14 +55,16 @@ def _sequence(m: Machine, node: Node) -> Cell:
 
 def _braces(m: Machine, node: Node) -> Cell:
     parts = node.named_children
-    if any(each.type in ("initializer_pair", "parameter_pack_expansion") for each in parts):
+    if any(each.type == "initializer_pair" for each in parts) or not packs.can_expand(m, parts):
         return give_up(m, node)
-    return Cell(Items([m.evaluate(each) for each in parts], BRACES))
+    return Cell(Items(packs.arguments_from(m, parts), BRACES))
 
 
 def _conversion(m: Machine, node: Node) -> Cell:
     """`Type{...}` and `(Type) value`."""
     written = parse_type(text(child(node, "type")))
+    if written.name == BRACED_DEFAULT:
+        return m.evaluate(child(node, "value"))
     may_be_value = node.type == "cast_expression" and not written.pointer and written.name not in m.program.types
     if may_be_value and names.find(m, syntax.Name(written.path, node, None)):  # `(a) - b` reads as a cast too
         return give_up(m, node)
@@ -114,10 +112,14 @@ def _unary(m: Machine, node: Node) -> Cell:
 
 def _binary(m: Machine, node: Node) -> Cell:
     symbol = _operator(node)
-    if symbol == "/" and _ELEMENT_COUNT.fullmatch("".join(text(node).split())):
+    if symbol == "/" and (count := _ELEMENT_COUNT.fullmatch("".join(text(node)[:400].split()))):
         operand = next(each for each in syntax.descendants(node) if each.type in ("identifier", "type_identifier"))
         array = m.evaluate(operand).value
-        if isinstance(array, Items) and array.type.name == types.C_ARRAY:
+        if (
+            isinstance(array, Items)
+            and array.type.name == types.C_ARRAY
+            and (not count["pointer"] or array.type.argument(0).pointer)
+        ):
             return Cell(Unsigned(len(array.cells)))
     left = m.evaluate(child(node, "left"))
     if symbol in ("&&", "||"):
@@ -206,7 +208,7 @@ EXPRESSIONS: dict[str, Callable[[Machine, Node], Cell]] = {
     "string_literal": _string,
     "concatenated_string": _adjacent_strings,
     "user_defined_literal": _suffixed_literal,
-    "char_literal": _character,
+    "char_literal": lambda m, node: Cell(arithmetic.character(text(node))),
     "number_literal": lambda m, node: Cell(arithmetic.number(text(node))),
     "true": lambda m, node: Cell(True),
     "false": lambda m, node: Cell(False),
@@ -221,6 +223,8 @@ EXPRESSIONS: dict[str, Callable[[Machine, Node], Cell]] = {
     "parenthesized_expression": _sequence,
     "comma_expression": _sequence,
     "initializer_list": _braces,
+    "parameter_pack_expansion": packs.expand,
+    "fold_expression": packs.expand,
     "compound_literal_expression": _conversion,
     "cast_expression": _conversion,
     "field_expression": _member,

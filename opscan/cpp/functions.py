@@ -16,8 +16,9 @@ from opscan.cpp.overloads import choose
 from opscan.cpp.program import Function
 from opscan.cpp.recorder import Rows
 from opscan.cpp.syntax import Declarator, child, excerpt, text
-from opscan.cpp.types import AUTO, Type, parse_type
-from opscan.cpp.values import Cell, Closure, Frame, Overloads, Record, Unknown
+from opscan.cpp.templates import template_values
+from opscan.cpp.types import AUTO, PACK, Type, parse_type
+from opscan.cpp.values import Cell, Closure, Frame, Items, Overloads, Record, Unknown, type_key
 
 _DEEP = limits.NESTING // 8  # calls
 
@@ -34,7 +35,7 @@ def call(m: Machine, overloads: Overloads, this: Cell | None, arguments: Sequenc
     frame.scope.variables |= template_values(m, function.template, overloads.template_arguments)
     m.entered.add(function)
     with running(m, frame, function.name, function.body, at):
-        pass_arguments(m, function.parameters, arguments, at)
+        pass_arguments(m, function.parameters, function.parameter_list, arguments, at)
         return run_body(m, function.body, function.returns)
 
 
@@ -78,7 +79,9 @@ def running(m: Machine, frame: Frame, name: str, body: Node, at: Node | None) ->
     m.frame = outer
 
 
-def pass_arguments(m: Machine, parameters: Sequence[Declarator], arguments: Sequence[Cell], at: Node) -> None:
+def pass_arguments(
+    m: Machine, parameters: Sequence[Declarator], written: Node | None, arguments: Sequence[Cell], at: Node
+) -> None:
     cells = [
         bind(m, each.type, arguments[index] if index < len(arguments) else _default(m, each), at)
         for index, each in enumerate(parameters)
@@ -87,7 +90,12 @@ def pass_arguments(m: Machine, parameters: Sequence[Declarator], arguments: Sequ
         if each.name is not None:
             # A parameter written as an array is a pointer.
             m.frame.scope.variables[text(each.name)] = given if each.type.name == "[]" else cell
-    hand_over(m, arguments[len(parameters) :], at)
+    rest = arguments[len(parameters) :]
+    if written is not None and (pack := syntax.pack_name(written)):
+        each_one = AUTO._replace(reference="&" in text(written.named_children[-1]))
+        m.frame.scope.variables[pack] = Cell(Items([bind(m, each_one, each, at) for each in rest], PACK))
+    else:
+        hand_over(m, rest, at)
 
 
 def _default(m: Machine, parameter: Declarator) -> Cell:
@@ -113,18 +121,6 @@ def run_body(m: Machine, body: Node, returns: Type) -> Cell:
     return bind(m, returns, result, body)
 
 
-def template_values(m: Machine, template: Node | None, given: Node | None) -> dict[str, Cell]:
-    """The non-type parameters of a template."""
-    values = {}
-    arguments = given.named_children if given else []
-    for index, parameter in enumerate(syntax.parameters(template)):
-        if parameter.name is not None:
-            node = arguments[index] if index < len(arguments) else parameter.value
-            value = m.evaluate(node).value if node else Unknown("opscan does not deduce template arguments")
-            values[text(parameter.name)] = Cell(value, const=True)
-    return values
-
-
 def make_closure(m: Machine, node: Node) -> Cell:
     captures = child(node, "captures")
     listed = [text(each).strip() for each in captures.children if each.type not in "[],"]
@@ -134,7 +130,7 @@ def make_closure(m: Machine, node: Node) -> Cell:
     if "*" in listed and frame.this is not None:  # [*this]
         frame.this = Cell(copy(m, frame.this.value))
     statics, copied = set(m.statics.values()), set()
-    for name in words(text(node)):
+    for name in (each for word in words(text(node)) for each in (word, type_key(word))):
         if (scope := m.frame.scope.holder(name)) is not None:
             cell = scope.variables[name]
             if (copies_all or name in listed) and name not in by_reference and cell not in statics:
@@ -157,9 +153,9 @@ def call_closure(m: Machine, closure: Closure, arguments: Sequence[Cell], at: No
     if not should_follow(m, body, at):
         return give_up(m, at)
     signature = closure.node.child_by_field_name("declarator")
-    parameters = syntax.parameters(signature.child_by_field_name("parameters") if signature else None)
+    written = signature.child_by_field_name("parameters") if signature else None
     trailing = [each for each in (signature.named_children if signature else ()) if each.type == "trailing_return_type"]
     captured = closure.frame
     with running(m, Frame(captured.namespace, captured.owner, captured.this, captured.scope), name, body, at):
-        pass_arguments(m, parameters, arguments, at)
+        pass_arguments(m, syntax.parameters(written), written, arguments, at)
         return run_body(m, body, parse_type(text(trailing[0].named_children[0])) if trailing else AUTO)

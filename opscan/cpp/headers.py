@@ -11,6 +11,10 @@ from opscan.files import read_bytes, read_source
 _COMMON_INCLUDE_DIRS = ("common/inc", "common/include", "common")
 _OPERATOR_INCLUDE_DIRS = ("op_host", "op_kernel")
 _SIGNS_OF_DEFINITION = (b"\0", *(name.encode() for name in (*sdk.FILE_SCOPE_MACROS, sdk.BY_NAME)))
+_SYSTEM_HEADER = re.compile(
+    r"(?:sys|linux|bits)/.*|(?:std[a-z]+|strings?|assert|ctype|dlfcn|errno|fcntl|float|inttypes|limits|math|pthread"
+    r"|securec|signal|time|unistd)\.h"
+)
 _QUOTED_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*"([^"\n]+)"')
 
 
@@ -21,6 +25,11 @@ def included_name(argument: str) -> tuple[str, bool] | None:
     if closing is None:
         return None
     return argument[1:].partition(closing)[0].strip().replace("\\", "/"), closing == '"'
+
+
+def is_system_header(name: str) -> bool:
+    """Whether a header that was not found is surely the compiler's or the system's, and so hides no registration."""
+    return (name.islower() and "." not in name) or bool(_SYSTEM_HEADER.fullmatch(name))
 
 
 class Headers:

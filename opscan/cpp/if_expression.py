@@ -30,6 +30,8 @@ def evaluate_if(
                 return value(node.named_children[0], depth)
             case "number_literal":
                 return arithmetic.number(text(node))
+            case "char_literal":
+                return arithmetic.character(text(node))
             case "true" | "false":
                 return node.type == "true"
             case "identifier":

@@ -9,6 +9,7 @@ from opscan import limits
 from opscan.cpp import sdk, syntax
 from opscan.cpp.pieces import pieces
 from opscan.cpp.program import Alias, Class, Declared, Enumerator, Function, Loose, Path, Program, Variable, visible
+from opscan.cpp.respelling import within_grammar
 from opscan.cpp.syntax import Declarator, child, text
 from opscan.cpp.types import Type, parse_type
 
@@ -19,8 +20,8 @@ _BASE_NAMES = frozenset({"type_identifier", "qualified_identifier", "template_ty
 
 
 def index(code: str) -> Program:
-    source = syntax.encode(code)
-    indexer = _Indexer()
+    source = syntax.encode(within_grammar(code))
+    indexer = _Indexer(Program())
     root = syntax.parse(source)
     if not root.has_error:
         indexer.add_all(root, ())
@@ -39,6 +40,23 @@ def index(code: str) -> Program:
     return indexer.finish()
 
 
+def add_using(program: Program, node: Node) -> None:
+    """A `using` of a name or a namespace, or a namespace's alias."""
+    path = tuple(re.findall(r"\w+", text(node.named_children[-1])))
+    if node.type == "namespace_alias_definition":
+        name, path = text(child(node, "name")), program.unaliased((*path, ""))[:-1]
+        is_ambiguous = program.namespace_aliases.get(name, path) != path
+        program.namespace_aliases[name] = ("?",) if is_ambiguous else path
+    else:
+        program.imports.append((*path, "*") if node.children[1].type in ("namespace", "enum") else path)
+
+
+def add_local_type(program: Program, node: Node, scope: Path) -> None:
+    """A class or enum that a function defines. It joins the scope around the function."""
+    _Indexer(program).add_type(node, scope, None)
+    program.forget_mentions()
+
+
 def aliases(node: Node) -> list[tuple[str, Type]]:
     """The names that a `using` or `typedef` gives to types."""
     if node.type == "alias_declaration":
@@ -47,8 +65,8 @@ def aliases(node: Node) -> list[tuple[str, Type]]:
 
 
 class _Indexer:
-    def __init__(self) -> None:
-        self.program = Program()
+    def __init__(self, program: Program) -> None:
+        self.program = program
         self._qualified: list[tuple[Declared, Path]] = []
         self._depth = 0
 
@@ -71,7 +89,7 @@ class _Indexer:
             inner = () if name is None or node.children[0].type == "inline" else re.findall(r"\w+", text(name))
             self.add_all(child(node, "body"), (*scope, *inner))
         elif kind in _CLASSES or kind == "enum_specifier":
-            self._add_type(node, scope, template)
+            self.add_type(node, scope, template)
         elif kind in ("function_definition", "declaration", "field_declaration"):
             self._add_declaration(node, scope, owner, template)
         elif kind == "template_declaration":
@@ -83,7 +101,7 @@ class _Indexer:
         elif kind == "declaration_list":
             self.add_all(node, scope)
         elif kind in ("alias_declaration", "type_definition"):
-            self._add_type(child(node, "type"), scope, None)
+            self.add_type(child(node, "type"), scope, None)
             for alias, target in aliases(node):
                 if target.path != (alias,):
                     self.program.types.setdefault(alias, []).append(Alias(alias, scope, node, target))
@@ -91,22 +109,22 @@ class _Indexer:
             path = syntax.name_of(node.named_children[-1]).path
             owner.inherits_constructors |= path[-2:-1] == path[-1:]
             owner.imported_names.add(path[-1])
-        elif kind == "using_declaration":
-            self.program.has_using = True
-        elif kind != "namespace_alias_definition" and node.named_child_count:
+        elif kind in ("using_declaration", "namespace_alias_definition"):
+            add_using(self.program, node)
+        elif node.named_child_count:
             self._add_loose(node, scope)
 
     def _add_loose(self, node: Node, scope: Path) -> None:
         self.program.loose.append(Loose(text(node), syntax.row(node), scope, node.has_error))
 
-    def _add_type(self, node: Node, scope: Path, template: Node | None) -> None:
+    def add_type(self, node: Node, scope: Path, template: Node | None) -> None:
         body, name = node.child_by_field_name("body"), node.child_by_field_name("name")
         if body is None:
             return
-        path = syntax.name_of(name).path if name else ()
+        path = syntax.name_of(name).path if name else (syntax.type_name(node),)
         if node.type == "enum_specifier":
             self._add_enum(node, body, scope, path)
-        elif node.type in _CLASSES and path and path[-1] not in sdk.CLASSES:
+        elif node.type in _CLASSES and path[-1] not in sdk.CLASSES:
             declared = Class(path[-1], (*scope, *path[:-1]), node, template)
             for clause in node.named_children:
                 if clause.type == "base_class_clause":
@@ -131,7 +149,7 @@ class _Indexer:
 
     def _add_declaration(self, node: Node, scope: Path, owner: Class | None, template: Node | None) -> None:
         if (base := node.child_by_field_name("type")) is not None:
-            self._add_type(base, scope, template)
+            self.add_type(base, scope, template)
         for declarator in syntax.declarators(node):
             if declarator.name is None:
                 continue

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from opscan.cpp import arithmetic, types
-from opscan.cpp.arithmetic import Unsigned
+from opscan.cpp.arithmetic import NOT_FOUND, Unsigned
 from opscan.cpp.conditions import Open
-from opscan.cpp.conversion import bind, copy, key_of
+from opscan.cpp.conversion import bind, copy, initialise_from, key_of, keyed
 from opscan.cpp.machine import Machine
 from opscan.cpp.syntax import excerpt
 from opscan.cpp.types import Type
@@ -33,6 +33,10 @@ def call_function(m: Machine, name: str, arguments: Sequence[Cell], at: Node) ->
             return Cell(arithmetic.compare(left, right))
         case "strncmp", [str(left), str(right), int(count)]:
             return Cell(arithmetic.compare(left[:count], right[:count]))
+        case "strstr", [str(content), str(part)]:
+            return Cell(CString(content[content.index(part) :]) if part in content else None)
+        case (("find" | "count"), [Pointer() as first, Pointer() as last, wanted]) if first.cells is last.cells:
+            return _search(m, name, first, last, wanted)
         case "strlen", [str(content)]:
             return Cell(Unsigned(len(content)))
         case "to_string", [int(whole)]:
@@ -56,6 +60,17 @@ def call_function(m: Machine, name: str, arguments: Sequence[Cell], at: Node) ->
     return Cell(Unknown(f"{excerpt(at)} is known only at run time"))
 
 
+def _search(m: Machine, name: str, first: Pointer, last: Pointer, wanted: Value) -> Cell | None:
+    """std::find or std::count."""
+    equal = [arithmetic.binary("==", each.value, wanted) for each in first.cells[first.index : last.index]]
+    m.steps.spend(len(equal))
+    if not all(isinstance(each, bool) for each in equal):
+        return None
+    return Cell(
+        equal.count(True) if name == "count" else Pointer(first.cells, first.index + [*equal, True].index(True))
+    )
+
+
 def call_method(m: Machine, receiver: Cell, name: str, arguments: Sequence[Cell], at: Node) -> Cell | None:
     """The result of a string's or container's method, or None if opscan does not know it."""
     value = receiver.value
@@ -70,8 +85,16 @@ def _string_method(m: Machine, cell: Cell, content: str, name: str, values: list
     match name, values:
         case (("c_str" | "GetString"), []):
             return Cell(CString(content))
-        case "data", [] if cell.const or cell.type.name == "string_view":
+        case "data", []:
+            if cell.type.name != "string_view":
+                m.lose(cell, f"{excerpt(at)} on {m.where(at)} may change it")
             return Cell(CString(content))
+        case "find", [str(part)] if content.isascii():
+            return Cell(Unsigned(content.find(part)) if part in content else NOT_FOUND)
+        case "rfind", [str(part), 0]:
+            return Cell(Unsigned(0) if content.startswith(part) else NOT_FOUND)
+        case (("starts_with" | "ends_with"), [str(part)]):
+            return Cell(content.startswith(part) if name == "starts_with" else content.endswith(part))
         case (("size" | "length"), []):
             return Cell(Unsigned(len(content)))
         case "empty", []:
@@ -97,7 +120,7 @@ def _container_method(
             return Cell(Unsigned(len(cells)))
         case "empty", []:
             return Cell(not cells)
-        case (("begin" | "cbegin" | "data"), []):
+        case (("begin" | "cbegin" | "data"), []) if items.type.name not in types.UNORDERED:
             return Cell(Pointer(cells))
         case (("end" | "cend"), []):
             return Cell(Pointer(cells, len(cells)))
@@ -108,8 +131,13 @@ def _container_method(
         case (("find" | "count" | "contains"), [str() | int() | Arch() as key]) if is_keyed:
             index = _position(items, key)
             return Cell(Pointer(cells, index) if name == "find" else index < len(cells))
-        case (("push_back" | "emplace_back"), [_]) if not is_keyed:
-            added = bind(m, items.type.argument(0), arguments[0], at)
+        case (("insert" | "emplace"), [str() | int() | Arch()]) if items.type.name in types.SETS:
+            m.steps.spend(len(cells))
+            m.assign(cell, keyed(Items([*cells, bind(m, items.type.argument(0), arguments[0], at)], items.type)), at)
+            return Cell(Unknown(f"opscan does not follow the result of {excerpt(at)}"))
+        case ("push_back", [_]) | ("emplace_back", [_, *_]) if not is_keyed:
+            kind = items.type.argument(0)
+            added = bind(m, kind, arguments[0], at) if len(arguments) == 1 else initialise_from(m, kind, arguments, at)
             m.steps.spend(len(cells) // 16)
             m.assign(cell, Items([*cells, added], items.type), at)
             return added
@@ -130,6 +158,15 @@ def element(m: Machine, container: Cell, key: Value, at: Node) -> Cell:
             return entry.cells[-1]
     elif isinstance(value, Items | Pointer) and isinstance(key, int):
         return Pointer(value.cells, key + (value.index if isinstance(value, Pointer) else 0)).target()
-    if not (isinstance(value, CString) and container.type.name != types.C_ARRAY):
+    is_literal = isinstance(value, CString) and container.type.name != types.C_ARRAY
+    if (
+        (is_literal or container.const)
+        and isinstance(value, str)
+        and value.isascii()
+        and isinstance(key, int)
+        and 0 <= key <= len(value)
+    ):
+        return Cell(ord(f"{value}\0"[key]), Type(("char",)))
+    if not is_literal:
         m.lose(container, f"{excerpt(at)} on {m.where(at)} may change it")
     return Cell(value if isinstance(value, Unknown) else Unknown(f"opscan cannot tell which element {excerpt(at)} is"))

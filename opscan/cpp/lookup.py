@@ -9,6 +9,7 @@ from opscan.cpp.conditions import require
 from opscan.cpp.machine import Machine
 from opscan.cpp.program import Alias, Class, Declared, Path, visible
 from opscan.cpp.types import Type
+from opscan.cpp.values import Cell, Unknown, type_key
 
 D = TypeVar("D", bound=Declared)
 
@@ -25,11 +26,17 @@ def compiled(m: Machine, candidates: Sequence[D]) -> Sequence[D]:
 
 def resolve(m: Machine, written: Type, scope: Path | None = None) -> tuple[Type, Class | None]:
     """A type without its aliases, and its class if the file defines exactly one of that name."""
+    key = type_key(written.name)
+    local = m.frame.scope.holder(key) if scope is None and len(written.path) == 1 else None
     scope = m.frame.namespace if scope is None else scope
     for _ in range(limits.NESTING):
-        target = m.local_aliases.get(written.name) if len(written.path) == 1 else None
-        if target is None:
-            found = compiled(m, visible(m.program.types, written.path, scope, written.path[0] != "std"))
+        if local is not None:
+            require(local.conditions.get(key, ()), m.context)
+            target, local = local.variables[key].type, None
+        else:
+            found = compiled(
+                m, visible(m.program.types, m.program.unaliased(written.path), scope, written.path[0] != "std")
+            )
             if len(found) != 1:
                 break
             if not isinstance(found[0], Alias):
@@ -39,15 +46,22 @@ def resolve(m: Machine, written: Type, scope: Path | None = None) -> tuple[Type,
             const=written.const or (target.const and not written.pointer),
             pointer=written.pointer or target.pointer,
             reference=written.reference or target.reference,
+            to_const=written.to_const or target.to_const,
         )
     return written, None
 
 
-def bases(m: Machine, of: Class) -> Iterator[tuple[syntax.Name, str, Class | None]]:
-    """Each direct base as it is written, its name without aliases, and its class if the file defines it."""
+def named_type(m: Machine, written: Type) -> Cell:
+    """What stands under a `type_key`: the type, spelled so that it means the same in any function."""
+    resolved, of = resolve(m, written)
+    return Cell(Unknown("it is a type"), resolved._replace(path=("", *of.path)) if of else resolved, const=True)
+
+
+def bases(m: Machine, of: Class) -> Iterator[tuple[syntax.Name, Type, Class | None]]:
+    """Each direct base as it is written, its type without aliases, and its class if the file defines it."""
     for written in of.bases:
         resolved, found = resolve(m, Type(written.path), of.scope)
-        yield written, resolved.name, None if found is of else found
+        yield written, resolved, None if found is of else found
 
 
 def lineage(m: Machine, of: Class) -> list[Class]:
@@ -60,4 +74,4 @@ def lineage(m: Machine, of: Class) -> list[Class]:
 
 
 def is_definition_class(m: Machine, of: Class) -> bool:
-    return any(name == sdk.DEFINITION_BASE for each in lineage(m, of) for _, name, _ in bases(m, each))
+    return any(base.name == sdk.DEFINITION_BASE for each in lineage(m, of) for _, base, _ in bases(m, each))

@@ -8,6 +8,7 @@ from opscan.cpp import arithmetic, syntax, types
 from opscan.cpp.conditions import Open, Undecided
 from opscan.cpp.conversion import bind
 from opscan.cpp.escapes import can_register, give_up, hand_over
+from opscan.cpp.lexer import words
 from opscan.cpp.machine import Jump, Machine
 from opscan.cpp.statements import declare, leave_breakable, new_scope, run_branch, tested
 from opscan.cpp.syntax import child
@@ -101,7 +102,12 @@ def _over_range(m: Machine, node: Node) -> Jump | None:
                 declare(m, declarator, bind(m, declarator.type, element, node))
                 return _run_body(m, node)
 
-        return _repeat(m, node, source, goes_on, turn)
+        writes = m.writes
+        jump = _repeat(m, node, source, goes_on, turn)
+        is_unordered = isinstance(items, Items) and items.type.name in types.UNORDERED and len(items.cells) > 1
+        if is_unordered and (m.writes != writes or {"break", "return"} & words(syntax.text(node))):
+            m.report(node, "what this loop does depends on the order of an unordered container")
+        return jump
 
 
 LOOPS: dict[str, Callable[[Machine, Node], Jump | None]] = {

@@ -48,7 +48,9 @@ class Machine(ABC):
         self.statics: dict[Declared, Cell] = {}  # globals, static members and static locals
         self.static_locals: dict[int, Declared] = {}  # by the node of their name
         self.lost_names: set[str] = set()  # mentioned by code that was not followed
-        self.local_aliases: dict[str, Type] = {}
+        self.pruned_names: set[str] = set()  # of the variables whose declarations were left out
+        self.local_types: set[int] = set()  # the nodes of those that were added to the program
+        self.writes = 0
         self.entered: set[Function] = set()
         self.running: list[Node] = []  # the bodies of the functions that have not returned yet
         self.statement: Node | None = None  # the latest one, to place a problem that ends the evaluation
@@ -62,7 +64,15 @@ class Machine(ABC):
     def execute(self, statement: Node) -> Jump | None: ...
 
     @abstractmethod
-    def construct(self, of: Class, arguments: Sequence[Cell], at: Node) -> Value: ...
+    def construct(self, of: Class, written: Type, arguments: Sequence[Cell], at: Node) -> Value: ...
+
+    def evaluate_all(self, expressions: Sequence[Node]) -> list[Cell]:
+        """Arguments or elements. They are still variables, not copies, so a later one must not change an earlier one."""
+        evaluated = [(cell := self.evaluate(each), cell.value) for each in expressions]
+        for cell, value in evaluated:
+            if cell.value is not value:
+                self.lose(cell, f"it is both read and changed on {self.where(expressions[0])}")
+        return [cell for cell, _ in evaluated]
 
     @property
     def is_impatient(self) -> bool:
@@ -82,6 +92,7 @@ class Machine(ABC):
     def assign(self, cell: Cell, value: Value, at: Node) -> None:
         if self.context != self.base_context:
             raise Undecided(self.context[-1])
+        self.writes += 1
         if self.doubts:
             self.doubtful_writes.add(at.id)
             reason = f"it is changed on {self.where(at)} only if {self.doubts[-1].reason}"

@@ -102,10 +102,11 @@ class Expander:
         self._depth += 1
         if self._depth > limits.NESTING:
             raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
-        output = []
+        output: list[Token] = []
         while source.pending:
             token = source.pending.pop()
-            macro = None if token.text in token.hidden else self._lookup(token.text)
+            is_tested = "defined" in (each.text for each in output[-2:]) and output[-1].text in ("defined", "(")
+            macro = None if token.text in token.hidden or is_tested else self._lookup(token.text)
             if macro is None or (macro.is_function and not source.opens_arguments()):
                 output.append(token)
                 continue

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from opscan.cpp import sdk, syntax
+from opscan.cpp.arithmetic import NOT_FOUND
 from opscan.cpp.conditions import Open, require
 from opscan.cpp.conversion import initialise
 from opscan.cpp.lookup import compiled, lineage, resolve
@@ -16,6 +17,7 @@ from opscan.cpp.types import Type
 from opscan.cpp.values import Arch, Cell, Frame, Overloads, Record, Unknown
 
 _MACRO_STYLE = re.compile(r"[A-Z_][A-Z\d_]+|__\w+")
+_SET_BY_COMPILER = frozenset({"__LINE__", "__FILE__", "__COUNTER__", "__func__", "__FUNCTION__"})
 _EFFECTS = re.compile(r"[(]|\+\+|--|[^=!<>]=[^=]")
 
 
@@ -25,9 +27,15 @@ def is_macro_style(name: str) -> bool:
 
 def value_of(m: Machine, node: Node) -> Cell:
     name = syntax.name_of(node)
-    if (cell := find(m, name)) is not None:
+    word, cell = name.path[-1], find(m, name)
+    if word in m.pruned_names:
+        if cell is not None:
+            m.recorder.problem(syntax.row(node), f"cannot tell which {word} this is")
+        return Cell(Unknown(f"the declaration of {word} was left out"))
+    if cell is not None:
         return cell
-    word = name.path[-1]
+    if word == "npos" and name.path[-2:-1] in (("string",), ("string_view",)):
+        return Cell(NOT_FOUND)
     if sdk.ARCH_CONSTANT.fullmatch(word):
         return Cell(Arch(word.lower()))
     if name.path[0] == "ge" or sdk.ENUMERATOR.fullmatch(word):
@@ -37,7 +45,7 @@ def value_of(m: Machine, node: Node) -> Cell:
     if m.unit.missing_headers:
         header = m.unit.missing_headers[0][1]
         return Cell(Unknown(f'{word} may be declared in "{header}", which was not found (see include-dirs)'))
-    if len(name.path) == 1 and is_macro_style(word):
+    if len(name.path) == 1 and is_macro_style(word) and word not in _SET_BY_COMPILER:
         return Cell(Open.of(word))
     return Cell(Unknown(f"{word} is not declared in this file or its local headers"))
 
@@ -62,9 +70,10 @@ def find(m: Machine, name: Name) -> Cell | None:
         this = frame.this.value if frame.this else None
         if (cell := member(m, this if isinstance(this, Record) else None, start, name)) is not None:
             return cell
-    found = visible(m.program.values, name.path, frame.namespace, False)
-    if not found and m.program.has_using and name.path[0] != "std":
-        found = visible(m.program.values, name.path, frame.namespace, True)
+    path = m.program.unaliased(name.path)
+    found = list(dict.fromkeys(visible(m.program.values, path, frame.namespace, False) + m.program.imported(path)))
+    if not found and m.program.imports and path[0] != "std":
+        found = visible(m.program.values, path, frame.namespace, True)
         found = [each for each in found if len(name.path) > 1 or each.scope not in m.program.classes]
     return _cell_of(m, found, name) if found else None
 
@@ -120,15 +129,22 @@ def _initial_cell(m: Machine, declared: Declared) -> Cell:
     if any(syntax.row(node) < row <= syntax.last_row(node) for row, _ in m.unit.missing_headers):
         return Cell(Unknown(f"a header that {name} includes was not found"))
     cell = initialise(m, declared.declarator, node, zeroed=True)
-    if not cell.const and (name in m.lost_names or name in _touched_at_start_up(m, declared)):
-        m.lose(cell, f"{name} is not const, and code that opscan does not follow may change it")
+    distrust_if_touched(m, declared, cell)
     return cell
 
 
-def _touched_at_start_up(m: Machine, but: Variable) -> set[str]:
+def distrust_if_touched(m: Machine, declared: Declared, cell: Cell) -> None:
+    """For a variable of static storage, at its first use."""
+    name = declared.name
+    if not cell.const and (name in m.lost_names or name in _touched_at_start_up(m, declared)):
+        m.lose(cell, f"{name} is not const, and code that opscan does not follow may change it")
+
+
+def _touched_at_start_up(m: Machine, but: Declared) -> set[str]:
     """The names that other globals' initialisers, and macros at file scope, may change before any constructor runs."""
     touched = {word for each in m.program.loose if sdk.OP_ADD not in each.words for word in each.words}
     touched -= {each.name for each in m.program.classes.values()}
+    touched |= {each.name for each in m.program.functions() if "constructor" in each.words}  # GCC's attribute
     for each in m.program.variables():
         initial = each.declarator.value
         code = syntax.text(initial) if initial else ""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from opscan import limits
 from opscan.cpp import sdk
 from opscan.cpp.conditions import Condition, Decisions, Open, Undecided, require, settle
-from opscan.cpp.headers import Headers, included_name
+from opscan.cpp.headers import Headers, included_name, is_system_header
 from opscan.cpp.lexer import LITERAL, BrokenSource, Part, Source, words
 from opscan.cpp.macros import BadInvocation, Expander, Macro
 from opscan.cpp.unit import Span, Unit
@@ -22,6 +22,7 @@ _OPENING = frozenset({"if", "ifdef", "ifndef"})
 _CONTINUING = frozenset({"elif", "elifdef", "elifndef", "else"})
 _DIRECTIVE_COST = 64  # bytes of code that are about as much work as one directive
 
+_BUILT_IN = {"_Pragma": Macro("_Pragma", "text", "")}
 _parse_macro = lru_cache(maxsize=1024)(Macro.parse)
 
 
@@ -59,6 +60,7 @@ class Preprocessor:
         self, headers: Headers | None, given: Mapping[str, Macro | None], decisions: Decisions, allowance: Allowance
     ) -> None:
         self._headers, self._decisions, self._allowance = headers, decisions, allowance
+        given = {**_BUILT_IN, **given}
         self._macros = {name: _Binding(macro) for name, macro in given.items()}
         self._expandable = {name for name, macro in given.items() if macro}
         self._expander = Expander(self._lookup, allowance.tokens)
@@ -126,17 +128,21 @@ class Preprocessor:
             results[name := f"__opscan_{len(results)}"] = result
             return name
 
-        masked = _DEFINED.sub(lambda match: stand_in(self._is_defined(match[1] or match[2])), expression)
-        masked = _HAS_INCLUDE.sub(lambda match: stand_in(self._find(match[1]) is not None or Open.of(match[0])), masked)
+        def masked(code: str) -> str:
+            code = _DEFINED.sub(lambda match: stand_in(self._is_defined(match[1] or match[2])), code)
+            return _HAS_INCLUDE.sub(lambda match: stand_in(self._find(match[1]) is not None or Open.of(match[0])), code)
 
         def value_of(name: str) -> int | Open:
             return results.get(name, 0 if name in self._macros else Open.of(name))
 
         from opscan.cpp.if_expression import evaluate_if  # few files have an #if, and this loads tree-sitter
 
-        holds = evaluate_if(self._expand(masked)[0], value_of, self._decisions, self._context)
+        expanded = masked(self._expand(masked(expression))[0])  # a macro may bring a `defined` of its own
+        holds = evaluate_if(expanded, value_of, self._decisions, self._context)
         if isinstance(holds, bool | Open):
             return holds
+        if not any(isinstance(value_of(name), Open) for name in words(expanded)):
+            raise BrokenSource(part.line, f"cannot tell whether this #{directive} holds: {holds.reason}")
         return settle(Open.of(expression, compound=True), self._decisions, self._context)
 
     def _is_defined(self, name: str) -> bool | Open:
@@ -203,8 +209,8 @@ class Preprocessor:
             argument = self._expand(argument)[0].replace(" ", "")
         path = self._find(argument)
         if path is None or self._headers is None:
-            name, quoted = included_name(argument) or (argument, True)
-            if quoted and not sdk.may_provide(name):
+            name, _ = included_name(argument) or (argument, True)
+            if not sdk.may_provide(name) and not is_system_header(name):
                 self._unit.missing_headers.append((self._rows, name))
             return
         if (earlier := self._included_once.get(os.path.realpath(path)) if self._included_once else None) is not None:

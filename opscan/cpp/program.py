@@ -134,8 +134,23 @@ class Program:
         self.types: dict[str, list[Class | Alias]] = {}
         self.classes: dict[Path, Class] = {}
         self.loose: list[Loose] = []
-        self.has_using = False
+        self.imports: list[Path] = []  # `using a::b` is ("a", "b"), and `using namespace a` is ("a", "*")
+        self.namespace_aliases: dict[str, Path] = {}
         self.template_parameters: set[str] = set()
+
+    def unaliased(self, path: Path) -> Path:
+        is_aliased = len(path) > 1 and path[0] in self.namespace_aliases
+        return (*self.namespace_aliases[path[0]], *path[1:]) if is_aliased else path
+
+    def imported(self, path: Path) -> list[Declared]:
+        """What a name may mean through a `using` anywhere in the unit."""
+        wanted = [(*self.unaliased(each)[:-1], *path) for each in self.imports if each[-1] in ("*", path[0])]
+        return [
+            each
+            for name in wanted
+            for each in self.values.get(path[-1], ())
+            if (*each.scope, each.name)[-len(name) :] == name
+        ]
 
     def functions(self) -> Iterator[Function]:
         return (each for named in self.values.values() for each in named if isinstance(each, Function))
@@ -158,10 +173,13 @@ class Program:
             for kind in typed:
                 if isinstance(kind, Class):
                     implied = [base.path[-1] for base in kind.bases] + [w for f in kind.fields for w in f.words]
-                    mentions.setdefault(kind.name, set()).update(implied, ["operator()"])
+                    mentions.setdefault(kind.name, set()).update(implied, ["operator()", f"~{kind.name}"])
                 else:
                     mentions.setdefault(kind.name, set()).update(kind.words)
         return mentions
+
+    def forget_mentions(self) -> None:
+        self.__dict__.pop("_mentions", None)
 
     def closure(self, names: set[str]) -> set[str]:
         """These words, and all that the functions, variables and classes among them mention in turn."""

@@ -29,3 +29,8 @@ _INERT_STATEMENTS = re.compile(rf"([;{{}}])(?:\s*(?:{_DESCRIBING_CHAIN}|{_TYPE_L
 def prune(code: str) -> str:
     """The code without those statements, and with every line where it was."""
     return _INERT_STATEMENTS.sub(lambda run: run[1] + "\n" * run[0].count("\n"), code)
+
+
+def type_lists(code: str) -> set[str]:
+    """The names of all variables that `prune` may drop."""
+    return set(re.findall(rf"{_LIST_TYPE}>?\s*(\w+)\s*[=({{]", code))

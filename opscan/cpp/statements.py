@@ -10,13 +10,14 @@ from opscan.cpp import arithmetic, calls, names, syntax
 from opscan.cpp.conditions import Open, Undecided, require
 from opscan.cpp.conversion import bind, initialise
 from opscan.cpp.escapes import can_register, give_up
-from opscan.cpp.indexing import aliases
+from opscan.cpp.indexing import add_local_type, add_using, aliases
 from opscan.cpp.lexer import words
+from opscan.cpp.lookup import named_type
 from opscan.cpp.machine import Jump, Machine
 from opscan.cpp.program import Declared
 from opscan.cpp.syntax import Declarator, child, excerpt, text
-from opscan.cpp.types import parse_type
-from opscan.cpp.values import Cell, Items, Record, Scope, Unknown, parts_of
+from opscan.cpp.types import UNKNOWN_CLASS, parse_type
+from opscan.cpp.values import Cell, Items, Record, Scope, Unknown, parts_of, type_key
 
 _HAVE_BODIES = frozenset({"if_statement", "else_clause", "for_statement", "for_range_loop", "while_statement"})
 
@@ -118,16 +119,34 @@ def declare(m: Machine, declarator: Declarator, cell: Cell) -> None:
             unknown = cell.value if isinstance(cell.value, Unknown) else Unknown("opscan cannot take the value apart")
             parts = [Cell(unknown) for _ in targets]
         named = list(zip(targets, parts, strict=True))
-    scope = m.frame.scope
     for name, each in named:
-        scope.variables[text(name)] = each
-        if m.context:
-            scope.conditions[text(name)] = m.context
+        _name(m, text(name), each)
+
+
+def _name(m: Machine, name: str, cell: Cell) -> None:
+    m.frame.scope.variables[name] = cell
+    if m.context:
+        m.frame.scope.conditions[name] = m.context
+
+
+def _local_type(m: Machine, node: Node) -> None:
+    """A class or enum is followed if no name that it brings can be taken for another."""
+    if node.child_by_field_name("body") is None or node.id in m.local_types:
+        return
+    brought = [each for each in syntax.descendants(node) if each.type == "enumerator" or each == node]
+    for name in map(syntax.type_name, brought):
+        if name in m.program.values or name in m.program.types or m.frame.scope.holder(name):
+            give_up(m, node)
+            for each in map(syntax.type_name, brought):
+                _name(m, each, Cell(Unknown(f"{each} is declared more than once")))
+                _name(m, type_key(each), named_type(m, UNKNOWN_CLASS))
+            return
+    m.local_types.add(node.id)
+    add_local_type(m.program, node, m.frame.namespace)
 
 
 def _declaration(m: Machine, node: Node) -> None:
-    if child(node, "type").child_by_field_name("body") is not None:
-        give_up(m, node)
+    _local_type(m, child(node, "type"))
     is_static = syntax.has_specifier(node, "static")
     for declarator in syntax.declarators(node):
         if declarator.parameters is not None:  # `Helper helper(core);` reads as a function
@@ -152,10 +171,11 @@ def _local(m: Machine, declarator: Declarator, node: Node, is_static: bool) -> C
     if is_static:
         if m.context != m.base_context:
             raise Undecided(m.context[-1])
-        if m.doubts or text(declarator.name) in m.lost_names:
+        if m.doubts:
             m.lose(cell, "opscan cannot tell which call initialises it")
         m.static_locals[declarator.name.id] = key = Declared(text(declarator.name), (), node)
         m.statics[key] = cell
+        names.distrust_if_touched(m, key, cell)
     return cell
 
 
@@ -262,11 +282,13 @@ def _try(m: Machine, node: Node) -> Jump | None:
 
 
 def _alias(m: Machine, node: Node) -> None:
-    m.local_aliases.update(aliases(node))
+    _local_type(m, child(node, "type"))
+    for name, target in aliases(node):
+        _name(m, type_key(name), named_type(m, target))
 
 
 def _using(m: Machine, node: Node) -> None:
-    m.program.has_using = True
+    add_using(m.program, node)
 
 
 def _wrapper(m: Machine, node: Node) -> Jump | None:
@@ -280,6 +302,10 @@ STATEMENTS: dict[str, Callable[[Machine, Node], Jump | None]] = {
     "if_statement": _if,
     "else_clause": _wrapper,
     "attributed_statement": _wrapper,
+    "labeled_statement": _wrapper,
+    "struct_specifier": _local_type,
+    "class_specifier": _local_type,
+    "enum_specifier": _local_type,
     "switch_statement": _switch,
     "return_statement": _return,
     "break_statement": lambda m, node: Jump.BREAK,

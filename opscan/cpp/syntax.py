@@ -117,6 +117,12 @@ class Declarator(NamedTuple):
     size: Node | None  # if it declares an array of stated length
 
 
+def type_name(definition: Node) -> str:
+    """The name of a class or enum. One that has none gets one that no other has."""
+    name = definition.child_by_field_name("name")
+    return text(name) if name else f"unnamed_{definition.start_byte}"
+
+
 def declarators(declaration: Node) -> list[Declarator]:
     specifiers = []
     for part in declaration.children:
@@ -127,7 +133,7 @@ def declarators(declaration: Node) -> list[Declarator]:
             specifiers.append(text(part))
     if (base := declaration.child_by_field_name("type")) is not None:
         defined_here = base.child_by_field_name("body") is not None
-        specifiers.append(text(base.child_by_field_name("name") or base.children[0]) if defined_here else text(base))
+        specifiers.append(type_name(base) if defined_here else text(base))
     spelling = " ".join(specifiers)
     nodes = declaration.children_by_field_name("declarator")
     defaults = declaration.children_by_field_name("default_value")
@@ -159,6 +165,8 @@ def _declarator(node: Node | None, spelling: str, value: Node | None) -> Declara
             dimensions, size = dimensions + 1, node.child_by_field_name("size")
         elif kind.endswith("function_declarator"):
             parameters = node.child_by_field_name("parameters")
+            for each in node.named_children:
+                spelling = text(each.named_children[0]) if each.type == "trailing_return_type" else spelling
         inner = (each for each in node.named_children if each.type in _NAMES or each.type.endswith("declarator"))
         node = node.child_by_field_name("declarator") or (None if kind.startswith("abstract") else next(inner, None))
     declared = parse_type(spelling)
@@ -179,9 +187,23 @@ def parameters(parameter_list: Node | None) -> list[Declarator]:
     return [declarators(each)[0] for each in parameter_list.named_children if not each.type.startswith("variadic")]
 
 
+def pack_name(parameter_list: Node | None) -> str | None:
+    """The `socs` of `Socs... socs`."""
+    last = parameter_list.named_children[-1:] if parameter_list else []
+    pack = last[0].child_by_field_name("declarator") if last and last[0].type.startswith("variadic") else None
+    return next((text(each) for each in descendants(pack) if each.type == "identifier"), None) if pack else None
+
+
 def is_variadic(parameter_list: Node | None) -> bool:
     kinds = ("...", "variadic_parameter_declaration")
     return parameter_list is not None and any(each.type in kinds for each in parameter_list.children)
+
+
+def parse_template_arguments(spelling: str) -> Node | None:
+    """The list `<a, b>`, or None if it is no such list."""
+    root = parse(encode(f"using _ = _{spelling};"))
+    lists = (each for each in descendants(root) if each.type == "template_argument_list")
+    return None if root.has_error else next(lists, None)
 
 
 def parse_arguments(spelling: str, at_row: int = 0) -> Node | None:

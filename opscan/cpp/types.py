@@ -14,6 +14,8 @@ class Type(NamedTuple):
     const: bool = False  # the thing itself, not what it points to
     pointer: bool = False
     reference: bool = False
+    to_const: bool = False  # what it points to
+    spelled_arguments: str = ""  # `<...>` as written, since they may be expressions
 
     @property
     def name(self) -> str:
@@ -25,12 +27,15 @@ class Type(NamedTuple):
 
 AUTO = Type(("auto",))
 BRACES = Type(("{}",))  # a braced list that has not been given a type yet
+PACK = Type(("...",))  # the arguments that a parameter pack stands for
+UNKNOWN_CLASS = Type(("of this object",), (AUTO,))
 VOID = Type(("void",))
 C_ARRAY = "[]"
 
 STRINGS = frozenset({"string", "string_view", "AscendString"})
 SEQUENCES = frozenset({"vector", "list", "deque", "initializer_list", "array", C_ARRAY})
 SETS = frozenset({"set", "unordered_set"})
+UNORDERED = frozenset({"unordered_set", "unordered_map"})
 MAPS = frozenset({"map", "unordered_map"})
 TUPLES = frozenset({"pair", "tuple"})
 CONTAINERS = SEQUENCES | SETS | MAPS | TUPLES
@@ -49,13 +54,16 @@ BUILT_IN = STRINGS | CONTAINERS | FLOATS | {"bool", *INTEGER_RANGES}
 @lru_cache(maxsize=4096)
 def parse_type(spelling: str) -> Type:
     """From its spelling, such as `const std::vector<const char*>&`."""
-    return _parse(_PART.findall(re.sub(r"\s*::\s*", "::", spelling.replace("const ::", "const ")))[::-1])
+    parsed = _parse(_PART.findall(re.sub(r"\s*::\s*", "::", spelling.replace("const ::", "const ")))[::-1])
+    return parsed._replace(
+        spelled_arguments=spelling[spelling.find("<") : spelling.rfind(">") + 1] if parsed.arguments else ""
+    )
 
 
 def _parse(parts: list[str]) -> Type:
     path: tuple[str, ...] = ()
     arguments: list[Type] = []
-    const = fixed = pointer = reference = False
+    const = fixed = pointer = reference = to_const = False
     while parts and parts[-1] not in ",>":
         part = parts.pop()
         if part == "<":
@@ -63,7 +71,7 @@ def _parse(parts: list[str]) -> Type:
                 arguments.append(_parse(parts))
                 part = parts.pop() if parts else ">"
         elif part == "*":
-            pointer, const = True, False
+            pointer, to_const, const = True, const, False
         elif part in ("const", "constexpr", "&"):
             const |= part == "const"
             fixed |= part == "constexpr"
@@ -72,7 +80,7 @@ def _parse(parts: list[str]) -> Type:
             path, arguments = AUTO.path, []
         elif part not in _IGNORED and (not path or part in ("char", "short", "unsigned", "double")):
             path = tuple(filter(None, part.split("::")))
-    return Type(path or AUTO.path, tuple(arguments), const or fixed, pointer, reference)
+    return Type(path or AUTO.path, tuple(arguments), const or fixed, pointer, reference, to_const)
 
 
 def array_of(element: Type) -> Type:

@@ -110,6 +110,11 @@ class Scope:
         return scope
 
 
+def type_key(name: str) -> str:
+    """A local alias or a template's type parameter stands among the variables under this key, as its cell's type."""
+    return f"type {name}"
+
+
 class Frame:
     """What names mean within one running function."""
 
