@@ -1,4 +1,4 @@
-"""The value of the expression after `#if`, once its macros are expanded."""
+"""The truth of the expression after `#if`, once its macros are expanded."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ _MALFORMED = Unknown("the expression is malformed")
 
 def evaluate_if(
     expression: str, value_of: Callable[[str], int | Open], decisions: Decisions, context: Condition
-) -> Value:
+) -> arithmetic.Truth:
     def truth(node: Node, depth: int) -> arithmetic.Truth:
         return arithmetic.truth(value(node, depth), decisions, context)
 
@@ -30,6 +30,8 @@ def evaluate_if(
                 return value(node.named_children[0], depth)
             case "number_literal":
                 return arithmetic.number(text(node))
+            case "char_literal":
+                return arithmetic.character(text(node))
             case "true" | "false":
                 return node.type == "true"
             case "identifier":
@@ -53,4 +55,4 @@ def evaluate_if(
         return _MALFORMED
 
     parsed = syntax.parse_arguments(f"({expression})")
-    return value(parsed.named_children[0], 0) if parsed and parsed.named_child_count == 1 else _MALFORMED
+    return truth(parsed.named_children[0], 0) if parsed and parsed.named_child_count == 1 else _MALFORMED
