@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from opscan.errors import IncompleteError, OpscanError
 from opscan.facts import Problem, Registration
+from opscan.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from opscan.api import OperatorInfo, operators, supports
 
-__version__ = "0.1.0"
 __all__ = ["IncompleteError", "OperatorInfo", "OpscanError", "Problem", "Registration", "operators", "supports"]
 
 

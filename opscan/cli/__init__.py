@@ -8,9 +8,9 @@ from importlib import import_module
 
 import click
 
-from opscan import __version__
 from opscan.cli.session import Exit, say
 from opscan.errors import OpscanError
+from opscan.version import __version__
 
 # Each is a module of this package, loaded only when it runs.
 _COMMANDS = {
@@ -54,6 +54,9 @@ def main(root: str | None) -> None:
 
 def run() -> None:
     """The one place where errors become a line and an exit code."""
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # Paths in lists, configs and includes are UTF-8, and must equal those on disk in any locale.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(200_000)  # a run is short, and makes many objects that all stay
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -65,8 +68,8 @@ def run() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = Exit.CLOSED_PIPE
     except OSError as error:
-        say(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        say(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
         status = Exit.BAD_INPUT
     sys.exit(status)
 

@@ -12,9 +12,9 @@ _ERASE_LINE = "\r\x1b[K"
 class TerminalProgress:
     """Drawn by hand: rich's progress runs a thread, and the work that it would watch forks."""
 
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: TextIO, quiet_seconds: float = _QUIET_SECONDS) -> None:
         self._stream = stream
-        self._next_draw = time.monotonic() + _QUIET_SECONDS
+        self._next_draw = time.monotonic() + quiet_seconds
         self._is_shown = False
 
     def __call__(self, label: str, done: int, total: int) -> None:
