@@ -1,13 +1,17 @@
 """Bounds on the work that one file may cause. docs/scanner.md compares them with what real code needs."""
 
+import time
+
 FILE_BYTES = 2 * 1024 * 1024
+DIRECTIVES = 50_000
 INCLUDE_DEPTH = 64
 PREPROCESSED_BYTES = 8 * 1024 * 1024
 MACRO_TOKENS = 300_000
 NESTING = 200
-EVALUATION_STEPS = 200_000
+EVALUATION_STEPS = 100_000
 BUILD_VARIANTS = 256
 PARSE_SECONDS = 1.0
+SCAN_SECONDS = 1.5  # for work that no count above foresees
 
 
 class LimitExceeded(Exception):
@@ -17,16 +21,32 @@ class LimitExceeded(Exception):
         super().__init__(f"past the limit on {what} ({limit:,}{' ' + unit if unit else ''})")
 
 
+class Clock:
+    """Raises once this thread has used up its processor time. A busy machine does not make that sooner."""
+
+    def __init__(self) -> None:
+        self._end = time.thread_time() + SCAN_SECONDS
+        self._not_before = time.monotonic() + SCAN_SECONDS  # this clock is much the cheaper to read
+
+    def check(self) -> None:
+        if time.monotonic() > self._not_before:
+            if (left := self._end - time.thread_time()) <= 0:
+                raise LimitExceeded("processor time", SCAN_SECONDS, "seconds")
+            self._not_before = time.monotonic() + left
+
+
 class Budget:
-    """A count of work that raises when it is used up."""
+    """A count of work that raises when it is used up, or when its clock has run out."""
 
-    __slots__ = ("limit", "spent", "unit", "what")
+    __slots__ = ("clock", "limit", "spent", "unit", "what")
 
-    def __init__(self, what: str, limit: int, unit: str = "") -> None:
-        self.what, self.limit, self.unit = what, limit, unit
+    def __init__(self, what: str, limit: int, unit: str = "", clock: Clock | None = None) -> None:
+        self.what, self.limit, self.unit, self.clock = what, limit, unit, clock
         self.spent = 0
 
     def spend(self, amount: int = 1) -> None:
         self.spent += amount
         if self.spent > self.limit:
             raise LimitExceeded(self.what, self.limit, self.unit)
+        if self.clock:
+            self.clock.check()

@@ -41,6 +41,12 @@ class Unsigned(int):
     __slots__ = ()
 
 
+class _Tested(Open):
+    """Whether an open value is true: 0 or 1, whatever number the value is."""
+
+    __slots__ = ()
+
+
 NOT_FOUND = Unsigned(2**64 - 1)  # std::string::npos
 
 
@@ -73,7 +79,8 @@ def _unescape(escape: re.Match[str]) -> str:
 
 def truth(value: Value, decisions: Decisions, context: Condition) -> Truth:
     if isinstance(value, Open):
-        return settle(value, decisions, context)
+        settled = settle(value, decisions, context)
+        return _Tested(*settled) if isinstance(settled, Open) else settled
     if value is None or isinstance(value, int):
         return bool(value)
     if isinstance(value, CString | Pointer | Closure | Overloads):
@@ -95,15 +102,19 @@ def logical(symbol: str, left: Truth, right: Truth) -> Truth:
     if isinstance(left, bool) or isinstance(right, bool):
         return right if isinstance(left, bool) else left
     if isinstance(left, Open) and isinstance(right, Open):
-        return left.joined(symbol, right)
+        return _unless_huge(left.joined(symbol, right))
     return left if isinstance(left, Unknown) else right
+
+
+def _unless_huge(term: Open) -> Open | Unknown:
+    return term if len(term.text) <= _LONGEST_STRING else Unknown("the condition is too long to carry")
 
 
 def unary(symbol: str, value: Value) -> Value:
     if isinstance(value, int) and (symbol == "+" or not isinstance(value, Unsigned)):
         return {"-": -value, "+": value, "~": ~value}[symbol]
     if isinstance(value, Open):
-        return Open.of(symbol + value.operand)
+        return Open.of(f"{symbol}{spell(value)}", compound=True)
     return _not_followed(symbol, value)
 
 
@@ -113,7 +124,7 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     if isinstance(left, Open) or isinstance(right, Open):
         first, second = spell(left), spell(right)
         if first and second:
-            return Open.of(f"{first} {symbol} {second}", compound=True)
+            return _unless_huge(Open.of(f"{first} {symbol} {second}", compound=True))
     elif isinstance(left, str) and isinstance(right, str):
         return _strings(symbol, left, right)
     elif isinstance(left, Pointer) and isinstance(right, int) and symbol in "+-":
@@ -133,7 +144,7 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
 def spell(value: Value) -> str | None:
     """A value as part of an open condition."""
     if isinstance(value, Open):
-        return value.operand
+        return f"({value.operand} != 0)" if isinstance(value, _Tested) else value.operand
     if isinstance(value, Arch):
         return value.name.upper()
     if isinstance(value, int):

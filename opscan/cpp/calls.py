@@ -7,11 +7,12 @@ from tree_sitter import Node
 from opscan.cpp import functions, library, names, registering, sdk, syntax, types
 from opscan.cpp.conditions import Open
 from opscan.cpp.conversion import bind, make
-from opscan.cpp.escapes import give_up, hand_over
+from opscan.cpp.escapes import give_up, hand_over, leak
 from opscan.cpp.lookup import compiled, is_definition_class, lineage, resolve
 from opscan.cpp.machine import Machine
 from opscan.cpp.packs import arguments_from, can_expand
 from opscan.cpp.program import Class, Function
+from opscan.cpp.suspects import suspect_macro, suspect_method
 from opscan.cpp.syntax import Name, child, excerpt, text
 from opscan.cpp.types import parse_type
 from opscan.cpp.values import (
@@ -118,10 +119,12 @@ def _for_each(m: Machine, arguments: Sequence[Cell], at: Node) -> Cell | None:
 
 def _call_undeclared(m: Machine, word: str, arguments: Sequence[Cell], at: Node) -> Cell:
     """A function or macro of the SDK, of the standard library, or of a header that was not found."""
-    if at.parent is not None and at.parent.type == "expression_statement":
-        takes_config = any(each.type.name == sdk.CONFIG_CLASS for each in arguments)
-        suspect_macro(m, word, text(child(at, "arguments")), at, takes_config)
-        _suspect_method(m, m.frame.owner, word, at)
+    spelled = text(child(at, "arguments"))
+    is_statement = at.parent is not None and at.parent.type in ("expression_statement", "field_expression")
+    if is_statement or (names.is_macro_style(word) and sdk.SOC_OR_ARCH.search(spelled)):
+        suspect_macro(m, word, spelled, at, takes_config=any(each.type.name == sdk.CONFIG_CLASS for each in arguments))
+    if is_statement:
+        suspect_method(m, m.frame.owner, word, at)
     # A log line reads its arguments, which are often the very SoC that is registered next.
     is_message = any(isinstance(each.value, CString) and "%" in each.value for each in arguments)
     if is_message:
@@ -130,32 +133,6 @@ def _call_undeclared(m: Machine, word: str, arguments: Sequence[Cell], at: Node)
         ]
     hand_over(m, arguments, at)
     return Cell(Unknown(f"{excerpt(at)} is known only at run time"))
-
-
-def suspect_macro(m: Machine, word: str, arguments: str, at: Node, takes_config: bool = False) -> None:
-    """Reports a statement that may be a registering macro whose definition opscan has not seen."""
-    missing = m.unit.missing_headers
-    is_suggestive = takes_config or not arguments.strip("() ") or bool(sdk.SOC_OR_ARCH.search(arguments))
-    if (names.is_macro_style(word) and (missing or is_suggestive)) or (missing and sdk.SOC_OR_ARCH.search(arguments)):
-        source = f'"{missing[0][1]}", which was not found (see include-dirs)' if missing else "a header or the build"
-        m.report(at, f"{word} may be a macro that registers SoCs, from {source}")
-
-
-def _suspect_method(m: Machine, of: Class | None, word: str, at: Node) -> None:
-    """Reports a call of an undeclared method, if a macro in the class may be what declares it."""
-    if of is None or word == sdk.CORE_ACCESSOR or sdk.DESCRIBING_METHOD.fullmatch(word):
-        return
-    scopes = {each.path for each in lineage(m, of)}
-    macros = [
-        *(each.code for each in m.program.loose if each.scope in scopes),
-        *(
-            each.name
-            for each in m.program.functions()
-            if each.scope in scopes and each.body is None and each.name.isupper() and each.name != each.scope[-1]
-        ),
-    ]
-    if macros:
-        m.report(at, f"found no method {word}; an unknown macro in class {of.name} may define it, and register SoCs")
 
 
 def _call_method(m: Machine, receiver: Cell, callee: Node, arguments: Sequence[Cell], at: Node) -> Cell:
@@ -168,6 +145,7 @@ def _call_method(m: Machine, receiver: Cell, callee: Node, arguments: Sequence[C
         return registering.add_config(m, value, arguments, at, name.last)
     if word == sdk.BY_ARCH:
         return registering.add_config_by_arch(m, arguments, at, name.last)
+    leak(m, arguments if value is DESCRIPTION or isinstance(value, Unknown) else (), at)
     if value is CORE or value is DESCRIPTION:
         return receiver
     if result := library.call_method(m, receiver, word, arguments, at):
@@ -193,7 +171,7 @@ def _call_member(
     found = names.member(m, record, start, name) if start else None
     if found is None:
         if record.of is None or is_definition_class(m, record.of):
-            _suspect_method(m, record.of, word, at)
+            suspect_method(m, record.of, word, at)
             return _call_sdk_method(record, word)
         return give_up(m, at, f"found no method {word} of {record.of.name}")
     if len(name.path) == 1:

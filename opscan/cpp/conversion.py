@@ -31,6 +31,7 @@ from opscan.cpp.values import (
 )
 
 _LONGEST_PADDING = 1024
+_HARMLESS = sdk.CLASSES | {"auto", "function"}
 
 
 def is_braced(value: Value) -> bool:
@@ -78,7 +79,7 @@ def bind(m: Machine, declared: Type, source: Cell, at: Node) -> Cell:
             or (isinstance(value, CString) and resolved.name in types.STRINGS)
             or (isinstance(value, int) and resolved.const and resolved.name not in ("auto", source.type.name))
             or (of is not None and not resolved.pointer and isinstance(value, str | int | Arch))
-            or (of is not None and isinstance(value, Record) and not _is_a(m, value, of))
+            or (isinstance(value, Record) and not (_is_a(m, value, of) if of else resolved.name in _HARMLESS))
         )
         if not needs_temporary:
             return source
@@ -112,11 +113,23 @@ def make(m: Machine, declared: Type, arguments: Sequence[Cell], at: Node) -> Val
         return _empty(m, resolved, at)
     if resolved.name in types.TUPLES:
         return _container(m, resolved, arguments, at)
+    if resolved.name in types.CONTAINERS and len(arguments) == 2 and (given := listed(arguments)) is not None:
+        return _container(m, resolved, given, at)
     if len(arguments) == 1 and (resolved.name not in types.CONTAINERS or isinstance(only, Items | Unknown)):
         return convert(m, declared, arguments[0], at)
     if resolved.name not in types.STRINGS | types.CONTAINERS:
         hand_over(m, arguments, at)
     return Unknown(f"opscan does not follow {excerpt(at)}")
+
+
+def listed(arguments: Sequence[Cell]) -> list[Cell] | None:
+    """The elements, if the arguments are a list in braces or a pair of iterators."""
+    match [each.value for each in arguments]:
+        case [Items() as braced] if braced.type is BRACES:
+            return braced.cells
+        case [Pointer() as first, Pointer() as last] if first.cells is last.cells:
+            return first.cells[first.index : last.index]
+    return None
 
 
 def _empty(m: Machine, resolved: Type, at: Node) -> Value:
@@ -169,15 +182,10 @@ def convert(m: Machine, declared: Type, source: Cell, at: Node) -> Value:
     if resolved.arguments and name not in types.CONTAINERS and not isinstance(value, Closure | Overloads):
         hand_over(m, [source], at)
         return Unknown(f"opscan does not know the type {name}")
-    if name != "auto" and not isinstance(value, Record | Closure) and name not in sdk.CLASSES:
-        _give_to_unknown_type(m, source, at)
-    return copy(m, value)
-
-
-def _give_to_unknown_type(m: Machine, source: Cell, at: Node) -> None:
-    """The type may be a template parameter or an enum, but also a class whose constructor opscan cannot see."""
-    if source.value is CORE or (isinstance(source.value, Pointer) and at.type != "call_expression"):
+    # The type may be an enum, but also a class whose constructor opscan cannot see.
+    if name not in _HARMLESS and (value is CORE or isinstance(value, Pointer | Record | Closure | Overloads)):
         hand_over(m, [source], at)
+    return copy(m, value)
 
 
 def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Value:

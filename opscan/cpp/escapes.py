@@ -25,6 +25,11 @@ def hand_over(m: Machine, arguments: Iterable[Cell], at: Node) -> None:
         m.lose(argument, reason)
 
 
+def leak(m: Machine, cells: Iterable[Cell], at: Node) -> None:
+    """The values, unchanged, may reach code that opscan cannot see. That matters only for the definition itself."""
+    hand_over(m, [each for each in cells if any(gives_access_to_definition(one.value) for one in reachable(each))], at)
+
+
 def can_register(m: Machine, node: Node) -> bool:
     code = syntax.text(node)
     cells = _locals(m, words(code)) + _lasting_cells(m, words(code))

@@ -17,8 +17,8 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
     for is_pruned in (True, False) if pruned != unit.text else (False,):
         machine = None
         try:
-            program = index(pruned if is_pruned else unit.text)
-            if is_pruned and not _allows_pruning(program):
+            program = index(pruned if is_pruned else unit.text, allowance.clock)
+            if is_pruned and (unit.missing_headers or not _allows_pruning(program)):
                 continue
             machine = Evaluator(program, unit, decisions, allowance.steps)
             machine.recorder.configs_count = is_extension

@@ -16,6 +16,7 @@ from opscan.cpp.machine import Jump, Machine
 from opscan.cpp.program import Class, Function, Loose
 from opscan.cpp.recorder import Rows
 from opscan.cpp.statements import STATEMENTS
+from opscan.cpp.suspects import suspect_macros_in
 from opscan.cpp.syntax import excerpt
 from opscan.cpp.types import Type
 from opscan.cpp.values import CORE, Cell, Overloads, Pointer, Record, Unknown, Value
@@ -40,10 +41,12 @@ class Evaluator(Machine):
         kind, jump = statement.type, None
         if statement.has_error and kind != "compound_statement":
             self.unit.require_uniform(syntax.row(statement), syntax.last_row(statement))
+            suspect_macros_in(self, statement)
             give_up(self, statement, f"{excerpt(statement)} has a syntax error or an unknown macro")
         elif kind in _STATEMENTS:
             jump = _STATEMENTS[kind](self, statement)
         else:
+            suspect_macros_in(self, statement)
             give_up(self, statement)
         self._depth -= 1
         return jump
@@ -64,6 +67,7 @@ class Evaluator(Machine):
         """Records every registration. Returns each type with its row, and whether OP_ADD names it there."""
         types, others = [], []
         for each in self.program.loose:
+            self.steps.spend()
             self.context = self.base_context = self._condition_of(each)
             if added := _OP_ADD.fullmatch(each.code):
                 path = tuple(added[1].split("::"))
@@ -121,12 +125,14 @@ class Evaluator(Machine):
         """Code that nothing calls registers nothing, unless it can run in a way that the evaluator does not see."""
         unused = {of.name for of in self.program.classes.values() if of.name not in added and self._is_unused(of)}
         for each in loose:
+            self.steps.spend(0)
             if reason := self._suspicion(each, unused):
                 self.recorder.undecided(Rows(each.row, each.last_row), self.unit.condition(each.row), reason)
         for variable in self.program.variables() if unused else ():
             if name := min(variable.words & unused, default=None):
                 self.report(variable.node, f"{name} is made here without {sdk.OP_ADD}, which opscan does not follow")
         for function in self.program.functions():
+            self.steps.spend(0)
             if function not in self.entered and (reason := self._hidden_call(function)):
                 self.report(function.node, reason)
 
@@ -145,10 +151,12 @@ class Evaluator(Machine):
             return "this code has a syntax error or an unknown macro, and may register SoCs"
         if name := min(loose.words & unused, default=None):
             return f"{name} is a definition without {sdk.OP_ADD}, and this code may stand for one"
-        if not loose.is_broken and self.unit.missing_headers and sdk.SOC_OR_ARCH.search(loose.code):
-            header = self.unit.missing_headers[0][1]
-            return f'this may be a macro that registers SoCs, from "{header}", which was not found'
+        if (in_class or not loose.is_broken) and self.unit.missing_headers and sdk.SOC_OR_ARCH.search(loose.code):
+            return self._may_be_a_macro()
         return None
+
+    def _may_be_a_macro(self) -> str:
+        return f'this may be a macro that registers SoCs, from "{self.unit.missing_headers[0][1]}", which was not found'
 
     def _hidden_call(self, function: Function) -> str | None:
         is_implicit = function.name.startswith(("~", "operator")) and function.name != "operator()"
@@ -156,6 +164,9 @@ class Evaluator(Machine):
             return f"{function.name} may register SoCs, and opscan does not follow destructors and operators"
         if function.node.has_error and function.words & sdk.REGISTERING_WORDS:
             return f"{function.name} has a syntax error or an unknown macro, and may register SoCs"
+        is_macro = function.body is None and function.scope in self.program.classes and function.name.isupper()
+        if is_macro and self.unit.missing_headers and sdk.SOC_OR_ARCH.search(function.code):
+            return self._may_be_a_macro()
         is_nested_macro = function.body is not None and sdk.OP_ADD in function.code and sdk.OP_ADD in function.words
         return f"opscan does not follow {sdk.OP_ADD} within a function" if is_nested_macro else None
 

@@ -9,7 +9,7 @@ from opscan.cpp import arithmetic, calls, functions, library, names, packs, synt
 from opscan.cpp.arithmetic import Unsigned
 from opscan.cpp.conditions import Open, Undecided
 from opscan.cpp.conversion import bind, convert
-from opscan.cpp.escapes import give_up, hand_over
+from opscan.cpp.escapes import give_up, hand_over, leak
 from opscan.cpp.machine import Machine
 from opscan.cpp.respelling import BRACED_DEFAULT
 from opscan.cpp.syntax import child, excerpt, text
@@ -88,8 +88,9 @@ def _member(m: Machine, node: Node) -> Cell:
 
 def _subscript(m: Machine, node: Node) -> Cell:
     container = m.evaluate(child(node, "argument"))
-    keys = [m.evaluate(each).value for each in child(node, "indices").named_children]
-    return library.element(m, container, keys[0], node) if len(keys) == 1 else give_up(m, node)
+    keys = [m.evaluate(each) for each in child(node, "indices").named_children]
+    leak(m, keys, node)
+    return library.element(m, container, keys[0].value, node) if len(keys) == 1 else give_up(m, node)
 
 
 def _pointer_operation(m: Machine, node: Node) -> Cell:
@@ -129,6 +130,8 @@ def _binary(m: Machine, node: Node) -> Cell:
         hand_over(m, [right], node)
     elif any(isinstance(each.value, Record) for each in (left, right)):
         hand_over(m, [left, right], node)
+    elif isinstance(left.value, Unknown) and symbol not in ("==", "!="):
+        leak(m, [right], node)
     return Cell(arithmetic.binary(symbol, _decayed(left.value), _decayed(right.value)))
 
 
@@ -179,6 +182,9 @@ def _assignment(m: Machine, node: Node) -> Cell:
         hand_over(m, [target, source], node)
         return target
     symbol = _operator(node)
+    is_own_pointer = symbol == "=" and target.type.pointer
+    if isinstance(target.value, Unknown) and not is_own_pointer:
+        leak(m, [source], node)
     if symbol != "=":
         source = Cell(arithmetic.binary(symbol[:-1], target.value, source.value))
     store(m, target, source, node)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from opscan.cpp import sdk
 from opscan.cpp.lexer import Source, lex
@@ -15,7 +15,7 @@ _SYSTEM_HEADER = re.compile(
     r"(?:sys|linux|bits)/.*|(?:std[a-z]+|strings?|assert|ctype|dlfcn|errno|fcntl|float|inttypes|limits|math|pthread"
     r"|securec|signal|time|unistd)\.h"
 )
-_QUOTED_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*"([^"\n]+)"')
+_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*("[^"\n]+"|<[^>\n]+>)')
 
 
 def included_name(argument: str) -> tuple[str, bool] | None:
@@ -32,27 +32,30 @@ def is_system_header(name: str) -> bool:
     return (name.islower() and "." not in name) or bool(_SYSTEM_HEADER.fullmatch(name))
 
 
+def _first_file(directories: Iterable[str], name: str) -> str | None:
+    return next(filter(os.path.isfile, (os.path.normpath(os.path.join(each, name)) for each in directories)), None)
+
+
 class Headers:
     def __init__(self, root: str, include_dirs: Sequence[str] = ()) -> None:
         self._shared_dirs = [os.path.join(root, each) for each in (*include_dirs, "", *_COMMON_INCLUDE_DIRS)]
+        self._shared: dict[str, str | None] = {}
         self._sources: dict[str, Source] = {}
         self._glances: dict[str, set[str] | None] = {}
 
     def find(self, name: str, quoted: bool, including_file: str) -> str | None:
         if not quoted and "." not in name:  # the standard library
             return None
-        for directory in self._search_path(including_file, quoted):
-            if os.path.isfile(candidate := os.path.normpath(os.path.join(directory, name))):
-                return candidate
-        return None
+        if name not in self._shared:
+            self._shared[name] = _first_file(self._shared_dirs, name)
+        return _first_file(self._own_dirs(including_file, quoted), name) or self._shared[name]
 
-    def _search_path(self, including_file: str, quoted: bool) -> Iterator[str]:
+    def _own_dirs(self, including_file: str, quoted: bool) -> Iterator[str]:
         if quoted:
             yield os.path.dirname(including_file)
         operator, found, _ = including_file.rpartition("/op_host/")
         if found:
             yield from (os.path.join(operator, each) for each in _OPERATOR_INCLUDE_DIRS)
-        yield from self._shared_dirs
 
     def mentions_definition(self, path: str, content: bytes) -> bool:
         """Whether a file, or any local header that it may include, holds a word that a definition needs."""
@@ -71,8 +74,14 @@ class Headers:
         """The local headers that a file names, or None if it has such a word itself, or is no plain text."""
         if any(word in content for word in _SIGNS_OF_DEFINITION):
             return None
-        names = (each.decode("utf-8", "surrogateescape") for each in _QUOTED_INCLUDE.findall(content))
-        return {found for name in names if not sdk.may_provide(name) and (found := self.find(name, True, path))}
+        names = filter(
+            None, (included_name(each.decode("utf-8", "surrogateescape")) for each in _INCLUDE.findall(content))
+        )
+        return {
+            found
+            for name, quoted in names
+            if not sdk.declares_registry(name) and (found := self.find(name, quoted, path))
+        }
 
     def source(self, path: str) -> Source:
         if path not in self._sources:

@@ -19,15 +19,16 @@ _FIRST_NAME = re.compile(r"\(\s*(?:\w*::)*(\w+)")
 _BASE_NAMES = frozenset({"type_identifier", "qualified_identifier", "template_type"})
 
 
-def index(code: str) -> Program:
+def index(code: str, clock: limits.Clock) -> Program:
     source = syntax.encode(within_grammar(code))
-    indexer = _Indexer(Program())
+    indexer = _Indexer(Program(), clock)
     root = syntax.parse(source)
     if not root.has_error:
         indexer.add_all(root, ())
         return indexer.finish()
     deadline = time.process_time() + limits.PARSE_SECONDS
-    for piece in list(pieces(source)):
+    for piece in list(pieces(source, clock)):
+        clock.check()
         if not piece.is_macro_call:
             root = syntax.parse(source, piece.range, deadline)
         if piece.is_macro_call or (root.has_error and root.named_child_count != 1) or root.is_error:
@@ -53,7 +54,7 @@ def add_using(program: Program, node: Node) -> None:
 
 def add_local_type(program: Program, node: Node, scope: Path) -> None:
     """A class or enum that a function defines. It joins the scope around the function."""
-    _Indexer(program).add_type(node, scope, None)
+    _Indexer(program, limits.Clock()).add_type(node, scope, None)
     program.forget_mentions()
 
 
@@ -65,8 +66,8 @@ def aliases(node: Node) -> list[tuple[str, Type]]:
 
 
 class _Indexer:
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, clock: limits.Clock) -> None:
+        self.program, self._clock = program, clock
         self._qualified: list[tuple[Declared, Path]] = []
         self._depth = 0
 
@@ -79,6 +80,7 @@ class _Indexer:
         self._depth -= 1
 
     def _add(self, node: Node, scope: Path, owner: Class | None, template: Node | None) -> None:
+        self._clock.check()
         kind = node.type
         if kind in _IGNORED:
             return
@@ -151,7 +153,10 @@ class _Indexer:
         if (base := node.child_by_field_name("type")) is not None:
             self.add_type(base, scope, template)
         for declarator in syntax.declarators(node):
+            self._clock.check()
             if declarator.name is None:
+                if owner and declarator.type.name.isupper():  # a macro, which may stand for any members
+                    self._add_loose(node, scope)
                 continue
             *qualifier, name = syntax.name_of(declarator.name).path
             if name in sdk.FILE_SCOPE_MACROS or (node.type == "function_definition" and not declarator.parameters):
@@ -181,6 +186,7 @@ class _Indexer:
         """Moves each definition made outside its class or namespace into it, and joins it with its declarations."""
         program = self.program
         for declared, qualifier in self._qualified:
+            self._clock.check()
             owners = [
                 each for each in visible(program.types, qualifier, declared.scope, True) if isinstance(each, Class)
             ]
@@ -199,9 +205,12 @@ def _without_redeclarations(named: list[Declared]) -> list[Declared]:
     kept = []
     for group in groups.values():
         definitions = [each for each in group if _is_definition(each)] or group[-1:]
+        prototypes = [
+            each for each in group if isinstance(each, Function) and each.body is None and each is not definitions[-1]
+        ]
         for each in definitions:
             if isinstance(each, Function):
-                each.prototypes = [other for other in group if isinstance(other, Function) and other not in definitions]
+                each.prototypes = prototypes
                 del each.parameters  # to be read again, with the prototypes' defaults
         kept += definitions
     return kept

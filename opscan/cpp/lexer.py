@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
-STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+from opscan import limits
+
+STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'  # one that never ends takes the rest of its line, as in a compiler
 CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
 LITERAL = f"{STRING}|{CHARACTER}"
 _RAW_START = r'(?<=R)"[^\s()\\"]{0,16}\('
@@ -11,7 +13,7 @@ _RAW_START = r'(?<=R)"[^\s()\\"]{0,16}\('
 # One match for each comment, taking the code before it in a single stride: a callback for each string
 # would cost more than the rest of the scan.
 CODE_THEN_COMMENT = re.compile(
-    rf"""((?:[^"'/]+|(?!{_RAW_START})(?:{STRING}|")|{CHARACTER}|'|/(?![/*]))*)"""
+    rf"""((?:[^"'/]+|(?!{_RAW_START}){STRING}|{CHARACTER}|'|/(?![/*]))*)"""
     r"""(//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"([^\s()\\"]{0,16})\(((?s:.*?))(?:\)\3"|\Z)|\Z)"""
 )
 _SPLICE = re.compile(r"\\[ \t]*\n")
@@ -84,11 +86,13 @@ def _count_lines(code: str) -> int:
 
 def _split(code: str) -> tuple[Part, ...]:
     parts = []
-    line, done, end = 1, 0, 0
+    line, done, end, count = 1, 0, 0, 0
     while (mark := code.find("#", end)) >= 0:
         start, end = code.rfind("\n", 0, mark) + 1, code.index("\n", mark) + 1
         if code[start:mark].strip():
             continue
+        if (count := count + 1) > limits.DIRECTIVES:
+            raise BrokenSource(line, str(limits.LimitExceeded("directives in a file", limits.DIRECTIVES)))
         if (before := code[done:start]).strip():
             parts.append(Part(line, None, before.replace(_SOFT_BREAK, "\n")))
         line += _count_lines(code[done:mark])
@@ -105,11 +109,11 @@ def _hints(text: str, code: str) -> dict[int, tuple[str, ...]]:
     """A comment beside code speaks of that line; one that stands alone, of the next line of code."""
     lines = code.replace(_SOFT_BREAK, "\n").split("\n")
     hints = {}
-    row, counted = 0, 0
+    row = counted = target = 0
     for match in CODE_THEN_COMMENT.finditer(text):
         if match[4] is None and (hint := _HINT.search(match[2])):
             row += text.count("\n", counted, match.start(2))
             counted = match.start(2)
-            target = next((each for each in range(row, len(lines)) if lines[each].strip()), row)
+            target = next((each for each in range(max(row, target), len(lines)) if lines[each].strip()), len(lines))
             hints[target + 1] = tuple(re.findall(r"[\w-]+", hint[1]))
     return hints

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from opscan.cpp import arithmetic, types
 from opscan.cpp.arithmetic import NOT_FOUND, Unsigned
 from opscan.cpp.conditions import Open
-from opscan.cpp.conversion import bind, copy, initialise_from, key_of, keyed
+from opscan.cpp.conversion import bind, copy, initialise_from, key_of, keyed, listed
 from opscan.cpp.machine import Machine
 from opscan.cpp.syntax import excerpt
 from opscan.cpp.types import Type
@@ -135,6 +135,12 @@ def _container_method(
             m.steps.spend(len(cells))
             m.assign(cell, keyed(Items([*cells, bind(m, items.type.argument(0), arguments[0], at)], items.type)), at)
             return Cell(Unknown(f"opscan does not follow the result of {excerpt(at)}"))
+        case "insert", [Pointer() as place, *_] if place.cells is cells and not is_keyed:
+            if (given := listed(arguments[1:])) is not None:
+                new = [bind(m, items.type.argument(0), each, at) for each in given]
+                m.steps.spend(len(new) + len(cells) // 16)
+                m.assign(cell, Items([*cells[: place.index], *new, *cells[place.index :]], items.type), at)
+                return Cell(Unknown(f"opscan does not follow the result of {excerpt(at)}"))
         case ("push_back", [_]) | ("emplace_back", [_, *_]) if not is_keyed:
             kind = items.type.argument(0)
             added = bind(m, kind, arguments[0], at) if len(arguments) == 1 else initialise_from(m, kind, arguments, at)

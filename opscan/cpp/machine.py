@@ -67,7 +67,7 @@ class Machine(ABC):
     def construct(self, of: Class, written: Type, arguments: Sequence[Cell], at: Node) -> Value: ...
 
     def evaluate_all(self, expressions: Sequence[Node]) -> list[Cell]:
-        """Arguments or elements. They are still variables, not copies, so a later one must not change an earlier one."""
+        """Arguments or elements. They are variables, not copies, so a later one must not change an earlier one."""
         evaluated = [(cell := self.evaluate(each), cell.value) for each in expressions]
         for cell, value in evaluated:
             if cell.value is not value:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from opscan.cpp import sdk, types
 from opscan.cpp.lookup import resolve
 from opscan.cpp.machine import Machine
-from opscan.cpp.program import Function
+from opscan.cpp.program import Function, signature_of
 from opscan.cpp.types import BRACES, Type
 from opscan.cpp.values import CORE, DESCRIPTION, Arch, Cell, CString, Items, Pointer, Record, Value
 
@@ -23,6 +23,10 @@ class _Fit(IntEnum):
 def choose(m: Machine, functions: Sequence[Function], arguments: Sequence[Cell]) -> Function | None:
     viable = [each for each in functions if _takes(each, len(arguments))]
     if len(viable) > 1:
+        meant = {each: signature_of(resolve(m, one.type, each.scope)[0] for one in each.parameters) for each in viable}
+        defined = {(each.scope, meant[each]) for each in viable if each.body is not None}
+        # A prototype may spell a type by another name than its definition does.
+        viable = [each for each in viable if each.body is not None or (each.scope, meant[each]) not in defined]
         fits = {
             each: [_fit(m, one.type, given.value) for one, given in zip(each.parameters, arguments, strict=False)]
             for each in viable

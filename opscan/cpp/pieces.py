@@ -14,7 +14,7 @@ from opscan import limits
 from opscan.cpp.lexer import LITERAL
 
 _MARK = re.compile(rf"{LITERAL}|[(){{}};]".encode())
-_NAMESPACE = re.compile(rb'(?:(inline)\s+)?namespace\s*([\w:\s]*)|extern\s*"C(?:\+\+)?"\s*')
+_NAMESPACE = re.compile(rb'(?:(inline)\s+)?namespace([\w:\s]*)|extern\s*"C(?:\+\+)?"\s*')
 _MACRO_CALL = re.compile(rb"[A-Z_][A-Z\d_]+\s*\(")
 _LONE_MACROS = re.compile(rb"\s*(?:[A-Z_][A-Z\d_]+\s+(?=namespace\b|class\b|struct\b|[A-Z_][A-Z\d_]+\s*\())*")
 _GOES_ON = re.compile(rb"\s*(?:[;,.:({)=]|->|const\b|noexcept\b|catch\b)")
@@ -34,7 +34,7 @@ class Piece(NamedTuple):
     is_macro_call: bool
 
 
-def pieces(source: bytes) -> Iterator[Piece]:
+def pieces(source: bytes, clock: limits.Clock | None = None) -> Iterator[Piece]:
     namespaces: list[tuple[tuple[str, ...], int]] = [((), 0)]
     opened: list[re.Match[bytes]] = []
     start = row = 0
@@ -45,6 +45,8 @@ def pieces(source: bytes) -> Iterator[Piece]:
         return skipped.end() if skipped else start
 
     for mark in _MARK.finditer(source):
+        if clock:
+            clock.check()
         symbol, end = mark[0], mark.end()
         ends_piece = is_macro_call = False
         if symbol == b"{" and not opened and (namespace := _NAMESPACE.fullmatch(source, head(end), mark.start())):

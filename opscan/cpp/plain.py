@@ -54,6 +54,8 @@ _LINK = _grammar(
 _BRACKET = re.compile(rf"{LITERAL}|[(){{}}]")
 # Code that is stepped over must not hold these.
 _TELLING = re.compile("|".join([*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, "DAV_"]))
+# Well within these, no limit can trip that the evaluator would report.
+_LONGEST = limits.EVALUATION_STEPS // 8
 _DEEPEST = limits.NESTING // 8
 
 
@@ -62,7 +64,7 @@ class _NotPlain(Exception):
 
 
 def read_plain(unit: Unit, pruned: str) -> Found | None:
-    if unit.is_conditional or unit.missing_headers:
+    if unit.is_conditional or unit.missing_headers or len(pruned) > _LONGEST:
         return None
     try:
         return _Reader(unit, pruned).read()

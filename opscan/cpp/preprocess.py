@@ -20,6 +20,7 @@ _HAS_INCLUDE = re.compile(r'\b__has_include\s*\(\s*("[^"]*"|<[^>]*>)\s*\)')
 _NOT_DEFINED = re.compile(r"\s*!\s*defined\b[\s(]*(\w+)[\s)]*")
 _OPENING = frozenset({"if", "ifdef", "ifndef"})
 _CONTINUING = frozenset({"elif", "elifdef", "elifndef", "else"})
+_FEW_MACROS = 100  # searching for each of so many is quicker than splitting the code into words
 _DIRECTIVE_COST = 64  # bytes of code that are about as much work as one directive
 
 _BUILT_IN = {"_Pragma": Macro("_Pragma", "text", "")}
@@ -34,9 +35,10 @@ class Allowance:
     """The work that one file may cause, over all the times it is scanned."""
 
     def __init__(self) -> None:
-        self.text = limits.Budget("preprocessed size", limits.PREPROCESSED_BYTES, "bytes")
-        self.tokens = limits.Budget("macro expansion", limits.MACRO_TOKENS, "tokens")
-        self.steps = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps")
+        self.clock = clock = limits.Clock()
+        self.text = limits.Budget("preprocessed size", limits.PREPROCESSED_BYTES, "bytes", clock)
+        self.tokens = limits.Budget("macro expansion", limits.MACRO_TOKENS, "tokens", clock)
+        self.steps = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps", clock)
         self.variants = limits.Budget("combinations of open conditions", limits.BUILD_VARIANTS)
 
 
@@ -175,10 +177,10 @@ class Preprocessor:
             raise DoesNotCompile(f"the file does not compile: #error{part.text}")
 
     def _expand(self, code: str) -> tuple[str, dict[int, str]]:
-        if not any(name in code for name in self._expandable):
+        if len(self._expandable) < _FEW_MACROS and not any(name in code for name in self._expandable):
             return code, {}
         try:
-            return self._expander.expand(code, self._expandable & words(code))
+            return self._expander.expand(code, names) if (names := self._expandable & words(code)) else (code, {})
         except BadInvocation as error:
             for term in self._unit.spans[-1].condition if self._unit.spans else ():
                 require([term], ())

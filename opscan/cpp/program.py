@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol, TypeVar
 
@@ -12,11 +12,16 @@ from tree_sitter import Node
 from opscan.cpp import sdk, syntax
 from opscan.cpp.lexer import words
 from opscan.cpp.syntax import Declarator
-from opscan.cpp.types import Type
+from opscan.cpp.types import C_ARRAY, Type
 
 Path = tuple[str, ...]
 
 _BARE_THIS = re.compile(r"\bthis\b(?!\s*->)")
+
+
+def signature_of(parameters: Iterable[Type]) -> tuple[object, ...]:
+    kinds = (one.argument(0)._replace(pointer=True) if one.name == C_ARRAY else one for one in parameters)
+    return tuple((one.name, one.pointer, one.reference, *(each.name for each in one.arguments)) for one in kinds)
 
 
 class Declared:
@@ -57,8 +62,7 @@ class Function(Declared):
     @property
     def signature(self) -> tuple[object, ...]:
         """Tells overloads apart, however the parameters' types are qualified."""
-        kinds = (each.type for each in self.parameters)
-        return tuple((one.name, one.pointer, one.reference, *(each.name for each in one.arguments)) for one in kinds)
+        return signature_of(each.type for each in self.parameters)
 
     @property
     def is_virtual(self) -> bool:

@@ -15,6 +15,7 @@ from opscan.cpp.macros import Macro
 from opscan.cpp.plain import read_plain
 from opscan.cpp.preprocess import Allowance, DoesNotCompile, Preprocessor
 from opscan.cpp.prune import prune
+from opscan.cpp.recorder import Call
 from opscan.errors import OpscanError
 from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
 from opscan.files import Unreadable, read_bytes, read_source, relative
@@ -130,12 +131,13 @@ class Scanner:
 
         problems = [each._replace(file=shown(each.file)) for each in found.problems]
         definitions = []
-        names = dict.fromkeys([name for name, _ in found.types] + [call.type for call in found.calls])
-        for name in names:
+        calls: dict[str, list[Call]] = {name: [] for name, _ in found.types}
+        for call in found.calls:
+            calls.setdefault(call.type, []).append(call)
+        for name, own in calls.items():
             registrations, unknown_archs = [], []
-            for call, condition in found.calls.items():
-                if call.type != name:
-                    continue
+            for call in own:
+                condition = found.calls[call]
                 is_arch = call.kind == "arch" or (call.kind == "hint" and is_arch_name(call.name))
                 arch = call.name.lower() if is_arch else None
                 soc = self._table.find_soc(call.name) if call.kind == "hint" else call.name

@@ -21,7 +21,9 @@ CLASSES = frozenset({DEFINITION_BASE, CORE_CLASS, CONFIG_CLASS, "ArchConfigHelpe
 
 ARCH_CONSTANT = re.compile(r"DAV_\d\w*")
 ENUMERATOR = re.compile(r"REQUIRED|OPTIONAL|DYNAMIC|VIRTUAL|IGNORE|DT_\w+|FORMAT_\w+")
-SOC_OR_ARCH = re.compile(r'(?:^|[(,])\s*"?(?:\w+::)*(?:ascend\d|kirin|mc\d|DAV_\d)\w*"?\s*[,)]')
+SOC_OR_ARCH = re.compile(
+    r'(?:^|[(,])\s*"?(?:\w+::)*(?:ascend_?\d|kirin|mc\d|DAV_\d|(?:310|910|950)(?!\d))\w*"?\s*[,)]', re.IGNORECASE
+)
 # Methods that describe inputs, outputs, attributes and configs, and cannot register.
 DESCRIBING_METHOD = re.compile(r"Input|Output|Attr|ExtendCfgInfo|\w+Flag")
 

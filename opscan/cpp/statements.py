@@ -6,7 +6,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from opscan.cpp import arithmetic, calls, names, syntax
+from opscan.cpp import arithmetic, names, syntax
 from opscan.cpp.conditions import Open, Undecided, require
 from opscan.cpp.conversion import bind, initialise
 from opscan.cpp.escapes import can_register, give_up
@@ -15,6 +15,7 @@ from opscan.cpp.lexer import words
 from opscan.cpp.lookup import named_type
 from opscan.cpp.machine import Jump, Machine
 from opscan.cpp.program import Declared
+from opscan.cpp.suspects import suspect_macro, suspect_macros_in
 from opscan.cpp.syntax import Declarator, child, excerpt, text
 from opscan.cpp.types import UNKNOWN_CLASS, parse_type
 from opscan.cpp.values import Cell, Items, Record, Scope, Unknown, parts_of, type_key
@@ -90,7 +91,7 @@ def run_branch(
 def _expression(m: Machine, node: Node) -> None:
     for expression in node.named_children:
         if expression.type == "identifier" and names.find(m, syntax.name_of(expression)) is None:
-            calls.suspect_macro(m, text(expression), "", expression)
+            suspect_macro(m, text(expression), "", expression)
         if expression.type == "binary_expression" and (declarator := _misread_declarator(m, expression)):
             declare(m, declarator, initialise(m, declarator, node))
         else:
@@ -147,6 +148,8 @@ def _local_type(m: Machine, node: Node) -> None:
 
 def _declaration(m: Machine, node: Node) -> None:
     _local_type(m, child(node, "type"))
+    if syntax.last_row(child(node, "type")) < syntax.row(node.named_children[-1]):  # `MACRO` and then `x = 1;`
+        suspect_macros_in(m, node)
     is_static = syntax.has_specifier(node, "static")
     for declarator in syntax.declarators(node):
         if declarator.parameters is not None:  # `Helper helper(core);` reads as a function

@@ -12,7 +12,7 @@ from opscan import limits
 from opscan.cpp.types import Type, array_of, parse_type
 
 _SMALL_ENOUGH_TO_TRUST = 8 * 1024
-_READ_SIZE = 1024
+_READ_SIZE = 256
 _NAMES = frozenset(
     {"identifier", "field_identifier", "type_identifier", "qualified_identifier", "template_function"}
     | {"template_method", "destructor_name", "operator_name", "operator_cast", "structured_binding_declarator"}
@@ -140,13 +140,10 @@ def declarators(declaration: Node) -> list[Declarator]:
     if not nodes:
         return [Declarator(None, parse_type(spelling), defaults[0] if defaults else None, None, None)]
     found = []
+    defaults.reverse()
     for node, following in zip(nodes, [*nodes[1:], None], strict=True):
-        own = [
-            d
-            for d in defaults
-            if node.end_byte <= d.start_byte and (not following or d.end_byte <= following.start_byte)
-        ]
-        found.append(_declarator(node, spelling, own[0] if own else None))
+        has_default = defaults and (following is None or defaults[-1].end_byte <= following.start_byte)
+        found.append(_declarator(node, spelling, defaults.pop() if has_default else None))
     return found
 
 

@@ -169,3 +169,12 @@ def test_files_as_people_save_them(tree, save):
 def test_utf16_is_named_as_the_cause(tree):
     tree.write(FILE, definition(add("ascend950")).encode("utf-16"))
     assert "UTF-16" in tree.error("scan", status=3)
+
+
+@pytest.mark.parametrize("include", ['"util/make.h"', "<util/make.h>", '"util\\make.h"'])
+def test_flat_definition_that_only_a_header_spells_out(tree, include):
+    tree.write(
+        "common/inc/util/make.h", "#define MAKE " + definition(add("ascend950")).partition("\n")[2].replace("\n", " ")
+    )
+    tree.write("op_host/any.cpp", f"#include {include}\nMAKE\n")
+    assert tree.lines("supports", "--soc", "ascend950") == ["op"]

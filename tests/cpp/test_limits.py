@@ -1,0 +1,54 @@
+"""Each limit trips with a problem that names it, within a cap on memory, and the other operators are answered."""
+
+import resource
+
+import pytest
+
+from tests.support.tree import add, definition
+
+ADD = add("ascend950")
+# Where a count takes a while to reach, a slow machine may run out of time first.
+PAST_A_LIMIT = {
+    "file size": definition(ADD) + " " * 3_000_000,
+    "directives": "#\n" * 60_000 + definition(ADD),
+    "include depth": '#include "huge_def.cpp"\n' + definition(ADD),
+    "preprocessed size": '#include "table.h"\n' * 100 + definition(ADD),
+    "macro expansion": "".join(f"#define M{n} M{n + 1} M{n + 1}\n" for n in range(60)) + definition("M0;" + ADD),
+    "nesting": definition("{" * 1000 + ADD + "}" * 1000),
+    "evaluation|processor time": definition("for (;;) " + ADD),
+    "combinations|processor time": definition(
+        "int n = 0;\n" + "".join(f"#ifdef M{n}\nn++;\n#endif\n" for n in range(30)) + ADD
+    ),
+    "parsing time|processor time": definition("a < " * 500_000 + ADD),
+    "processor time": definition("for (;;) { auto f = [&] { " + "x; " * 50_000 + "};" + ADD + "}"),
+}
+# Patterns and tables that would take quadratic time or exponential room if written carelessly.
+ODD = {
+    "open string": definition('"' + '\\"' * 100_000 + "\n;" + ADD),
+    "blanks": "namespace" + " " * 200_000 + "?;" + definition(ADD),
+    "hints": definition(ADD) + "// opscan: socs=ascend950\n" * 50_000,
+    "growing condition": definition("int x = V; for (int i = 0; i < 100; i++) x = x + x; if (x) " + ADD),
+}
+
+
+def scan_beside_a_sound_operator(tree, text):
+    tree.operator("math/sound", ADD)
+    tree.write("math/huge/op_host/huge_def.cpp", text)
+    tree.write("math/huge/op_host/table.h", "int a; " * 20_000)
+    done = tree.run("supports", "--soc", "950", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30,) * 2))
+    assert "sound" in done.stdout.split()
+    return done
+
+
+@pytest.mark.parametrize("names", PAST_A_LIMIT)
+def test_limit_is_named(tree, names):
+    done = scan_beside_a_sound_operator(tree, PAST_A_LIMIT[names])
+    assert done.returncode == 3
+    assert any(f"past the limit on {name}" in done.stderr for name in names.split("|")), done.stderr
+
+
+@pytest.mark.parametrize("name", ODD)
+def test_odd_file_is_answered_or_reported(tree, name):
+    done = scan_beside_a_sound_operator(tree, ODD[name])
+    assert "huge" in done.stdout.split() or "huge_def.cpp" in done.stderr
+    assert "past the limit" not in done.stderr
