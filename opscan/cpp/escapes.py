@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from opscan.cpp import syntax
+from opscan.cpp import sdk, syntax
 from opscan.cpp.lexer import words
 from opscan.cpp.machine import Doubt, Jump, Machine
 from opscan.cpp.syntax import excerpt
@@ -32,6 +32,8 @@ def leak(m: Machine, cells: Iterable[Cell], at: Node) -> None:
 
 def can_register(m: Machine, node: Node) -> bool:
     code = syntax.text(node)
+    if node.has_error and sdk.BY_NAME in code:  # after a stray quote, a call may look like part of a string
+        return True
     cells = _locals(m, words(code)) + _lasting_cells(m, words(code))
     return m.program.can_register(code) or any(_may_register_through(m, cell) for cell in cells)
 

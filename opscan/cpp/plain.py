@@ -23,6 +23,7 @@ def _grammar(pattern: str) -> re.Pattern[str]:
 _TEXT = r'"[^"\\\n]*"'
 # Names, numbers and strings, with no call or jump, and so with no effect.
 _ATOM = rf"(?:{_TEXT}|-?(?!(?:this|return|break|continue|goto|throw)\b)\w[\w:.]*(?:-\d+f?)?)"
+_FUNCTION = r"(?!this\b)[A-Za-z]\w*(?:::[A-Za-z]\w*)*"
 _CORE = rf"(?:this -> )?{sdk.CORE_ACCESSOR} \( \)"
 
 _DECLARATION = _grammar(
@@ -34,7 +35,7 @@ _MEMBER = _grammar(
     r" (?:(?:public|protected|private) :|;"
     r"|(?:explicit~)?(?P<constructor>\w+) \( const~char \* (?:const~)?(?P<name>\w+) \) "
     rf": {sdk.DEFINITION_BASE} \( (?P=name) \) \{{"
-    rf"|(?:static~)?{sdk.CONFIG_CLASS}~(?P<getter>\w+) \( \) (?:const )?\{{"
+    rf"|(?:static~)?{sdk.CONFIG_CLASS}~(?P<getter>[A-Z]\w*|[a-z]+[A-Z_]\w*) \( \) (?:const )?\{{"
     rf"|\}} ; (?P<op_add>{sdk.OP_ADD} \( (?P<added>\w+) (?:, [\w:]+ )?\)))"
 )
 _CONSTANT = _grammar(
@@ -44,12 +45,12 @@ _CONSTANT = _grammar(
 _STATEMENT = _grammar(
     rf" (?:(?P<end>(?:return~(?P<result>\w+) ; )?\}})|;"
     rf"|{sdk.CONFIG_CLASS}~\w+ (?:= (?P<called>\w+) \( \) |\( {_TEXT} \) )?;"
-    rf"|(?:\w+::)*(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
-    rf"(?:\w+::)*(?P<arch>{sdk.ARCH_CONSTANT.pattern}) (?:, \w+ )?\) ;"
-    rf"|(?P<core>{_CORE})|this -> (?P<method>Set\w+) \( (?:[\w:]+ )?\))"
+    rf"|(?:opbase::)?{sdk.ARCH_HELPER}::(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
+    rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) (?:, \w+ )?\) ;"
+    rf"|(?P<core>{_CORE})|this -> (?P<method>Set\w+) \( (?:{_FUNCTION} )?\))"
 )
 _LINK = _grammar(
-    rf' (?:(?P<end>;)|\. (?:(?P<by_name>{sdk.BY_NAME}) \( "(?P<soc>\w+)" (?:, \w+ )?\)|\w+ \( (?:[\w:]+ )?\)))'
+    rf' (?:(?P<end>;)|\. (?:(?P<by_name>{sdk.BY_NAME}) \( "(?P<soc>\w+)" (?:, \w+ )?\)|Set\w+ \( (?:{_FUNCTION} )?\)))'
 )
 _BRACKET = re.compile(rf"{LITERAL}|[(){{}}]")
 # Code that is stepped over must not hold these.

@@ -5,6 +5,7 @@ import re
 DEFINITION_BASE = "OpDef"
 CORE_CLASS = "OpAICoreDef"
 CONFIG_CLASS = "OpAICoreConfig"
+ARCH_HELPER = "ArchConfigHelper"
 ARCH_TYPE = "NpuArch"
 CORE_ACCESSOR = "AICore"
 
@@ -17,7 +18,7 @@ ARCH_HELPER_HEADER = "op_common/op_host/util/op_arch_helper.h"
 FILE_SCOPE_MACROS = frozenset({OP_ADD, AT_FILE_SCOPE})
 REGISTERING_WORDS = FILE_SCOPE_MACROS | {BY_NAME, BY_ARCH}
 # A repository may hold stand-ins for these, for its tests. They mean what the SDK's own do.
-CLASSES = frozenset({DEFINITION_BASE, CORE_CLASS, CONFIG_CLASS, "ArchConfigHelper"})
+CLASSES = frozenset({DEFINITION_BASE, CORE_CLASS, CONFIG_CLASS, ARCH_HELPER})
 
 ARCH_CONSTANT = re.compile(r"DAV_\d\w*")
 ENUMERATOR = re.compile(r"REQUIRED|OPTIONAL|DYNAMIC|VIRTUAL|IGNORE|DT_\w+|FORMAT_\w+")

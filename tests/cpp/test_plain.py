@@ -1,0 +1,91 @@
+"""The reader of plain definitions must give the evaluator's answer, or none."""
+
+import random
+
+import pytest
+
+from opscan import limits
+from opscan.cpp.conditions import Undecided
+from opscan.cpp.evaluation import evaluate
+from opscan.cpp.lexer import BrokenSource, lex
+from opscan.cpp.plain import read_plain
+from opscan.cpp.preprocess import Allowance, DoesNotCompile, Preprocessor
+from opscan.cpp.prune import prune
+from tests.cpp.mutation import mutate
+from tests.cpp.test_fuzz import COUNT, SEED
+from tests.support.tree import add, by_arch, definition
+
+STATEMENTS = [
+    add("ascend950"),
+    add("ascend910b", config="config"),
+    by_arch("DAV_2201"),
+    by_arch("DAV_3510", config="config").replace(", ", ",\n"),
+    'AICore().SetTiling(optiling::Tile)\n.AddConfig("ascend310p")\n.AddConfig(\n"kirinx90");',
+    'this->AICore().AddConfig("ascend910"); // opscan: socs=dav_3510\n',
+    'ADD("ascend310b");',
+    "OpAICoreConfig config;",
+    "OpAICoreConfig made = MakeConfig();",
+    'config.DynamicRankSupportFlag(true).ExtendCfgInfo("opFile.value", "op");',
+    'this->Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_BF16});',
+    "this->SetInferShape(ge::Infer).SetInferDataType(ge::InferType);",
+    "static constexpr float kEpsilon = 1e-5f;",
+]
+DECLARATIONS = [
+    "constexpr int64_t kAxis = -1;\n",
+    "static const std::vector<ge::DataType> kTypes = {ge::DT_FLOAT};\n",
+    'namespace optiling { static int Tile(Context* c) { if (c) { Log("}"); } return 0; } }\n',
+    "using namespace ge;\n",
+]
+GETTER = "private:\nOpAICoreConfig MakeConfig() const { OpAICoreConfig c; c.DynamicFormatFlag(true); return c; }"
+
+
+def plain_definition(rng):
+    before = "#define ADD(soc) AICore().AddConfig(soc)\n" + "".join(rng.sample(DECLARATIONS, rng.randrange(4)))
+    return definition("\n".join(rng.sample(STATEMENTS, rng.randrange(7))), before=before, members=GETTER)
+
+
+def is_read_plainly(text):
+    """Also checks that the evaluator agrees, to the order and the place of each call."""
+    try:
+        unit = Preprocessor(None, {}, {}, Allowance()).run("/op_def.cpp", lex(text))
+    except (BrokenSource, DoesNotCompile, Undecided, limits.LimitExceeded):
+        return False
+    found = read_plain(unit, prune(unit.text))
+    if found is not None:
+        evaluated = evaluate(unit, prune(unit.text), {}, Allowance(), is_extension=False)
+        assert (found, list(found.calls)) == (evaluated, list(evaluated.calls)), text
+    return found is not None
+
+
+def test_plain_definitions_are_read():
+    rng = random.Random(SEED)
+    assert all(is_read_plainly(plain_definition(rng)) for _ in range(200))
+
+
+def test_mutants_are_read_alike_or_declined():
+    rng = random.Random(SEED)
+    read = sum(is_read_plainly(mutate(plain_definition(rng), rng)) for _ in range(COUNT * 5))
+    assert COUNT // 5 < read < COUNT * 4
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"body": "return;" + add("a")},
+        {"body": "if (false) " + add("a")},
+        {"body": "OpAICoreConfig c = Elsewhere();"},
+        {"body": "", "members": f"OpAICoreConfig Unused() {{ OpAICoreConfig c; {add('a')} return c; }}"},
+        {"body": by_arch("DAV_3510"), "before": "constexpr auto DAV_3510 = NpuArch::DAV_2201;\n"},
+        {"body": 'this->SetInferShape(f).AddConfig("a");'},
+        {"body": "", "after": "REGISTER_OP_AICORE_CONFIG(Op, a, Make);"},
+    ],
+)
+def test_near_misses_are_declined(parts):
+    assert not is_read_plainly(definition(**parts))
+
+
+def test_plain_definitions_do_not_load_the_parser(tree):
+    tree.operator("math/op", add("ascend950"))
+    imports = tree.run("supports", "--soc", "950", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "opscan.cpp.plain" in imports
+    assert "tree_sitter" not in imports
