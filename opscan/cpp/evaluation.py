@@ -9,7 +9,7 @@ from opscan.cpp.indexing import index
 from opscan.cpp.pieces import Unbalanced
 from opscan.cpp.preprocess import Allowance
 from opscan.cpp.program import Program
-from opscan.cpp.prune import type_lists
+from opscan.cpp.prune import LOOK_UPS, dropped_names
 from opscan.cpp.unit import Unit
 
 
@@ -22,7 +22,7 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
                 continue
             machine = Evaluator(program, unit, decisions, allowance.steps)
             machine.recorder.configs_count = is_extension
-            machine.pruned_names = type_lists(unit.text) if is_pruned else set()
+            machine.pruned_names = dropped_names(unit.text, pruned) if is_pruned else set()
             types = machine.run()
         except Unbalanced as error:
             return Found.failure(*unit.place(error.row), error)
@@ -48,7 +48,6 @@ def _allows_pruning(program: Program) -> bool:
     """Not if the file has its own `Input` or the like, or a helper class that can register merely by being made."""
     classes = program.classes.values()
     names = [*program.values, *(field.name for of in classes for field in of.fields)]
-    helpers = (of for of in classes if not of.bases)
-    return not any(map(sdk.DESCRIBING_METHOD.fullmatch, names)) and not any(
-        program.can_register(of.name) for of in helpers
-    )
+    if any(name in LOOK_UPS or sdk.DESCRIBING_METHOD.fullmatch(name) for name in names):
+        return False
+    return not any(program.can_register(of.name) for of in classes if not of.bases)

@@ -20,9 +20,12 @@ _BASE_NAMES = frozenset({"type_identifier", "qualified_identifier", "template_ty
 
 
 def index(code: str, clock: limits.Clock) -> Program:
-    source = syntax.encode(within_grammar(code))
+    source = syntax.encode(code)
     indexer = _Indexer(Program(), clock)
     root = syntax.parse(source)
+    if root.has_error and (respelled := within_grammar(code)) != code:
+        source = syntax.encode(respelled)
+        root = syntax.parse(source)
     if not root.has_error:
         indexer.add_all(root, ())
         return indexer.finish()

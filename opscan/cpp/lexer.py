@@ -14,8 +14,9 @@ _RAW_START = r'(?<=R)"[^\s()\\"]{0,16}\('
 # would cost more than the rest of the scan.
 CODE_THEN_COMMENT = re.compile(
     rf"""((?:[^"'/]+|(?!{_RAW_START}){STRING}|{CHARACTER}|'|/(?![/*]))*)"""
-    r"""(//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"([^\s()\\"]{0,16})\(((?s:.*?))(?:\)\3"|\Z)|\Z)"""
+    r"""(//[^\n]*|/\*[^*]*(?:\*+[^*/][^*]*)*(?:\*+/|\**\Z)|"([^\s()\\"]{0,16})\(((?s:.*?))(?:\)\3"|\Z)|\Z)"""
 )
+_COMMENT_SIGN = re.compile(r"/[/*]")
 _SPLICE = re.compile(r"\\[ \t]*\n")
 _SPLICED_LINES = re.compile(r"^(?:.*\\[ \t]*\n)+.*", re.MULTILINE)
 _DIRECTIVE = re.compile(r"#\s*(\w*)(.*)", re.DOTALL)
@@ -54,7 +55,7 @@ def words(code: str) -> set[str]:
 def lex(text: str) -> Source:
     if "\\" in text and _SPLICE.search(text):
         text = _SPLICED_LINES.sub(_join_lines, text)
-    code = CODE_THEN_COMMENT.sub(_without_comment, text)
+    code = _without_comments(text)
     if "<<<<<<<" in code and (marker := re.search(r"^<{7}(?: |$)", code, re.MULTILINE)):
         raise BrokenSource(_count_lines(code[: marker.start()]) + 1, "holds merge-conflict markers")
     return Source(_split(code + "\n"), _hints(text, code) if "opscan:" in text else {})
@@ -63,6 +64,20 @@ def lex(text: str) -> Source:
 def _join_lines(spliced: re.Match[str]) -> str:
     joined, count = _SPLICE.subn("", spliced[0])
     return joined + "\n" * count
+
+
+def _without_comments(text: str) -> str:
+    if 'R"' in text:
+        return CODE_THEN_COMMENT.sub(_without_comment, text)
+    # Only a raw string spans lines, so the lines before one that may start a comment need no reading.
+    pieces, done = [], 0
+    while sign := _COMMENT_SIGN.search(text, done):
+        start = max(text.rfind("\n", done, sign.start()) + 1, done)
+        match = CODE_THEN_COMMENT.match(text, start)
+        assert match
+        pieces += [text[done:start], _without_comment(match)]
+        done = match.end()
+    return "".join([*pieces, text[done:]])
 
 
 def _without_comment(match: re.Match[str]) -> str:

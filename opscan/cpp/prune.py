@@ -5,11 +5,14 @@ that it cannot decide, the file is scanned again whole.
 """
 
 import re
+from collections import Counter
 
 from opscan.cpp import sdk
 
-# Arguments without calls, assignments, increments or addresses, so without any effect.
-_PLAIN = r'[^()";=+&\-]*(?:(?:"[^"\\\n]*"|-(?!-))[^()";=+&\-]*)*'
+LOOK_UPS = ("find", "at")
+# Arguments without assignments, increments, addresses or calls other than a look-up, so without any effect.
+_LOOK_UP = "|".join(rf"(?<=\.{name})\(\w+\)" for name in LOOK_UPS)
+_PLAIN = rf'[^()";=+&\-]*(?:(?:"[^"\\\n]*"|-(?!-)|{_LOOK_UP})[^()";=+&\-]*)*'
 _DESCRIBING_CHAIN = (
     rf"(?:this\s*->\s*|\w+\s*\.\s*)(?:{sdk.DESCRIBING_METHOD.pattern})\s*\({_PLAIN}\)"
     rf"(?:\s*\.\s*(?!{sdk.BY_NAME})\w+\s*\({_PLAIN}\))*\s*;"
@@ -21,9 +24,9 @@ _TYPE_LIST = (
     rf"(?:(?:static|const|constexpr)\s+){{0,3}}(?:{_LIST_TYPE}\s*\w+\s*(?:=\s*)?"
     rf"(?:{_ROW}|\((?:\w+\.size\(\))?[\w\s:,]*\))"
     rf"|std::map<std::string,\s*{_LIST_TYPE}>\s*\w+\s*=\s*"
-    rf'\{{(?:\s*\{{\s*"\w*",\s*{_ROW}\s*\}}(?:\s*,)?)*\s*\}})\s*;'
+    rf'\{{(?:\s*\{{\s*"\w*",\s*(?:{_ROW}|\w+)\s*\}}(?:\s*,)?)*\s*\}})\s*;'
 )
-_INERT_STATEMENTS = re.compile(rf"([;{{}}])(?:\s*(?:{_DESCRIBING_CHAIN}|{_TYPE_LIST}))+")
+_INERT_STATEMENTS = re.compile(rf"([;{{}}])(?:\s*(?:{_DESCRIBING_CHAIN}|{_TYPE_LIST}))+", re.ASCII)
 
 
 def prune(code: str) -> str:
@@ -31,6 +34,7 @@ def prune(code: str) -> str:
     return _INERT_STATEMENTS.sub(lambda run: run[1] + "\n" * run[0].count("\n"), code)
 
 
-def type_lists(code: str) -> set[str]:
-    """The names of all variables that `prune` may drop."""
-    return set(re.findall(rf"{_LIST_TYPE}>?\s*(\w+)\s*[=({{]", code))
+def dropped_names(code: str, pruned: str) -> set[str]:
+    """Those of the variables whose declarations `prune` has dropped."""
+    declaration = r"(?:DataType|Format)\b[\w\s,]*>>?\s*(\w+)\s*[=({]"
+    return set(Counter(re.findall(declaration, code)) - Counter(re.findall(declaration, pruned)))
