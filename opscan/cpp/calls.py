@@ -210,7 +210,7 @@ def _overrider(m: Machine, record: Record, found: Cell) -> Cell:
             if isinstance(each, Function) and each.signature == function.signature
         ]
         is_virtual = function in namesakes and any(each.is_virtual for each in namesakes[namesakes.index(function) :])
-        chosen.append(namesakes[0] if is_virtual else function)
+        chosen.append(namesakes[0].with_defaults_of(function) if is_virtual else function)
     return Cell(Overloads(chosen, found.value.template_arguments))
 
 

@@ -83,7 +83,8 @@ def bind(m: Machine, declared: Type, source: Cell, at: Node) -> Cell:
         )
         if not needs_temporary:
             return source
-    kept = source.type if resolved.name == "auto" and source.type.name == "string_view" else resolved
+    is_deduced = resolved.name == "auto" and (source.type.name == "string_view" or isinstance(value, int))
+    kept = source.type if is_deduced else resolved
     return _frozen(Cell(convert(m, declared, source, at), kept), resolved.const)
 
 
@@ -166,6 +167,7 @@ def convert(m: Machine, declared: Type, source: Cell, at: Node) -> Value:
     if name in types.STRINGS or (name == C_ARRAY and isinstance(value, str)):
         if name == "string_view" and not isinstance(value, CString) and not source.const:
             m.lose(source, f"{excerpt(at)} keeps a view of it")
+            value = source.value if source.type.name == "string" and at.type != "call_expression" else value
         if isinstance(value, str):
             return value if name == C_ARRAY else str(value)
         return value if isinstance(value, Open | Unknown) else Unknown(f"{excerpt(at)} makes a string of another type")
@@ -194,6 +196,8 @@ def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Val
         only = cells[0].value if len(cells) == 1 else None
         if isinstance(only, Items) and _is_whole_list(m, resolved, only):
             cells = only.cells
+        if _starts_with_count(m, resolved, cells):
+            return Unknown(f"opscan does not follow {excerpt(at)}")
         return _container(m, resolved, cells, at)
     if resolved.name == "auto":
         is_direct = len(cells) == 1 and at.type != "for_range_loop" and b"=" not in (at.text or b"")
@@ -201,6 +205,16 @@ def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Val
     if of is not None and not resolved.pointer and not (len(cells) == 1 and isinstance(cells[0].value, Record)):
         return m.construct(of, resolved, cells, at)
     return make(m, resolved, cells, at)
+
+
+def _starts_with_count(m: Machine, container: Type, cells: list[Cell]) -> bool:
+    """Whether the braces hold a length, as in `std::vector<std::string>{2}`, since a number is no element."""
+    element, of = resolve(m, container.argument(0))
+    takes_no_number = (
+        of is not None or element.path[0] == "ge" or element.name in types.STRINGS | types.CONTAINERS | sdk.CLASSES
+    )
+    is_sized = container.name in ("vector", "list", "deque") and len(cells) in (1, 2)
+    return is_sized and isinstance(cells[0].value, int) and (takes_no_number or element.pointer)
 
 
 def _is_whole_list(m: Machine, container: Type, only: Items) -> bool:

@@ -16,6 +16,7 @@ from opscan.cpp.syntax import child, excerpt, text
 from opscan.cpp.types import BRACES, parse_type
 from opscan.cpp.values import CORE, Cell, CString, Items, Overloads, Pointer, Record, Unknown, Value
 
+_INT = parse_type("int")
 _ELEMENT_COUNT = re.compile(r"sizeof\(?([\w:]+)\)?/sizeof\(?(?:\1\[0\]|\*\1|(?P<pointer>\w+\*))\)?")
 
 
@@ -215,7 +216,7 @@ EXPRESSIONS: dict[str, Callable[[Machine, Node], Cell]] = {
     "concatenated_string": _adjacent_strings,
     "user_defined_literal": _suffixed_literal,
     "char_literal": lambda m, node: Cell(arithmetic.character(text(node))),
-    "number_literal": lambda m, node: Cell(arithmetic.number(text(node))),
+    "number_literal": lambda m, node: Cell(arithmetic.number(text(node)), _INT if text(node).isdigit() else types.AUTO),
     "true": lambda m, node: Cell(True),
     "false": lambda m, node: Cell(False),
     "null": lambda m, node: Cell(None),

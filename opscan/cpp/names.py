@@ -71,7 +71,9 @@ def find(m: Machine, name: Name) -> Cell | None:
         if (cell := member(m, this if isinstance(this, Record) else None, start, name)) is not None:
             return cell
     path = m.program.unaliased(name.path)
-    found = list(dict.fromkeys(visible(m.program.values, path, frame.namespace, False) + m.program.imported(path)))
+    found = visible(m.program.values_before(word, name.last), path, frame.namespace, False)
+    found = found or visible(m.program.values, path, frame.namespace, False)
+    found = list(dict.fromkeys(found + m.program.imported(path)))
     if not found and m.program.imports and path[0] != "std":
         found = visible(m.program.values, path, frame.namespace, True)
         found = [each for each in found if len(name.path) > 1 or each.scope not in m.program.classes]

@@ -32,6 +32,8 @@ def choose(m: Machine, functions: Sequence[Function], arguments: Sequence[Cell])
             for each in viable
         }
         viable = [each for each in viable if _Fit.NONE not in fits[each]]
+        if len(viable) > 1 and any(each.template and one.type.reference for each in viable for one in each.parameters):
+            return None  # a deduced reference may fit better than an exact type does
         viable = [
             each for each in viable if all(each is other or _is_better(fits[each], fits[other]) for other in viable)
         ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -63,6 +64,15 @@ class Function(Declared):
     def signature(self) -> tuple[object, ...]:
         """Tells overloads apart, however the parameters' types are qualified."""
         return signature_of(each.type for each in self.parameters)
+
+    def with_defaults_of(self, overridden: Function) -> Function:
+        """A virtual call takes its default arguments from the method that it names."""
+        if overridden is self or not any(each.value for each in overridden.parameters):
+            return self
+        twin = copy.copy(self)
+        pairs = zip(self.parameters, overridden.parameters, strict=True)
+        twin.parameters = [mine._replace(value=theirs.value) for mine, theirs in pairs]
+        return twin
 
     @property
     def is_virtual(self) -> bool:
@@ -145,6 +155,16 @@ class Program:
     def unaliased(self, path: Path) -> Path:
         is_aliased = len(path) > 1 and path[0] in self.namespace_aliases
         return (*self.namespace_aliases[path[0]], *path[1:]) if is_aliased else path
+
+    def values_before(self, name: str, use: Node) -> dict[str, list[Declared]]:
+        """A table for `visible`. Outside a class, a name does not mean what is declared further down."""
+
+        def is_known(each: Declared) -> bool:
+            declarations = [each, *each.prototypes] if isinstance(each, Function) else [each]
+            return each.scope in self.classes or any(one.node.start_point <= use.start_point for one in declarations)
+
+        named = self.values.get(name, [])
+        return {name: list(filter(is_known, named)) if len(named) > 1 else named}
 
     def imported(self, path: Path) -> list[Declared]:
         """What a name may mean through a `using` anywhere in the unit."""

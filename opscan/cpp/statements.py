@@ -160,7 +160,7 @@ def _declaration(m: Machine, node: Node) -> None:
             declarator = declarator._replace(value=given, parameters=None)
         if declarator.name is None or syntax.has_specifier(node, "extern"):
             continue
-        earlier = m.static_locals.get(declarator.name.id)
+        earlier = None if is_static and _is_in_template(node) else m.static_locals.get(declarator.name.id)
         declare(m, declarator, m.statics[earlier] if earlier else _local(m, declarator, node, is_static))
 
 
@@ -176,10 +176,16 @@ def _local(m: Machine, declarator: Declarator, node: Node, is_static: bool) -> C
             raise Undecided(m.context[-1])
         if m.doubts:
             m.lose(cell, "opscan cannot tell which call initialises it")
+        elif _is_in_template(node):
+            m.lose(cell, "each instance of the template has one of its own")
         m.static_locals[declarator.name.id] = key = Declared(text(declarator.name), (), node)
         m.statics[key] = cell
         names.distrust_if_touched(m, key, cell)
     return cell
+
+
+def _is_in_template(node: Node) -> bool:
+    return node.type == "template_declaration" or (node.parent is not None and _is_in_template(node.parent))
 
 
 def tested(m: Machine, clause: Node) -> tuple[Node, Cell]:

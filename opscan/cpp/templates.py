@@ -7,7 +7,7 @@ from opscan.cpp.lookup import named_type
 from opscan.cpp.machine import Machine
 from opscan.cpp.syntax import text
 from opscan.cpp.types import AUTO, Type, parse_type
-from opscan.cpp.values import Cell, Unknown, type_key
+from opscan.cpp.values import Cell, Frame, Unknown, Value, type_key
 
 _NOT_DEDUCED = Unknown("opscan does not deduce template arguments")
 
@@ -18,7 +18,7 @@ def arguments_of(written: Type) -> Node | None:
 
 def template_values(m: Machine, template: Node | None, given: Node | None) -> dict[str, Cell]:
     """The parameters as variables. A type that is not given is taken as `auto`, since it may be deduced."""
-    values = {}
+    values: dict[str, Cell] = {}
     arguments = given.named_children if given else []
     for index, parameter in enumerate(template.named_children if template else ()):
         argument = arguments[index] if index < len(arguments) else None
@@ -28,9 +28,20 @@ def template_values(m: Machine, template: Node | None, given: Node | None) -> di
             values[type_key(names[0])] = named_type(m, parse_type(text(argument)) if argument and is_given else AUTO)
         elif not parameter.type.startswith("variadic") and (declarator := syntax.declarators(parameter)[0]).name:
             # One that a function's parameter mentions is deduced, whatever its default.
-            node = argument or (None if _is_deduced(parameter, text(declarator.name)) else declarator.value)
-            values[text(declarator.name)] = Cell(m.evaluate(node).value if node else _NOT_DEDUCED, const=True)
+            default = None if _is_deduced(parameter, text(declarator.name)) else declarator.value
+            value = m.evaluate(argument).value if argument else _default(m, default, values)
+            values[text(declarator.name)] = Cell(value, const=True)
     return values
+
+
+def _default(m: Machine, default: Node | None, earlier: dict[str, Cell]) -> Value:
+    if default is None:
+        return _NOT_DEDUCED
+    outer, m.frame = m.frame, Frame(m.frame.namespace)
+    m.frame.scope.variables |= earlier
+    value = m.evaluate(default).value
+    m.frame = outer
+    return value
 
 
 def _is_deduced(parameter: Node, name: str) -> bool:
