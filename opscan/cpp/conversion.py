@@ -7,6 +7,7 @@ from tree_sitter import Node
 from opscan.cpp import sdk, syntax, types
 from opscan.cpp.arithmetic import Unsigned
 from opscan.cpp.conditions import Open
+from opscan.cpp.containers import is_braced, is_whole_list, keyed, listed, omits_braces, starts_with_count
 from opscan.cpp.escapes import hand_over
 from opscan.cpp.lookup import lineage, resolve
 from opscan.cpp.machine import Machine
@@ -32,10 +33,6 @@ from opscan.cpp.values import (
 
 _LONGEST_PADDING = 1024
 _HARMLESS = sdk.CLASSES | {"auto", "function"}
-
-
-def is_braced(value: Value) -> bool:
-    return isinstance(value, Items) and value.type is BRACES
 
 
 def initialise(m: Machine, declarator: Declarator, at: Node, zeroed: bool = False) -> Cell:
@@ -123,16 +120,6 @@ def make(m: Machine, declared: Type, arguments: Sequence[Cell], at: Node) -> Val
     return Unknown(f"opscan does not follow {excerpt(at)}")
 
 
-def listed(arguments: Sequence[Cell]) -> list[Cell] | None:
-    """The elements, if the arguments are a list in braces or a pair of iterators."""
-    match [each.value for each in arguments]:
-        case [Items() as braced] if braced.type is BRACES:
-            return braced.cells
-        case [Pointer() as first, Pointer() as last] if first.cells is last.cells:
-            return first.cells[first.index : last.index]
-    return None
-
-
 def _empty(m: Machine, resolved: Type, at: Node) -> Value:
     if resolved.pointer:
         return None
@@ -194,9 +181,9 @@ def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Val
     _, of = resolve(m, resolved)
     if resolved.name in types.CONTAINERS and not resolved.pointer:
         only = cells[0].value if len(cells) == 1 else None
-        if isinstance(only, Items) and _is_whole_list(m, resolved, only):
+        if isinstance(only, Items) and is_whole_list(m, resolved, only):
             cells = only.cells
-        if _starts_with_count(m, resolved, cells):
+        if starts_with_count(m, resolved, cells):
             return Unknown(f"opscan does not follow {excerpt(at)}")
         return _container(m, resolved, cells, at)
     if resolved.name == "auto":
@@ -205,25 +192,6 @@ def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Val
     if of is not None and not resolved.pointer and not (len(cells) == 1 and isinstance(cells[0].value, Record)):
         return m.construct(of, resolved, cells, at)
     return make(m, resolved, cells, at)
-
-
-def _starts_with_count(m: Machine, container: Type, cells: list[Cell]) -> bool:
-    """Whether the braces hold a length, as in `std::vector<std::string>{2}`, since a number is no element."""
-    element, of = resolve(m, container.argument(0))
-    takes_no_number = (
-        of is not None or element.path[0] == "ge" or element.name in types.STRINGS | types.CONTAINERS | sdk.CLASSES
-    )
-    is_sized = container.name in ("vector", "list", "deque") and len(cells) in (1, 2)
-    return is_sized and isinstance(cells[0].value, int) and (takes_no_number or element.pointer)
-
-
-def _is_whole_list(m: Machine, container: Type, only: Items) -> bool:
-    """Whether the one thing in braces is the list itself, as in `{{"a", "b"}}` for an array, and not an element."""
-    element, of = resolve(m, container.argument(0))
-    if only.type is not BRACES:
-        return only.type.name == container.name and element.name != container.name
-    is_composite = of is not None or element.name in types.CONTAINERS
-    return container.name == "array" and (not is_composite or all(is_braced(each.value) for each in only.cells))
 
 
 def _container(m: Machine, container: Type, sources: Sequence[Cell], at: Node) -> Value:
@@ -236,7 +204,7 @@ def _container(m: Machine, container: Type, sources: Sequence[Cell], at: Node) -
     element = Type(("pair",), container.arguments[:2]) if name in types.MAPS else container.argument(0)
     if name in types.SETS | types.MAPS and len(container.arguments) > 1 + (name in types.MAPS):
         return Unknown("opscan does not follow a set or map with a comparison of its own")
-    if _omits_braces(m, element, sources):
+    if omits_braces(m, element, sources):
         hand_over(m, sources, at)
         return Unknown("opscan does not follow a table whose rows have no braces")
     items = Items([bind(m, element, each, at) for each in sources], container)
@@ -244,13 +212,6 @@ def _container(m: Machine, container: Type, sources: Sequence[Cell], at: Node) -
         size = container.argument(1).name
         return _padded(m, items, int(size) if size.isdigit() else _constant(m, container.argument(1)), at)
     return keyed(items) if name in types.SETS | types.MAPS else items
-
-
-def _omits_braces(m: Machine, element: Type, sources: Sequence[Cell]) -> bool:
-    row, of = resolve(m, element)
-    is_text = row.name == C_ARRAY and row.argument(0).name == "char" and not row.argument(0).pointer
-    is_aggregate = not m.program.members(of, of.name) if of else row.name in (C_ARRAY, "array") and not is_text
-    return is_aggregate and not row.pointer and not all(isinstance(each.value, Items | Record) for each in sources)
 
 
 def _constant(m: Machine, name: Type) -> int | None:
@@ -266,23 +227,6 @@ def _padded(m: Machine, items: Items, size: int | None, at: Node) -> Value:
     element = items.type.argument(0)
     items.cells += [Cell(make(m, element, [], at), element) for _ in range(size - len(items.cells))]
     return items
-
-
-def key_of(entry: Cell, container: Type) -> Value:
-    value = entry.value
-    return value.cells[0].value if container.name in types.MAPS and isinstance(value, Items) and value.cells else value
-
-
-def keyed(items: Items) -> Value:
-    """A set or map: each key once, and in order where opscan knows the order."""
-    entries: dict[Value, Cell] = {}
-    for each in items.cells:
-        key = key_of(each, items.type)
-        if isinstance(key, CString) or not isinstance(key, str | int | Arch):
-            return key if isinstance(key, Unknown) else Unknown("opscan cannot compare the keys of the set or map")
-        entries.setdefault(key, each)
-    order = sorted(entries, key=lambda key: (key, "") if isinstance(key, int) else (0, str(key)))
-    return Items([entries[key] for key in order], items.type)
 
 
 def copy(m: Machine, value: Value) -> Value:

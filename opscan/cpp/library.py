@@ -7,7 +7,8 @@ from tree_sitter import Node
 from opscan.cpp import arithmetic, types
 from opscan.cpp.arithmetic import NOT_FOUND, Unsigned
 from opscan.cpp.conditions import Open
-from opscan.cpp.conversion import bind, copy, initialise_from, key_of, keyed, listed
+from opscan.cpp.containers import key_of, keyed, listed
+from opscan.cpp.conversion import bind, copy, initialise_from
 from opscan.cpp.machine import Machine
 from opscan.cpp.syntax import excerpt
 from opscan.cpp.types import Type

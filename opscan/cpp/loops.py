@@ -7,10 +7,11 @@ from tree_sitter import Node
 from opscan.cpp import arithmetic, syntax, types
 from opscan.cpp.conditions import Open, Undecided
 from opscan.cpp.conversion import bind
+from opscan.cpp.declarations import declare
 from opscan.cpp.escapes import can_register, give_up, hand_over
 from opscan.cpp.lexer import words
 from opscan.cpp.machine import Jump, Machine
-from opscan.cpp.statements import declare, leave_breakable, new_scope, run_branch, tested
+from opscan.cpp.statements import leave_breakable, new_scope, run_branch, tested
 from opscan.cpp.syntax import child
 from opscan.cpp.values import Cell, Items, Unknown
 

@@ -88,6 +88,7 @@ class _Reader:
         self._row = self._counted = 0
 
     def read(self) -> Found:
+        _expect(self._code.count(sdk.OP_ADD) == 1 and sdk.AT_FILE_SCOPE not in self._code)
         depth = 0
         while self._position < len(self._code):
             if self._skip_constant():
