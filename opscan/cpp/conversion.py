@@ -7,6 +7,7 @@ from tree_sitter import Node
 from opscan.cpp import sdk, syntax, types
 from opscan.cpp.arithmetic import Unsigned
 from opscan.cpp.conditions import Open
+from opscan.cpp.containers import is_braced, is_whole_list, keyed, listed, omits_braces, starts_with_count
 from opscan.cpp.escapes import hand_over
 from opscan.cpp.lookup import lineage, resolve
 from opscan.cpp.machine import Machine
@@ -31,10 +32,7 @@ from opscan.cpp.values import (
 )
 
 _LONGEST_PADDING = 1024
-
-
-def is_braced(value: Value) -> bool:
-    return isinstance(value, Items) and value.type is BRACES
+_HARMLESS = sdk.CLASSES | {"auto", "function"}
 
 
 def initialise(m: Machine, declarator: Declarator, at: Node, zeroed: bool = False) -> Cell:
@@ -78,11 +76,12 @@ def bind(m: Machine, declared: Type, source: Cell, at: Node) -> Cell:
             or (isinstance(value, CString) and resolved.name in types.STRINGS)
             or (isinstance(value, int) and resolved.const and resolved.name not in ("auto", source.type.name))
             or (of is not None and not resolved.pointer and isinstance(value, str | int | Arch))
-            or (of is not None and isinstance(value, Record) and not _is_a(m, value, of))
+            or (isinstance(value, Record) and not (_is_a(m, value, of) if of else resolved.name in _HARMLESS))
         )
         if not needs_temporary:
             return source
-    kept = source.type if resolved.name == "auto" and source.type.name == "string_view" else resolved
+    is_deduced = resolved.name == "auto" and (source.type.name == "string_view" or isinstance(value, int))
+    kept = source.type if is_deduced else resolved
     return _frozen(Cell(convert(m, declared, source, at), kept), resolved.const)
 
 
@@ -112,6 +111,8 @@ def make(m: Machine, declared: Type, arguments: Sequence[Cell], at: Node) -> Val
         return _empty(m, resolved, at)
     if resolved.name in types.TUPLES:
         return _container(m, resolved, arguments, at)
+    if resolved.name in types.CONTAINERS and len(arguments) == 2 and (given := listed(arguments)) is not None:
+        return _container(m, resolved, given, at)
     if len(arguments) == 1 and (resolved.name not in types.CONTAINERS or isinstance(only, Items | Unknown)):
         return convert(m, declared, arguments[0], at)
     if resolved.name not in types.STRINGS | types.CONTAINERS:
@@ -153,6 +154,7 @@ def convert(m: Machine, declared: Type, source: Cell, at: Node) -> Value:
     if name in types.STRINGS or (name == C_ARRAY and isinstance(value, str)):
         if name == "string_view" and not isinstance(value, CString) and not source.const:
             m.lose(source, f"{excerpt(at)} keeps a view of it")
+            value = source.value if source.type.name == "string" and at.type != "call_expression" else value
         if isinstance(value, str):
             return value if name == C_ARRAY else str(value)
         return value if isinstance(value, Open | Unknown) else Unknown(f"{excerpt(at)} makes a string of another type")
@@ -169,23 +171,20 @@ def convert(m: Machine, declared: Type, source: Cell, at: Node) -> Value:
     if resolved.arguments and name not in types.CONTAINERS and not isinstance(value, Closure | Overloads):
         hand_over(m, [source], at)
         return Unknown(f"opscan does not know the type {name}")
-    if name != "auto" and not isinstance(value, Record | Closure) and name not in sdk.CLASSES:
-        _give_to_unknown_type(m, source, at)
-    return copy(m, value)
-
-
-def _give_to_unknown_type(m: Machine, source: Cell, at: Node) -> None:
-    """The type may be a template parameter or an enum, but also a class whose constructor opscan cannot see."""
-    if source.value is CORE or (isinstance(source.value, Pointer) and at.type != "call_expression"):
+    # The type may be an enum, but also a class whose constructor opscan cannot see.
+    if name not in _HARMLESS and (value is CORE or isinstance(value, Pointer | Record | Closure | Overloads)):
         hand_over(m, [source], at)
+    return copy(m, value)
 
 
 def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Value:
     _, of = resolve(m, resolved)
     if resolved.name in types.CONTAINERS and not resolved.pointer:
         only = cells[0].value if len(cells) == 1 else None
-        if isinstance(only, Items) and _is_whole_list(m, resolved, only):
+        if isinstance(only, Items) and is_whole_list(m, resolved, only):
             cells = only.cells
+        if starts_with_count(m, resolved, cells):
+            return Unknown(f"opscan does not follow {excerpt(at)}")
         return _container(m, resolved, cells, at)
     if resolved.name == "auto":
         is_direct = len(cells) == 1 and at.type != "for_range_loop" and b"=" not in (at.text or b"")
@@ -193,15 +192,6 @@ def _from_braces(m: Machine, resolved: Type, cells: list[Cell], at: Node) -> Val
     if of is not None and not resolved.pointer and not (len(cells) == 1 and isinstance(cells[0].value, Record)):
         return m.construct(of, resolved, cells, at)
     return make(m, resolved, cells, at)
-
-
-def _is_whole_list(m: Machine, container: Type, only: Items) -> bool:
-    """Whether the one thing in braces is the list itself, as in `{{"a", "b"}}` for an array, and not an element."""
-    element, of = resolve(m, container.argument(0))
-    if only.type is not BRACES:
-        return only.type.name == container.name and element.name != container.name
-    is_composite = of is not None or element.name in types.CONTAINERS
-    return container.name == "array" and (not is_composite or all(is_braced(each.value) for each in only.cells))
 
 
 def _container(m: Machine, container: Type, sources: Sequence[Cell], at: Node) -> Value:
@@ -214,7 +204,7 @@ def _container(m: Machine, container: Type, sources: Sequence[Cell], at: Node) -
     element = Type(("pair",), container.arguments[:2]) if name in types.MAPS else container.argument(0)
     if name in types.SETS | types.MAPS and len(container.arguments) > 1 + (name in types.MAPS):
         return Unknown("opscan does not follow a set or map with a comparison of its own")
-    if _omits_braces(m, element, sources):
+    if omits_braces(m, element, sources):
         hand_over(m, sources, at)
         return Unknown("opscan does not follow a table whose rows have no braces")
     items = Items([bind(m, element, each, at) for each in sources], container)
@@ -222,13 +212,6 @@ def _container(m: Machine, container: Type, sources: Sequence[Cell], at: Node) -
         size = container.argument(1).name
         return _padded(m, items, int(size) if size.isdigit() else _constant(m, container.argument(1)), at)
     return keyed(items) if name in types.SETS | types.MAPS else items
-
-
-def _omits_braces(m: Machine, element: Type, sources: Sequence[Cell]) -> bool:
-    row, of = resolve(m, element)
-    is_text = row.name == C_ARRAY and row.argument(0).name == "char" and not row.argument(0).pointer
-    is_aggregate = not m.program.members(of, of.name) if of else row.name in (C_ARRAY, "array") and not is_text
-    return is_aggregate and not row.pointer and not all(isinstance(each.value, Items | Record) for each in sources)
 
 
 def _constant(m: Machine, name: Type) -> int | None:
@@ -244,23 +227,6 @@ def _padded(m: Machine, items: Items, size: int | None, at: Node) -> Value:
     element = items.type.argument(0)
     items.cells += [Cell(make(m, element, [], at), element) for _ in range(size - len(items.cells))]
     return items
-
-
-def key_of(entry: Cell, container: Type) -> Value:
-    value = entry.value
-    return value.cells[0].value if container.name in types.MAPS and isinstance(value, Items) and value.cells else value
-
-
-def keyed(items: Items) -> Value:
-    """A set or map: each key once, and in order where opscan knows the order."""
-    entries: dict[Value, Cell] = {}
-    for each in items.cells:
-        key = key_of(each, items.type)
-        if isinstance(key, CString) or not isinstance(key, str | int | Arch):
-            return key if isinstance(key, Unknown) else Unknown("opscan cannot compare the keys of the set or map")
-        entries.setdefault(key, each)
-    order = sorted(entries, key=lambda key: (key, "") if isinstance(key, int) else (0, str(key)))
-    return Items([entries[key] for key in order], items.type)
 
 
 def copy(m: Machine, value: Value) -> Value:

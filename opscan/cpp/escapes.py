@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from opscan.cpp import syntax
+from opscan.cpp import sdk, syntax
 from opscan.cpp.lexer import words
 from opscan.cpp.machine import Doubt, Jump, Machine
 from opscan.cpp.syntax import excerpt
@@ -25,8 +25,15 @@ def hand_over(m: Machine, arguments: Iterable[Cell], at: Node) -> None:
         m.lose(argument, reason)
 
 
+def leak(m: Machine, cells: Iterable[Cell], at: Node) -> None:
+    """The values, unchanged, may reach code that opscan cannot see. That matters only for the definition itself."""
+    hand_over(m, [each for each in cells if any(gives_access_to_definition(one.value) for one in reachable(each))], at)
+
+
 def can_register(m: Machine, node: Node) -> bool:
     code = syntax.text(node)
+    if node.has_error and sdk.BY_NAME in code:  # after a stray quote, a call may look like part of a string
+        return True
     cells = _locals(m, words(code)) + _lasting_cells(m, words(code))
     return m.program.can_register(code) or any(_may_register_through(m, cell) for cell in cells)
 

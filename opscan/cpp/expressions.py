@@ -9,13 +9,14 @@ from opscan.cpp import arithmetic, calls, functions, library, names, packs, synt
 from opscan.cpp.arithmetic import Unsigned
 from opscan.cpp.conditions import Open, Undecided
 from opscan.cpp.conversion import bind, convert
-from opscan.cpp.escapes import give_up, hand_over
+from opscan.cpp.escapes import give_up, hand_over, leak
 from opscan.cpp.machine import Machine
 from opscan.cpp.respelling import BRACED_DEFAULT
 from opscan.cpp.syntax import child, excerpt, text
 from opscan.cpp.types import BRACES, parse_type
 from opscan.cpp.values import CORE, Cell, CString, Items, Overloads, Pointer, Record, Unknown, Value
 
+_INT = parse_type("int")
 _ELEMENT_COUNT = re.compile(r"sizeof\(?([\w:]+)\)?/sizeof\(?(?:\1\[0\]|\*\1|(?P<pointer>\w+\*))\)?")
 
 
@@ -88,8 +89,9 @@ def _member(m: Machine, node: Node) -> Cell:
 
 def _subscript(m: Machine, node: Node) -> Cell:
     container = m.evaluate(child(node, "argument"))
-    keys = [m.evaluate(each).value for each in child(node, "indices").named_children]
-    return library.element(m, container, keys[0], node) if len(keys) == 1 else give_up(m, node)
+    keys = [m.evaluate(each) for each in child(node, "indices").named_children]
+    leak(m, keys, node)
+    return library.element(m, container, keys[0].value, node) if len(keys) == 1 else give_up(m, node)
 
 
 def _pointer_operation(m: Machine, node: Node) -> Cell:
@@ -129,6 +131,8 @@ def _binary(m: Machine, node: Node) -> Cell:
         hand_over(m, [right], node)
     elif any(isinstance(each.value, Record) for each in (left, right)):
         hand_over(m, [left, right], node)
+    elif isinstance(left.value, Unknown) and symbol not in ("==", "!="):
+        leak(m, [right], node)
     return Cell(arithmetic.binary(symbol, _decayed(left.value), _decayed(right.value)))
 
 
@@ -179,6 +183,9 @@ def _assignment(m: Machine, node: Node) -> Cell:
         hand_over(m, [target, source], node)
         return target
     symbol = _operator(node)
+    is_own_pointer = symbol == "=" and target.type.pointer
+    if isinstance(target.value, Unknown) and not is_own_pointer:
+        leak(m, [source], node)
     if symbol != "=":
         source = Cell(arithmetic.binary(symbol[:-1], target.value, source.value))
     store(m, target, source, node)
@@ -209,7 +216,7 @@ EXPRESSIONS: dict[str, Callable[[Machine, Node], Cell]] = {
     "concatenated_string": _adjacent_strings,
     "user_defined_literal": _suffixed_literal,
     "char_literal": lambda m, node: Cell(arithmetic.character(text(node))),
-    "number_literal": lambda m, node: Cell(arithmetic.number(text(node))),
+    "number_literal": lambda m, node: Cell(arithmetic.number(text(node)), _INT if text(node).isdigit() else types.AUTO),
     "true": lambda m, node: Cell(True),
     "false": lambda m, node: Cell(False),
     "null": lambda m, node: Cell(None),

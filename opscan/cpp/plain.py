@@ -23,6 +23,7 @@ def _grammar(pattern: str) -> re.Pattern[str]:
 _TEXT = r'"[^"\\\n]*"'
 # Names, numbers and strings, with no call or jump, and so with no effect.
 _ATOM = rf"(?:{_TEXT}|-?(?!(?:this|return|break|continue|goto|throw)\b)\w[\w:.]*(?:-\d+f?)?)"
+_FUNCTION = r"(?!this\b)[A-Za-z]\w*(?:::[A-Za-z]\w*)*"
 _CORE = rf"(?:this -> )?{sdk.CORE_ACCESSOR} \( \)"
 
 _DECLARATION = _grammar(
@@ -34,7 +35,7 @@ _MEMBER = _grammar(
     r" (?:(?:public|protected|private) :|;"
     r"|(?:explicit~)?(?P<constructor>\w+) \( const~char \* (?:const~)?(?P<name>\w+) \) "
     rf": {sdk.DEFINITION_BASE} \( (?P=name) \) \{{"
-    rf"|(?:static~)?{sdk.CONFIG_CLASS}~(?P<getter>\w+) \( \) (?:const )?\{{"
+    rf"|(?:static~)?{sdk.CONFIG_CLASS}~(?P<getter>[A-Z]\w*|[a-z]+[A-Z_]\w*) \( \) (?:const )?\{{"
     rf"|\}} ; (?P<op_add>{sdk.OP_ADD} \( (?P<added>\w+) (?:, [\w:]+ )?\)))"
 )
 _CONSTANT = _grammar(
@@ -44,16 +45,18 @@ _CONSTANT = _grammar(
 _STATEMENT = _grammar(
     rf" (?:(?P<end>(?:return~(?P<result>\w+) ; )?\}})|;"
     rf"|{sdk.CONFIG_CLASS}~\w+ (?:= (?P<called>\w+) \( \) |\( {_TEXT} \) )?;"
-    rf"|(?:\w+::)*(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
-    rf"(?:\w+::)*(?P<arch>{sdk.ARCH_CONSTANT.pattern}) (?:, \w+ )?\) ;"
-    rf"|(?P<core>{_CORE})|this -> (?P<method>Set\w+) \( (?:[\w:]+ )?\))"
+    rf"|(?:opbase::)?{sdk.ARCH_HELPER}::(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
+    rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) (?:, \w+ )?\) ;"
+    rf"|(?P<core>{_CORE})|this -> (?P<method>Set\w+) \( (?:{_FUNCTION} )?\))"
 )
 _LINK = _grammar(
-    rf' (?:(?P<end>;)|\. (?:(?P<by_name>{sdk.BY_NAME}) \( "(?P<soc>\w+)" (?:, \w+ )?\)|\w+ \( (?:[\w:]+ )?\)))'
+    rf' (?:(?P<end>;)|\. (?:(?P<by_name>{sdk.BY_NAME}) \( "(?P<soc>\w+)" (?:, \w+ )?\)|Set\w+ \( (?:{_FUNCTION} )?\)))'
 )
 _BRACKET = re.compile(rf"{LITERAL}|[(){{}}]")
 # Code that is stepped over must not hold these.
 _TELLING = re.compile("|".join([*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, "DAV_"]))
+# Well within these, no limit can trip that the evaluator would report.
+_LONGEST = limits.EVALUATION_STEPS // 8
 _DEEPEST = limits.NESTING // 8
 
 
@@ -62,7 +65,7 @@ class _NotPlain(Exception):
 
 
 def read_plain(unit: Unit, pruned: str) -> Found | None:
-    if unit.is_conditional or unit.missing_headers:
+    if unit.is_conditional or unit.missing_headers or len(pruned) > _LONGEST:
         return None
     try:
         return _Reader(unit, pruned).read()
@@ -85,6 +88,7 @@ class _Reader:
         self._row = self._counted = 0
 
     def read(self) -> Found:
+        _expect(self._code.count(sdk.OP_ADD) == 1 and sdk.AT_FILE_SCOPE not in self._code)
         depth = 0
         while self._position < len(self._code):
             if self._skip_constant():
