@@ -24,6 +24,7 @@ CALLS = [
     'auto s = "中文"; int a = b * dlclose(h);',
     "Loader::Loader() : handle(dlopen(p, 1)) {}",
     "auto close = [](void* h) { dlclose(h); };",
+    'auto f = dlsym<std::function<int(int)>>(h, "f");',
 ]
 NOT_CALLS = [
     "// dlopen(p, 1)\n/* dlsym(h, s) */",
@@ -35,6 +36,8 @@ NOT_CALLS = [
     "void f() { extern int dlclose(void* h); }",
     "struct A { int dlclose(void* h); }; int A::dlclose(void* h) { return 0; }",
     "void f() { a.dlclose(h); b->dlclose(h); mock::dlclose(h); my_dlclose(h); auto p = &dlclose; }",
+    "template <> int dlsym<int>(void* h, const char* name) { return 0; }",
+    "bool f() { return dlopen < a || b > (c); } int g() { return x.template dlsym<int>(h); }",
     "#define OPEN(p) \\\n  dlopen(p, 1)",
     "#if 0\nint a = dlclose(h);\n#elif 1\n#else\nint b = dlclose(h);\n#endif",
 ]
@@ -149,3 +152,17 @@ def test_malformed_pack_is_an_error_that_names_it(tree, content, message):
     error = tree.error("check", "--pack", "own.toml")
     assert "own.toml" in error
     assert message in error
+
+
+def test_branches_may_each_open_or_close_one_call(tree):
+    opens = "#ifdef A\nINIT_SUPPORT_FLAG(a,\n#else\nINIT_SUPPORT_FLAG(b,\n#endif\nOne);\n"
+    closes = "INIT_SUPPORT_FLAG(\n#ifdef A\nGet(a,\n#else\nGet(b,\n#endif\nc), Two);\n"
+    tree.write("a.cc", f"DEFINE_WEAK_FUNC(int, One);\nDEFINE_WEAK_FUNC(int, Two);\nvoid f() {{\n{opens}{closes}}}")
+    assert found(tree) == []
+
+
+def test_endless_nesting_is_refused(tree):
+    tree.write("deep.cc", "int a = " + "dlclose(" * 3000 + ")" * 3000 + ";")
+    tree.write("real.cc", "int a = " + "dlclose(" * 50 + ")" * 50 + ";")
+    assert found(tree) == ["deep.cc:1 malformed-file"] + ["real.cc:1 raw-dl-call"] * 50
+    assert "past the limit on the arguments of nested calls" in tree.run("check", "--pack", "hccl").stdout
