@@ -34,14 +34,19 @@ def check_operators(repository: Repository, scope: Scope, selection: Selection) 
 
     def inspect(directory: OperatorDir) -> Inspected:
         unit = Inspection(repository, directory)
-        findings = list({finding for check in checks for finding in check(unit)})
+        operators = [each for each in unit.operators if not scope.spares(each.path)]
+        found = {finding for check in checks for finding in check(unit)}
+        findings = [each for each in found if not scope.spares(each.operator)]
         files = {join(unit.path, CMAKE_FILE), join(unit.host, CMAKE_FILE), unit.readme}
-        files.update(file for each in unit.operators for scan in each.scans for file in (scan.file, *scan.headers))
+        files.update(file for each in operators for scan in each.scans for file in (scan.file, *scan.headers))
         files.update(each.file for each in findings)
         comments = [each for file in files for each in suppressions.find(file, unit.text(file))]
+        # A shared header may hold a comment for an operator that is spared.
+        elsewhere = {each[:3] for each in found} - {each[:3] for each in findings}
+        comments = [each for each in comments if (each.file, each.target, each.rule) not in elsewhere]
         # A repository that uses packs may have directories that only look like those of operators.
-        count = sum(bool(each.scans) or not selection.has_packs for each in unit.operators)
-        return Inspected(unit.path, findings, comments, _owners(unit.operators), count)
+        count = sum(bool(each.scans) or not selection.has_packs for each in operators)
+        return Inspected(unit.path, findings, comments, _owners(operators), count)
 
     return repository.runner.map(inspect, scope.directories, "Checking")
 

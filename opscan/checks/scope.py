@@ -7,7 +7,7 @@ from opscan import patterns
 from opscan.errors import OpscanError
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
 from opscan.repo.layout import HOST_DIR, OperatorDir
-from opscan.repo.repository import Repository
+from opscan.repo.repository import SOURCE_SUFFIXES, Repository
 
 
 class Scope:
@@ -20,6 +20,7 @@ class Scope:
             repository.directories()  # an error if there are none
         self.directories = sorted(each for each in self._find_directories() if not self.excludes(each.path))
         self._directory_paths = {each.path for each in self.directories}
+        self._bystanders = self._find_bystanders()
 
     def _locate(self, typed: str) -> str:
         path = self._repository.layout.locate(typed) if typed else None
@@ -41,6 +42,26 @@ class Scope:
             found.update(each for each in below if not each.is_tentative or repository.operators_in(each))
         return found
 
+    def _find_bystanders(self) -> set[str]:
+        """The other operators of a flat project, if nothing of it was given but files that define some."""
+        given: dict[OperatorDir, set[str]] = {}
+        for path in self.paths:
+            if holder := self._repository.directory_of(path):
+                given.setdefault(holder, set()).add(path)
+        bystanders: set[str] = set()
+        for directory, paths in given.items():
+            if self.has_file(directory.path) or not all(each.endswith(SOURCE_SUFFIXES) for each in paths):
+                continue
+            operators = self._repository.operators_in(directory)
+            meant = [each for each in operators if any(scan.file in paths for scan in each.scans)]
+            if paths <= {scan.file for each in meant for scan in each.scans}:
+                bystanders |= {each.path for each in operators} - {each.path for each in meant}
+        return bystanders
+
+    def spares(self, operator: str | None) -> bool:
+        """Whether the operator is out of scope, although its directory is in."""
+        return operator in self._bystanders
+
     def is_directory(self, path: str) -> bool:
         return os.path.isdir(self._repository.absolute(path))
 
@@ -54,8 +75,8 @@ class Scope:
         return self.is_whole or path in self._given
 
     def has_operator(self, path: str) -> bool:
-        """The same for an operator, which is also in scope if any file of its directory was given."""
-        return directory_of_operator(path) in self._directory_paths or self.has_file(path)
+        """The same for an operator, which is also in scope if a file of its directory was given."""
+        return self.has_file(path) or (directory_of_operator(path) in self._directory_paths and not self.spares(path))
 
     @property
     def has_kernel_options(self) -> bool:

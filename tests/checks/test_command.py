@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.terminal import run_on_terminal
-from tests.support.tree import PROJECT, add, by_arch
+from tests.support.tree import PROJECT, add, by_arch, definition
 
 OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 UNDECIDED = 'AICore().AddConfig(getenv("SOC"));'
@@ -170,3 +170,16 @@ def test_the_docs_hold_the_text_of_opscan_rules(tree):
     page = (PROJECT / "docs" / "rules.md").read_text(encoding="utf-8")
     assert page[page.index("## ") :] == tree.output("rules", *names)
     assert "Did you mean unknown-soc" in tree.error("rules", "unknown_soc")
+
+
+def test_a_definition_of_a_flat_project_is_checked_without_its_neighbours(tree):
+    tree.write("op_host/good.cpp", definition(add("ascend950"), type="Good"))
+    tree.write("op_host/bad.cpp", definition(add("ascend95"), type="Bad"))
+    tree.write("op_host/shared.cpp")
+    assert "no findings in 1 operator" in tree.error("check", "op_host/good.cpp", status=0)
+    for paths in (["op_host/bad.cpp"], ["op_host/good.cpp", "op_host/shared.cpp"], ["op_host/good.cpp", "."]):
+        assert "op_host/bad.cpp:5: error" in tree.output("check", *paths, status=1)
+    tree.output("check", "--write-baseline", "accepted.json")
+    tree.output("check", "--write-baseline", "accepted.json", "op_host/good.cpp")
+    assert tree.output("check", "--baseline", "accepted.json", "op_host/good.cpp") == ""
+    assert tree.output("check", "--baseline", "accepted.json") == ""
