@@ -1,13 +1,15 @@
 """One operator directory, as the rules see it. Each of its files is read once, when a rule first asks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from opscan.cpp.lexer import BrokenSource, lex
 from opscan.facts import Problem, Registration
 from opscan.files import Unreadable, read_source
 from opscan.repo.build import Build, read_build
 from opscan.repo.cmake_script import Word
+from opscan.repo.cmake_syntax import CMakeSyntaxError, Command, parse
 from opscan.repo.kernel_configs import BinaryConfig, Malformed, binary_config_files, read_binary_config
 from opscan.repo.layout import HOST_DIR, OperatorDir, join
 from opscan.repo.repository import Repository
@@ -26,6 +28,7 @@ class Inspection:
         self.nested = next((each for each in self.operators if not each.is_flat), None)
         self._texts: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
+        self._hinted_lines: dict[str, Collection[int]] = {}
 
     @cached_property
     def build(self) -> Build:
@@ -59,12 +62,28 @@ class Inspection:
                 self._texts[file] = ""
         return self._texts[file]
 
+    def commands(self, file: str) -> list[Command]:
+        """Of a CMake file; empty if it is malformed."""
+        try:
+            return parse(self.text(file))
+        except CMakeSyntaxError:
+            return []
+
     def statement(self, file: str, line: int) -> str:
         """The C++ from the start of a line to the next `;`, without line comments."""
         if file not in self._lines:
             self._lines[file] = self.text(file).split("\n")
         lines = self._lines[file][line - 1 : line - 1 + _LONGEST_CALL]
         return "\n".join(each.partition("//")[0] for each in lines).partition(";")[0]
+
+    def is_answered_by_hand(self, registration: Registration) -> bool:
+        """Whether an `opscan: socs=` comment stands for the call."""
+        if (file := registration.file) not in self._hinted_lines:
+            try:
+                self._hinted_lines[file] = lex(self.text(file)).hints
+            except BrokenSource:
+                self._hinted_lines[file] = ()
+        return registration.line in self._hinted_lines[file]
 
     def places_naming(self, registration: Registration) -> Iterator[tuple[str, int]]:
         """The call, and those of its helpers and macros, that spell out the SoC or arch; the innermost first."""

@@ -241,3 +241,28 @@ def test_malformed_files_do_not_stop_other_rules(tree):
     found = findings(tree, add("x"), {CMAKE: "if(A)", OPTIONS: "[", config_path("x"): b"\xff\xfe{\0"})
     assert [each["file"] for each in found if each["rule"] == "malformed-file"] == [CMAKE, config_path("x"), OPTIONS]
     assert ("unknown-soc", DEF) in [(each["rule"], each["file"]) for each in found]
+
+
+def test_a_binary_config_may_be_named_after_a_file_of_two_types(tree):
+    tree.write(DEF, definition(A5, type="Abs3D") + definition(A5, type="Abs3DGrad"))
+    tree.write(*config("ascend950", type="Abs3D").popitem())
+    assert tree.output("check") == ""
+    tree.write(*config("ascend950", type="Neg").popitem())
+    [line] = tree.lines("check", status=1)
+    assert 'write "Abs3D"' in line and line.endswith("[binary-config-type]")
+
+
+def test_calls_answered_by_hand_may_exclude_each_other(tree):
+    call = A5.strip() + " // opscan: socs=ascend950\n"
+    tree.operator(OP, f'if (getenv("A")) {{\n{call}}} else {{\n{call}}}')
+    assert tree.output("check") == ""
+    tree.operator(OP, f'{A5}if (getenv("A")) {{\n{call}}}')
+    assert "[duplicate-registration]" in tree.output("check", status=1)
+
+
+def test_only_a_glob_is_sure_to_add_the_files_that_it_names(tree):
+    add_them = "target_sources(x_tiling_obj PRIVATE ${S})"
+    tree.operator(OP, A5, cmake=f"FILE(GLOB_RECURSE\n G op_host/arch35/*.cpp)\nset(S ${{G}})\n{add_them}")
+    assert "[unpaired-tiling-dir]" in tree.output("check")
+    tree.write(CMAKE, f"file(STRINGS op_host/arch35/list.cpp S)\n{add_them}")
+    assert tree.output("check") == ""

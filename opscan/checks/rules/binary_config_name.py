@@ -17,7 +17,7 @@ RULE = Rule(
 
 
 def check(unit: Inspection) -> Iterator[Finding]:
-    names = [each.name for each in unit.operators]
+    names = sorted({name for each in unit.operators for name in (each.name, each.build_name)})
     for soc, files in unit.binary_files.items():
         if not any(binary_config_path(unit.path, name, soc) in files for name in names):
             expected = " or ".join(name + BINARY_SUFFIX for name in names)

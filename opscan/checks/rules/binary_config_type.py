@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.inspection import Inspection
 from opscan.repo.kernel_configs import BinaryConfig, binary_config_path
+from opscan.repo.operator import Operator
 
 RULE = Rule(
     "binary-config-type",
@@ -16,14 +17,20 @@ RULE = Rule(
 
 
 def check(unit: Inspection) -> Iterator[Finding]:
+    readers: dict[str, list[Operator]] = {}  # several types may stand in the file that a config is named after
     for operator in unit.operators:
-        for soc in unit.binary_files if operator.types else ():
-            config = unit.binary_configs.get(binary_config_path(unit.path, operator.name, soc))
-            if isinstance(config, BinaryConfig) and config.type not in operator.types:
-                defined = min(operator.types)
+        for name in {operator.name, operator.build_name} if operator.types else ():
+            readers.setdefault(name, []).append(operator)
+    for name, operators in readers.items():
+        operators = [each for each in operators if each.name == name] or operators
+        types = {each for operator in operators for each in operator.types}
+        for soc in unit.binary_files:
+            config = unit.binary_configs.get(binary_config_path(unit.path, name, soc))
+            if isinstance(config, BinaryConfig) and config.type not in types:
+                defined = min(types)
                 given = "is missing" if config.type is None else f'is "{config.type}"'
                 message = (
                     f"op_type {given}, but the definition is OP_ADD({defined}), so the build does not take these "
                     f'kernels for that type; write "{defined}"'
                 )
-                yield RULE.at(config.file, config.type_line, message, config.type or "", operator.path)
+                yield RULE.at(config.file, config.type_line, message, config.type or "", operators[0].path)

@@ -23,7 +23,9 @@ def check(unit: Inspection) -> Iterator[Finding]:
         for definition in operator.definitions:  # several of them are alternatives, and never run together
             if definition.has_op_add:
                 for first, second in _repeats([*definition.registrations, *added]):
-                    yield _finding(unit, first, second, operator.path)
+                    # Both may stand in the branches of an `if` that opscan could not decide.
+                    if not (unit.is_answered_by_hand(first) and unit.is_answered_by_hand(second)):
+                        yield _finding(unit, first, second, operator.path)
 
 
 def _repeats(registrations: Sequence[Registration]) -> Iterator[tuple[Registration, Registration]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.inspection import Inspection
 from opscan.repo.cmake_script import Invocation, Opaque, Word
+from opscan.repo.cmake_syntax import Command
 
 RULE = Rule(
     "unpaired-tiling-dir",
@@ -25,7 +26,7 @@ def check(unit: Inspection) -> Iterator[Finding]:
     for call in unit.build.by_hand:
         if not call.arguments or _may_depend_on_soc(unit, call):
             continue
-        target, *sources = map(_certain_texts, call.arguments)
+        target, *sources = (_certain_texts(unit, each) for each in call.arguments)
         for source in (text for texts in sources for text in texts):
             match = _ARCH_SOURCE.search(source)
             if match and "tiling" in "".join((*target, os.path.basename(source))):
@@ -36,11 +37,16 @@ def check(unit: Inspection) -> Iterator[Finding]:
                 yield RULE.at(call.file, call.line, message, match[1], unit.path)
 
 
-def _certain_texts(argument: Word | Opaque) -> tuple[str, ...]:
+def _certain_texts(unit: Inspection, argument: Word | Opaque) -> tuple[str, ...]:
     """A word, or the patterns of a file(GLOB). What an if() chooses may well be chosen by SoC."""
     if isinstance(argument, Word):
         return (argument.text,)
-    return argument.hints if argument.reason.endswith("file()") else ()
+    origins = (each for each in unit.commands(argument.file) if each.line == argument.line)
+    return argument.hints if any(map(_is_glob, origins)) else ()
+
+
+def _is_glob(command: Command) -> bool:
+    return command.name == "file" and any(each.text in ("GLOB", "GLOB_RECURSE") for each in command.arguments[:1])
 
 
 def _may_depend_on_soc(unit: Inspection, call: Invocation) -> bool:
