@@ -40,6 +40,7 @@ def command(
       opscan migrate math/addr
       opscan migrate --widen --arch dav_3510 --write
     """
+    from opscan.checks.foresight import Foresight
     from opscan.migrate.outcome import Options
     from opscan.migrate.plan import plan
     from opscan.migrate.selection import select
@@ -51,7 +52,7 @@ def command(
     repository = session.repository
     wanted = frozenset(repository.table.parse_arch(arch) for each in archs for arch in each.split(","))
     options = Options(widen, wanted, cmake_archs or understands_archs(repository.root))
-    changes = plan(repository, select(repository, paths), options)
+    changes = plan(repository, select(repository, paths), options, Foresight)
     failures: list[Remark] = []
     if write:
         changes = [_written(repository, each, failures) for each in repository.runner.track(changes, "Writing")]

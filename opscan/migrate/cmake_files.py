@@ -1,7 +1,7 @@
 """An operator's CMake files as written: where a key stands, and what else depends on it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from opscan.repo.layout import HOST_DIR, join
 from opscan.repo.repository import Repository
 
 _KEYWORD = re.compile(r"[A-Z_]+")
+_SOC_LIST = "COMPUTE_UNITS"  # of the commands that set kernel options; it takes no arch names
 
 
 def build_files(directory: str) -> tuple[str, str]:
@@ -42,6 +43,15 @@ class CMakeFiles:
         self._check_editable(word)
         return self._edit(word.file, word.start, word.start + len(word.text), text)
 
+    def add_beside(self, word: Word, texts: Sequence[str], is_key: bool) -> Edit:
+        """In the word's own style. Other lists of SoCs that read a key's variable gain the names too."""
+        written = self._check_editable(word, (_SOC_LIST,) if is_key else ())
+        end = word.start + len(word.text)
+        if written.text != word.text:
+            return self._edit(word.file, end, end, "".join(f";{each}" for each in texts))
+        quote = '"' * (written.kind == "quoted")
+        return self._edit(word.file, end, end, "".join(f"{quote} {quote}{each}" for each in texts))
+
     def remove(self, words: set[Word]) -> Iterator[tuple[str, Edit]]:
         """An argument goes with its quotes; an element of a `;` list goes with one separator."""
         for word in sorted(words, key=lambda each: (each.file, each.start)):
@@ -67,7 +77,7 @@ class CMakeFiles:
             start, end = start + (start >= position), end + (end >= position)
         return Edit(start, end, text)
 
-    def _check_editable(self, word: Word) -> Argument:
+    def _check_editable(self, word: Word, further_keywords: Sequence[str] = ()) -> Argument:
         written = word.written
         command = next((each for file, each in self._commands if file == word.file and written in each.arguments), None)
         if word.file not in build_files(self._directory) or word.file in self._shared_files:
@@ -79,11 +89,11 @@ class CMakeFiles:
         if variable := _assigned(command):
             if _outlives_directory(command):
                 raise Unsafe(word.file, word.line, f"{variable} is set for other directories too")
-            self._check_uses(variable, set())
+            self._check_uses(variable, further_keywords, set())
         return written
 
-    def _check_uses(self, variable: str, seen: set[str]) -> None:
-        """The variable must serve the tiling keys and directories alone."""
+    def _check_uses(self, variable: str, further_keywords: Sequence[str], seen: set[str]) -> None:
+        """The variable must serve the tiling keys and directories alone, or follow one of the further keywords."""
         seen.add(variable)
         mention = re.compile(rf"(?<![\w-]){re.escape(variable)}(?![\w-])")
         for file, command in self._commands:
@@ -91,14 +101,14 @@ class CMakeFiles:
             is_call = (file, command.line) in self._calls
             arguments = command.arguments[1 + (command.name == "list") :] if target else command.arguments
             for argument in arguments:
-                if is_call and _KEYWORD.fullmatch(argument.text):
+                if _KEYWORD.fullmatch(argument.text) and (is_call or argument.text != variable):
                     keyword = argument.text
                 elif not mention.search(argument.text) or command.name in ("message", "unset"):
                     continue
                 elif target and not _outlives_directory(command):
                     if target not in seen:
-                        self._check_uses(target, seen)
-                elif keyword not in (BY_ARCH, BY_SOC, TILING_DIR):
+                        self._check_uses(target, further_keywords, seen)
+                elif keyword not in ((BY_ARCH, BY_SOC, TILING_DIR) if is_call else further_keywords):
                     raise Unsafe(file, argument.line, f"{command.name}() reads {variable} too")
 
     def naming_only(self, soc: str, other: str) -> Iterator[tuple[str, Command]]:
@@ -109,7 +119,7 @@ class CMakeFiles:
                 yield file, command
 
     def tiling_guard(self, soc: str, other: str) -> tuple[str, Command] | None:
-        """An if() that tells the two SoCs apart, around a call that adds tiling."""
+        """An if() that tells the two SoCs apart, around a command that decides which tiling is built."""
         guards: list[list[Command]] = []
         for file, command in self._commands:
             if file not in build_files(self._directory):
@@ -120,7 +130,7 @@ class CMakeFiles:
                 guards[-1].append(command)
             elif command.name == "endif":
                 del guards[-1:]
-            elif (file, command.line) in self._calls or _adds_tiling_by_hand(command):
+            elif (file, command.line) in self._calls or _decides_tiling(command):
                 for guard in (each for branches in guards for each in branches):
                     if _names(guard, soc) != _names(guard, other):
                         return file, guard
@@ -142,5 +152,8 @@ def _names(command: Command, soc: str) -> bool:
     return any(soc in re.findall(r"\w+", each.text.lower()) for each in command.arguments)
 
 
-def _adds_tiling_by_hand(command: Command) -> bool:
-    return command.name == "target_sources" and any("tiling" in each.text.lower() for each in command.arguments)
+def _decides_tiling(command: Command) -> bool:
+    texts = " ".join(each.text.lower() for each in command.arguments)
+    if command.name == "add_subdirectory":
+        return HOST_DIR in texts or "tiling" in texts or texts.startswith("arch")
+    return command.name == "return" or (command.name == "target_sources" and "tiling" in texts)

@@ -1,6 +1,7 @@
 """Moves the keys of an operator's tiling directories from SoC names to arch names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from opscan.migrate.cmake_files import CMakeFiles
 from opscan.migrate.edits import Edit, Rewrite, apply, as_read
@@ -33,20 +34,23 @@ class Keys:
             return
         moves = [each for each in moves if not self.guarded_tiling(each)]
         for arch in sorted(archs | {each.arch for each in moves}):
+            newcomers = {soc for each in moves if each.arch == arch for soc in each.gains} - self._registered
             try:
-                if self._move(arch, (soc for each in moves if each.arch == arch for soc in each.gains)):
+                if self._edit(arch, newcomers, self._arch_keys):
                     self.moved.append(arch)
             except Unsafe as unsafe:
                 self.obstacles[arch] = unsafe.remark
+                with suppress(Unsafe):
+                    if newcomers:
+                        self._edit(arch, newcomers, self._added_keys)
 
-    def _move(self, arch: str, gains: Iterable[str]) -> bool:
-        """Whether there were keys to move. Raises Unsafe, and changes nothing, if they cannot move."""
+    def _edit(self, arch: str, newcomers: set[str], edits_for: Callable[[ModuleCall, str, set[str]], Edits]) -> bool:
+        """Whether there were keys to edit. Raises Unsafe, and changes nothing, if that is not safe."""
         socs = self._table.socs_of(arch)
-        newcomers = {each for each in gains if each not in self._registered}
         calls = [each for each in self.before.calls if arch not in _texts(each.keys) and {*socs} & {*_texts(each.keys)}]
         if not calls:
             return False
-        edits = self._edits | {each for call in calls for each in self._edits_for(call, arch, newcomers)}
+        edits = self._edits | {each for call in calls for each in edits_for(call, arch, newcomers)}
         after = read_build(
             self._root, self._directory, {each.file: as_read(each.new) for each in self._rewrites(edits)}
         )
@@ -87,7 +91,20 @@ class Keys:
         """Calls may stand in different branches, so it is not enough that their union stays."""
         return [set(each.directories_for(soc, self._table)) for each in build.calls]
 
-    def _edits_for(self, call: ModuleCall, arch: str, newcomers: set[str]) -> Iterator[tuple[str, Edit]]:
+    def _added_keys(self, call: ModuleCall, arch: str, newcomers: set[str]) -> Edits:
+        """Each gained SoC is named beside its sibling, with the same directory."""
+        sibling = next(each for each in self._table.socs_of(arch) if each not in newcomers)
+        names = sorted(newcomers - {*_texts(call.keys)})
+        edits: Edits = set()
+        for key, directory in zip(call.keys, call.directories, strict=True):
+            if names and key.text == sibling:
+                edits.add((key.file, self.files.add_beside(key, names, is_key=True)))
+                edits.add(
+                    (directory.file, self.files.add_beside(directory, [directory.text] * len(names), is_key=False))
+                )
+        return edits
+
+    def _arch_keys(self, call: ModuleCall, arch: str, newcomers: set[str]) -> Edits:
         socs = self._table.socs_of(arch)
         entries = [pair for pair in zip(call.keys, call.directories, strict=True) if pair[0].text in socs]
         first = entries[0][0]
@@ -97,13 +114,14 @@ class Keys:
             if given != wanted and (given or soc not in newcomers):
                 message = f"{soc} has tiling from {_listed(given)}, and {first.text} from {_listed(wanted)}"
                 raise Unsafe(first.file, first.line, message)
+        edits: Edits = set()
         surplus: set[Word] = set()
         for key, directory in entries:
             if key.text == first.text:
-                yield key.file, self.files.replace(key, arch)
+                edits.add((key.file, self.files.replace(key, arch)))
             else:
                 surplus |= {key, directory}
-        yield from self.files.remove(surplus)
+        return edits | {*self.files.remove(surplus)}
 
     def _rewrites(self, edits: Edits) -> list[Rewrite]:
         texts = self.files.texts

@@ -1,29 +1,44 @@
 """Plans the migration of operators, and proves each plan by scanning the text that it would write."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
-from opscan.facts import Definition, FileScan
+from opscan.facts import Definition, FileScan, Problem
 from opscan.migrate.advice import Adviser
 from opscan.migrate.calls import Merge, SourceFile, find_merges, stays
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.cpp_edits import rewritten
 from opscan.migrate.edits import Rewrite, as_read
-from opscan.migrate.outcome import Change, Options, Outcome, Unsafe
+from opscan.migrate.outcome import Change, Options, Outcome, Remark, Unsafe
 from opscan.migrate.selection import Selected, shared_files
+from opscan.repo.layout import OperatorDir
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
 
 _KEYS_STAY = "the keys keep SoC names"
 
 
-def plan(repository: Repository, selection: Sequence[Selected], options: Options) -> list[Change]:
+class Foresight(Protocol):
+    """What `opscan check` knows about one operator directory."""
+
+    def missing_tiling(self, soc: str) -> Problem | None: ...
+
+    def denial(self, soc: str) -> Problem | None: ...
+
+
+def plan(
+    repository: Repository,
+    selection: Sequence[Selected],
+    options: Options,
+    foresee: Callable[[Repository, OperatorDir], Foresight],
+) -> list[Change]:
     if options.widen and selection:
         options = options._replace(shared_files=shared_files(repository))
     adviser = Adviser(repository)
 
     def plan_directory(selected: Selected) -> list[Change]:
-        return _Directory(repository, selected, options, adviser).changes()
+        return _Directory(repository, selected, options, adviser, foresee(repository, selected.directory)).changes()
 
     return [each for changes in repository.runner.map(plan_directory, selection, "Planning") for each in changes]
 
@@ -31,8 +46,11 @@ def plan(repository: Repository, selection: Sequence[Selected], options: Options
 class _Directory:
     """The operators of a flat project share their CMake, and may share files."""
 
-    def __init__(self, repository: Repository, selected: Selected, options: Options, adviser: Adviser) -> None:
+    def __init__(
+        self, repository: Repository, selected: Selected, options: Options, adviser: Adviser, foresight: Foresight
+    ) -> None:
         self._repository, self._selected, self._options, self._adviser = repository, selected, options, adviser
+        self._foresight = foresight
         self._all = repository.operators_in(selected.directory)
         self._sources = {each.file: SourceFile(repository.root, each) for each in _whole_scans(self._all)}
 
@@ -74,7 +92,14 @@ class _Directory:
         merges, left = find_merges(operator, self._sources, self._repository.table, self._options)
         if merges and self._options.cmake_knows_archs and keys.before.tiling_problems:
             return [], outcome._replace(problems=keys.before.tiling_problems)
-        return merges, outcome._replace(left=tuple(left))
+        sound = []
+        for merge in merges:
+            move = merge.move
+            if move.gains and (fault := self._foresight.missing_tiling(move.socs[0])):
+                left.append(stays(move, Remark(*fault).within(f"{', '.join(move.gains)} would get no tiling")))
+            else:
+                sound.append(merge)
+        return sound, outcome._replace(left=tuple(left))
 
     def _settle(self, operator: Operator, merges: Sequence[Merge], outcome: Outcome, keys: Keys) -> Outcome:
         """Drops the moves whose gained SoCs would lack tiling, where CMake could have given it."""
@@ -91,6 +116,7 @@ class _Directory:
             elif obstacle:
                 notes.append(obstacle.within(_KEYS_STAY))
             notes += self._adviser.for_gains(operator, move, keys)
+            notes += (Remark(*each) for each in map(self._foresight.denial, move.gains) if each)
         left += [each.within(_KEYS_STAY) for arch, each in keys.obstacles.items() if arch in _archs(operator)]
         archs = _archs(operator) | {each.arch for each in moves}
         moved_keys = tuple(each for each in keys.moved if each in archs)

@@ -22,7 +22,7 @@ def select(repository: Repository, typed_paths: Sequence[str]) -> list[Selected]
     for typed in typed_paths or [repository.root]:
         path = repository.layout.locate(typed) if typed else None
         if path is None:
-            raise OpscanError(f"{typed} does not exist")
+            raise OpscanError(f"{typed or repr(typed)} does not exist")
         if path.split("/")[0] == "..":
             raise OpscanError(f"{typed} is outside the root, {repository.root}; give the right one with --root")
         directories = repository.directories_under(path)

@@ -8,6 +8,7 @@ CMAKE = "math/op/CMakeLists.txt"
 FILE = "math/op/op_host/op_def.cpp"
 ALL = add("ascend910b", "ascend910_93", "ascend950")
 CALL = "add_all_modules_sources(OPTYPE op COMPUTE_UNIT ${K} TILING_DIR ${D})\n"
+KERNELS = "add_kernel_sources(KERNEL_SRC a.cpp COMPUTE_UNITS ${K})\n"
 
 
 def lists(keys, directories, rest=CALL):
@@ -60,6 +61,14 @@ MOVES = {
         inline("ascend910b ascend910_93 dav_3510", "a b c"),
     ),
     "a sibling has none": (inline("ascend910b ascend950", "b c"), inline("ascend910b dav_3510", "b c")),
+    "kernels read the keys": (
+        lists('"ascend950" ascend310p', "c a", KERNELS + CALL),
+        lists('"ascend950" "ascend350" ascend310p', "c c a", KERNELS + CALL),
+    ),
+    "kernels read a quoted list": (
+        lists('"ascend950;ascend310p"', '"c;a"', KERNELS + CALL),
+        lists('"ascend950;ascend350;ascend310p"', '"c;c;a"', KERNELS + CALL),
+    ),
     "one word serves twice": (lists("ascend910b ascend910_93", "b", CALL.replace("${D}", "${D} ${D}")),) * 2,
     "the arch is there": (inline("dav_3510 ascend950", "c d"),) * 2,
 }
@@ -78,7 +87,10 @@ def test_keys_move(moved):
 @pytest.mark.parametrize(
     ("cmake", "reason"),
     [
-        (lists("ascend950", "c", CALL + "add_kernel_sources(COMPUTE_UNITS ${K})"), "add_kernel_sources() reads K too"),
+        (lists("ascend950", "c", CALL + "add_kernel_sources(COMPUTE_UNITS x OPTIONS ${K})"), "() reads K too"),
+        (lists("ascend950", "c", CALL + KERNELS + "install(DIRECTORY ${D})"), "() reads K too"),
+        ('if(NOT SOC STREQUAL "ascend950")\nreturn()\nendif()\n' + inline("ascend950", "c"), "this if()"),
+        ('if(SOC STREQUAL "ascend950")\nadd_subdirectory(op_host/arch35)\nendif()', "this if()"),
         (lists("ascend950", "c", CALL + "set(L ${K})\nif(x IN_LIST L)\nendif()"), "if() reads L too"),
         (lists('ascend950 CACHE STRING ""', "c"), "other directories"),
         ("set(N 950)\n" + lists("ascend${N}", "c"), "not spelt out"),
@@ -92,6 +104,21 @@ def test_no_soc_is_gained_without_its_tiling(moved, cmake, reason):
     done = moved.run("migrate", "--widen")
     assert (done.returncode, done.stdout) == (0, "")
     assert reason in done.stderr
+
+
+def test_no_soc_is_gained_from_a_sibling_without_tiling(moved):
+    moved.operator("math/op", add("ascend950"), cmake="add_all_modules_sources(OPTYPE op)")
+    moved.write("math/op/op_host/arch35/op_tiling.cpp")
+    done = moved.run("migrate", "--widen")
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "ascend350 would get no tiling: ascend950 has none itself" in done.stderr
+
+
+def test_says_where_a_readme_denies_a_gained_soc(moved):
+    moved.operator("math/op", add("ascend910b"))
+    moved.write("math/op/README.md", "| Atlas A2 | √ |\n| Atlas A3 | × |\n| Ascend 950PR | × |\n")
+    notes = [each for each in moved.error("migrate", "--widen", status=0).splitlines() if "note:" in each]
+    assert notes == ["  note: math/op/README.md:2: this row denies ascend910_93; mark it √"]
 
 
 def test_calls_move_even_if_a_subdirectory_reads_the_keys(moved):

@@ -24,17 +24,21 @@ _NO, _YES = frozenset("×xX✗✘✕❌"), frozenset("√✓✔✅")
 def check(unit: Inspection) -> Iterator[Finding]:
     if not (unit.nested and unit.nested.socs):
         return
-    marks = list(_marks(unit.text(unit.readme)))
-    judged = {soc for soc, mark, _ in marks if mark in _YES}  # one SoC may be in several products
-    for soc, mark, line in marks:
-        if mark in _NO and soc in unit.nested.socs and soc not in judged:
-            judged.add(soc)
+    for soc, line in denials(unit).items():
+        if soc in unit.nested.socs:
             call = next(each for each in unit.nested.registrations if each.soc == soc)
             message = (
                 f"this row denies {soc}, but {call.file}:{call.line} registers it, so it is built and shipped; "
                 "mark it √, or remove the registration"
             )
             yield RULE.at(unit.readme, line, message, soc, unit.path)
+
+
+def denials(unit: Inspection) -> dict[str, int]:
+    """The SoCs that the README denies, each with its first such line."""
+    marks = list(_marks(unit.text(unit.readme)))
+    granted = {soc for soc, mark, _ in marks if mark in _YES}  # one SoC may be in several products
+    return {soc: line for soc, mark, line in reversed(marks) if mark in _NO and soc not in granted}
 
 
 def _marks(text: str) -> Iterator[tuple[str, str, int]]:
