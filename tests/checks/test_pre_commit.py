@@ -1,4 +1,4 @@
-"""The shipped hook under real pre-commit and git."""
+"""The shipped hooks under real pre-commit and git."""
 
 import json
 
@@ -14,19 +14,26 @@ def test_manifest_is_valid(tree, tmp_path):
     assert done.returncode == 0, done.stdout
 
 
-def test_a_bad_commit_is_stopped(demo, tmp_path):
-    def commit():
-        demo.git("add", "-A")
-        return demo.call("git", "commit", "-m", "change", env=env)
+def install(tree, name):
+    """Commits the tree, and then installs the hook. Returns a function that commits whatever has changed."""
 
-    env = {"PRE_COMMIT_HOME": str(tmp_path / "cache")}
-    [hook] = (each for each in yaml.safe_load(MANIFEST.read_text()) if each["id"] == "opscan-check")
+    def commit():
+        tree.git("add", "-A")
+        return tree.call("git", "commit", "-m", "change", env=env)
+
+    env = {"PRE_COMMIT_HOME": str(tree.root.parent / "cache")}
+    [hook] = (each for each in yaml.safe_load(MANIFEST.read_text()) if each["id"] == name)
     hook["language"] = "system"  # the opscan under test; installing another would need the network
-    demo.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]}))
+    tree.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]}))
+    tree.commit()
+    assert tree.call("pre-commit", "install", env=env).returncode == 0
+    return commit
+
+
+def test_a_bad_commit_is_stopped(demo):
     demo.write("opscan.toml", '[check]\nexclude = ["experimental"]')
     demo.operator("math/untouched", add("ascend91"))
-    demo.commit()
-    assert demo.call("pre-commit", "install", env=env).returncode == 0
+    commit = install(demo, "opscan-check")
 
     demo.operator("math/abs", add("ascend95"))
     demo.operator("experimental/math/abs", add("ascend95"))
@@ -39,4 +46,23 @@ def test_a_bad_commit_is_stopped(demo, tmp_path):
     assert "\nmath/abs/op_host/abs_def.cpp:5: error:" in stopped.stderr
 
     demo.operator("math/abs", add("ascend950"))
+    assert commit().returncode == 0
+
+
+def test_a_commit_that_could_register_by_arch_is_stopped(demo):
+    demo.operator("math/untouched", add("ascend310p"))
+    commit = install(demo, "opscan-migrate")
+
+    file = demo.operator("math/abs", add("ascend910b", "ascend910_93"), cmake="")
+    demo.operator("math/neg", add("ascend950"))
+    demo.write("CMakeLists.txt", "project(demo)")
+    demo.write("common/inc/new.h")
+    before = file.read_bytes()
+    stopped = commit()
+    assert stopped.returncode == 1
+    assert stopped.stderr.count("moved math/abs: dav_2201") == 1
+    assert "untouched" not in stopped.stderr
+    assert file.read_bytes() == before
+
+    demo.output("migrate", "--write", "math/abs")
     assert commit().returncode == 0
