@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Problem
+from opscan.repo.cmake_script import CMAKE_FILE as CMAKE_FILE
 from opscan.repo.cmake_script import Invocation, Opaque, Script, Word
 from opscan.repo.layout import HOST_DIR, join
 from opscan.socs import SocTable
 
-CMAKE_FILE = "CMakeLists.txt"
 BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES = "NPU_ARCH", "COMPUTE_UNIT", "TILING_DIR", "DEPENDENCIES"
 
 _MODULE_COMMANDS = frozenset({"add_all_modules_sources", "add_modules_sources"})
 _WANTED = _MODULE_COMMANDS | {"target_sources", "add_dependent_ops"}
 _LIST_KEYWORDS = frozenset({"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES})
+_DEPENDS_SUFFIX = "_depends"  # ops-transformer and its offspring declare with set(<op>_depends ...)
 _SINGLE_KEYWORDS = frozenset({"DISABLE_IN_OPP", "HOSTCPU"})
+_HIDDEN_CALL = "this include() was not found, and may be what adds the operator's sources; give its path from here"
 
 
 class ModuleCall(NamedTuple):
@@ -47,7 +49,7 @@ class ModuleCall(NamedTuple):
 
 class Build(NamedTuple):
     calls: tuple[ModuleCall, ...]
-    dependencies: tuple[str, ...]
+    dependencies: tuple[str, ...]  # names of operators, or paths of directories
     by_hand: tuple[Invocation, ...]  # the calls of target_sources
     errors: tuple[Problem, ...]  # files that cannot be read at all
     unknown_tiling: tuple[Problem, ...]
@@ -57,8 +59,17 @@ class Build(NamedTuple):
     def tiling_problems(self) -> tuple[Problem, ...]:
         return (*self.errors, *self.unknown_tiling, *(each.mismatch() for each in self.calls if not each.is_paired))
 
+    def depends_on(self, directory: str) -> bool:
+        return any(dependency_means(each, directory) for each in self.dependencies)
+
     def tiling_dirs(self, soc: str, table: SocTable) -> list[str]:
         return sorted({each for call in self.calls if call.is_paired for each in call.directories_for(soc, table)})
+
+
+def dependency_means(dependency: str, directory: str) -> bool:
+    """A dependency is a name, or a path to a directory or one above it. ops-nn writes that `matmul.common`."""
+    path = dependency.replace(".", "/").strip("/")
+    return dependency == os.path.basename(directory) or ("/" in path and f"/{path}/" in f"/{directory}/")
 
 
 def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None) -> Build:
@@ -68,12 +79,19 @@ def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None
     for file in (own, host):
         if os.path.lexists(os.path.join(root, file)):
             script.run_file(file, (texts or {}).get(file))
-            script.variables = script.inherited[-1] if script.inherited else script.variables
+            script.variables = script.inherited.get(HOST_DIR, script.inherited.get(None, script.variables))
         if file == own:
             from_own = [each for each in script.invocations if each.name in _MODULE_COMMANDS]
-    calls, unknown_tiling = [], []
+    invocations = from_own or [each for each in script.invocations if each.name in _MODULE_COMMANDS]
+    calls = []
+    # A project's root includes the SDK's scripts, which are not in the tree.
+    unread = () if invocations or directory == "." else script.unread_files
+    hidden = [Problem(each.file, each.line, _HIDDEN_CALL) for each in unread]
+    unknown_tiling = list(hidden)
     dependencies = [each for call in script.invocations if call.name == "add_dependent_ops" for each in call.arguments]
-    for invocation in from_own or [each for each in script.invocations if each.name in _MODULE_COMMANDS]:
+    declared = os.path.basename(directory) + _DEPENDS_SUFFIX
+    dependencies += [each for name, values in script.assignments if name == declared for each in values]
+    for invocation in invocations:
         keywords, lists = _by_keyword(invocation.arguments)
         keyword = BY_ARCH if lists.get(BY_ARCH) else BY_SOC
         keys, directories = lists.get(keyword, []), lists.get(TILING_DIR, [])
@@ -94,7 +112,7 @@ def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None
         tuple(each for each in script.invocations if each.name == "target_sources"),
         tuple(script.errors),
         tuple(unknown_tiling),
-        tuple(_unknown(dependencies, DEPENDENCIES)),
+        (*hidden, *_unknown(dependencies, DEPENDENCIES)),
     )
 
 

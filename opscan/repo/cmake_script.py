@@ -5,28 +5,29 @@ A variable that is computed in any other way, or differently in the branches of 
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 from opscan import limits
 from opscan.facts import Problem
 from opscan.files import Unreadable, read_source
+from opscan.repo.cmake_outline import BLOCKS, READING_COMMANDS, assigned, block_marks, exported, results
 from opscan.repo.cmake_syntax import Argument, CMakeSyntaxError, Command, parse
 
 _REFERENCE = re.compile(r"(?<!\\)\$(ENV|CACHE)?\{([^${}]*)\}")
 _ESCAPE = re.compile(r"\\(\r?\n|[^;])")
 _SEPARATOR = re.compile(r"(?<!\\);")
+CMAKE_FILE = "CMakeLists.txt"
 _LONGEST_VALUE = 64 * 1024
 # These name directories, so they are left as written. NUL stands for their `$` until expansion is over.
 _DIRECTORY_VARIABLES = frozenset({"CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR"})
 _ROOT_VARIABLES = frozenset({"CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"})
-_BLOCKS = {"if": "endif", "foreach": "endforeach", "while": "endwhile", "function": "endfunction", "macro": "endmacro"}
-_BLOCKS["block"] = "endblock"
+_IMPLICIT_PARAMETERS = ("ARGC", "ARGN", "ARGV", *(f"ARGV{digit}" for digit in range(10)))
 _CONSTANTS = dict.fromkeys(("1", "ON", "YES", "TRUE", "Y"), True) | dict.fromkeys(
     ("0", "OFF", "NO", "FALSE", "N"), False
 )
-_READING_COMMANDS = re.compile(r"message|add_\w+|target_\w+|install|project|cmake_\w+_required|set_\w*propert\w+")
 
 
 class Word(NamedTuple):
@@ -63,9 +64,11 @@ class Script:
         self.variables: Variables = {}
         self.invocations: list[Invocation] = []  # of the wanted commands
         self.errors: list[Problem] = []
-        self.inherited: list[Variables] = []  # the variables at each add_subdirectory
+        self.inherited: dict[str | None, Variables] = {}  # at the add_subdirectory of a name; None if that is computed
+        self.assignments: list[tuple[str, Sequence[Word | Opaque]]] = []  # of every set() and append, in any scope
+        self.unread_files: list[Opaque] = []  # that an include() names
         self._unread_include: Opaque | None = None
-        self._set_by_command: dict[str, Variables] = {}  # by the file's own functions and macros
+        self._defined: dict[str, tuple[str, Command, Sequence[Command]]] = {}  # functions and macros: file, head, body
         self._guards: list[Command] = []
         self._files: list[str] = []
         self._steps = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps")
@@ -89,42 +92,81 @@ class Script:
         index = 0
         while index < len(commands):
             command = commands[index]
-            if command.name in _BLOCKS:
-                marks = _block_marks(commands, index)
+            if command.name in BLOCKS:
+                marks = block_marks(commands, index)
                 self._steps.spend(marks[-1] - index)
                 self._run_compound([(commands[a], commands[a + 1 : b]) for a, b in pairwise(marks)])
                 index = marks[-1]
-            elif command.name in ("else", "elseif", *_BLOCKS.values()):
+            elif command.name in ("else", "elseif", *BLOCKS.values()):
                 raise CMakeSyntaxError(command.line, f"this {command.name}() closes nothing")
+            elif command.name == "return" and not self._guards:
+                return
             else:
                 self._run_command(command)
             index += 1
 
     def _run_compound(self, branches: Sequence[tuple[Command, Sequence[Command]]]) -> None:
         head, body = branches[0]
-        if len(self._guards) >= limits.NESTING:
-            raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
         before = self.variables
         self._steps.spend(len(before) // 16)
         if head.name == "if":
             self._run_branches(branches)
-            return
-        # The body may run any number of times, so what it sets is not known even at its start.
-        blurred: Variables = {
-            name: self._opaque(head, f"{name} is set within {head.name}()", body)
-            for name in _assigned([head, *body]) | {"ARGN", "ARGV", *(f"ARGV{digit}" for digit in range(10))}
-        }
-        self._run_guarded(head, body, before | blurred)
-        self.variables = before | blurred
-        if head.name in ("function", "macro") and head.arguments:
-            self._set_by_command[head.arguments[0].text.lower()] = blurred
+        elif head.name in ("function", "macro"):
+            self._defined |= {name.text.lower(): (self._files[-1], head, body) for name in head.arguments[:1]}
+        else:
+            # The body may run any number of times, so what it sets is not known even at its start.
+            start = before | self._blurred(assigned([head, *body]), head, body)
+            end = self._run_guarded(head, body, dict(start))
+            self.variables = start | self._blurred((name for name in end if end[name] != start.get(name)), head, body)
+
+    def _call(self, command: Command, values: Sequence[Word | Opaque]) -> None:
+        """Runs one of the file's own functions or macros, on the variables of the place that calls it."""
+        file, head, body = self._defined[command.name]
+        before = self.variables
+        passed = Opaque(self._files[-1], command.line, f"it is an argument of {command.name}()", _hints(values))
+        parameters = dict.fromkeys((*(each.text for each in head.arguments[1:]), *_IMPLICIT_PARAMETERS), passed)
+        self._steps.spend(len(body) + len(before) // 16)
+        self._files.append(file)
+        try:
+            after = self._run_guarded(head, body, before | parameters)
+        finally:
+            self._files.pop()
+        if head.name == "macro":
+            self.variables = {name: value for name, value in after.items() if name not in parameters}
+            self.variables |= {name: before[name] for name in parameters if name in before}
+        else:
             self.variables = before
+            self._take_exports(file, body)
+
+    def _add_subdirectory(self, command: Command) -> None:
+        named = [each for argument in command.arguments[:1] for each in self._expand(argument)]
+        name = _without_start(named[0].text) if named and isinstance(named[0], Word) else None
+        self.inherited[name and os.path.normpath(name)] = dict(self.variables)
+        self._steps.spend(len(self.variables) // 16)
+        if name:
+            file = os.path.normpath(os.path.join(os.path.dirname(self._files[0]), name, CMAKE_FILE))
+            with suppress(Unreadable, CMakeSyntaxError):  # CMake stops there, so no value comes back
+                text = read_source(os.path.join(self._root, file))
+                self._take_exports(file, parse(text) if "PARENT_SCOPE" in text else ())
+
+    def _take_exports(self, file: str, commands: Sequence[Command]) -> None:
+        for each in exported(commands):
+            name, *texts = (argument.text for argument in each.arguments)
+            cause = Opaque(file, each.line, f"{name} is set here, with PARENT_SCOPE", tuple(texts[:64]))
+            if "$" in name:
+                self._forget_all(cause)
+            else:
+                self.variables[name] = cause
 
     def _run_guarded(self, guard: Command, body: Sequence[Command], variables: Variables) -> Variables:
+        if len(self._guards) >= limits.NESTING:
+            raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
         self.variables = variables
         self._guards.append(guard)
-        self._run_block(body)
-        self._guards.pop()
+        try:
+            self._run_block(body)
+        finally:
+            self._guards.pop()
         return self.variables
 
     def _run_branches(self, branches: Sequence[tuple[Command, Sequence[Command]]]) -> None:
@@ -153,36 +195,33 @@ class Script:
     def _run_command(self, command: Command) -> None:
         name = command.name
         if name == "add_subdirectory":
-            self.inherited.append(dict(self.variables))
-            self._steps.spend(len(self.variables) // 16)
-        if name not in self._wanted and name not in self._set_by_command and _READING_COMMANDS.fullmatch(name):
+            self._add_subdirectory(command)
+        if name not in self._wanted and name not in self._defined and READING_COMMANDS.fullmatch(name):
             return
         values = [each for argument in command.arguments for each in self._expand(argument)]
         self._steps.spend(1 + len(values))
         if name in self._wanted:
             self.invocations.append(Invocation(name, tuple(values), self._files[-1], command.line, tuple(self._guards)))
+        elif name in self._defined:
+            self._call(command, values)
         elif name in ("set", "unset") and values and isinstance(values[0], Word):
             self._set(command, values[0].text, values[1:] if name == "set" else [])
         elif name == "include":
             self._include(command, values)
         elif not (name == "list" and self._list(values)):
-            self.variables |= self._set_by_command.get(name, {})
-            hints = tuple(text for each in values for text in _texts(each if isinstance(each, Opaque) else (each,)))
-            for target in _results(name, [each.text if isinstance(each, Word) else "" for each in values]):
+            for target in results(name, [each.text if isinstance(each, Word) else "" for each in values]):
                 reason = f"{target} is computed by {name}()"
-                self.variables[target] = Opaque(self._files[-1], command.line, reason, hints[:64])
+                self.variables[target] = Opaque(self._files[-1], command.line, reason, _hints(values))
             if name in ("set", "list") and any(isinstance(each, Opaque) for each in values[: 1 + (name == "list")]):
                 self._forget_all(Opaque(self._files[-1], command.line, "the name of the variable set here is computed"))
 
     def _set(self, command: Command, name: str, values: Sequence[Word | Opaque]) -> None:
         texts = [each.text if isinstance(each, Word) else "" for each in values]
-        if texts[-1:] == ["PARENT_SCOPE"]:
-            return
-        if "CACHE" in texts[-4:]:
-            if name in self.variables and texts[-1] != "FORCE":
-                return
-            values = values[: texts.index("CACHE")]
-        self._store(name, values)
+        is_exported, is_cached = texts[-1:] == ["PARENT_SCOPE"], "CACHE" in texts[-4:]
+        values = values[: -1 if is_exported else texts.index("CACHE") if is_cached else None]
+        self.assignments.append((name, values))
+        if not (is_exported or (is_cached and name in self.variables and texts[-1] != "FORCE")):
+            self._store(name, values)
 
     def _store(self, name: str, values: Sequence[Word | Opaque]) -> None:
         opaque = next((each for each in values if isinstance(each, Opaque)), None)
@@ -195,31 +234,33 @@ class Script:
                 old = self._value(name)
                 kept: Sequence[Word | Opaque] = [old] if isinstance(old, Opaque) else old if any(_texts(old)) else []
                 self._steps.spend(len(kept))
+                self.assignments.append((name, given))
                 self._store(name, [*kept, *given] if operation == "APPEND" else [*given, *kept])
                 return True
         return False
 
     def _include(self, command: Command, values: Sequence[Word | Opaque]) -> None:
-        here = os.path.dirname(self._files[-1]) or "."
-        name = values[0].text if values and isinstance(values[0], Word) else ""
-        from_root = any(variable in argument.text for argument in command.arguments[:1] for variable in _ROOT_VARIABLES)
-        path = os.path.normpath(os.path.join("" if from_root else here, re.sub(r"^\$\{\w+\}/|^/", "", name)))
-        if (
-            path not in self._files
-            and len(self._files) < limits.INCLUDE_DEPTH
-            and os.path.isfile(f"{self._root}/{path}")
-        ):
+        name = values[0].text if values and isinstance(values[0], Word) else "$"
+        # A variable from outside has left nothing before the `/`. Those that start such a path name the root.
+        start = "" if name.startswith("/") else self._files[-1 if "CMAKE_CURRENT_LIST_DIR" in name else 0]
+        path = os.path.normpath(os.path.join(os.path.dirname(start), _without_start(name)))
+        is_found = os.path.isfile(f"{self._root}/{path}")
+        if is_found and path not in self._files and len(self._files) < limits.INCLUDE_DEPTH:
             self.run_file(path)
         else:
             self._unread_include = Opaque(self._files[-1], command.line, "this include() may set it, and was not found")
+            is_module = "$" not in name and "/" not in name and not name.endswith(".cmake")
+            self.unread_files += [] if is_module or "OPTIONAL" in _hints(values) else [self._unread_include]
 
     def _forget_all(self, cause: Opaque) -> None:
         self.variables = dict.fromkeys(self.variables, cause)
         self._unread_include = cause
 
-    def _opaque(self, command: Command, reason: str, body: Sequence[Command]) -> Opaque:
-        hints = tuple(argument.text for each in (command, *body[:8]) for argument in each.arguments)
-        return Opaque(self._files[-1], command.line, reason, hints[:64])
+    def _blurred(self, names: Iterable[str], head: Command, body: Sequence[Command]) -> Variables:
+        hints = tuple(argument.text for each in (head, *body[:8]) for argument in each.arguments)[:64]
+        return {
+            name: Opaque(self._files[-1], head.line, f"{name} is set within {head.name}()", hints) for name in names
+        }
 
     def _value(self, name: str) -> tuple[Word, ...] | Opaque:
         return self.variables.get(name, self._unread_include or ())
@@ -265,41 +306,13 @@ class Script:
         return words
 
 
+def _without_start(path: str) -> str:
+    return re.sub(r"^\$\{\w+\}/|^/", "", path)
+
+
+def _hints(values: Sequence[Word | Opaque]) -> tuple[str, ...]:
+    return tuple(text for each in values for text in _texts(each if isinstance(each, Opaque) else (each,)))[:64]
+
+
 def _texts(value: Sequence[Word] | Opaque) -> tuple[str, ...]:
     return value.hints if isinstance(value, Opaque) else tuple(word.text for word in value)
-
-
-def _results(command: str, arguments: Sequence[str]) -> list[str]:
-    """The variables that a command may set: any that it names, except the list that list() merely reads."""
-    if command == "list" and arguments[:1] in (["LENGTH"], ["GET"], ["FIND"], ["JOIN"], ["SUBLIST"]):
-        arguments = arguments[-1:]
-    elif command == "list" and arguments[:1] not in (["POP_BACK"], ["POP_FRONT"], ["TRANSFORM"]):
-        arguments = arguments[1:2]
-    return [each for each in arguments if re.fullmatch(r"[A-Za-z_][\w.-]*", each)]
-
-
-def _assigned(commands: Sequence[Command]) -> set[str]:
-    names = set()
-    for each in commands:
-        texts = [argument.text for argument in each.arguments]
-        if each.name in ("set", "unset") or (each.name == "foreach" and "IN" not in texts):
-            names.update(texts[:1])
-        elif each.name == "foreach":
-            names.update(texts[: texts.index("IN")])
-        elif each.name not in ("if", "elseif", "while") and not _READING_COMMANDS.fullmatch(each.name):
-            names.update(_results(each.name, texts))
-    return names
-
-
-def _block_marks(commands: Sequence[Command], start: int) -> list[int]:
-    """The positions of the command that opens a block, of its elseif() and else(), and of the one that closes it."""
-    head = commands[start]
-    marks, depth = [start], 0
-    for index in range(start + 1, len(commands)):
-        name = commands[index].name
-        if not depth and (name == _BLOCKS[head.name] or (head.name == "if" and name in ("else", "elseif"))):
-            marks.append(index)
-            if name == _BLOCKS[head.name]:
-                return marks
-        depth += (name in _BLOCKS) - (name in _BLOCKS.values())
-    raise CMakeSyntaxError(head.line, f"this {head.name}() has no {_BLOCKS[head.name]}()")

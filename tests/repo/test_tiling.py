@@ -38,11 +38,50 @@ def test_the_host_file_counts_if_the_operators_own_makes_no_call(tree):
 
 
 @pytest.mark.parametrize(
+    "cmake",
+    [
+        f"macro(register)\n{WITH_VARIABLES}endmacro()\nset(DIRS right)\nregister()",
+        f"set(DIRS wrong)\nfunction(add_it)\n{WITH_VARIABLES}endfunction()\nset(DIRS right)\nADD_IT()",
+        f"set(DIRS wrong)\nfunction(unused)\n{WITH_VARIABLES}endfunction()\nset(DIRS right)\n{WITH_VARIABLES}",
+        f"macro(m DIRS)\nset(OTHER right)\nendmacro()\nm(x)\nset(DIRS ${{DIRS}} ${{OTHER}})\n{WITH_VARIABLES}",
+        f"set(DIRS right)\nfunction(local)\nset(DIRS wrong)\nendfunction()\nlocal()\n{WITH_VARIABLES}",
+        f"set(DIRS right)\n{WITH_VARIABLES}return()\nset(DIRS wrong)\n{WITH_VARIABLES}",
+        "set(DIRS right)\nadd_subdirectory(./op_host)\nset(DIRS wrong)\nadd_subdirectory(tests)",
+        f"include(${{OPS_DIR}}/cmake/shared.cmake)\n{WITH_VARIABLES}",
+    ],
+)
+def test_variables_are_those_of_the_moment_of_the_call(tree, cmake):
+    tree.write("math/op/op_host/CMakeLists.txt", WITH_VARIABLES)
+    tree.write("cmake/shared.cmake", "include(${CMAKE_CURRENT_LIST_DIR}/near.cmake)")
+    tree.write("cmake/near.cmake", "include(local.cmake)")
+    tree.write("math/op/local.cmake", "set(DIRS right)")
+    assert tiling(tree, f"set(KEYS ascend950)\n{cmake}") == ["right"]
+
+
+@pytest.mark.parametrize(
+    ("cmake", "place"),
+    [
+        ("\ninclude(${HELPERS}/sources.cmake)", "CMakeLists.txt:2"),
+        ("add_subdirectory(op_host)\n" + WITH_VARIABLES, "op_host/CMakeLists.txt:1"),
+        ("macro(m)\nadd_modules_sources(OPTYPE op ${ARGN})\nendmacro()\nm(TILING_DIR a)", "CMakeLists.txt:4"),
+        ("macro(m)\nm()\nendmacro()\nm()", "CMakeLists.txt:1"),
+    ],
+)
+def test_what_may_come_from_elsewhere_is_a_problem(tree, cmake, place):
+    tree.operator("math/op", "", cmake)
+    tree.write("math/op/op_host/CMakeLists.txt", "set(KEYS ascend950 PARENT_SCOPE)\nset(DIRS a PARENT_SCOPE)")
+    assert f"math/op/{place}: problem" in tree.error("tiling", "--soc", "950", "op", status=3)
+
+
+@pytest.mark.parametrize(
     ("before", "line"),
     [
         ("set(KEYS ascend950)\nstring(TOLOWER ARCH35 DIRS)\n", 2),
         ("set(KEYS ascend950)\nif(FAST)\nset(DIRS a)\nelse()\nset(DIRS b)\nendif()\n", 2),
         ("foreach(each a b)\nlist(APPEND KEYS ${each})\nendforeach()\n", 1),
+        ("set(KEYS ascend950)\nset(DIRS a)\nforeach(name KEYS DIRS)\nlist(APPEND ${name} b)\nendforeach()\n", 3),
+        ("macro(m)\nlist(APPEND KEYS a)\nendmacro()\nforeach(each a b)\nm()\nendforeach()\n", 4),
+        ("function(f)\nset(KEYS a PARENT_SCOPE)\nendfunction()\nf()\n", 2),
         ("set(KEYS $ENV{SOCS})\nset(DIRS a)\n", 1),
         ("include(Elsewhere)\n", 1),
         ("set(KEYS ascend950 ascend910b)\nset(DIRS a)\n", 3),
