@@ -37,8 +37,10 @@ def _of_definitions(repository: Repository) -> dict[str, list[FileScan]]:
     by_question: dict[str, list[FileScan]] = {}
     for operator in repository.operators_of(repository.layout.walk()):
         for name in {file_stem(each.file) for each in operator.scans if each.file.endswith(DEFINITION_SUFFIX)}:
-            question = f"{name}/{os.path.realpath(repository.absolute(operator.directory))}"
-            by_question.setdefault(question, []).extend(definition_files.in_model([operator], name))
+            scans = definition_files.in_model([operator], name)
+            files = [each.file for each in scans if os.path.basename(each.file) == name + DEFINITION_SUFFIX]
+            for place in (operator.directory, *files):
+                by_question.setdefault(f"{name}/{os.path.realpath(repository.absolute(place))}", []).extend(scans)
     return by_question
 
 

@@ -50,7 +50,8 @@ def scans_for(repository: Repository, name: str, directory: str, is_extension: b
     holder = repository.directory_of(directory)
     if holder and holder.path == directory and (own := in_model(repository.operators_in(holder), name)):
         return own
-    named = (each for each in repository.layout.files(directory) if os.path.basename(each) == name + DEFINITION_SUFFIX)
+    below = [directory] if os.path.isfile(repository.absolute(directory)) else repository.layout.files(directory)
+    named = (each for each in below if os.path.basename(each) == name + DEFINITION_SUFFIX)
     return [scan for file in named for scan in _wherever_it_is(repository, name, file)]
 
 

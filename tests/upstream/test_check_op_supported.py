@@ -42,6 +42,10 @@ QUESTIONS = [
     ("outer", "math", "ascend950", "TRUE"),
     ("outer", ".", "Ascend950PR_9599", "TRUE"),
     ("outer", "math/lerp", "ascend950", "FALSE"),
+    ("outer", "math/outer/op_host", "ascend950", "TRUE"),
+    ("outer", "math/outer/op_host/outer_def.cpp", "ascend950", "TRUE"),
+    ("lerp", ".", "ascend310p", "TRUE"),
+    ("sample", ".", "ascend910b", "TRUE"),
     ("square", "math/square", "ascend910b", "FALSE"),
     ("acos", "experimental/math/acos", "ascend910b", "TRUE"),
     ("sample", "examples/sample", "ascend910b", "TRUE"),
@@ -68,8 +72,10 @@ def test_one_scan_serves_both_forms_and_all_directories(demo):
     demo.write("counting", f'#!/bin/sh\necho run >> "{demo.root}/runs"\nexec "{BIN}/opscan" "$@"\n').chmod(0o755)
     short_form = 'check_op_supported(outer ascend950 said)\nmessage(STATUS "answer ${said}")'
     demo.write("math/CMakeLists.txt", f"set(OP_DIR ${{CMAKE_CURRENT_SOURCE_DIR}}/outer)\n{short_form}")
-    project(demo, "add_subdirectory(math)", ask("cumsum", "math/cumsum", "ascend950"), ask("no", "math", "ascend950"))
-    assert answers(configure(demo, f"-DOPSCAN_EXECUTABLE={demo.root}/counting")) == ["TRUE", "FALSE", "FALSE"]
+    places = [("cumsum", "math/cumsum"), ("no", "math"), ("outer", "."), ("cumsum", "math/cumsum/op_host")]
+    project(demo, "add_subdirectory(math)", *(ask(*each, "ascend950") for each in places))
+    done = configure(demo, f"-DOPSCAN_EXECUTABLE={demo.root}/counting")
+    assert answers(done) == ["TRUE", "FALSE", "FALSE", "TRUE", "FALSE"]
     assert demo.read("runs") == "run\n"
 
 
