@@ -13,7 +13,7 @@ from opscan.planning.kernel_options import changed_types
 from opscan.planning.narrowing import socs_served
 from opscan.repo.build import CMAKE_FILE
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_within
+from opscan.repo.layout import HOST_DIR, KERNEL_DIR
 from opscan.repo.operator import Operator, snake_case
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
@@ -58,7 +58,7 @@ def find_affected(repository: Repository, changes: Changes) -> Impact:
         if not found and not tracer.is_documentation(file):
             without_effect.append(file)
     operators = [_summed_up(repository, hits[each]) for each in sorted(hits)]
-    return Impact(operators, without_effect, tracer.graph.problems, sorted(tracer.dependents.in_doubt.values()))
+    return Impact(operators, without_effect, tracer.graph.problems, sorted(tracer.doubts))
 
 
 def _expanded(repository: Repository, paths: Iterable[str]) -> Iterator[str]:
@@ -88,6 +88,8 @@ class _Tracer:
         self._ownership = Ownership(repository)
         self.graph = IncludeGraph(repository, self._ownership)
         self.dependents = Dependents(repository)
+        self.doubts: set[Problem] = set()
+        self._shared_headers: dict[str, dict[str, list[str]]] = {}
 
     def is_documentation(self, file: str) -> bool:
         return patterns.matches(file, self._repository.config.ci.documentation)
@@ -108,27 +110,31 @@ class _Tracer:
 
     def _chains(self, changed: str) -> dict[str, str]:
         """Each file that the change reaches, and the shortest way there."""
-        chains = {changed: ""} | {each: f"implements {each}" for each in self._declarations(changed)}
-        waiting = list(chains)
+        chains, waiting = {changed: ""}, [changed]
         for file in waiting:
-            for includer in self.graph.includers(file):
-                if includer not in chains:
-                    chains[includer] = ", ".join(filter(None, [chains[file], f"included by {includer}"]))
-                    waiting.append(includer)
+            for step, reached in (
+                ("implements", self._declarations(file)),
+                ("included by", self.graph.includers(file)),
+            ):
+                for each in reached:
+                    if each not in chains:
+                        chains[each] = _then(chains[file], f"{step} {each}")
+                        waiting.append(each)
         return chains
 
     def _declarations(self, file: str) -> list[str]:
         """Shared code is linked, not included, so it reaches operators through the shared header of its name."""
         stem, suffix = os.path.splitext(os.path.basename(file))
-        if suffix not in (".cpp", ".cc") or self._ownership.holder(file):
+        if suffix not in (".c", ".cc", ".cpp", ".cxx") or self._ownership.holder(file):
             return []
         shared = file.split("/")[:-1]
         top = "/".join(shared[: shared.index("common") + 1] if "common" in shared else shared) or "."
-        return [
-            each
-            for each in self._repository.layout.files(top)
-            if os.path.basename(each) == f"{stem}.h" and not self._ownership.holder(each)
-        ]
+        if top not in self._shared_headers:
+            by_stem = self._shared_headers[top] = {}
+            for each in self._repository.layout.files(top):
+                if each.endswith((".h", ".hh", ".hpp", ".hxx")) and not self._ownership.holder(each):
+                    by_stem.setdefault(os.path.splitext(os.path.basename(each))[0], []).append(each)
+        return self._shared_headers[top].get(stem, [])
 
     def _through_files(self, chains: dict[str, str]) -> Iterator[_Hit]:
         files = [each for each in chains if not self.is_documentation(each)]
@@ -142,11 +148,16 @@ class _Tracer:
         reached: dict[str, str] = {}
         for file, chain in chains.items():
             if file.endswith(SOURCE_SUFFIXES) and (directory := _built_into(file)):
-                reached.setdefault(directory, ", ".join(filter(None, [chain, f"a source of {directory}"])))
+                reached.setdefault(directory, _then(chain, f"a source of {directory}"))
+            for borrower in self.dependents.borrowers(file):
+                why = _then(chain, f"named in the CMake of {borrower.path}")
+                yield from (_Hit(each, why) for each in self._repository.operators_in(borrower))
+                reached.setdefault(borrower.path, why)
         waiting = list(reached)
         for directory in waiting:
             declaring = [(each, f"in the DEPENDENCIES of {each.path}") for each in self.dependents.of(directory)]
             if directory == waiting[0]:
+                self.doubts.update(self.dependents.in_doubt.values())
                 declaring += [
                     (each, f"perhaps in the DEPENDENCIES of {each.path}, which {doubt.file}:{doubt.line} computes")
                     for each, doubt in self.dependents.in_doubt.items()
@@ -161,8 +172,8 @@ class _Tracer:
 
     def _through_parent_cmake(self, file: str) -> Iterator[_Hit]:
         directory, name = os.path.split(file)
-        if directory and (name == CMAKE_FILE or name.endswith(".cmake")) and not self._ownership.holder(file):
-            below = [each for each in self._repository.directories() if is_within(each.path, directory)]
+        if directory and (name == CMAKE_FILE or name.endswith(".cmake")):
+            below = [each for each in self._repository.directories() if each.path.startswith(directory + "/")]
             yield from (_Hit(each, "it builds the operators below it") for each in self._repository.operators_of(below))
 
     def _through_kernel_options(self) -> Iterator[_Hit]:
@@ -175,6 +186,10 @@ class _Tracer:
                 yield _Hit(operator, "its entry changed")
             elif types and operator.problems:
                 yield _Hit(operator, "its entry may have changed: its definition cannot be read")
+
+
+def _then(chain: str, step: str) -> str:
+    return f"{chain}, {step}" if chain else step
 
 
 def _built_into(file: str) -> str | None:

@@ -2,13 +2,19 @@
 
 import codecs
 import os
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.files import read_input
+from opscan.planning.git import Git, work_tree_top
 from opscan.repo.layout import is_within
 from opscan.repo.repository import Repository
+
+# As git status, --name-status and --stat write, and a patch or git's complaint that was saved in place of the list.
+_OTHER_OUTPUT = re.compile(r"(?:[MTADRCU]{1,2}|[RC]\d{3}|\?\?) +\S*/|.* \| +\d+ [+-]+$|diff --git |(?:fatal|usage): ")
+_BETWEEN_PATHS = re.compile(r"""[\s,;|"'\[\]]+""")
 
 
 class Changes(NamedTuple):
@@ -25,21 +31,25 @@ def read_changes(repository: Repository, list_file: str | None, base: str | None
 
 def since(repository: Repository, base: str | None) -> Changes:
     """All that differs from the merge base, committed or not, with untracked files."""
-    from opscan.planning.git import Git
-
     git = Git(repository.root)
-    start = git.merge_base(base or repository.config.ci.base)
+    start = git.merge_base(base, repository.config.ci.base)
     files = {*git.changed(start), *git.changed("--cached", start), *git.untracked()}
     return Changes(tuple(sorted(files)), lambda path: (git.content(start, path),))
 
 
 def from_list(list_file: str, root: str) -> Changes:
     files: dict[str, None] = {}
+    # Git lists paths from the top of its work tree, which may lie above the root.
+    prefix = os.path.relpath(root, work_tree_top(root) or root) + "/"
+    prefix = "" if os.path.lexists(f"{root}/{prefix}") else prefix
     for number, written in enumerate(read_input(list_file, "the list of changed files").split("\n"), 1):
         line = written.lstrip("\ufeff").strip()  # lists that were joined have a BOM in the middle
         if line and not line.startswith("#"):
             try:
-                files[_path(line, root)] = None
+                path = _path(line, root).removeprefix(prefix)
+                if not os.path.lexists(f"{root}/{path}"):
+                    _refuse_if_no_path(line, root, prefix)
+                files[path] = None
             except ValueError as error:
                 raise OpscanError(f"{list_file}:{number}: {error}") from None
     return Changes(tuple(files))
@@ -58,6 +68,17 @@ def _path(line: str, root: str) -> str:
     if is_within(path, "..") or path[1:3] == ":/":
         raise ValueError(f"{line} is outside the root; list paths from the root, {root}")
     return path
+
+
+def _refuse_if_no_path(line: str, root: str, prefix: str) -> None:
+    """Any text would pass for a file that was deleted, and select nothing."""
+    if _OTHER_OUTPUT.match(line):
+        raise ValueError("this line is no path; make the list with `git diff --name-only --no-renames`")
+    words = [each.removeprefix("./").removeprefix(prefix) for each in _BETWEEN_PATHS.split(line)]
+    found = [each if os.path.isfile(f"{root}/{each}") else "" for each in words]
+    # A deleted file may have had spaces in its name, as `x.h - Copy` has.
+    if len(words) > 1 and (all(found) or any("/" in each for each in found[1:])):
+        raise ValueError("this line holds more than a path; give one path a line, and nothing else")
 
 
 def _is_quoted_by_git(line: str) -> bool:

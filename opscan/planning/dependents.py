@@ -1,54 +1,113 @@
-"""Who declares an operator in DEPENDENCIES."""
+"""Whose CMake reaches into other directories: by DEPENDENCIES, or by the path of a file."""
 
 import os
+import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import NamedTuple
 
 from opscan.facts import Problem
-from opscan.files import Unreadable, read_bytes
-from opscan.repo.build import CMAKE_FILE
-from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, join
+from opscan.files import Unreadable, read_source
+from opscan.repo.build import CMAKE_FILE, dependency_means
+from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, is_within, join
 from opscan.repo.repository import Repository
 
-_SIGNS = (b"depend", b"include(", b"include (", b"\0")
+_NEEDS_RUNNING = re.compile(r"depend|include\s*\(|\.\./")
+_COMMENT = re.compile(r"#\[(=*)\[(?s:.*?)\]\1\]|#.*")
+_WORD = re.compile(r'[^\s"();]+')
+_BUILT_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".asc", ".cce", ".cmake")
+_FROM_VARIABLE = re.compile(r"\$\{(\w+)\}/(.*)")
+
+
+class _Declared(NamedTuple):
+    dependencies: tuple[str, ...] = ()
+    borrowed: tuple[str, ...] = ()  # globs, from the root, of the files that it takes from elsewhere
+    doubts: tuple[Problem, ...] = ()
 
 
 class Dependents:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self.in_doubt: dict[OperatorDir, Problem] = {}  # whose DEPENDENCIES cannot be read; filled on first use
+        self._found: dict[str, list[OperatorDir]] = {}
 
-    def of(self, directory: str) -> Iterator[OperatorDir]:
+    def of(self, directory: str) -> list[OperatorDir]:
         """An experimental operator may use either namesake; a built-in one uses its own tree's, if there is one."""
-        name = directory.rpartition("/")[2]
-        is_hidden = is_experimental(directory) and name in self._built_in_names
-        return (each for each in self._by_name.get(name, ()) if each.is_experimental or not is_hidden)
+        if directory not in self._found:
+            is_hidden = is_experimental(directory) and os.path.basename(directory) in self._built_in_names
+            self._found[directory] = [
+                each
+                for part in dict.fromkeys(directory.split("/"))
+                for dependency, each in self._by_last_part.get(part, ())
+                if dependency_means(dependency, directory) and (each.is_experimental or not is_hidden)
+            ]
+        return self._found[directory]
+
+    def borrowers(self, file: str) -> list[OperatorDir]:
+        """Those whose CMake compiles or includes a file that is not their own."""
+        directory, name = os.path.split(file)
+        return [each for glob, each in self._borrowed.get(directory, ()) if fnmatchcase(name, glob)]
+
+    @cached_property
+    def in_doubt(self) -> dict[OperatorDir, Problem]:
+        """Those whose DEPENDENCIES cannot be read."""
+        return {directory: each.doubts[0] for directory, each in self._declared.items() if each.doubts}
 
     @cached_property
     def _built_in_names(self) -> set[str]:
         return {each.name for each in self._repository.directories() if not each.is_experimental}
 
     @cached_property
-    def _by_name(self) -> dict[str, list[OperatorDir]]:
+    def _by_last_part(self) -> dict[str, list[tuple[str, OperatorDir]]]:
+        by_part: dict[str, list[tuple[str, OperatorDir]]] = {}
+        for directory, declared in self._declared.items():
+            for each in declared.dependencies:
+                for part in {each, os.path.basename(each.replace(".", "/").rstrip("/"))}:
+                    by_part.setdefault(part, []).append((each, directory))
+        return by_part
+
+    @cached_property
+    def _borrowed(self) -> dict[str, list[tuple[str, OperatorDir]]]:
+        by_directory: dict[str, list[tuple[str, OperatorDir]]] = {}
+        for borrower, declared in self._declared.items():
+            for directory, glob in map(os.path.split, declared.borrowed):
+                by_directory.setdefault(directory, []).append((glob, borrower))
+        return by_directory
+
+    @cached_property
+    def _declared(self) -> dict[OperatorDir, _Declared]:
         directories = self._repository.directories()
         declared = self._repository.runner.map(self._declared_by, directories, "Reading CMake")
-        by_name: dict[str, list[OperatorDir]] = {}
-        for directory, (names, doubts) in zip(directories, declared, strict=True):
-            for name in names:
-                by_name.setdefault(name, []).append(directory)
-            if doubts:
-                self.in_doubt[directory] = doubts[0]
-        return by_name
+        return dict(zip(directories, declared, strict=True))
 
-    def _declared_by(self, directory: OperatorDir) -> tuple[tuple[str, ...], tuple[Problem, ...]]:
-        if not any(self._may_declare(join(directory.path, each)) for each in (CMAKE_FILE, f"{HOST_DIR}/{CMAKE_FILE}")):
-            return (), ()
-        build = self._repository.build(directory.path)
-        return build.dependencies, (*build.errors, *build.unknown_dependencies)
+    def _declared_by(self, directory: OperatorDir) -> _Declared:
+        host = join(directory.path, HOST_DIR)
+        texts = {place: self._text(join(place, CMAKE_FILE)) for place in (directory.path, host)}
+        paths = [each for place, text in texts.items() for each in _files_named(place, text or "")]
+        declared = _Declared()
+        if any(text is None or _NEEDS_RUNNING.search(text.lower()) for text in texts.values()):
+            build = self._repository.build(directory.path)
+            declared = _Declared(build.dependencies, (), (*build.errors, *build.unknown_dependencies))
+            paths += [f"{host}/{each.text}/*_tiling*.cpp" for call in build.calls for each in call.directories]
+        foreign = {each for each in map(os.path.normpath, paths) if not is_within(each, directory.path)}
+        return declared._replace(borrowed=tuple(sorted(foreign)))
 
-    def _may_declare(self, file: str) -> bool:
+    def _text(self, file: str) -> str | None:
+        """None if the file is there, but cannot be read."""
         try:
-            content = read_bytes(self._repository.absolute(file)).lower()
+            return read_source(self._repository.absolute(file))
         except Unreadable:
-            return os.path.lexists(self._repository.absolute(file))
-        return any(sign in content for sign in _SIGNS)
+            return None if os.path.lexists(self._repository.absolute(file)) else ""
+
+
+def _files_named(place: str, text: str) -> Iterator[str]:
+    """The sources and scripts that a CMake file spells out. A variable at the start may be any directory above it."""
+    if not any(suffix in text for suffix in _BUILT_SUFFIXES):
+        return
+    for word in _WORD.findall(_COMMENT.sub("", text)):
+        if word.endswith(_BUILT_SUFFIXES):
+            variable, path = found.groups() if (found := _FROM_VARIABLE.fullmatch(word)) else ("", word)
+            yield join(place, path)
+            if variable and not variable.startswith("CMAKE_CURRENT_"):
+                parts = place.split("/")
+                yield from ("/".join([*parts[:end], path]) for end in range(len(parts)))

@@ -76,7 +76,7 @@ class IncludeSearch:
         owner_name = os.path.basename(owner)
         if owner_name in tail.split("/")[:-1] or ("/" not in tail and tail.startswith(f"{owner_name}_")):
             return True
-        return operator is not None and owner_name in self._repository.build(operator).dependencies
+        return operator is not None and self._repository.build(operator).depends_on(owner)
 
     def _own_files(self, operator: str) -> list[str]:
         if operator not in self._listings:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.planning.changes import Changes
+from opscan.planning.git import Git
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
 from opscan.upstream.names import Named, Selection, ci_socs, look_up
@@ -29,10 +30,8 @@ class Stage(NamedTuple):
 
 def recent_changes(repository: Repository, base: str | None, precise: bool) -> Changes:
     """The branch's commits, the last commit, and staged and unstaged edits. Untracked files count only if precise."""
-    from opscan.planning.git import Git
-
     git = Git(repository.root)
-    starts = [git.merge_base(base or repository.config.ci.base)]
+    starts = [git.merge_base(base, repository.config.ci.base)]
     if parent := git.commit("HEAD~1"):
         starts.append(parent)
     elif git.is_shallow:

@@ -1,4 +1,5 @@
 import random
+import shlex
 import shutil
 
 import pytest
@@ -96,6 +97,85 @@ def test_dependencies(tree):
     assert "m/e/CMakeLists.txt:1: warning" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("cmake", "file"),
+    [
+        ("add_modules_sources(DEPENDENCIES m.common)", "m/common/op_host/x.cpp"),
+        ('set(b_depends m/a m/common CACHE INTERNAL "")', "m/a/op_kernel/x.cpp"),
+        ("if(OPEN)\nset(b_depends m/common PARENT_SCOPE)\nendif()", "m/common/deep/op_host/x.cpp"),
+        ("target_sources(t PRIVATE ../a/op_api/x.cpp)", "m/a/op_api/x.cpp"),
+        ('file(GLOB S "${CMAKE_CURRENT_SOURCE_DIR}/../common/*.cpp")', "m/common/x.cpp"),
+        ("target_sources(t PRIVATE\n${OPS_DIR}/m/a/op_host/x.cpp)", "m/a/op_host/x.cpp"),
+        ("target_sources(t PRIVATE ../a/op_host/x.cpp)", "m/a/op_host/x.h"),
+        ("include(${PROJECT_SOURCE_DIR}/shared/x.cmake)", "shared/x.cmake"),
+        ("add_modules_sources(NPU_ARCH dav_3510 TILING_DIR ../../a/op_host/v)", "m/a/op_host/v/a_tiling.cpp"),
+    ],
+)
+def test_what_cmake_takes_from_elsewhere(tree, cmake, file):
+    tree.write(file)
+    tree.write("m/a/op_host/x.cpp", '#include "x.h"')
+    tree.operator("m/b", add("ascend950"), cmake)
+    tree.operator("m/c", "", "# ../a/op_host/x.cpp\nfile(GLOB S ${DIR}/op_host/*.cpp)\nset(c_depends n/a n.common)")
+    assert [each for each in affected(tree, file) if each != "m/a"] == ["m/b"]
+    assert affected(tree, "m/a/op_graph/other.cpp") == ["m/a"]
+
+
+def test_a_header_that_only_linked_code_includes(tree):
+    tree.write("common/src/plan.cpp", '#include "detail.h"')
+    tree.write("common/inc/plan.hpp")
+    tree.write("m/a/op_host/a.cpp", '#include "plan.hpp"')
+    tree.write("m/b/op_host/b.cpp")
+    assert affected(tree, "common/src/detail.h") == ["m/a"]
+
+
+def test_cmake_above_an_operator_counts_within_another_operator_too(tree):
+    for path in ("m/outer", "m/outer/inner", "m/other"):
+        tree.operator(path, add("ascend950"))
+    assert affected(tree, "m/outer/CMakeLists.txt") == ["m/outer", "m/outer/inner"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        " M math/lerp/op_kernel/lerp.cpp",
+        "?? math/lerp/op_kernel/new.h",
+        "D       math/lerp/op_kernel/gone.h",
+        " math/lerp/op_kernel/lerp.cpp | 12 ++--",
+        "README.md math/lerp/op_kernel/lerp.cpp",
+        "math/lerp/op_kernel/lerp.cpp,build.sh",
+        '["math/lerp/op_kernel/lerp.cpp"]',
+        "fatal: bad revision 'origin/master'",
+    ],
+)
+def test_a_line_that_is_no_path_is_refused(demo, line):
+    assert "changes.txt:1: this line" in demo.error("affected", *demo.changed(line))
+
+
+def test_deleted_files_may_have_had_odd_names(demo):
+    assert affected(demo, "math/lerp/op_kernel/lerp.cpp - Copy", "docs/about build.sh") == ["math/lerp"]
+
+
+def test_a_root_below_the_top_of_git(tree, demo):
+    shutil.copytree(demo.root, tree.root / "src/ops")
+    tree.commit()
+    tree.write("src/ops/math/lerp/op_kernel/lerp.cpp")
+    listed = tree.git("diff", "--name-only")
+    assert tree.lines("affected", "-f", "-", input=listed, cwd="src/ops") == ["math/lerp"]
+    as_in_a_hook = {"GIT_DIR": str(tree.root / ".git")}
+    assert tree.lines("affected", "--root", "src/ops", env=as_in_a_hook) == ["math/lerp"]
+    shutil.copytree(demo.root, tree.root / "unpacked")
+    tree.write(".gitignore", "unpacked")
+    assert "git ignores" in tree.error("affected", "--root", "unpacked")
+
+
+def test_bases_that_name_no_commit(demo):
+    demo.git("init", "-q")
+    assert "no commit yet" in demo.error("affected")
+    demo.commit()
+    assert "--base is empty" in demo.error("matrix", "--base", "")
+    assert "one branch or commit" in demo.error("affected", "--base", "master...HEAD")
+
+
 def test_socs_narrow_only_where_that_is_certain(demo):
     host = "math/is_finite/op_host"
     every = socs(demo, f"{host}/is_finite_def.cpp")["math/is_finite"]
@@ -140,16 +220,22 @@ def test_base_is_the_merge_base_and_the_work_tree_counts(demo):
     assert demo.lines("affected") == ["activation/gelu", "math/lerp", "math/outer", "math/square"]
 
 
-def test_a_base_that_a_shallow_clone_lacks_gives_a_fetch_that_works(demo, tmp_path):
+@pytest.mark.parametrize(
+    "form", ["origin/master", "master", "refs/remotes/origin/master", "fork/master~0", "HEAD~1", "v1", "{}", "{:.9}"]
+)
+def test_a_base_that_a_shallow_clone_lacks_gives_a_fetch_that_works(demo, tmp_path, form):
     demo.commit()
+    demo.git("tag", "-am", "first", "v1")
+    base = form.format(demo.git("rev-parse", "HEAD").strip())
     demo.git("checkout", "-qb", "work")
     demo.write("math/lerp/op_kernel/new.h")
     demo.commit()
     demo.git("clone", "-q", "--depth=1", demo.root.as_uri(), str(tmp_path / "shallow"))
     shallow = Tree(tmp_path / "shallow")
-    advice = shallow.error("affected", "--base", "origin/master")
-    shallow.git(*advice.partition("run: git ")[2].split())
-    assert shallow.lines("affected", "--base", "origin/master") == ["math/lerp"]
+    shallow.git("remote", "add", "fork", demo.root.as_uri())
+    advice = shallow.error("affected", "--base", base)
+    shallow.git(*shlex.split(advice.partition("run: git ")[2]))
+    assert shallow.lines("affected", "--base", base) == ["math/lerp"]
     assert "no --output=x" in shallow.error("affected", "--base=--output=x")
 
 
