@@ -13,7 +13,7 @@ from opscan.planning.kernel_options import changed_types
 from opscan.planning.narrowing import socs_served
 from opscan.repo.build import CMAKE_FILE
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.repo.layout import HOST_DIR, KERNEL_DIR
+from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_within
 from opscan.repo.operator import Operator, snake_case
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
@@ -62,7 +62,7 @@ def find_affected(repository: Repository, changes: Changes) -> Impact:
 
 
 def _expanded(repository: Repository, paths: Iterable[str]) -> Iterator[str]:
-    for path in paths:
+    for path in (each.removesuffix("/") for each in paths):
         yield from (list(repository.layout.files(path)) if os.path.isdir(repository.absolute(path)) else ()) or [path]
 
 
@@ -172,9 +172,15 @@ class _Tracer:
 
     def _through_parent_cmake(self, file: str) -> Iterator[_Hit]:
         directory, name = os.path.split(file)
+        directories = self._repository.directories()
         if directory and (name == CMAKE_FILE or name.endswith(".cmake")):
-            below = [each for each in self._repository.directories() if each.path.startswith(directory + "/")]
+            below = [each for each in directories if each.path.startswith(directory + "/")]
             yield from (_Hit(each, "it builds the operators below it") for each in self._repository.operators_of(below))
+        parts = directory.split("/")
+        if name == CMAKE_FILE and "common" in parts and _USERS.isdisjoint(parts) and not self._ownership.holder(file):
+            above = "/".join(parts[: parts.index("common")]) or "."
+            served = self._repository.operators_of([each for each in directories if is_within(each.path, above)])
+            yield from (_Hit(each, "it builds shared code that the operator may link") for each in served)
 
     def _through_kernel_options(self) -> Iterator[_Hit]:
         types = changed_types(self._repository.root, self._changes)

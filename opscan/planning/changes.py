@@ -18,7 +18,7 @@ _BETWEEN_PATHS = re.compile(r"""[\s,;|"'\[\]]+""")
 
 
 class Changes(NamedTuple):
-    files: tuple[str, ...]  # from the root, each once; some may no longer exist
+    files: tuple[str, ...]  # from the root, each once; some may no longer exist, and a directory may end in `/`
     # The contents that a file had before, with None for one that cannot be had.
     earlier: Callable[[str], Iterable[bytes | None]] = lambda _: (None,)
 
@@ -49,7 +49,8 @@ def from_list(list_file: str, root: str) -> Changes:
                 path = _path(line, root).removeprefix(prefix)
                 if not os.path.lexists(f"{root}/{path}"):
                     _refuse_if_no_path(line, root, prefix)
-                files[path] = None
+                is_directory = line.endswith(("/", "\\")) and path != "."
+                files[path + "/" * is_directory] = None
             except ValueError as error:
                 raise OpscanError(f"{list_file}:{number}: {error}") from None
     return Changes(tuple(files))

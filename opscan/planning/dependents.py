@@ -14,7 +14,7 @@ from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, is_within
 from opscan.repo.repository import Repository
 
 _NEEDS_RUNNING = re.compile(r"depend|include\s*\(|\.\./")
-_COMMENT = re.compile(r"#\[(=*)\[(?s:.*?)\]\1\]|#.*")
+_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#\[(=*)\[(?s:.*?)\]\2\]|#.*')  # or a string, to be kept
 _WORD = re.compile(r'[^\s"();]+')
 _BUILT_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".asc", ".cce", ".cmake")
 _FROM_VARIABLE = re.compile(r"\$\{(\w+)\}/(.*)")
@@ -82,7 +82,7 @@ class Dependents:
 
     def _declared_by(self, directory: OperatorDir) -> _Declared:
         host = join(directory.path, HOST_DIR)
-        texts = {place: self._text(join(place, CMAKE_FILE)) for place in (directory.path, host)}
+        texts = cmake_texts(self._repository, directory.path)
         paths = [each for place, text in texts.items() for each in _files_named(place, text or "")]
         declared = _Declared()
         if any(text is None or _NEEDS_RUNNING.search(text.lower()) for text in texts.values()):
@@ -92,19 +92,24 @@ class Dependents:
         foreign = {each for each in map(os.path.normpath, paths) if not is_within(each, directory.path)}
         return declared._replace(borrowed=tuple(sorted(foreign)))
 
-    def _text(self, file: str) -> str | None:
-        """None if the file is there, but cannot be read."""
+
+def cmake_texts(repository: Repository, operator: str) -> dict[str, str | None]:
+    """An operator's CMake files without their comments, by directory. None for one that cannot be read."""
+    texts: dict[str, str | None] = {}
+    for place in (operator, join(operator, HOST_DIR)):
+        path = repository.absolute(join(place, CMAKE_FILE))
         try:
-            return read_source(self._repository.absolute(file))
+            texts[place] = _COMMENT.sub(r"\1", read_source(path))
         except Unreadable:
-            return None if os.path.lexists(self._repository.absolute(file)) else ""
+            texts[place] = None if os.path.lexists(path) else ""
+    return texts
 
 
 def _files_named(place: str, text: str) -> Iterator[str]:
     """The sources and scripts that a CMake file spells out. A variable at the start may be any directory above it."""
     if not any(suffix in text for suffix in _BUILT_SUFFIXES):
         return
-    for word in _WORD.findall(_COMMENT.sub("", text)):
+    for word in _WORD.findall(text):
         if word.endswith(_BUILT_SUFFIXES):
             variable, path = found.groups() if (found := _FROM_VARIABLE.fullmatch(word)) else ("", word)
             yield join(place, path)

@@ -5,11 +5,13 @@ import re
 from collections.abc import Collection, Iterator
 
 from opscan.cpp import sdk
+from opscan.planning.dependents import cmake_texts
 from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_experimental, is_within, join
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
 
 _LEADING_DOTS = re.compile(r"^(?:\.\.?/)+")
+_AFTER_SLASH = re.compile(r"/([\w.-]+)")
 _APART = frozenset({"tests", "examples", "scripts", "docs"})  # on the include path of their own kind only
 
 
@@ -17,6 +19,7 @@ class IncludeSearch:
     def __init__(self, repository: Repository, ownership: Ownership, files: Collection[str]) -> None:
         self._repository, self._ownership, self._files = repository, ownership, files
         self._listings: dict[str, list[str]] = {}
+        self._cmake_paths: dict[str, set[str]] = {}
         self._by_name: dict[str, list[str]] = {}
         for each in repository.directories():
             self._by_name.setdefault(each.name, []).append(each.path)
@@ -76,7 +79,16 @@ class IncludeSearch:
         owner_name = os.path.basename(owner)
         if owner_name in tail.split("/")[:-1] or ("/" not in tail and tail.startswith(f"{owner_name}_")):
             return True
-        return operator is not None and self._repository.build(operator).depends_on(owner)
+        return operator is not None and (
+            self._repository.build(operator).depends_on(owner) or owner_name in self._directories_in_cmake(operator)
+        )
+
+    def _directories_in_cmake(self, operator: str) -> set[str]:
+        """The parts of each path that its CMake spells out; any may be an include directory."""
+        if operator not in self._cmake_paths:
+            texts = cmake_texts(self._repository, operator).values()
+            self._cmake_paths[operator] = {part for text in texts for part in _AFTER_SLASH.findall(text or "")}
+        return self._cmake_paths[operator]
 
     def _own_files(self, operator: str) -> list[str]:
         if operator not in self._listings:

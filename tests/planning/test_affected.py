@@ -23,7 +23,7 @@ def socs(tree, file):
 
 def test_own_files_select_their_operator_alone(demo):
     assert affected(demo, "math/lerp/CMakeLists.txt", "math/lerp/op_kernel/gone.h") == ["math/lerp"]
-    assert affected(demo, "experimental/math/lerp") == ["experimental/math/lerp"]
+    assert affected(demo, "experimental/math/lerp/") == ["experimental/math/lerp"]
     assert affected(demo, "math/lerp/README.md", "math/lerp/docs/figure.png", "math/gone/op_host/gone_def.cpp") == []
 
 
@@ -38,7 +38,9 @@ def test_reasons_give_the_chain(demo):
 def test_what_builds_read(demo):
     assert len(affected(demo, "cmake/anything.cmake")) == len(affected(demo, "build.sh")) == 11
     assert affected(demo, "conversion/CMakeLists.txt") == ["conversion/concat", "conversion/stack"]
-    assert affected(demo, "cmake/README.md") == []
+    assert affected(demo, "conversion/common/op_host/CMakeLists.txt") == ["conversion/concat", "conversion/stack"]
+    assert len(affected(demo, "common/CMakeLists.txt")) == 11
+    assert affected(demo, "cmake/README.md", "common/tests/CMakeLists.txt") == []
     assert "reaches no operator" in demo.error("affected", "--why", *demo.changed("scripts/x.py"), status=0)
     demo.write("opscan.toml", '[ci]\nbuild-files = ["scripts"]')
     assert len(affected(demo, "scripts/x.py")) == 11
@@ -118,6 +120,14 @@ def test_what_cmake_takes_from_elsewhere(tree, cmake, file):
     tree.operator("m/c", "", "# ../a/op_host/x.cpp\nfile(GLOB S ${DIR}/op_host/*.cpp)\nset(c_depends n/a n.common)")
     assert [each for each in affected(tree, file) if each != "m/a"] == ["m/b"]
     assert affected(tree, "m/a/op_graph/other.cpp") == ["m/a"]
+
+
+def test_an_include_directory_that_cmake_adds(tree):
+    tree.write("m/a/op_host/helper.h")
+    for name, start in (("b", ""), ("c", "# ")):
+        tree.write(f"m/{name}/op_host/x.cpp", '#include "helper.h"')
+        tree.write(f"m/{name}/CMakeLists.txt", f"{start}target_include_directories(t PRIVATE ../a/op_host)")
+    assert affected(tree, "m/a/op_host/helper.h") == ["m/a", "m/b"]
 
 
 def test_a_header_that_only_linked_code_includes(tree):

@@ -39,6 +39,10 @@ def test_a_deleted_file_gives_a_kind_to_a_selected_operator(demo):
     assert commands(demo, files) == [f"{UT} --ops=lerp --opkernel --soc=ascend910b"]
 
 
+def test_a_listed_directory_gives_its_kind(demo):
+    assert commands(demo, ["math/lerp/op_kernel/"]) == [f"{UT} --ops=lerp --opkernel --soc=ascend910b"]
+
+
 def test_a_directory_with_tests_alone_is_selected(demo):
     demo.write("math/young/tests/ut/op_host/test_young.cpp")
     files = demo.changed("math/young/tests/ut/op_host/test_young.cpp")
