@@ -19,5 +19,9 @@ class Foresight:
         return None
 
     def denial(self, soc: str) -> Problem | None:
-        line = readme_denies_support.denials(self._unit).get(soc) if self._unit.nested else None
-        return Problem(self._unit.readme, line, f"this row denies {soc}; mark it √") if line else None
+        """The README's row that denies the SoC, or why there is no telling."""
+        if not self._unit.nested:
+            return None
+        if line := readme_denies_support.denials(self._unit).get(soc):
+            return Problem(self._unit.readme, line, f"this row denies {soc}; mark it √")
+        return readme_denies_support.why_unreadable(self._unit)

@@ -222,6 +222,20 @@ def test_config_directory_with_an_unknown_name(tree):
     assert [each["rule"] for each in found] == ["unknown-soc", "unused-binary-config"]
 
 
+@pytest.mark.parametrize(("encoding", "line", "cause"), [("gbk", 3, "is not UTF-8"), ("utf-16", 1, "UTF-16")])
+def test_a_readme_in_another_encoding_is_named_as_the_cause(tree, encoding, line, cause):
+    text = "# 绝对值\n\n" + readme("| Ascend 950PR | × |")[README]
+    [found] = findings(tree, A5, {README: text.encode(encoding)})
+    assert (found["rule"], found["file"], found["line"]) == ("readme-denies-support", README, line)
+    assert cause in found["message"]
+    tree.operator(OP, add("ascend910b"))
+    assert f"note: {README}:{line}: " in tree.error("migrate", "--widen", status=0)
+
+
+def test_a_stray_byte_outside_the_readmes_table_does_not_matter(tree):
+    assert findings(tree, A5, {README: b"caf\xe9\n\n" + readme("| Ascend 950PR | √ |")[README].encode()}) == []
+
+
 def test_definition_name(tree):
     tree.write("math/abs_v2/op_host/abs_def.cpp", definition(A5, "Abs"))
     [found] = tree.json("check", status=1)["findings"]

@@ -1,8 +1,11 @@
+import os
 import re
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.inspection import Inspection
+from opscan.facts import Problem
+from opscan.files import Unreadable, read_source
 from opscan.socs import readme_products
 
 RULE = Rule(
@@ -10,7 +13,8 @@ RULE = Rule(
     WARNING,
     "The README marks a registered SoC as unsupported.",
     why="""Users choose operators by the README's product table, while the build and CI go by the registration. The
-    reverse, a √ with no registration, is normal: another implementation may serve that product.""",
+    reverse, a √ with no registration, is normal: another implementation may serve that product. A README whose table
+    is not UTF-8 cannot be judged, and gives this warning too.""",
     example='| <term>Ascend 950PR/Ascend 950DT</term> | × |    beside    AddConfig("ascend950")',
     remedy="Mark the product √, or remove the registration.",
 )
@@ -18,12 +22,15 @@ RULE = Rule(
 _ROW = re.compile(r"^[^\S\n]*\|?([^|\n]+)\|([^|\n]+)", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _DECORATION = re.compile(r"<[^<>]*>|&nbsp;|[\s*`\ufe0f]")
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how read_source passes on a byte that is not UTF-8
 _NO, _YES = frozenset("×xX✗✘✕❌"), frozenset("√✓✔✅")
 
 
 def check(unit: Inspection) -> Iterator[Finding]:
     if not (unit.nested and unit.nested.socs):
         return
+    if problem := why_unreadable(unit):
+        yield RULE.at(*problem, "", unit.path)
     for soc, line in denials(unit).items():
         if soc in unit.nested.socs:
             call = next(each for each in unit.nested.registrations if each.soc == soc)
@@ -32,6 +39,21 @@ def check(unit: Inspection) -> Iterator[Finding]:
                 "mark it √, or remove the registration"
             )
             yield RULE.at(unit.readme, line, message, soc, unit.path)
+
+
+def why_unreadable(unit: Inspection) -> Problem | None:
+    """What keeps the product table from being read. Its marks and some of its products are not ASCII."""
+    text, path = unit.text(unit.readme), f"{unit.root}/{unit.readme}"
+    if not text and os.path.exists(path):
+        try:
+            read_source(path)
+        except Unreadable as error:
+            return Problem(unit.readme, 1, f"the product table is not checked, as the file {error}")
+    for number, line in enumerate(text.split("\n"), 1):
+        if "|" in line and _UNDECODED.search(line):
+            message = "this row is not UTF-8, so the product table cannot be checked; save the file as UTF-8"
+            return Problem(unit.readme, number, message)
+    return None
 
 
 def denials(unit: Inspection) -> dict[str, int]:
