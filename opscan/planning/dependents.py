@@ -13,7 +13,7 @@ from opscan.repo.build import CMAKE_FILE, dependency_means
 from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, is_within, join
 from opscan.repo.repository import Repository
 
-_NEEDS_RUNNING = re.compile(r"depend|include\s*\(|\.\./")
+_NEEDS_RUNNING = re.compile(r"depend|include\s*\(|cmake_language|\.\./")
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#\[(=*)\[(?s:.*?)\]\2\]|#.*')  # or a string, to be kept
 _WORD = re.compile(r'[^\s"();]+')
 _BUILT_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".asc", ".cce", ".cmake")

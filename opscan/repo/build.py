@@ -87,6 +87,7 @@ def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None
     # A project's root includes the SDK's scripts, which are not in the tree.
     unread = () if invocations or directory == "." else script.unread_files
     hidden = [Problem(each.file, each.line, _HIDDEN_CALL) for each in unread]
+    hidden += [Problem(each.file, each.line, f"{each.reason}; write the command out") for each in script.unfollowed]
     unknown_tiling = list(hidden)
     dependencies = [each for call in script.invocations if call.name == "add_dependent_ops" for each in call.arguments]
     declared = os.path.basename(directory) + _DEPENDS_SUFFIX

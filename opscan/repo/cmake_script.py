@@ -67,6 +67,7 @@ class Script:
         self.inherited: dict[str | None, Variables] = {}  # at the add_subdirectory of a name; None if that is computed
         self.assignments: list[tuple[str, Sequence[Word | Opaque]]] = []  # of every set() and append, in any scope
         self.unread_files: list[Opaque] = []  # that an include() names
+        self.unfollowed: list[Opaque] = []  # commands that may run any other
         self._unread_include: Opaque | None = None
         self._defined: dict[str, tuple[str, Command, Sequence[Command]]] = {}  # functions and macros: file, head, body
         self._guards: list[Command] = []
@@ -208,6 +209,10 @@ class Script:
             self._set(command, values[0].text, values[1:] if name == "set" else [])
         elif name == "include":
             self._include(command, values)
+        elif name == "cmake_language" and _runs_code(values):
+            cause = Opaque(self._files[-1], command.line, "opscan does not follow cmake_language()")
+            self.unfollowed.append(cause)
+            self._forget_all(cause)
         elif not (name == "list" and self._list(values)):
             for target in results(name, [each.text if isinstance(each, Word) else "" for each in values]):
                 reason = f"{target} is computed by {name}()"
@@ -304,6 +309,11 @@ class Script:
                 words.append(Word(element, file, line, written, argument.start + offset))
             offset += len(element) + 1
         return words
+
+
+def _runs_code(values: Sequence[Word | Opaque]) -> bool:
+    """Whether these arguments of cmake_language() may run or defer a command."""
+    return any(isinstance(each, Opaque) or each.text in ("CALL", "EVAL", "DEFER") for each in values[:1])
 
 
 def _without_start(path: str) -> str:

@@ -94,6 +94,30 @@ def test_what_cannot_be_followed_is_a_problem(tree, before, line):
     assert f"math/op/CMakeLists.txt:{line}: problem" in tree.error("tiling", "--soc", "950", "op", status=3)
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "CALL add_all_modules_sources COMPUTE_UNIT ascend950 TILING_DIR a",
+        'EVAL CODE "add_modules_sources(COMPUTE_UNIT ascend950 TILING_DIR a)"',
+        "DEFER CALL register",
+        "$ENV{HOW} register",
+    ],
+)
+def test_code_that_cmake_language_runs_is_a_problem(tree, arguments):
+    tree.operator("math/op", "", f"\nCMAKE_LANGUAGE({arguments})")
+    said = tree.error("tiling", "--soc", "950", "op", status=3)
+    assert "math/op/CMakeLists.txt:2: problem: opscan does not follow cmake_language()" in said
+    assert "[unresolved-tiling]" in tree.output("check")
+    tree.operator("math/other")
+    assert "math/op" in tree.lines("affected", *tree.changed("math/other/op_host/other_def.cpp"))
+
+
+def test_only_a_cmake_language_that_runs_code_puts_variables_in_doubt(tree):
+    lists = "set(KEYS ascend950)\nset(DIRS a)\n"
+    assert tiling(tree, lists + "cmake_language(GET_MESSAGE_LOG_LEVEL LEVEL)\n" + WITH_VARIABLES) == ["a"]
+    assert tiling(tree, lists + 'cmake_language(EVAL CODE "set(DIRS b)")\n' + WITH_VARIABLES, status=3) == []
+
+
 def random_script(chance):
     def value():
         word, variable = f"w{chance.randrange(99)}", "${" + chance.choice("ABC") + "}"
