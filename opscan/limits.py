@@ -21,6 +21,11 @@ class LimitExceeded(Exception):
         super().__init__(f"past the limit on {what} ({limit:,}{' ' + unit if unit else ''})")
 
 
+class TooDeep(LimitExceeded):
+    def __init__(self) -> None:
+        super().__init__("nesting", NESTING, "levels")
+
+
 class Clock:
     """Raises once this thread has used up its processor time. A busy machine does not make that sooner."""
 

@@ -27,11 +27,7 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
         except Unbalanced as error:
             return Found.failure(*unit.place(error.row), error)
         except (limits.LimitExceeded, RecursionError) as error:
-            cause = (
-                limits.LimitExceeded("nesting", limits.NESTING, "levels")
-                if isinstance(error, RecursionError)
-                else error
-            )
+            cause = limits.TooDeep() if isinstance(error, RecursionError) else error
             if decisions:
                 raise cause from None
             return Found.failure(

@@ -61,7 +61,7 @@ class Evaluator(Machine):
         self.steps.spend()
         self._depth += 1
         if self._depth > limits.NESTING:
-            raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
+            raise limits.TooDeep()
 
     def run(self) -> list[tuple[str, int, bool]]:
         """Records every registration. Returns each type with its row, and whether OP_ADD names it there."""

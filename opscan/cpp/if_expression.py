@@ -22,7 +22,7 @@ def evaluate_if(
     def value(node: Node, depth: int) -> Value:
         depth += 1
         if depth > limits.NESTING:
-            raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
+            raise limits.TooDeep()
         operator = node.child_by_field_name("operator")
         symbol = arithmetic.ALTERNATIVE_SPELLINGS.get(operator.type, operator.type) if operator else ""
         match node.type:

@@ -77,7 +77,7 @@ class _Indexer:
     def add_all(self, parent: Node, scope: Path, owner: Class | None = None) -> None:
         self._depth += 1
         if self._depth > limits.NESTING:
-            raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
+            raise limits.TooDeep()
         for node in parent.named_children:
             self._add(node, scope, owner, None)
         self._depth -= 1

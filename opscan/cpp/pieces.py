@@ -55,7 +55,7 @@ def pieces(source: bytes, clock: limits.Clock | None = None) -> Iterator[Piece]:
         elif symbol in b"({":
             opened.append(mark)
             if len(opened) + len(namespaces) > limits.NESTING:
-                raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
+                raise limits.TooDeep()
             continue
         elif symbol == b"}" and not opened and len(namespaces) > 1:
             ends_piece, end = True, mark.start()

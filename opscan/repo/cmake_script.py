@@ -161,7 +161,7 @@ class Script:
 
     def _run_guarded(self, guard: Command, body: Sequence[Command], variables: Variables) -> Variables:
         if len(self._guards) >= limits.NESTING:
-            raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
+            raise limits.TooDeep()
         self.variables = variables
         self._guards.append(guard)
         try:
