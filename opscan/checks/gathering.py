@@ -11,9 +11,9 @@ from opscan.checks.kernel_options import Owner
 from opscan.checks.rules import malformed_file
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
-from opscan.repo.build import CMAKE_FILE
+from opscan.repo.build import cmake_files
 from opscan.repo.kernel_configs import Malformed, read_kernel_options
-from opscan.repo.layout import OperatorDir, is_experimental, join
+from opscan.repo.layout import OperatorDir, is_experimental
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
 
@@ -37,7 +37,7 @@ def check_operators(repository: Repository, scope: Scope, selection: Selection) 
         operators = [each for each in unit.operators if not scope.spares(each.path)]
         found = {finding for check in checks for finding in check(unit)}
         findings = [each for each in found if not scope.spares(each.operator)]
-        files = {join(unit.path, CMAKE_FILE), join(unit.host, CMAKE_FILE), unit.readme}
+        files = {*cmake_files(unit.path), unit.readme}
         files.update(file for each in operators for scan in each.scans for file in (scan.file, *scan.headers))
         files.update(each.file for each in findings)
         comments = [each for file in files for each in suppressions.find(file, unit.text(file))]

@@ -8,18 +8,14 @@ from functools import cached_property
 from opscan.files import Unreadable
 from opscan.migrate.edits import Edit, as_read, is_linked, read_exact
 from opscan.migrate.outcome import Unsafe
-from opscan.repo.build import BY_ARCH, BY_SOC, CMAKE_FILE, TILING_DIR
-from opscan.repo.cmake_script import Word
+from opscan.repo.build import BY_ARCH, BY_SOC, CMAKE_FILE, TILING_DIR, cmake_files
 from opscan.repo.cmake_syntax import Argument, CMakeSyntaxError, Command, parse
+from opscan.repo.cmake_values import Word
 from opscan.repo.layout import HOST_DIR, join
 from opscan.repo.repository import Repository
 
 _KEYWORD = re.compile(r"[A-Z_]+")
 _SOC_LIST = "COMPUTE_UNITS"  # of the commands that set kernel options; it takes no arch names
-
-
-def build_files(directory: str) -> tuple[str, str]:
-    return join(directory, CMAKE_FILE), join(directory, f"{HOST_DIR}/{CMAKE_FILE}")
 
 
 class CMakeFiles:
@@ -80,7 +76,7 @@ class CMakeFiles:
     def _check_editable(self, word: Word, further_keywords: Sequence[str] = ()) -> Argument:
         written = word.written
         command = next((each for file, each in self._commands if file == word.file and written in each.arguments), None)
-        if word.file not in build_files(self._directory) or word.file in self._shared_files:
+        if word.file not in cmake_files(self._directory) or word.file in self._shared_files:
             raise Unsafe(word.file, word.line, f"{word.text} is set in a file that other operators may read")
         if is_linked(self._repository.root, word.file):
             raise Unsafe(word.file, word.line, "the file is reached through a symbolic link")
@@ -122,7 +118,7 @@ class CMakeFiles:
         """An if() that tells the two SoCs apart, around a command that decides which tiling is built."""
         guards: list[list[Command]] = []
         for file, command in self._commands:
-            if file not in build_files(self._directory):
+            if file not in cmake_files(self._directory):
                 continue
             if command.name == "if":
                 guards.append([command])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
-from opscan.migrate.cmake_files import build_files
+from opscan.repo.build import cmake_files
 from opscan.repo.layout import OperatorDir, is_within
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
@@ -43,7 +43,7 @@ def _is_meant(operator: Operator, paths: Sequence[str]) -> bool:
 
 
 def _files(operator: Operator) -> list[str]:
-    return [*build_files(operator.directory), *(each for scan in operator.scans for each in (scan.file, *scan.headers))]
+    return [*cmake_files(operator.directory), *(each for scan in operator.scans for each in (scan.file, *scan.headers))]
 
 
 def shared_files(repository: Repository) -> frozenset[str]:

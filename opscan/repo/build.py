@@ -1,12 +1,13 @@
 """What an operator's CMakeLists.txt tells the build: tiling directories and dependencies."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from opscan.facts import Problem
 from opscan.repo.cmake_script import CMAKE_FILE as CMAKE_FILE
-from opscan.repo.cmake_script import Invocation, Opaque, Script, Word
+from opscan.repo.cmake_script import Invocation, Script
+from opscan.repo.cmake_values import Elements, Opaque, Word, words_in
 from opscan.repo.layout import HOST_DIR, join
 from opscan.socs import SocTable
 
@@ -17,6 +18,7 @@ _WANTED = _MODULE_COMMANDS | {"target_sources", "add_dependent_ops"}
 _LIST_KEYWORDS = frozenset({"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES})
 _DEPENDS_SUFFIX = "_depends"  # ops-transformer and its offspring declare with set(<op>_depends ...)
 _SINGLE_KEYWORDS = frozenset({"DISABLE_IN_OPP", "HOSTCPU"})
+_ANY_KEYWORD = ""
 _HIDDEN_CALL = "this include() was not found, and may be what adds the operator's sources; give its path from here"
 
 
@@ -72,17 +74,26 @@ def dependency_means(dependency: str, directory: str) -> bool:
     return dependency == os.path.basename(directory) or ("/" in path and f"/{path}/" in f"/{directory}/")
 
 
+def cmake_files(directory: str) -> tuple[str, str]:
+    """The two files that may add an operator's sources: its own, and that of its op_host/."""
+    return join(directory, CMAKE_FILE), join(directory, f"{HOST_DIR}/{CMAKE_FILE}")
+
+
+def _run(root: str, directory: str, texts: Mapping[str, str]) -> tuple[Script, list[Invocation]]:
+    """The script after both files, and the calls that add sources: those of the first file that makes any."""
+    script = Script(root, _WANTED)
+    invocations: list[Invocation] = []
+    for file in cmake_files(directory):
+        if os.path.lexists(os.path.join(root, file)):
+            script.run_file(file, texts.get(file))
+            script.variables = script.inherited.get(HOST_DIR, script.inherited.get(None, script.variables))
+        invocations = invocations or [each for each in script.invocations if each.name in _MODULE_COMMANDS]
+    return script, invocations
+
+
 def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None) -> Build:
     """Reads the operator's CMake files, or the given texts in their place."""
-    own, host = join(directory, CMAKE_FILE), join(directory, f"{HOST_DIR}/{CMAKE_FILE}")
-    script = Script(root, _WANTED)
-    for file in (own, host):
-        if os.path.lexists(os.path.join(root, file)):
-            script.run_file(file, (texts or {}).get(file))
-            script.variables = script.inherited.get(HOST_DIR, script.inherited.get(None, script.variables))
-        if file == own:
-            from_own = [each for each in script.invocations if each.name in _MODULE_COMMANDS]
-    invocations = from_own or [each for each in script.invocations if each.name in _MODULE_COMMANDS]
+    script, invocations = _run(root, directory, texts or {})
     calls = []
     # A project's root includes the SDK's scripts, which are not in the tree.
     unread = () if invocations or directory == "." else script.unread_files
@@ -96,20 +107,22 @@ def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None
         keywords, lists = _by_keyword(invocation.arguments)
         keyword = BY_ARCH if lists.get(BY_ARCH) else BY_SOC
         keys, directories = lists.get(keyword, []), lists.get(TILING_DIR, [])
-        dependencies += [*lists.get(DEPENDENCIES, []), *lists.get("", [])]
+        dependencies += [*lists.get(DEPENDENCIES, []), *lists.get(_ANY_KEYWORD, [])]
         unknown = [
             *_unknown(keys, keyword),
             *_unknown(directories, TILING_DIR),
-            *_unknown(lists.get("", []), "the arguments"),
+            *_unknown(lists.get(_ANY_KEYWORD, []), "the arguments"),
         ]
         unknown_tiling += unknown
         if not unknown:
             calls.append(
-                ModuleCall(invocation.file, invocation.line, keywords.get(keyword), _words(keys), _words(directories))
+                ModuleCall(
+                    invocation.file, invocation.line, keywords.get(keyword), words_in(keys), words_in(directories)
+                )
             )
     return Build(
         tuple(calls),
-        tuple(dict.fromkeys(each.text for each in _words(dependencies))),
+        tuple(dict.fromkeys(each.text for each in words_in(dependencies))),
         tuple(each for each in script.invocations if each.name == "target_sources"),
         tuple(script.errors),
         tuple(unknown_tiling),
@@ -118,7 +131,7 @@ def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None
 
 
 def _by_keyword(arguments: Iterable[Word | Opaque]) -> tuple[dict[str, Word], dict[str, list[Word | Opaque]]]:
-    """As cmake_parse_arguments does. Under "" are the computed arguments that may hold keywords themselves."""
+    """As cmake_parse_arguments does. Under _ANY_KEYWORD are the computed arguments that may hold keywords."""
     keywords: dict[str, Word] = {}
     lists: dict[str, list[Word | Opaque]] = {}
     current = None
@@ -126,7 +139,7 @@ def _by_keyword(arguments: Iterable[Word | Opaque]) -> tuple[dict[str, Word], di
         if isinstance(each, Word) and each.text in _LIST_KEYWORDS | _SINGLE_KEYWORDS:
             keywords[current := each.text] = each
         elif isinstance(each, Opaque) and (current is None or _LIST_KEYWORDS.intersection(each.hints)):
-            lists.setdefault("", []).append(each)
+            lists.setdefault(_ANY_KEYWORD, []).append(each)
         elif isinstance(each, Word) and each.text == "HOSTNAME" and current is None:
             current = each.text
         elif current and (isinstance(each, Opaque) or each.text):  # the call drops empty elements
@@ -135,11 +148,7 @@ def _by_keyword(arguments: Iterable[Word | Opaque]) -> tuple[dict[str, Word], di
     return keywords, lists
 
 
-def _words(values: Sequence[Word | Opaque]) -> tuple[Word, ...]:
-    return tuple(each for each in values if isinstance(each, Word))
-
-
-def _unknown(values: Sequence[Word | Opaque], what: str) -> list[Problem]:
+def _unknown(values: Elements, what: str) -> list[Problem]:
     opaque = (each for each in values if isinstance(each, Opaque))
     return [
         Problem(each.file, each.line, f"cannot tell {what}: {each.reason}; spell the list out with set()")

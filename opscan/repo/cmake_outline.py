@@ -5,9 +5,19 @@ from collections.abc import Sequence
 
 from opscan.repo.cmake_syntax import CMakeSyntaxError, Command
 
-BLOCKS = {"if": "endif", "foreach": "endforeach", "while": "endwhile", "function": "endfunction", "macro": "endmacro"}
-BLOCKS["block"] = "endblock"
+BLOCKS = {name: f"end{name}" for name in ("if", "foreach", "while", "function", "macro", "block")}
 READING_COMMANDS = re.compile(r"message|add_\w+|target_\w+|install|project|cmake_\w+_required|set_\w*propert\w+")
+_CONSTANTS = {
+    **dict.fromkeys(("1", "ON", "YES", "TRUE", "Y"), True),
+    **dict.fromkeys(("0", "OFF", "NO", "FALSE", "N"), False),
+}
+
+
+def constant_truth(branch: Command) -> bool | None:
+    """Whether the test of an if(), elseif() or else() holds; None unless it is a constant."""
+    if branch.name == "else":
+        return True
+    return _CONSTANTS.get(branch.arguments[0].text.upper()) if len(branch.arguments) == 1 else None
 
 
 def results(command: str, arguments: Sequence[str]) -> list[str]:

@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.inspection import Inspection
 from opscan.repo.build import BY_SOC, CMAKE_FILE, TILING_DIR
-from opscan.repo.cmake_script import Invocation, Opaque
+from opscan.repo.cmake_script import Invocation
+from opscan.repo.cmake_values import Opaque
 from opscan.repo.layout import NO_OPERATORS
 
 RULE = Rule(
