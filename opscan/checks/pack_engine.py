@@ -17,10 +17,11 @@ from opscan.cpp.lexer import BrokenSource
 from opscan.cpp.macros import Macro
 from opscan.facts import Problem
 from opscan.files import Unreadable, read_bytes, relative, source_text
+from opscan.repo import suffixes
 from opscan.repo.layout import is_within
-from opscan.repo.repository import SOURCE_SUFFIXES, Repository
+from opscan.repo.repository import Repository
 
-_SUFFIXES = (*SOURCE_SUFFIXES, ".c", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp", ".asc", ".cce")
+_SUFFIXES = (*suffixes.CODE, ".ipp", ".tpp")
 _SEARCHED_BYTES = 64 * 1024 * 1024  # generated sources can be huge, and need only be searched for the names
 _QUALIFIER = re.compile(r"^(?:\w*::)+")
 

@@ -4,21 +4,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from opscan import patterns
 from opscan.facts import Problem
 from opscan.planning.changes import Changes
-from opscan.planning.dependents import Dependents
-from opscan.planning.include_graph import SOURCE_SUFFIXES, IncludeGraph
-from opscan.planning.kernel_options import changed_types
 from opscan.planning.narrowing import socs_served
-from opscan.repo.build import CMAKE_FILE
-from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_within
-from opscan.repo.operator import Operator, snake_case
-from opscan.repo.ownership import Ownership
+from opscan.planning.tracing import TESTS_AND_EXAMPLES, Hit, Tracer
+from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
-
-_USERS = frozenset({"tests", "examples"})
 
 
 class Reason(NamedTuple):
@@ -41,15 +32,9 @@ class Impact(NamedTuple):
     doubts: Sequence[Problem]  # because of which an operator was selected
 
 
-class _Hit(NamedTuple):
-    operator: Operator
-    why: str
-    own_file: str | None = None
-
-
 def find_affected(repository: Repository, changes: Changes) -> Impact:
-    tracer = _Tracer(repository, changes)
-    hits: dict[tuple[str, str], dict[str, list[_Hit]]] = {}
+    tracer = Tracer(repository, changes)
+    hits: dict[tuple[str, str], dict[str, list[Hit]]] = {}
     without_effect = []
     for file in repository.runner.track(sorted(set(_expanded(repository, changes.files))), "Following changes"):
         found = list(tracer.hits(file))
@@ -62,11 +47,13 @@ def find_affected(repository: Repository, changes: Changes) -> Impact:
 
 
 def _expanded(repository: Repository, paths: Iterable[str]) -> Iterator[str]:
+    """A directory stands for the files below it, if it has any."""
     for path in (each.removesuffix("/") for each in paths):
-        yield from (list(repository.layout.files(path)) if os.path.isdir(repository.absolute(path)) else ()) or [path]
+        below = list(repository.layout.files(path)) if os.path.isdir(repository.absolute(path)) else []
+        yield from below or [path]
 
 
-def _summed_up(repository: Repository, hits_by_file: dict[str, list[_Hit]]) -> Affected:
+def _summed_up(repository: Repository, hits_by_file: dict[str, list[Hit]]) -> Affected:
     every = [hit for hits in hits_by_file.values() for hit in hits]
     operator = every[0].operator
     is_whole = any(hit.own_file is None for hit in every)
@@ -74,132 +61,9 @@ def _summed_up(repository: Repository, hits_by_file: dict[str, list[_Hit]]) -> A
     for hits in hits_by_file.values():
         files = [hit.own_file for hit in hits if hit.own_file]
         # A test that includes tiling code runs where that code does.
-        for file in [each for each in files if _USERS.isdisjoint(each.split("/"))] or files:
-            socs |= socs_served(repository, operator, file) if socs != operator.socs else socs
+        for file in [each for each in files if TESTS_AND_EXAMPLES.isdisjoint(each.split("/"))] or files:
+            if socs != operator.socs:  # else there is no need to read its CMake
+                socs |= socs_served(repository, operator, file)
     reasons = [Reason(file, hits[0].why) for file, hits in hits_by_file.items()]
-    return Affected(
-        operator, frozenset(socs), reasons, sorted({hit.own_file for hit in every if hit.own_file}), is_whole
-    )
-
-
-class _Tracer:
-    def __init__(self, repository: Repository, changes: Changes) -> None:
-        self._repository, self._changes = repository, changes
-        self._ownership = Ownership(repository)
-        self.graph = IncludeGraph(repository, self._ownership)
-        self.dependents = Dependents(repository)
-        self.doubts: set[Problem] = set()
-        self._shared_headers: dict[str, dict[str, list[str]]] = {}
-
-    def is_documentation(self, file: str) -> bool:
-        return patterns.matches(file, self._repository.config.ci.documentation)
-
-    def hits(self, file: str) -> Iterator[_Hit]:
-        """The nearest first."""
-        if self.is_documentation(file) and not file.endswith(SOURCE_SUFFIXES):
-            return
-        if patterns.matches(file, self._repository.config.ci.build_files):
-            yield from (_Hit(each, "every build reads it") for each in self._repository.operators())
-        elif file == KERNEL_OPTIONS:
-            yield from self._through_kernel_options()
-        else:
-            chains = self._chains(file)
-            yield from self._through_files(chains)
-            yield from self._through_dependencies(chains)
-            yield from self._through_parent_cmake(file)
-
-    def _chains(self, changed: str) -> dict[str, str]:
-        """Each file that the change reaches, and the shortest way there."""
-        chains, waiting = {changed: ""}, [changed]
-        for file in waiting:
-            for step, reached in (
-                ("implements", self._declarations(file)),
-                ("included by", self.graph.includers(file)),
-            ):
-                for each in reached:
-                    if each not in chains:
-                        chains[each] = _then(chains[file], f"{step} {each}")
-                        waiting.append(each)
-        return chains
-
-    def _declarations(self, file: str) -> list[str]:
-        """Shared code is linked, not included, so it reaches operators through the shared header of its name."""
-        stem, suffix = os.path.splitext(os.path.basename(file))
-        if suffix not in (".c", ".cc", ".cpp", ".cxx") or self._ownership.holder(file):
-            return []
-        shared = file.split("/")[:-1]
-        top = "/".join(shared[: shared.index("common") + 1] if "common" in shared else shared) or "."
-        if top not in self._shared_headers:
-            by_stem = self._shared_headers[top] = {}
-            for each in self._repository.layout.files(top):
-                if each.endswith((".h", ".hh", ".hpp", ".hxx")) and not self._ownership.holder(each):
-                    by_stem.setdefault(os.path.splitext(os.path.basename(each))[0], []).append(each)
-        return self._shared_headers[top].get(stem, [])
-
-    def _through_files(self, chains: dict[str, str]) -> Iterator[_Hit]:
-        files = [each for each in chains if not self.is_documentation(each)]
-        self._repository.operators_of(sorted({each for each in map(self._ownership.holder, files) if each}))
-        for file in files:
-            for operator in self._ownership.of(file):
-                own = "its own file" if os.path.lexists(self._repository.absolute(file)) else "its own file, now gone"
-                yield _Hit(operator, chains[file] or own, file)
-
-    def _through_dependencies(self, chains: dict[str, str]) -> Iterator[_Hit]:
-        reached: dict[str, str] = {}
-        for file, chain in chains.items():
-            if file.endswith(SOURCE_SUFFIXES) and (directory := _built_into(file)):
-                reached.setdefault(directory, _then(chain, f"a source of {directory}"))
-            for borrower in self.dependents.borrowers(file):
-                why = _then(chain, f"named in the CMake of {borrower.path}")
-                yield from (_Hit(each, why) for each in self._repository.operators_in(borrower))
-                reached.setdefault(borrower.path, why)
-        waiting = list(reached)
-        for directory in waiting:
-            declaring = [(each, f"in the DEPENDENCIES of {each.path}") for each in self.dependents.of(directory)]
-            if directory == waiting[0]:
-                self.doubts.update(self.dependents.in_doubt.values())
-                declaring += [
-                    (each, f"perhaps in the DEPENDENCIES of {each.path}, which {doubt.file}:{doubt.line} computes")
-                    for each, doubt in self.dependents.in_doubt.items()
-                ]
-            for dependent, step in declaring:
-                why = f"{reached[directory]}, {step}"
-                if dependent.path != directory:
-                    yield from (_Hit(each, why) for each in self._repository.operators_in(dependent))
-                if dependent.path not in reached:
-                    reached[dependent.path] = why
-                    waiting.append(dependent.path)
-
-    def _through_parent_cmake(self, file: str) -> Iterator[_Hit]:
-        directory, name = os.path.split(file)
-        directories = self._repository.directories()
-        if directory and (name == CMAKE_FILE or name.endswith(".cmake")):
-            below = [each for each in directories if each.path.startswith(directory + "/")]
-            yield from (_Hit(each, "it builds the operators below it") for each in self._repository.operators_of(below))
-        parts = directory.split("/")
-        if name == CMAKE_FILE and "common" in parts and _USERS.isdisjoint(parts) and not self._ownership.holder(file):
-            above = "/".join(parts[: parts.index("common")]) or "."
-            served = self._repository.operators_of([each for each in directories if is_within(each.path, above)])
-            yield from (_Hit(each, "it builds shared code that the operator may link") for each in served)
-
-    def _through_kernel_options(self) -> Iterator[_Hit]:
-        types = changed_types(self._repository.root, self._changes)
-        names = {snake_case(each) for each in types or ()}
-        for operator in self._repository.operators():
-            if types is None:
-                yield _Hit(operator, "any entry may have changed: the old version cannot be compared")
-            elif types & operator.types or (not operator.types and operator.name in names):
-                yield _Hit(operator, "its entry changed")
-            elif types and operator.problems:
-                yield _Hit(operator, "its entry may have changed: its definition cannot be read")
-
-
-def _then(chain: str, step: str) -> str:
-    return f"{chain}, {step}" if chain else step
-
-
-def _built_into(file: str) -> str | None:
-    """The operator directory of a host or kernel source. It goes by the path, since the operator may be gone."""
-    parts = file.split("/")
-    index = next((index for index, part in enumerate(parts) if part in (HOST_DIR, KERNEL_DIR)), 0)
-    return "/".join(parts[:index]) if index and _USERS.isdisjoint(parts) else None
+    own_files = sorted({hit.own_file for hit in every if hit.own_file})
+    return Affected(operator, frozenset(socs), reasons, own_files, is_whole)

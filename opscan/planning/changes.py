@@ -50,7 +50,7 @@ def from_list(list_file: str, root: str) -> Changes:
                 if not os.path.lexists(f"{root}/{path}"):
                     _refuse_if_no_path(line, root, prefix)
                 is_directory = line.endswith(("/", "\\")) and path != "."
-                files[path + "/" * is_directory] = None
+                files[f"{path}/" if is_directory else path] = None
             except ValueError as error:
                 raise OpscanError(f"{list_file}:{number}: {error}") from None
     return Changes(tuple(files))

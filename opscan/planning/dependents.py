@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from opscan.facts import Problem
 from opscan.files import Unreadable, read_source
+from opscan.repo import suffixes
 from opscan.repo.build import CMAKE_FILE, dependency_means
 from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, is_within, join
 from opscan.repo.repository import Repository
@@ -16,7 +17,7 @@ from opscan.repo.repository import Repository
 _NEEDS_RUNNING = re.compile(r"depend|include\s*\(|cmake_language|\.\./")
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#\[(=*)\[(?s:.*?)\]\2\]|#.*')  # or a string, to be kept
 _WORD = re.compile(r'[^\s"();]+')
-_BUILT_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".asc", ".cce", ".cmake")
+_BUILT_SUFFIXES = (*suffixes.COMPILED, ".cmake")
 _FROM_VARIABLE = re.compile(r"\$\{(\w+)\}/(.*)")
 
 

@@ -1,18 +1,18 @@
 """Who includes a file. Every source is glanced at once; only those that name the file are looked at closely."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from opscan import limits
 from opscan.cpp import include_lines
 from opscan.facts import Problem
 from opscan.files import Unreadable, read_bytes
 from opscan.planning.include_search import IncludeSearch
+from opscan.repo import suffixes
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
 
-SOURCE_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".c", ".cc", ".cpp", ".cxx", ".asc", ".cce")
 _SOURCE_BYTES = 16 * limits.FILE_BYTES  # generated tables are large, and only their directives are read
 _FILES_PER_JOB = 32
 
@@ -60,40 +60,33 @@ class IncludeGraph:
     def _mentions(self) -> dict[bytes, list[str]]:
         """The sources that may include a file, by the last part of its name."""
         mentions: dict[bytes, list[str]] = {}
-        unread = [each for each in self.files if not each.endswith(SOURCE_SUFFIXES)]
-        sources = [each for each in self.files if each.endswith(SOURCE_SUFFIXES)]
+        unread = [each for each in self.files if not each.endswith(suffixes.CODE)]
+        sources = [each for each in self.files if each.endswith(suffixes.CODE)]
         while sources:
             jobs = [sources[start : start + _FILES_PER_JOB] for start in range(0, len(sources), _FILES_PER_JOB)]
-            for job, found in zip(
-                jobs, self._repository.runner.map(self._glance, jobs, "Reading includes"), strict=True
-            ):
-                for file, names in zip(job, found, strict=True):
-                    if isinstance(names, Problem):
-                        self.problems.append(names)
-                        continue
-                    for name in names.splitlines():
-                        mentions.setdefault(name, []).append(file)
+            glances = self._repository.runner.map(lambda job: [*map(self._glance, job)], jobs, "Reading includes")
+            for file, names in zip(sources, chain.from_iterable(glances), strict=True):
+                if isinstance(names, Problem):
+                    self.problems.append(names)
+                    continue
+                for name in names.splitlines():
+                    mentions.setdefault(name, []).append(file)
             # A file of any other kind is a source too, if something includes it.
             sources = [each for each in unread if os.fsencode(each.rpartition("/")[2]) in mentions]
             unread = sorted(set(unread) - set(sources)) if sources else []
         return mentions
 
-    def _glance(self, files: Sequence[str]) -> list[bytes | Problem]:
-        return list(self._last_parts(files))
-
-    def _last_parts(self, files: Iterable[str]) -> Iterator[bytes | Problem]:
-        for file in files:
-            try:
-                content = read_bytes(f"{self._repository.root}/{file}", _SOURCE_BYTES)
-            except Unreadable as error:
-                is_dangling = not os.path.exists(self._repository.absolute(file))
-                yield b"" if is_dangling else Problem(file, 1, f"{error}, so its includes are not known")
-                continue
-            if file.endswith(SOURCE_SUFFIXES) and content.startswith((b"\xff\xfe", b"\xfe\xff")):
-                yield Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
-                continue
-            names = include_lines.mentioned(content)
-            yield b"\n".join({each.replace(b"\\", b"/").rpartition(b"/")[2].strip() for each in names})
+    def _glance(self, file: str) -> bytes | Problem:
+        """The last part of each name that the file may include, one a line."""
+        try:
+            content = read_bytes(f"{self._repository.root}/{file}", _SOURCE_BYTES)
+        except Unreadable as error:
+            is_dangling = not os.path.exists(self._repository.absolute(file))
+            return b"" if is_dangling else Problem(file, 1, f"{error}, so its includes are not known")
+        if file.endswith(suffixes.CODE) and content.startswith((b"\xff\xfe", b"\xfe\xff")):
+            return Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
+        names = include_lines.mentioned(content)
+        return b"\n".join({each.replace(b"\\", b"/").rpartition(b"/")[2].strip() for each in names})
 
     def _names_in(self, file: str) -> list[str]:
         if file not in self._included:

@@ -44,12 +44,11 @@ def plan_matrix(
     if (count := sum(min(shards, len(each)) for each in by_soc.values())) > MOST_JOBS:
         raise OpscanError(f"this matrix has {count} jobs, and GitHub allows {MOST_JOBS}; lower --shards, or name SoCs")
 
-    seconds = {soc: {name: timings.seconds(name, soc) if timings else None for name in by_soc[soc]} for soc in by_soc}
-    untimed = sorted(soc for soc in by_soc if all(each is None for each in seconds[soc].values()))
+    figures = {soc: {name: timings.seconds(name, soc) if timings else None for name in by_soc[soc]} for soc in by_soc}
+    untimed = sorted(soc for soc in by_soc if all(each is None for each in figures[soc].values()))
     wanted = [(soc, name) for soc in untimed for name in by_soc[soc]]
     files = [binary_config_path(by_soc[soc][name].directory, name, soc) for soc, name in wanted]
     counted = repository.runner.map(lambda file: _binaries(repository.root, file), files, "Counting kernels")
-    figures = seconds
     for (soc, name), found in zip(wanted, counted, strict=True):
         figures[soc][name] = None if isinstance(found, Problem) else found
 

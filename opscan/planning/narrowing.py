@@ -12,7 +12,7 @@ _HEADER_SUFFIXES = (".h", ".hpp")
 
 def socs_served(repository: Repository, operator: Operator, file: str) -> frozenset[str]:
     """Those that compile the file itself. Whatever includes it answers for itself."""
-    return operator.socs & _narrowed(repository, operator, file) or operator.socs
+    return (operator.socs & _narrowed(repository, operator, file)) or operator.socs
 
 
 def _narrowed(repository: Repository, operator: Operator, file: str) -> frozenset[str]:
