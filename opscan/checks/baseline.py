@@ -5,12 +5,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.errors import OpscanError
 from opscan.files import read_input
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
+from opscan.staging import stage
 
 RULE = Rule(
     "unused-baseline-entry",
@@ -63,6 +65,18 @@ def read(path: str) -> list[tuple[Entry, int]]:
     return entries
 
 
+def old_entries(accepted: str, target: str | None) -> list[tuple[Entry, int]]:
+    """What a run starts from. A target is read first, so that neither its entries nor some other file are lost."""
+    if target and os.path.exists(target):
+        if not os.path.isfile(target):
+            raise OpscanError(f"cannot write the baseline {target}: not a regular file")
+        if os.path.getsize(target):
+            return read(target)
+    if not accepted or (target and os.path.realpath(target) == os.path.realpath(accepted)):
+        return []
+    return read(accepted)
+
+
 def subtract(
     findings: Sequence[Finding], entries: Sequence[tuple[Entry, int]]
 ) -> tuple[list[Finding], list[tuple[Entry, int]]]:
@@ -83,22 +97,12 @@ def subtract(
 
 def write(path: str, entries: Iterable[Entry]) -> None:
     """One entry a line, sorted, so that changes merge well. The old file stays until the new one is whole."""
-    import shutil
-
     ordered = sorted(entries, key=lambda each: (each.file, each))
     lines = ",".join(f"\n    {json.dumps(each._asdict())}" for each in ordered)
     target = os.path.realpath(path)
-    draft = f"{target}.{os.getpid()}.tmp"
+    text = f'{{\n  "version": {FORMAT_VERSION},\n  "entries": [{lines}\n  ]\n}}\n'
     try:
-        with open(draft, "w", encoding="utf-8") as stream:
-            stream.write(f'{{\n  "version": {FORMAT_VERSION},\n  "entries": [{lines}\n  ]\n}}\n')
-            stream.flush()
-            os.fsync(stream.fileno())
-        if os.path.exists(target):
-            shutil.copymode(target, draft)
-        os.replace(draft, target)
+        with ExitStack() as cleanup:
+            os.replace(stage(target, text.encode(), cleanup), target)
     except OSError as error:
         raise OpscanError(f"cannot write the baseline {path}: {error.strerror}") from None
-    finally:
-        if os.path.lexists(draft):
-            os.unlink(draft)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 ERROR, WARNING = "error", "warning"
 
+Spot = tuple[str, int, str]  # the file, line and rule, by which a comment finds its finding
+
 
 class Finding(NamedTuple):
     file: str
@@ -13,6 +15,18 @@ class Finding(NamedTuple):
     message: str
     subject: str  # what it is about, such as a SoC; with no line number, so that it outlasts edits around it
     operator: str | None
+
+    @property
+    def spot(self) -> Spot:
+        return self.file, self.line, self.rule
+
+
+class Extent(NamedTuple):
+    """How much a run has checked."""
+
+    operators: int
+    sources: int  # by the rules of packs
+    has_kernel_options: bool
 
 
 class Rule(NamedTuple):

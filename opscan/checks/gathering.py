@@ -1,24 +1,31 @@
-"""Runs the built-in rules over the operators in scope, and over ascendc_config.json."""
+"""Runs the rules over what is in scope: operators, ascendc_config.json, and for packs any source."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from opscan.checks import rules, suppressions
-from opscan.checks.finding import Finding
+from opscan.checks.finding import Extent, Finding
 from opscan.checks.inspection import Inspection
 from opscan.checks.kernel_options import Owner
 from opscan.checks.rules import malformed_file
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.repo.build import cmake_files
-from opscan.repo.kernel_configs import Malformed, read_kernel_options
-from opscan.repo.layout import OperatorDir, is_experimental
+from opscan.repo.kernel_configs import KERNEL_OPTIONS, Malformed, read_kernel_options
+from opscan.repo.layout import OperatorDir, is_experimental, is_within
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
 
 
-class Inspected(NamedTuple):
+class Gathered(NamedTuple):
+    findings: list[Finding]
+    comments: dict[suppressions.Suppression, str]  # each with the operator directory that holds it, if that was checked
+    extent: Extent
+
+
+class _Inspected(NamedTuple):
     """What one directory gave."""
 
     path: str
@@ -28,11 +35,33 @@ class Inspected(NamedTuple):
     operators: int
 
 
-def check_operators(repository: Repository, scope: Scope, selection: Selection) -> list[Inspected]:
+def gather(repository: Repository, scope: Scope, selection: Selection) -> Gathered:
+    findings: list[Finding] = []
+    inspected = []
+    if not all(each.pack for each in selection.active):
+        inspected = _check_operators(repository, scope, selection)
+        findings += (finding for each in inspected for finding in each.findings)
+        findings += _check_kernel_options(repository, scope, inspected)
+    comments: dict[suppressions.Suppression, str] = {}
+    for each in inspected:
+        for comment in each.comments:
+            comments[comment] = each.path if is_within(comment.file, each.path) else comments.get(comment, "")
+    sources = 0
+    if selection.pack_rules:
+        from opscan.checks import pack_engine
+
+        more, its_comments, sources = pack_engine.check(repository, scope, selection.pack_rules)
+        findings += more
+        comments = dict.fromkeys(its_comments, "") | comments
+    has_kernel_options = scope.has_kernel_options and os.path.exists(repository.absolute(KERNEL_OPTIONS))
+    return Gathered(findings, comments, Extent(sum(each.operators for each in inspected), sources, has_kernel_options))
+
+
+def _check_operators(repository: Repository, scope: Scope, selection: Selection) -> list[_Inspected]:
     wanted = (*rules.OBSTACLES, *(each.name for each in selection.active))
     checks = [check for rule, check in rules.FOR_OPERATORS.items() if rule.name in wanted]
 
-    def inspect(directory: OperatorDir) -> Inspected:
+    def inspect(directory: OperatorDir) -> _Inspected:
         unit = Inspection(repository, directory)
         operators = [each for each in unit.operators if not scope.spares(each.path)]
         found = {finding for check in checks for finding in check(unit)}
@@ -42,16 +71,16 @@ def check_operators(repository: Repository, scope: Scope, selection: Selection) 
         files.update(each.file for each in findings)
         comments = [each for file in files for each in suppressions.find(file, unit.text(file))]
         # A shared header may hold a comment for an operator that is spared.
-        elsewhere = {each[:3] for each in found} - {each[:3] for each in findings}
-        comments = [each for each in comments if (each.file, each.target, each.rule) not in elsewhere]
+        elsewhere = {each.spot for each in found} - {each.spot for each in findings}
+        comments = [each for each in comments if each.spot not in elsewhere]
         # A repository that uses packs may have directories that only look like those of operators.
         count = sum(bool(each.scans) or not selection.has_packs for each in operators)
-        return Inspected(unit.path, findings, comments, _owners(operators), count)
+        return _Inspected(unit.path, findings, comments, _owners(operators), count)
 
     return repository.runner.map(inspect, scope.directories, "Checking")
 
 
-def check_kernel_options(repository: Repository, scope: Scope, inspected: Sequence[Inspected]) -> list[Finding]:
+def _check_kernel_options(repository: Repository, scope: Scope, inspected: Sequence[_Inspected]) -> list[Finding]:
     """All entries if the file is in scope, else those for the types of the operators that are."""
     in_scope = [owner for each in inspected for owner in each.owners]
     if not (in_scope or scope.has_kernel_options):

@@ -34,13 +34,14 @@ class _File(NamedTuple):
 
 
 def check(
-    repository: Repository, scope: Scope, rules: Sequence[PackRule], macros: Mapping[str, Macro | None]
+    repository: Repository, scope: Scope, rules: Sequence[PackRule]
 ) -> tuple[list[Finding], list[suppressions.Suppression], int]:
     """The findings, the suppression comments, and the number of files in scope."""
 
     def read(paths: Sequence[str], wanted: Sequence[PackRule]) -> list[_File]:
         words = [(each, [last_word(name).encode() for name in each.names]) for each in wanted]
-        return repository.runner.map(lambda path: _read(repository.root, path, words, macros), paths, "Searching")
+        root, macros = repository.root, repository.macros
+        return repository.runner.map(lambda path: _read(root, path, words, macros), paths, "Searching")
 
     files = read(_sources(repository, scope, scope.paths), rules)
     findings = [malformed_file.finding(each.problem) for each in files if each.problem]

@@ -6,49 +6,27 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from opscan.checks import baseline, gathering, rules, suppressions
 from opscan.checks.baseline import Entry
-from opscan.checks.finding import Finding
+from opscan.checks.finding import Finding, Spot
 from opscan.checks.rules import malformed_file
 from opscan.checks.scope import Scope, directory_of_operator
 from opscan.checks.selection import Selection
-from opscan.cpp.macros import Macro
 from opscan.errors import nearest
 from opscan.facts import Problem
 from opscan.files import relative
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.repo.layout import is_within
 from opscan.repo.repository import Repository
 
 
 class Run:
-    def __init__(
-        self, repository: Repository, selection: Selection, paths: Sequence[str], macros: Mapping[str, Macro | None]
-    ) -> None:
+    def __init__(self, repository: Repository, selection: Selection, paths: Sequence[str]) -> None:
         self._root, self._selection = repository.root, selection
-        self._scope = scope = Scope(repository, paths, needs_operators=not selection.has_packs)
-        only_packs = all(each.pack for each in selection.active)
-        inspected = [] if only_packs else gathering.check_operators(repository, scope, selection)
-        found = [finding for each in inspected for finding in each.findings]
-        found += [] if only_packs else gathering.check_kernel_options(repository, scope, inspected)
-        # Each comment, with the operator directory that holds it, if that was checked.
-        comments: dict[suppressions.Suppression, str] = {}
-        for each in inspected:
-            for comment in each.comments:
-                comments[comment] = each.path if is_within(comment.file, each.path) else comments.get(comment, "")
-        self.operators = sum(each.operators for each in inspected)
-        self.sources = 0
-        if selection.pack_rules:
-            from opscan.checks import pack_engine
-
-            more, its_comments, self.sources = pack_engine.check(repository, scope, selection.pack_rules, macros)
-            found += more
-            comments = dict.fromkeys(its_comments, "") | comments
-        self.has_kernel_options = scope.has_kernel_options and os.path.exists(repository.absolute(KERNEL_OPTIONS))
-
+        self._scope = Scope(repository, paths, needs_operators=not selection.has_packs)
+        found, comments, self.extent = gathering.gather(repository, self._scope, selection)
         obstacles = [each for each in found if each.rule in rules.OBSTACLES]
         self._unclear = {directory_of_operator(each.operator) if each.operator else each.file for each in obstacles}
-        accepted = {(each.file, each.target, each.rule) for each in comments}
-        used = accepted & {each[:3] for each in found}
-        found = sorted((each for each in found if each[:3] not in accepted), key=_order)
+        accepted = {each.spot for each in comments}
+        used = accepted & {each.spot for each in found}
+        found = sorted((each for each in found if each.spot not in accepted), key=_order)
         self._findings = [each for each in found if selection.applies(each.rule, each.file, each.operator)]
         self._about_comments = list(self._unused_comments(comments, used))
         self._unselected_obstacles = [
@@ -93,12 +71,10 @@ class Run:
             return False
         return self._scope.has_file(entry.file)
 
-    def _unused_comments(
-        self, comments: Mapping[suppressions.Suppression, str], used: set[tuple[str, int, str]]
-    ) -> Iterator[Finding]:
+    def _unused_comments(self, comments: Mapping[suppressions.Suppression, str], used: set[Spot]) -> Iterator[Finding]:
         selection = self._selection
         for each, directory in comments.items():
-            if (each.file, each.target, each.rule) in used or not selection.applies(suppressions.RULE.name, each.file):
+            if each.spot in used or not selection.applies(suppressions.RULE.name, each.file):
                 continue
             rule = selection.rules.get(each.rule)
             if not each.rule:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opscan.checks.finding import WARNING, Rule
+from opscan.checks.finding import WARNING, Rule, Spot
 from opscan.cpp.lexer import CODE_THEN_COMMENT
 
 RULE = Rule(
@@ -30,6 +30,10 @@ class Suppression(NamedTuple):
     target: int  # the line that it speaks of
     rule: str  # empty if it names none
 
+    @property
+    def spot(self) -> Spot:
+        return self.file, self.target, self.rule
+
 
 def find(file: str, text: str) -> list[Suppression]:
     """A comment beside code speaks of that line; one that stands alone, of the next line of code."""
@@ -45,11 +49,11 @@ def find(file: str, text: str) -> list[Suppression]:
         code += [text[done:start], "\n" * comment.count("\n")]
         done, line = end, line + comment.count("\n")
     lines = "".join([*code, text[done:]]).split("\n")
-    return [
-        Suppression(file, at, next((row for row in range(at, len(lines) + 1) if lines[row - 1].strip()), at), rule)
-        for at, rules in requests
-        for rule in rules or [""]
-    ]
+
+    def next_code(start: int) -> int:
+        return next((row for row in range(start, len(lines) + 1) if lines[row - 1].strip()), start)
+
+    return [Suppression(file, at, next_code(at), rule) for at, rules in requests for rule in rules or [""]]
 
 
 def _comments(file: str, text: str) -> Iterator[tuple[int, int]]:

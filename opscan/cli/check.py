@@ -1,17 +1,16 @@
-import os
 import sys
 from collections.abc import Sequence
 
 import click
 
 from opscan.checks import baseline
-from opscan.checks.finding import ERROR, WARNING, Finding
+from opscan.checks.finding import ERROR, WARNING
 from opscan.checks.rules import unresolved_registration
 from opscan.checks.run import Run
 from opscan.checks.selection import Selection
 from opscan.cli.session import Exit, Session, emit, format_option, on_terminal, say, with_session
 from opscan.report import findings as report
-from opscan.report.findings import counted
+from opscan.report.plain import counted
 
 
 def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str]:
@@ -52,8 +51,8 @@ def command(
     config = repository.config
     selection = Selection(repository.root, config.check, packs, select, ignore)
     accepted = accepted or (config.check.baseline and repository.absolute(config.check.baseline))
-    entries = _old_entries(accepted, target)
-    run = Run(repository, selection, paths, repository.macros)
+    entries = baseline.old_entries(accepted, target)
+    run = Run(repository, selection, paths)
     if target:
         written = run.new_baseline(entries)
         baseline.write(target, written)
@@ -70,34 +69,7 @@ def command(
         show_findings(sys.stdout, findings, repository.root)
     else:
         emit(report.FORMATS[form](findings, selection.active))
-    say(_summary(run, findings, hidden))
+    say(report.summary(findings, hidden, run.extent))
     fails = any(each.severity == ERROR or strict or config.check.strict for each in findings)
     status = session.conclude(run.problems(entries))
     return Exit.NO if fails else status
-
-
-def _old_entries(accepted: str, target: str | None) -> list[tuple[baseline.Entry, int]]:
-    """The file to be written is read first, so that neither its other entries nor some other file are lost."""
-    if target and os.path.exists(target):
-        if not os.path.isfile(target):
-            raise click.BadParameter(f"{target} is not a regular file", param_hint="--write-baseline")
-        if os.path.getsize(target):
-            return baseline.read(target)
-    if not accepted or (target and os.path.realpath(target) == os.path.realpath(accepted)):
-        return []
-    return baseline.read(accepted)
-
-
-def _summary(run: Run, findings: Sequence[Finding], hidden: int) -> str:
-    errors = sum(each.severity == ERROR for each in findings)
-    found = [counted(number, kind) for number, kind in ((errors, ERROR), (len(findings) - errors, WARNING)) if number]
-    checked = [
-        counted(number, noun) for number, noun in ((run.operators, "operator"), (run.sources, "source file")) if number
-    ]
-    checked += ["ascendc_config.json"] if run.has_kernel_options else []
-    if not (checked or found):
-        return "opscan: nothing to check: no operator is at these paths, or all are excluded"
-    summary = f"opscan: {' and '.join(found) or 'no findings'} in {' and '.join(checked) or 'the baseline'}"
-    summary += f", with {hidden} more in the baseline" if hidden else ""
-    worst = min(findings, key=lambda each: each.severity != ERROR, default=None)
-    return summary + (f"; see `opscan rules {worst.rule}`" if worst else "")

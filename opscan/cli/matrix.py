@@ -83,8 +83,8 @@ def command(
 
 
 def _tell_workflow(jobs: Sequence[Job]) -> None:
-    outputs = f"matrix={report.matrix_as_json(jobs)}\nempty={'false' if jobs else 'true'}\n"
-    for variable, text in (("GITHUB_OUTPUT", outputs), ("GITHUB_STEP_SUMMARY", report.matrix_as_markdown(jobs))):
+    texts = {"GITHUB_OUTPUT": report.matrix_as_outputs(jobs), "GITHUB_STEP_SUMMARY": report.matrix_as_markdown(jobs)}
+    for variable, text in texts.items():
         if path := os.environ.get(variable):
             with open(path, "a", encoding="utf-8", errors="replace") as file:
                 file.write(text)

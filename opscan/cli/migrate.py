@@ -44,6 +44,7 @@ def command(
     from opscan.migrate.outcome import Options
     from opscan.migrate.plan import plan
     from opscan.migrate.selection import select
+    from opscan.migrate.writing import write_changes
     from opscan.repo.soc_table import understands_archs
     from opscan.report import migration as report
 
@@ -55,7 +56,7 @@ def command(
     changes = plan(repository, select(repository, paths), options, Foresight)
     failures: list[Remark] = []
     if write:
-        changes = [_written(repository, each, failures) for each in repository.runner.track(changes, "Writing")]
+        changes, failures = write_changes(repository, changes)
     else:
         diff = report.as_diff(each for change in changes for each in change.rewrites)
         emit(report.coloured(diff) if on_terminal() else diff)
@@ -71,18 +72,6 @@ def command(
     if failures:
         return Exit.BAD_INPUT
     return Exit.NO if check and any(each.rewrites for each in changes) else status
-
-
-def _written(repository: Repository, change: Change, failures: list[Remark]) -> Change:
-    from opscan.migrate.outcome import Unsafe
-    from opscan.migrate.writing import write
-
-    try:
-        write(repository.root, change.rewrites)
-    except Unsafe as unsafe:
-        failures.append(unsafe.remark)
-        return change.given_up(unsafe.remark)
-    return change
 
 
 def _warn_of_build(repository: Repository, changes: Sequence[Change], options: Options) -> None:

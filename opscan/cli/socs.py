@@ -4,6 +4,7 @@ import click
 
 from opscan.cli.session import Exit, Session, emit, format_option, on_terminal, with_session
 from opscan.report import plain
+from opscan.report import socs as report
 
 
 @click.command("socs")
@@ -17,18 +18,12 @@ def command(session: Session, form: str) -> Exit:
       opscan socs --format json
     """
     table = session.repository.table
-    socs = sorted(table.socs, key=lambda soc: (table.arch_of(soc) or "~", soc))
-    rows = [(soc, table.arch_of(soc) or "-", table.origin_of(soc)) for soc in socs]
     if form == "json":
-        emit(
-            plain.as_json(
-                socs=[{"soc": soc, "arch": table.arch_of(soc), "source": table.origin_of(soc)} for soc in socs]
-            )
-        )
+        emit(report.as_json(table))
     elif on_terminal():
         from opscan.report.terminal import show_table
 
-        show_table(sys.stdout, ("SoC", "arch", "from"), rows)
+        show_table(sys.stdout, report.HEADER, report.rows(table))
     else:
-        emit(plain.as_columns(rows))
+        emit(plain.as_columns(report.rows(table)))
     return Exit.DONE

@@ -3,16 +3,29 @@
 import errno
 import os
 import signal
-import stat
-import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from opscan.files import Unreadable
 from opscan.migrate.edits import Rewrite, read_exact, to_bytes
-from opscan.migrate.outcome import Unsafe
+from opscan.migrate.outcome import Change, Remark, Unsafe
+from opscan.repo.repository import Repository
+from opscan.staging import stage
 
 _INTERRUPTIONS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
+
+
+def write_changes(repository: Repository, changes: Sequence[Change]) -> tuple[list[Change], list[Remark]]:
+    """The changes as they came out, and why any was given up."""
+    done, failures = [], []
+    for change in repository.runner.track(changes, "Writing"):
+        try:
+            write(repository.root, change.rewrites)
+            done.append(change)
+        except Unsafe as unsafe:
+            done.append(change.given_up(unsafe.remark))
+            failures.append(unsafe.remark)
+    return done, failures
 
 
 def write(root: str, rewrites: Sequence[Rewrite]) -> None:
@@ -41,22 +54,6 @@ def write(root: str, rewrites: Sequence[Rewrite]) -> None:
 
 
 def _stage(path: str, text: str, cleanup: ExitStack) -> str:
-    """A temporary file beside the real one, with its mode and, if that is allowed, its owner."""
     if not os.access(path, os.W_OK):  # a rename would not ask
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    status = os.stat(path)
-    descriptor, temporary = tempfile.mkstemp(prefix=".opscan-", suffix=".tmp", dir=os.path.dirname(path))
-    cleanup.callback(_discard, temporary)
-    with open(descriptor, "wb") as stream:
-        stream.write(to_bytes(text))
-        stream.flush()
-        with suppress(PermissionError):
-            os.fchown(descriptor, status.st_uid, status.st_gid)
-        os.fchmod(descriptor, stat.S_IMODE(status.st_mode))
-        os.fsync(descriptor)
-    return temporary
-
-
-def _discard(path: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(path)
+    return stage(path, to_bytes(text), cleanup)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from opscan.checks.baseline import Entry
-from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.checks.finding import ERROR, WARNING, Extent, Finding, Rule
 from opscan.report import plain, rules
 from opscan.version import __version__
 
@@ -113,8 +113,24 @@ def _dump(content: object) -> str:
     return json.dumps(content, indent=2) + "\n"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def summary(findings: Sequence[Finding], hidden: int, extent: Extent) -> str:
+    """`hidden` is the number of findings that the baseline accepted."""
+    errors = sum(each.severity == ERROR for each in findings)
+    found = _counts({ERROR: errors, WARNING: len(findings) - errors})
+    checked = _counts({"operator": extent.operators, "source file": extent.sources})
+    if extent.has_kernel_options:
+        checked.append("ascendc_config.json")
+    if not (checked or found):
+        return "opscan: nothing to check: no operator is at these paths, or all are excluded"
+    line = f"opscan: {' and '.join(found) or 'no findings'} in {' and '.join(checked) or 'the baseline'}"
+    if hidden:
+        line += f", with {hidden} more in the baseline"
+    worst = min(findings, key=lambda each: each.severity != ERROR, default=None)
+    return f"{line}; see `opscan rules {worst.rule}`" if worst else line
+
+
+def _counts(numbers: dict[str, int]) -> list[str]:
+    return [plain.counted(number, noun) for noun, number in numbers.items() if number]
 
 
 FORMATS: dict[str, Callable[[Sequence[Finding], Sequence[Rule]], str]] = {

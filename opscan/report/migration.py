@@ -6,7 +6,7 @@ from difflib import unified_diff
 
 from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Outcome
-from opscan.report.plain import printable
+from opscan.report.plain import counted, printable
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _NEEDS_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f]')
@@ -42,15 +42,15 @@ def account(outcomes: Iterable[Outcome]) -> Iterator[str]:
     for each in outcomes:
         if archs := sorted({move.arch for move in each.moves}):
             gains = sorted({soc for move in each.moves for soc in move.gains})
-            yield f"{'widened' if gains else 'moved'} {each.operator}: {', '.join(archs)}" + (
-                f"; gains {', '.join(gains)}" if gains else ""
-            )
+            moved = f"{each.operator}: {', '.join(archs)}"
+            yield f"widened {moved}; gains {', '.join(gains)}" if gains else f"moved {moved}"
         elif each.changes:
             yield f"moved {each.operator}: the CMake keys of {', '.join(each.moved_keys)}"
         elif each.problems:
             yield f"skipped {each.operator}: it has a problem, reported below"
+        skipped = "  skipped" if each.changes else f"skipped {each.operator}"
         for file, line, message in dict.fromkeys(each.left):
-            yield f"{'  skipped' if each.changes else f'skipped {each.operator}'}: {file}:{line}: {message}"
+            yield f"{skipped}: {file}:{line}: {message}"
         for file, line, message in dict.fromkeys(each.notes):
             yield f"  note: {file}:{line}: {message}"
 
@@ -65,4 +65,4 @@ def summary(outcomes: Sequence[Outcome], is_written: bool) -> str:
         f"{len(outcomes) - len(changed) - skipped} with nothing to move"
     )
     unwritten = "; nothing is written without --write" if changed and not is_written else ""
-    return f"{len(outcomes)} operator{'s' * (len(outcomes) != 1)}: {counts}{unwritten}"
+    return f"{counted(len(outcomes), 'operator')}: {counts}{unwritten}"

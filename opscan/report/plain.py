@@ -12,6 +12,10 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def as_json(**content: object) -> str:
     import json
 

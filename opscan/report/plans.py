@@ -45,6 +45,10 @@ def matrix_as_json(jobs: Sequence[Job]) -> str:
     return json.dumps({"include": rows})
 
 
+def matrix_as_outputs(jobs: Sequence[Job]) -> str:
+    return f"matrix={matrix_as_json(jobs)}\nempty={'false' if jobs else 'true'}\n"
+
+
 def matrix_as_markdown(jobs: Sequence[Job]) -> str:
     def names(job: Job) -> str:
         shown = job.operators[: min(_NAMES_IN_SUMMARY, 10_000 // len(jobs))]

@@ -11,6 +11,7 @@ from rich.text import Text
 from opscan.repo.operator import Operator
 from opscan.report import operators as listing
 from opscan.report.plain import printable
+from opscan.report.socs import by_arch
 from opscan.socs import SocTable
 
 _MARKS = {
@@ -36,7 +37,7 @@ def show_table(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[st
 
 def show_operators(stream: TextIO, operators: Sequence[Operator], socs: SocTable) -> None:
     console = Console(file=stream)
-    columns = sorted(listing.socs_of(operators), key=lambda soc: (socs.arch_of(soc) or "~", soc))
+    columns = by_arch(listing.socs_of(operators), socs)
     titles = [soc.removeprefix("ascend") or soc for soc in columns]
     table = Table(box=box.SIMPLE, show_edge=False, show_footer=True, padding=(0, 0, 0, 1), pad_edge=False)
     table.add_column("operator", Text(f"{len(operators)} operators"), overflow="fold")

@@ -91,6 +91,18 @@ def test_a_failed_write_leaves_the_old_baseline(adopted):
     assert not list(adopted.root.glob("*.tmp"))
 
 
+def test_a_written_baseline_keeps_its_mode_and_its_link(adopted):
+    file = (adopted.root / "known.json").rename(adopted.root / "real.json")
+    assert file.stat().st_mode == adopted.write("ordinary").stat().st_mode
+    file.chmod(0o640)
+    (adopted.root / "known.json").symlink_to(file)
+    adopted.operator("math/abs", add("z"))
+    adopted.output("check", "--write-baseline", "known.json")
+    assert '"subject": "z"' in file.read_text()
+    assert file.stat().st_mode & 0o777 == 0o640
+    assert "not a regular file" in adopted.error("check", "--write-baseline", "math")
+
+
 def test_baseline_as_windows_saves_it(adopted):
     adopted.write("known.json", adopted.read("known.json").replace("\n", "\r\n").encode("utf-8-sig"))
     assert found(adopted) == []
