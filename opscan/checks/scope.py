@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from opscan import patterns
-from opscan.errors import OpscanError
+from opscan.repo.given_paths import path_in_root
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
 from opscan.repo.layout import HOST_DIR, OperatorDir
 from opscan.repo.repository import SOURCE_SUFFIXES, Repository
@@ -13,7 +13,7 @@ from opscan.repo.repository import SOURCE_SUFFIXES, Repository
 class Scope:
     def __init__(self, repository: Repository, typed_paths: Sequence[str], needs_operators: bool) -> None:
         self._repository = repository
-        self.paths = sorted({self._locate(each) for each in typed_paths}) or ["."]
+        self.paths = sorted({path_in_root(repository, each) for each in typed_paths}) or ["."]
         self._given = frozenset(self.paths)
         self.is_whole = "." in self._given
         if self.is_whole and needs_operators:
@@ -21,16 +21,6 @@ class Scope:
         self.directories = sorted(each for each in self._find_directories() if not self.excludes(each.path))
         self._directory_paths = {each.path for each in self.directories}
         self._bystanders = self._find_bystanders()
-
-    def _locate(self, typed: str) -> str:
-        path = self._repository.layout.locate(typed) if typed else None
-        if path is None:
-            raise OpscanError(f"{typed or repr(typed)} does not exist")
-        if path.partition("/")[0] == "..":
-            path = os.path.relpath(os.path.realpath(typed), self._repository.root)  # the root, through a link
-        if path.partition("/")[0] == "..":
-            raise OpscanError(f"{typed} is outside the root {self._repository.root}; name its repository with --root")
-        return path
 
     def _find_directories(self) -> set[OperatorDir]:
         repository = self._repository

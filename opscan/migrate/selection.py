@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.repo.build import cmake_files
+from opscan.repo.given_paths import path_in_root
 from opscan.repo.layout import OperatorDir, is_within
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
@@ -20,11 +21,7 @@ def select(repository: Repository, typed_paths: Sequence[str]) -> list[Selected]
     """A file outside any operator selects nothing, because a commit hook passes every staged file."""
     asked: dict[OperatorDir, list[str]] = {}
     for typed in typed_paths or [repository.root]:
-        path = repository.layout.locate(typed) if typed else None
-        if path is None:
-            raise OpscanError(f"{typed or repr(typed)} does not exist")
-        if path.split("/")[0] == "..":
-            raise OpscanError(f"{typed} is outside the root, {repository.root}; give the right one with --root")
+        path = path_in_root(repository, typed)
         directories = repository.directories_under(path)
         if not directories and os.path.isdir(repository.absolute(path)):
             raise OpscanError(f"{typed} holds no operator, and is part of none")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from opscan.errors import OpscanError
 from opscan.facts import Definition, FileScan, Problem
+from opscan.repo.given_paths import existing_path
 from opscan.repo.operator import DEFINITION_SUFFIX
 from opscan.repo.repository import SOURCE_SUFFIXES, Repository
 
@@ -24,9 +25,7 @@ def scan_paths(repository: Repository, typed_paths: Sequence[str]) -> tuple[list
 def _scan_given(repository: Repository, typed_paths: Sequence[str]) -> list[FileScan]:
     is_named: dict[str, bool] = {}
     for typed in typed_paths:
-        path = repository.layout.locate(typed)
-        if path is None:
-            raise OpscanError(f"{typed} does not exist")
+        path = existing_path(repository, typed)
         if not os.path.isdir(repository.absolute(path)):
             is_named[path] = True
             continue
@@ -37,10 +36,8 @@ def _scan_given(repository: Repository, typed_paths: Sequence[str]) -> list[File
 
     def scan(path: str) -> FileScan:
         scanner, file = repository.scanner, repository.absolute(path)
-        return (
-            scanner.scan(file)
-            if is_named[path] or path.endswith(DEFINITION_SUFFIX)
-            else scanner.scan_if_it_may_define(file)
-        )
+        if is_named[path] or path.endswith(DEFINITION_SUFFIX):
+            return scanner.scan(file)
+        return scanner.scan_if_it_may_define(file)
 
     return repository.runner.map(scan, sorted(is_named), "Scanning")
