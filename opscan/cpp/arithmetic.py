@@ -4,12 +4,15 @@ import operator
 import re
 from collections.abc import Callable
 
+from tree_sitter import Node
+
 from opscan.cpp.conditions import Condition, Decisions, Open, settle
+from opscan.cpp.syntax import child
 from opscan.cpp.values import Arch, Closure, CString, Overloads, Pointer, Unknown, Value
 
 Truth = bool | Open | Unknown
 
-ALTERNATIVE_SPELLINGS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^"}
+_ALTERNATIVE_SPELLINGS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^"}
 _LONGEST_STRING = 4096
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
@@ -48,6 +51,12 @@ class _Tested(Open):
 
 
 NOT_FOUND = Unsigned(2**64 - 1)  # std::string::npos
+
+
+def symbol_of(operation: Node) -> str:
+    """The operator of an expression, with `and` as `&&` and so on."""
+    symbol = child(operation, "operator").type
+    return _ALTERNATIVE_SPELLINGS.get(symbol, symbol)
 
 
 def number(literal: str) -> int | Unknown:

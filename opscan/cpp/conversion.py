@@ -8,6 +8,7 @@ from opscan.cpp import sdk, syntax, types
 from opscan.cpp.arithmetic import Unsigned
 from opscan.cpp.conditions import Open
 from opscan.cpp.containers import is_braced, is_whole_list, keyed, listed, omits_braces, starts_with_count
+from opscan.cpp.copying import copy
 from opscan.cpp.escapes import hand_over
 from opscan.cpp.lookup import lineage, resolve
 from opscan.cpp.machine import Machine
@@ -22,7 +23,6 @@ from opscan.cpp.values import (
     Cell,
     Closure,
     CString,
-    Frame,
     Items,
     Overloads,
     Pointer,
@@ -227,25 +227,3 @@ def _padded(m: Machine, items: Items, size: int | None, at: Node) -> Value:
     element = items.type.argument(0)
     items.cells += [Cell(make(m, element, [], at), element) for _ in range(size - len(items.cells))]
     return items
-
-
-def copy(m: Machine, value: Value) -> Value:
-    def copied(cell: Cell) -> Cell:
-        m.steps.spend()
-        return Cell(copy(m, cell.value), cell.type)
-
-    if isinstance(value, Items):
-        return Items([copied(each) for each in value.cells], value.type)
-    if isinstance(value, Record):
-        twin = Record(value.of)
-        twin.templates = value.templates
-        for (owner, name), cell in value.fields.items():
-            is_reference = any(each.name == name and each.declarator.type.reference for each in owner.fields)
-            twin.fields[owner, name] = cell if is_reference else copied(cell)
-        return twin
-    if isinstance(value, Closure) and value.copied:
-        frame = Frame(value.frame.namespace, value.frame.owner, value.frame.this)
-        captured = value.frame.scope.variables.items()
-        frame.scope.variables = {name: copied(cell) if name in value.copied else cell for name, cell in captured}
-        return Closure(value.node, frame, value.copied)
-    return Unknown("it is a copy of AICore(), not the definition's own") if value is CORE else value

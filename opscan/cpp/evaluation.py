@@ -30,9 +30,8 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
             cause = limits.TooDeep() if isinstance(error, RecursionError) else error
             if decisions:
                 raise cause from None
-            return Found.failure(
-                *unit.place(syntax.row(machine.statement) if machine and machine.statement else unit.last_row), cause
-            )
+            row = syntax.row(machine.statement) if machine and machine.statement else unit.last_row
+            return Found.failure(*unit.place(row), cause)
         if not machine.recorder.problems:
             break
     assert machine is not None

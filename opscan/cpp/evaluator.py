@@ -17,11 +17,12 @@ from opscan.cpp.program import Class, Function, Loose
 from opscan.cpp.recorder import Rows
 from opscan.cpp.statements import STATEMENTS
 from opscan.cpp.suspects import suspect_macros_in
+from opscan.cpp.switch import run_switch
 from opscan.cpp.syntax import excerpt
 from opscan.cpp.types import Type
 from opscan.cpp.values import CORE, Cell, Overloads, Pointer, Record, Unknown, Value
 
-_STATEMENTS = STATEMENTS | LOOPS
+_STATEMENTS = STATEMENTS | LOOPS | {"switch_statement": run_switch}
 _OP_ADD = re.compile(rf"{sdk.OP_ADD}\s*\(\s*([\w:]+)\s*(?:,[^()]*)?\)\s*;?\s*")
 _AT_FILE_SCOPE = re.compile(rf"{sdk.AT_FILE_SCOPE}\s*\(\s*(\w+)\s*,\s*(\w+)\s*,.*\)\s*;?\s*", re.DOTALL)
 
@@ -139,9 +140,8 @@ class Evaluator(Machine):
     def _is_unused(self, of: Class) -> bool:
         """Whether it is a definition whose constructor never ran."""
         ran = any(each in self.entered for each in self.program.members(of, of.name))
-        return not ran and bool(of.bases) and self._derives_from_sdk(of)
-
-    def _derives_from_sdk(self, of: Class) -> bool:
+        if ran or not of.bases:
+            return False
         self.context = self.unit.condition(syntax.row(of.node))
         return is_definition_class(self, of)
 

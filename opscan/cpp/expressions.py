@@ -5,24 +5,19 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from opscan.cpp import arithmetic, calls, functions, library, names, packs, syntax, types
+from opscan.cpp import arithmetic, assignments, calls, functions, library, names, packs, syntax, types
 from opscan.cpp.arithmetic import Unsigned
 from opscan.cpp.conditions import Open, Undecided
-from opscan.cpp.conversion import bind, convert
+from opscan.cpp.conversion import bind
 from opscan.cpp.escapes import give_up, hand_over, leak
 from opscan.cpp.machine import Machine
 from opscan.cpp.respelling import BRACED_DEFAULT
 from opscan.cpp.syntax import child, excerpt, text
 from opscan.cpp.types import BRACES, parse_type
-from opscan.cpp.values import CORE, Cell, CString, Items, Overloads, Pointer, Record, Unknown, Value
+from opscan.cpp.values import Cell, CString, Items, Overloads, Pointer, Record, Unknown, Value
 
 _INT = parse_type("int")
 _ELEMENT_COUNT = re.compile(r"sizeof\(?([\w:]+)\)?/sizeof\(?(?:\1\[0\]|\*\1|(?P<pointer>\w+\*))\)?")
-
-
-def _operator(node: Node) -> str:
-    symbol = child(node, "operator").type
-    return arithmetic.ALTERNATIVE_SPELLINGS.get(symbol, symbol)
 
 
 def _string(m: Machine, node: Node) -> Cell:
@@ -38,9 +33,9 @@ def _adjacent_strings(m: Machine, node: Node) -> Cell:
 
 def _suffixed_literal(m: Machine, node: Node) -> Cell:
     value = m.evaluate(node.named_children[0]).value
-    return (
-        Cell(str(value)) if isinstance(value, str) and text(node.named_children[1]) in ("s", "sv") else give_up(m, node)
-    )
+    if isinstance(value, str) and text(node.named_children[1]) in ("s", "sv"):
+        return Cell(str(value))
+    return give_up(m, node)
 
 
 def _this(m: Machine, node: Node) -> Cell:
@@ -98,7 +93,7 @@ def _pointer_operation(m: Machine, node: Node) -> Cell:
     cell = m.evaluate(child(node, "argument"))
     if isinstance(cell.value, Overloads):
         return cell
-    if _operator(node) == "*":
+    if arithmetic.symbol_of(node) == "*":
         return calls.dereference(m, cell, node)
     if child(node, "argument").type == "subscript_expression":  # its neighbours can be reached through it
         return give_up(m, node)
@@ -106,14 +101,14 @@ def _pointer_operation(m: Machine, node: Node) -> Cell:
 
 
 def _unary(m: Machine, node: Node) -> Cell:
-    symbol, value = _operator(node), m.evaluate(child(node, "argument")).value
+    symbol, value = arithmetic.symbol_of(node), m.evaluate(child(node, "argument")).value
     if symbol == "!":
         return Cell(arithmetic.negation(m.truth(value)))
     return Cell(arithmetic.unary(symbol if symbol in "+-" else "~", value))
 
 
 def _binary(m: Machine, node: Node) -> Cell:
-    symbol = _operator(node)
+    symbol = arithmetic.symbol_of(node)
     if symbol == "/" and (count := _ELEMENT_COUNT.fullmatch("".join(text(node)[:400].split()))):
         operand = next(each for each in syntax.descendants(node) if each.type in ("identifier", "type_identifier"))
         array = m.evaluate(operand).value
@@ -150,9 +145,9 @@ def _short_circuit(m: Machine, symbol: str, left: arithmetic.Truth, node: Node) 
 
 
 def _choice(m: Machine, node: Node) -> Cell:
-    test, branches = child(node, "condition"), [node.child_by_field_name("consequence"), child(node, "alternative")]
-    if branches[0] is None:
+    if node.child_by_field_name("consequence") is None:  # GNU's `a ?: b`
         return give_up(m, node)
+    test = child(node, "condition")
     holds = m.truth(m.evaluate(test).value)
     if isinstance(holds, Open):
         raise Undecided(holds)
@@ -173,42 +168,6 @@ def _may_be_written(node: Node) -> bool:
     if parent is not None and parent.type == "init_declarator":
         return child(parent, "declarator").type == "reference_declarator"
     return parent is None or parent.type != "assignment_expression" or child(parent, "right") != node
-
-
-def _assignment(m: Machine, node: Node) -> Cell:
-    source, target = m.evaluate(child(node, "right")), m.evaluate(child(node, "left"))
-    if target.holds_identity and not isinstance(target.value, Record):
-        return give_up(m, node) if target.value is CORE else target
-    if isinstance(target.value, Record) or target.lost:
-        hand_over(m, [target, source], node)
-        return target
-    symbol = _operator(node)
-    is_own_pointer = symbol == "=" and target.type.pointer
-    if isinstance(target.value, Unknown) and not is_own_pointer:
-        leak(m, [source], node)
-    if symbol != "=":
-        source = Cell(arithmetic.binary(symbol[:-1], target.value, source.value))
-    store(m, target, source, node)
-    return target
-
-
-def store(m: Machine, target: Cell, source: Cell, at: Node) -> None:
-    declared = target.type._replace(reference=False)
-    if declared.name == "auto" and isinstance(target.value, Items):
-        declared = target.value.type
-    elif declared.name not in types.BUILT_IN and type(target.value) in (str, bool, Unsigned):
-        declared = parse_type({str: "std::string", bool: "bool", Unsigned: "size_t"}[type(target.value)])
-    value = convert(m, declared, source, at)
-    if isinstance(target.value, Items):  # references to its elements would go on seeing the old ones
-        m.lose(Cell(target.value), f"the list is replaced on {m.where(at)}")
-    m.assign(target, value, at)
-
-
-def _update(m: Machine, node: Node) -> Cell:
-    target = m.evaluate(child(node, "argument"))
-    before = Cell(target.value)
-    store(m, target, Cell(arithmetic.binary(_operator(node)[0], target.value, 1)), node)
-    return target if node.children[0].type in ("++", "--") else before
 
 
 EXPRESSIONS: dict[str, Callable[[Machine, Node], Cell]] = {
@@ -240,8 +199,8 @@ EXPRESSIONS: dict[str, Callable[[Machine, Node], Cell]] = {
     "unary_expression": _unary,
     "binary_expression": _binary,
     "conditional_expression": _choice,
-    "assignment_expression": _assignment,
-    "update_expression": _update,
+    "assignment_expression": assignments.assign,
+    "update_expression": assignments.update,
     "call_expression": calls.evaluate_call,
     "lambda_expression": functions.make_closure,
 }

@@ -8,7 +8,8 @@ from tree_sitter import Node
 
 from opscan import limits
 from opscan.cpp import syntax
-from opscan.cpp.conversion import bind, copy
+from opscan.cpp.conversion import bind
+from opscan.cpp.copying import copy
 from opscan.cpp.escapes import can_register, give_up, hand_over
 from opscan.cpp.lexer import words
 from opscan.cpp.machine import Jump, Machine
@@ -17,7 +18,7 @@ from opscan.cpp.program import Function
 from opscan.cpp.recorder import Rows
 from opscan.cpp.syntax import Declarator, child, excerpt, text
 from opscan.cpp.templates import template_values
-from opscan.cpp.types import AUTO, PACK, Type, parse_type
+from opscan.cpp.types import AUTO, C_ARRAY, PACK, Type, parse_type
 from opscan.cpp.values import Cell, Closure, Frame, Items, Overloads, Record, Unknown, type_key
 
 _DEEP = limits.NESTING // 8  # calls
@@ -89,7 +90,7 @@ def pass_arguments(
     for each, cell, given in zip(parameters, cells, [*arguments, *cells], strict=False):
         if each.name is not None:
             # A parameter written as an array is a pointer.
-            m.frame.scope.variables[text(each.name)] = given if each.type.name == "[]" else cell
+            m.frame.scope.variables[text(each.name)] = given if each.type.name == C_ARRAY else cell
     rest = arguments[len(parameters) :]
     if written is not None and (pack := syntax.pack_name(written)):
         each_one = AUTO._replace(reference="&" in text(written.named_children[-1]))

@@ -10,6 +10,7 @@ from opscan.cpp.conditions import Condition, Decisions, Open, Undecided
 from opscan.cpp.syntax import child, text
 from opscan.cpp.values import Unknown, Value
 
+_CPLUSPLUS = 201703  # C++17
 _MALFORMED = Unknown("the expression is malformed")
 
 
@@ -23,8 +24,7 @@ def evaluate_if(
         depth += 1
         if depth > limits.NESTING:
             raise limits.TooDeep()
-        operator = node.child_by_field_name("operator")
-        symbol = arithmetic.ALTERNATIVE_SPELLINGS.get(operator.type, operator.type) if operator else ""
+        symbol = arithmetic.symbol_of(node) if node.child_by_field_name("operator") else ""
         match node.type:
             case "parenthesized_expression":
                 return value(node.named_children[0], depth)
@@ -35,7 +35,7 @@ def evaluate_if(
             case "true" | "false":
                 return node.type == "true"
             case "identifier":
-                return 201703 if text(node) == "__cplusplus" else value_of(text(node))
+                return _CPLUSPLUS if text(node) == "__cplusplus" else value_of(text(node))
             case "unary_expression" if symbol == "!":
                 return arithmetic.negation(truth(child(node, "argument"), depth))
             case "unary_expression" if symbol in "+-~":

@@ -8,7 +8,8 @@ from opscan.cpp import arithmetic, types
 from opscan.cpp.arithmetic import NOT_FOUND, Unsigned
 from opscan.cpp.conditions import Open
 from opscan.cpp.containers import key_of, keyed, listed
-from opscan.cpp.conversion import bind, copy, initialise_from
+from opscan.cpp.conversion import bind, initialise_from
+from opscan.cpp.copying import copy
 from opscan.cpp.machine import Machine
 from opscan.cpp.syntax import excerpt
 from opscan.cpp.types import Type
@@ -67,9 +68,9 @@ def _search(m: Machine, name: str, first: Pointer, last: Pointer, wanted: Value)
     m.steps.spend(len(equal))
     if not all(isinstance(each, bool) for each in equal):
         return None
-    return Cell(
-        equal.count(True) if name == "count" else Pointer(first.cells, first.index + [*equal, True].index(True))
-    )
+    if name == "count":
+        return Cell(equal.count(True))
+    return Cell(Pointer(first.cells, first.index + (equal.index(True) if True in equal else len(equal))))
 
 
 def call_method(m: Machine, receiver: Cell, name: str, arguments: Sequence[Cell], at: Node) -> Cell | None:

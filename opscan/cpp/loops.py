@@ -54,11 +54,13 @@ def _run_body(m: Machine, node: Node) -> Jump | None:
 def _counted(m: Machine, node: Node) -> Jump | None:
     """`for (;;)`, `while` and `do`."""
     test, update = node.child_by_field_name("condition"), node.child_by_field_name("update")
-    untested_turns = [True] if node.type == "do_statement" else []
+    skips_test = node.type == "do_statement"  # before the first turn
 
     def goes_on() -> arithmetic.Truth:
-        if untested_turns or test is None:
-            return untested_turns.pop() if untested_turns else True
+        nonlocal skips_test
+        if skips_test or test is None:
+            skips_test = False
+            return True
         holds = m.truth(tested(m, test)[1].value)
         if isinstance(holds, Open) and holds.text == holds.atom and not holds.compound:
             raise Undecided(holds)
@@ -71,8 +73,11 @@ def _counted(m: Machine, node: Node) -> Jump | None:
         return jump
 
     with new_scope(m):
-        if (start := node.child_by_field_name("initializer")) is not None:
-            _ = m.execute(start) if start.type == "declaration" else m.evaluate(start)
+        start = node.child_by_field_name("initializer")
+        if start is not None and start.type == "declaration":
+            m.execute(start)
+        elif start is not None:
+            m.evaluate(start)
         return _repeat(m, node, test or node, goes_on, turn)
 
 

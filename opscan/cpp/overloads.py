@@ -54,10 +54,8 @@ def _fit(m: Machine, declared: Type, value: Value) -> _Fit:
     parameter, of = resolve(m, declared)
     name = parameter.name
     if isinstance(value, CString):
-        exact, possible = (
-            parameter.pointer and name == "char",
-            not parameter.pointer and name in {*types.STRINGS, "bool"},
-        )
+        exact = parameter.pointer and name == "char"
+        possible = not parameter.pointer and name in {*types.STRINGS, "bool"}
     elif isinstance(value, str):
         exact, possible = name == "string", name in types.STRINGS
     elif isinstance(value, Arch):

@@ -34,7 +34,7 @@ class Piece(NamedTuple):
     is_macro_call: bool
 
 
-def pieces(source: bytes, clock: limits.Clock | None = None) -> Iterator[Piece]:
+def pieces(source: bytes, clock: limits.Clock) -> Iterator[Piece]:
     namespaces: list[tuple[tuple[str, ...], int]] = [((), 0)]
     opened: list[re.Match[bytes]] = []
     start = row = 0
@@ -45,8 +45,7 @@ def pieces(source: bytes, clock: limits.Clock | None = None) -> Iterator[Piece]:
         return skipped.end() if skipped else start
 
     for mark in _MARK.finditer(source):
-        if clock:
-            clock.check()
+        clock.check()
         symbol, end = mark[0], mark.end()
         ends_piece = is_macro_call = False
         if symbol == b"{" and not opened and (namespace := _NAMESPACE.fullmatch(source, head(end), mark.start())):

@@ -196,7 +196,8 @@ class Program:
         for typed in self.types.values():
             for kind in typed:
                 if isinstance(kind, Class):
-                    implied = [base.path[-1] for base in kind.bases] + [w for f in kind.fields for w in f.words]
+                    implied = [base.path[-1] for base in kind.bases]
+                    implied += (word for field in kind.fields for word in field.words)
                     mentions.setdefault(kind.name, set()).update(implied, ["operator()", f"~{kind.name}"])
                 else:
                     mentions.setdefault(kind.name, set()).update(kind.words)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 
 from tree_sitter import Node
 
@@ -16,7 +15,7 @@ from opscan.cpp.lexer import words
 from opscan.cpp.machine import Jump, Machine
 from opscan.cpp.suspects import suspect_macro
 from opscan.cpp.syntax import child, excerpt, text
-from opscan.cpp.values import Cell, Scope, Unknown
+from opscan.cpp.values import Cell, Scope
 
 _HAVE_BODIES = frozenset({"if_statement", "else_clause", "for_statement", "for_range_loop", "while_statement"})
 
@@ -29,12 +28,12 @@ def new_scope(m: Machine) -> Iterator[None]:
     frame.scope = outer
 
 
-def block(m: Machine, node: Node) -> Jump | None:
+def _block(m: Machine, node: Node) -> Jump | None:
     with new_scope(m):
-        return _run_all(m, node.named_children)
+        return run_all(m, node.named_children)
 
 
-def _run_all(m: Machine, statements: Sequence[Node]) -> Jump | None:
+def run_all(m: Machine, statements: Sequence[Node]) -> Jump | None:
     unfinished = None
     for statement in statements:
         if unfinished is None:
@@ -125,53 +124,12 @@ def _if(m: Machine, node: Node) -> Jump | None:
         return None
 
 
-def _switch(m: Machine, node: Node) -> Jump | None:
-    body = child(node, "body")
-    cases = body.named_children
-    labels = sum(each.type == "case_statement" for each in syntax.descendants(body) if _switch_of(each) == node)
-    if any(each.type != "case_statement" for each in cases) or labels != len(cases):
-        give_up(m, node)
-        return None
-    since, jump = len(m.doubts), None
-    with new_scope(m):
-        test, cell = tested(m, child(node, "condition"))
-        start = _first_case(m, cases, cell)
-        runs = [[each for each in case.named_children if each != case.child_by_field_name("value")] for case in cases]
-        if isinstance(start, int):
-            jump = _run_all(m, [each for statements in runs[start:] for each in statements])
-        else:
-            for statements in runs:
-                run_branch(m, start, test, True, partial(_run_all, m, statements))
-    return leave_breakable(m, since, jump)
-
-
 def leave_breakable(m: Machine, since: int, jump: Jump | None) -> Jump | None:
     """The jump that goes on past a loop or switch. It is not sure if a `break` may have come first."""
     if m.land(since, Jump.BREAK) and jump is not Jump.BREAK:
         m.maybe(jump)
         return None
     return None if jump is Jump.BREAK else jump
-
-
-def _switch_of(node: Node) -> Node | None:
-    enclosing = node.parent if node.type == "case_statement" else None
-    while enclosing is not None and enclosing.type != "switch_statement":
-        enclosing = enclosing.parent
-    return enclosing
-
-
-def _first_case(m: Machine, cases: Sequence[Node], subject: Cell) -> int | Unknown:
-    default = len(cases)
-    for index, case in enumerate(cases):
-        if (label := case.child_by_field_name("value")) is None:
-            default = index
-            continue
-        matches = m.truth(arithmetic.binary("==", subject.value, m.evaluate(label).value))
-        if isinstance(matches, Open):
-            raise Undecided(matches)
-        if matches is not False:
-            return index if matches is True else matches
-    return default
 
 
 def _return(m: Machine, node: Node) -> Jump:
@@ -207,7 +165,7 @@ def _wrapper(m: Machine, node: Node) -> Jump | None:
 
 
 STATEMENTS: dict[str, Callable[[Machine, Node], Jump | None]] = {
-    "compound_statement": block,
+    "compound_statement": _block,
     "expression_statement": _expression,
     "declaration": declaration,
     "if_statement": _if,
@@ -217,7 +175,6 @@ STATEMENTS: dict[str, Callable[[Machine, Node], Jump | None]] = {
     "struct_specifier": local_type,
     "class_specifier": local_type,
     "enum_specifier": local_type,
-    "switch_statement": _switch,
     "return_statement": _return,
     "break_statement": lambda m, node: Jump.BREAK,
     "continue_statement": lambda m, node: Jump.CONTINUE,
