@@ -58,9 +58,12 @@ def command(
     plan = planner.examples() if run_example else planner.package() if pkg else planner.unit_tests()
     emit_lines(plan.lines())
     status = session.conclude_for(plan.consulted, more=selection.problems)
-    if execute and status != Exit.DONE:
+    if not execute:
+        return status
+    if status != Exit.DONE:
         say("opscan: no command was run")
-    return _execute(plan, repository.root) if execute and status == Exit.DONE else status
+        return status
+    return _execute(plan, repository.root)
 
 
 def _execute(plan: Plan, root: str) -> Exit:

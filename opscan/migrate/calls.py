@@ -84,7 +84,7 @@ def find_merges(
 
 
 def stays(move: Move, reason: Remark) -> Remark:
-    return reason.within(f"{', '.join(move.socs)} stay{'s' * (len(move.socs) == 1)}")
+    return reason.within(f"{', '.join(move.socs)} {'stays' if len(move.socs) == 1 else 'stay'}")
 
 
 def _check_gains(move: Move, operator: Operator, options: Options) -> None:
@@ -108,8 +108,9 @@ def _sites(source: SourceFile, definition: Definition, registrations: Sequence[R
     found = (site for (soc, line), count in runs.items() for site in _sites_on_line(source, soc, line, count))
     sites = sorted(found, key=lambda site: site.link.start)
     if len(sites) > 1 and (reason := why_configs_may_differ(source.outline, sites, source.macros)):
-        is_repeated = len({each.soc for each in sites}) < len(sites)
-        raise Unsafe(definition.file, sites[0].line, "a SoC is registered twice, and " * is_repeated + reason)
+        if len({each.soc for each in sites}) < len(sites):
+            reason = f"a SoC is registered twice, and {reason}"
+        raise Unsafe(definition.file, sites[0].line, reason)
     return tuple(sites)
 
 
@@ -123,9 +124,13 @@ def _why_out_of_reach(source: SourceFile, definition: Definition, registration: 
     if is_linked(source.root, definition.file):
         return "the file is reached through a symbolic link"
     for other in source.scan.definitions:
-        if other.type != definition.type and any(each[:4] == registration[:4] for each in other.registrations):
+        if other.type != definition.type and any(_is_same_call(each, registration) for each in other.registrations):
             return f"the same line registers for {other.type} too"
     return None
+
+
+def _is_same_call(one: Registration, other: Registration) -> bool:
+    return (one.soc, one.arch, one.file, one.line) == (other.soc, other.arch, other.file, other.line)
 
 
 def _sites_on_line(source: SourceFile, soc: str, line: int, runs: int) -> list[Site]:

@@ -45,7 +45,7 @@ class CMakeFiles:
         end = word.start + len(word.text)
         if written.text != word.text:
             return self._edit(word.file, end, end, "".join(f";{each}" for each in texts))
-        quote = '"' * (written.kind == "quoted")
+        quote = '"' if written.kind == "quoted" else ""
         return self._edit(word.file, end, end, "".join(f"{quote} {quote}{each}" for each in texts))
 
     def remove(self, words: set[Word]) -> Iterator[tuple[str, Edit]]:
@@ -57,7 +57,7 @@ class CMakeFiles:
             kept = [each for each in starts if each not in gone]
             start, end = word.start, word.start + len(word.text)
             if not kept:
-                quote = written.kind == "quoted"
+                quote = 1 if written.kind == "quoted" else 0
                 start, end = written.start - quote, written.start + len(written.text) + quote
             elif kept[0] < start:
                 start -= 1
@@ -68,7 +68,8 @@ class CMakeFiles:
     def _edit(self, file: str, start: int, end: int, text: str) -> Edit:
         """From places in the text as it was read, which has no BOM and no CRLF."""
         exact = self.texts[file]
-        skipped = [0] * exact.startswith("\ufeff") + [each.end() - 1 for each in re.finditer("\r\n", exact)]
+        skipped = [0] if exact.startswith("\ufeff") else []
+        skipped += (each.end() - 1 for each in re.finditer("\r\n", exact))
         for position in skipped:
             start, end = start + (start >= position), end + (end >= position)
         return Edit(start, end, text)

@@ -56,7 +56,8 @@ class _Statements:
         return self.text + (self._new_line if self._ends_in_line_comment and is_followed else "")
 
     def _close(self) -> None:
-        self.text += ";" * self._is_open
+        if self._is_open:
+            self.text += ";"
         self._is_open = False
 
 
@@ -78,7 +79,7 @@ def _chain(outline: Outline, chain: Chain, replacements: Replacements) -> str:
         elif replacement := replacements[link]:
             site, arch = replacement
             out.comment(outline.comments_in(done, site.soc_end))
-            core = "*" * is_pointer + receiver
+            core = f"*{receiver}" if is_pointer else receiver
             rest = text[site.soc_end : link.end]
             out.begin(f"opbase::ArchConfigHelper::{sdk.BY_ARCH}({core}, Ops::Base::{arch.upper()}{rest}")
         else:

@@ -59,13 +59,12 @@ def binary_config_path(operator_directory: str, name: str, soc: str) -> str:
 def binary_config_files(layout: Layout, operator_directory: str) -> dict[str, list[str]]:
     """The paths of all `*_binary.json`, by the name of their directory. Directories of tuning data have none."""
     top = config_dir(operator_directory)
-    found = {
-        soc: [
-            f"{top}/{soc}/{name}" for name in sorted(layout.entries(f"{top}/{soc}")[1]) if name.endswith(BINARY_SUFFIX)
-        ]
-        for soc in sorted(layout.entries(top)[0])
-    }
-    return {soc: files for soc, files in found.items() if files}
+    found = {}
+    for soc in sorted(layout.entries(top)[0]):
+        _, names = layout.entries(f"{top}/{soc}")
+        if files := [f"{top}/{soc}/{name}" for name in sorted(names) if name.endswith(BINARY_SUFFIX)]:
+            found[soc] = files
+    return found
 
 
 def read_binary_config(root: str, file: str) -> BinaryConfig:

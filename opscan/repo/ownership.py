@@ -41,11 +41,11 @@ class Ownership:
         directory = path
         while directory and os.path.dirname(directory) not in self._categories:
             directory = os.path.dirname(directory)
-        exists = self._repository.absolute
+        absolute = self._repository.absolute
         if (
             not directory
-            or not os.path.isdir(exists(directory))
-            or not (os.path.lexists(exists(path)) or os.path.lexists(exists(join(directory, "CMakeLists.txt"))))
+            or not os.path.isdir(absolute(directory))
+            or not (os.path.lexists(absolute(path)) or os.path.lexists(absolute(join(directory, "CMakeLists.txt"))))
             or self._repository.layout.is_skipped(directory)
             or any(each.startswith(directory + "/") for each in self._directories)
         ):

@@ -109,7 +109,8 @@ class Planner:
         for soc, supporting in self._by_soc().items():
             names = [name for name, named in supporting.items() if self._has(named, KERNEL_DIR)]
             without_kernel |= supporting.keys() - names
-            commands += [command(names, soc)] if names else []
+            if names:
+                commands.append(command(names, soc))
         commands = commands or [command([self._fallback], self._default_soc)]
         return Plan("pkg", commands, self._operators, sorted(without_kernel))
 

@@ -1,5 +1,6 @@
 """The groups of operators that gen_ops_soc.py hands to CI."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -28,13 +29,13 @@ def group(repository: Repository, typed_soc: str, count: int) -> Grouping:
     pins = _pins(repository, soc)
     groups = []
     for pinned in pins:
-        groups += [sorted(members)] if (members := rest.intersection(pinned)) else []
-        rest -= members
-    left = count - len(groups)
-    if left < bool(rest):
-        needed = len(groups) + bool(rest)
+        if members := rest.intersection(pinned):
+            groups.append(sorted(members))
+            rest -= members
+    left, needed = count - len(groups), len(groups) + (1 if rest else 0)
+    if count < needed:
         raise OpscanError(f"{CONFIG_FILE} pins {len(groups)} groups for {soc}; ask for at least {needed}, not {count}")
-    names, size = sorted(rest), -(-len(rest) // max(left, 1))
+    names, size = sorted(rest), math.ceil(len(rest) / max(left, 1))
     groups += [names[index * size : (index + 1) * size] for index in range(left)]
     return Grouping(groups, operators, sorted(set[str]().union(*pins) - {name for name, _ in named}))
 

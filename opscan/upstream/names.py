@@ -87,6 +87,5 @@ def look_up(repository: Repository, name: str, experimental: bool) -> Named:
 
 def ci_socs(repository: Repository, named: Named) -> list[str]:
     """The CI SoCs that an operator registers."""
-    return [
-        soc for soc in dict.fromkeys(map(repository.table.parse_soc, repository.config.ci.socs)) if soc in named.socs
-    ]
+    configured = dict.fromkeys(map(repository.table.parse_soc, repository.config.ci.socs))
+    return [soc for soc in configured if soc in named.socs]
