@@ -8,7 +8,7 @@ import pytest
 from tests.support.tree import PROJECT, Tree
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
-# The other pages show sessions in repositories that have faults.
+# The other pages show examples from repositories that have faults.
 PAGES_ON_THE_DEMO = [each for each in PAGES if each.stem in ("README", "commands", "ci")]
 
 
@@ -17,7 +17,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", PAGES_ON_THE_DEMO, ids=lambda page: page.name)
-def test_sessions_show_real_output(page, demo):
+def test_examples_show_real_output(page, demo):
     examples = [each for block in blocks(page, "console") for each in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]]
     assert examples
     for example in examples:

@@ -75,12 +75,12 @@ def test_github_output(tree, tmp_path):
     assert "GITHUB_OUTPUT" in tree.error("matrix", "--github-output")
 
 
+def test_swaps_mend_what_largest_first_leaves_uneven():
+    assert balance({"a": 3, "b": 3, "c": 2, "d": 2, "e": 2}, 2) == [["a", "b"], ["c", "d", "e"]]
+
+
 def test_shards_hold_each_name_once_and_are_near_the_bound():
     chance = random.Random(1)
-    assert [
-        sum({"a": 3, "b": 3}.get(name, 2) for name in each)
-        for each in balance(dict(zip("abcde", [3, 3, 2, 2, 2], strict=True)), 2)
-    ] == [6, 6]
     for _ in range(100):
         costs = {f"op{each}": int(chance.lognormvariate(1, 1.3)) for each in range(chance.randint(1, 200))}
         count = chance.randint(1, 10)

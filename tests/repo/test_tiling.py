@@ -1,6 +1,7 @@
 """`opscan tiling`, and the CMake reader beneath it."""
 
 import random
+import re
 
 import pytest
 
@@ -173,8 +174,10 @@ def test_reader_agrees_with_cmake(tree):
 def test_mutated_files_never_crash_or_lose_the_call_in_silence(tree):
     chance = random.Random(5)
     originals = [each.read_text() for each in sorted(DEMO.rglob("CMakeLists.txt")) if "TILING_DIR" in each.read_text()]
+    originals += [each.replace('"', "") for each in originals]  # a quote may swallow the call, so only these are judged
     pieces = [*'()"[]#$\\;{}\n', "${", "[=[", "#[[", "if(A)\n", "endif()\n", "else()\n", "list(", "include(", "汉"]
     tree.write("op/CMakeLists.txt")
+    judged = 0
     for _ in range(3000):
         text = chance.choice(originals)
         for _ in range(chance.randint(1, 3)):
@@ -182,5 +185,8 @@ def test_mutated_files_never_crash_or_lose_the_call_in_silence(tree):
             text = text[:at] + chance.choice(["", *pieces]) + text[at + chance.choice([0, 0, 1, 9]) :]
         build = read_build(str(tree.root), "op", {"op/CMakeLists.txt": text})
         if "\nadd_all_modules_sources(" in text and not any(mark in text for mark in ('"', "[", "(\n", "\\")):
-            is_swallowed = text.partition("\nadd_all")[0].count("(") > text.partition("\nadd_all")[0].count(")")
-            assert build.calls or build.tiling_problems or is_swallowed, text
+            before = re.sub("#.*", "", text.partition("\nadd_all")[0])
+            if before.count("(") <= before.count(")"):  # else the call is an argument of an earlier command
+                assert build.calls or build.tiling_problems, text
+                judged += 1
+    assert judged > 300

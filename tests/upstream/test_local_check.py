@@ -62,9 +62,9 @@ def test_changes_from_git(demo):
 
 
 def test_what_git_cannot_tell_is_an_error(demo, tmp_path):
-    assert "-f" in demo.error("local-check")
+    assert "Give a list with -f" in demo.error("local-check")
     demo.commit("trunk")
     demo.commit()
-    assert "--base" in demo.error("local-check")
+    assert "no master or main to compare with" in demo.error("local-check")
     demo.git("clone", "-q", "--depth=1", demo.root.as_uri(), str(tmp_path / "shallow"))
     assert "git fetch --deepen=1" in Tree(tmp_path / "shallow").error("local-check", "--base", "trunk")
