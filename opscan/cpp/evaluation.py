@@ -10,11 +10,16 @@ from opscan.cpp.pieces import Unbalanced
 from opscan.cpp.preprocess import Allowance
 from opscan.cpp.program import Program
 from opscan.cpp.prune import LOOK_UPS, dropped_names
+from opscan.cpp.suspects import may_hold_unknown_macro
 from opscan.cpp.unit import Unit
+
+# Long computations are nearly always of data types. What is stepped over becomes unknown, so if it matters
+# after all, it ends as a problem, and the second pass follows it.
+_FIRST_PATIENCE = 50
 
 
 def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance, is_extension: bool) -> Found:
-    for is_pruned in (True, False) if pruned != unit.text else (False,):
+    for is_pruned in (True, False):
         machine = None
         try:
             program = index(pruned if is_pruned else unit.text, allowance.clock)
@@ -23,6 +28,8 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
             machine = Evaluator(program, unit, decisions, allowance.steps)
             machine.recorder.configs_count = is_extension
             machine.pruned_names = dropped_names(unit.text, pruned) if is_pruned else set()
+            if is_pruned and not unit.hints and not may_hold_unknown_macro(pruned):
+                machine.patience = _FIRST_PATIENCE
             types = machine.run()
         except Unbalanced as error:
             return Found.failure(*unit.place(error.row), error)

@@ -17,7 +17,6 @@ from opscan.cpp.types import Type
 from opscan.cpp.unit import Unit
 from opscan.cpp.values import Cell, Frame, Unknown, Value, code_of, reachable
 
-# Past this many steps, loops and calls that cannot register are no longer followed.
 _PATIENCE = 20_000
 
 
@@ -56,6 +55,7 @@ class Machine(ABC):
         self.statement: Node | None = None  # the latest one, to place a problem that ends the evaluation
         self.has_lost_registering_code = False  # a lambda or function pointer that can register became unknown
         self._first_step = steps.spent
+        self.patience = _PATIENCE  # in steps; past it, loops and calls that cannot register are not followed
 
     @abstractmethod
     def evaluate(self, expression: Node) -> Cell: ...
@@ -76,7 +76,7 @@ class Machine(ABC):
 
     @property
     def is_impatient(self) -> bool:
-        return self.steps.spent - self._first_step > _PATIENCE
+        return self.steps.spent - self._first_step > self.patience
 
     def truth(self, value: Value) -> arithmetic.Truth:
         return arithmetic.truth(value, self.decisions, self.context)

@@ -14,6 +14,10 @@ from opscan.cpp.program import Class
 _LEADING_WORD = re.compile(rf"{LITERAL}|(?:^|[;){{}}]|\belse\b)\s*(\w+)(?=(\s*\([^()]*[()])?)")
 
 
+def may_hold_unknown_macro(code: str) -> bool:
+    return any(word != sdk.OP_ADD and names.is_macro_style(word) for word, _ in _LEADING_WORD.findall(code))
+
+
 def suspect_macros_in(m: Machine, statement: Node) -> None:
     """For a statement that cannot be read, as when a macro that needs no semicolon has none."""
     for word, arguments in _LEADING_WORD.findall(syntax.text(statement)):

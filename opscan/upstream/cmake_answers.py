@@ -1,10 +1,6 @@
-"""Every answer that Opscan.cmake can be asked for, as a CMake script.
-
-An answer is filed under the MD5 of its question, so that no name from the repository is part of a variable's name.
-"""
+"""Every answer that Opscan.cmake can be asked for, as a CMake script that sets global properties."""
 
 import os
-from hashlib import md5
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import FileScan
@@ -18,29 +14,30 @@ def answers_script(repository: Repository, extension_dir: str | None, lenient: b
     by_question = _of_extensions(repository, extension_dir) if extension_dir else _of_definitions(repository)
     lines = [_set("socs", ";".join(repository.table.socs))]
     for question, scans in by_question.items():
-        key = md5(os.fsencode(question), usedforsecurity=False).hexdigest()
         socs = sorted(soc for soc in definition_files.socs_of(scans) if soc in repository.table)
-        lines.append(_set(key, ";".join(socs) or ";"))  # CMake takes an empty property for none
+        lines.append(_set(f"socs/{question}", ";".join(socs) or ";"))  # CMake takes an empty property for none
         problems, warnings = definition_files.problems_in(scans), definition_files.unknown_archs_in(scans)
         by_kind = {"warnings": problems + warnings} if lenient else {"problems": problems, "warnings": warnings}
         for kind, found in by_kind.items():
-            lines += [_set(f"{key}-{kind}", "\n".join(f" {each}" for each in found))] if found else []
+            lines += [_set(f"{kind}/{question}", "\n".join(f" {each}" for each in found))] if found else []
     read = {file for scans in by_question.values() for scan in scans for file in (scan.file, *scan.headers)}
     existing = filter(os.path.exists, map(repository.absolute, read | {CONFIG_FILE, ARCH_VARIABLES}))
     # In a CMake list, a lone bracket joins all that follows it.
     inputs = sorted(existing, key=lambda path: (path.count("[") != path.count("]"), path))
-    listed = " ".join(_quoted(each.replace(";", "\\;")) for each in inputs)
-    return "\n".join([*lines, f"set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS {listed})\n"])
+    listed = _escaped(";".join(each.replace(";", "\\;") for each in inputs))
+    return "\n".join([*lines, f'set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "{listed}")\n'])
 
 
 def _of_definitions(repository: Repository) -> dict[str, list[FileScan]]:
     by_question: dict[str, list[FileScan]] = {}
-    for operator in repository.operators_of(repository.layout.walk()):
+    operators = repository.operators_of(repository.layout.walk())
+    resolve = os.path.realpath if repository.layout.links else os.path.normpath
+    for operator in operators:
         for name in {file_stem(each.file) for each in operator.scans if each.file.endswith(DEFINITION_SUFFIX)}:
             scans = definition_files.in_model([operator], name)
             files = [each.file for each in scans if os.path.basename(each.file) == name + DEFINITION_SUFFIX]
             for place in (operator.directory, *files):
-                by_question.setdefault(f"{name}/{os.path.realpath(repository.absolute(place))}", []).extend(scans)
+                by_question.setdefault(f"{name}/{resolve(f'{repository.root}/{place}')}", []).extend(scans)
     return by_question
 
 
@@ -55,8 +52,9 @@ def _of_extensions(repository: Repository, directory: str) -> dict[str, list[Fil
 
 
 def _set(key: str, text: str) -> str:
-    return f"set_property(GLOBAL PROPERTY ${{_opscan_scan}}-{key} {_quoted(text)})"
+    return f'set_property(GLOBAL PROPERTY "${{_opscan_scan}}-{_escaped(key)}" "{_escaped(text)}")'
 
 
-def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("$", "\\$") + '"'
+def _escaped(text: str) -> str:
+    """For a quoted argument."""
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("$", "\\$")
