@@ -16,13 +16,12 @@ from opscan.cpp.syntax import Name
 from opscan.cpp.types import Type
 from opscan.cpp.values import Arch, Cell, Frame, Overloads, Record, Unknown
 
-_MACRO_STYLE = re.compile(r"[A-Z_][A-Z\d_]+|__\w+")
 _SET_BY_COMPILER = frozenset({"__LINE__", "__FILE__", "__COUNTER__", "__func__", "__FUNCTION__"})
 _EFFECTS = re.compile(r"[(]|\+\+|--|[^=!<>]=[^=]")
 
 
 def is_macro_style(name: str) -> bool:
-    return bool(_MACRO_STYLE.fullmatch(name))
+    return bool(sdk.MACRO_STYLE.fullmatch(name))
 
 
 def value_of(m: Machine, node: Node) -> Cell:

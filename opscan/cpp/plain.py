@@ -1,8 +1,8 @@
-"""Reads the plain shape that nine definitions in ten have, without parsing or evaluating it.
+"""Reads the plain shape that nearly all definitions have, without parsing or evaluating it.
 
 That is one class derived from OpDef and followed by its OP_ADD, whose constructor runs straight through and names
-each SoC and arch literally. This is a grammar for the whole file, not a search: code that it does not account for
-makes it decline. So it gives the evaluator's answer, or none.
+each SoC and arch literally, while no other code in the unit has the means to register. This accounts for the whole
+file, and is no search: at anything else it declines, and the evaluator takes over.
 """
 
 import re
@@ -20,44 +20,43 @@ def _grammar(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace(" ", r"\s*").replace("~", r"\s+"), re.ASCII)
 
 
-_TEXT = r'"[^"\\\n]*"'
-# Names, numbers and strings, with no call or jump, and so with no effect.
-_ATOM = rf"(?:{_TEXT}|-?(?!(?:this|return|break|continue|goto|throw)\b)\w[\w:.]*(?:-\d+f?)?)"
-_FUNCTION = r"(?!this\b)[A-Za-z]\w*(?:::[A-Za-z]\w*)*"
 _CORE = rf"(?:this -> )?{sdk.CORE_ACCESSOR} \( \)"
+_MACRO = f"(?:{sdk.MACRO_STYLE.pattern})"
+_CONFIG = r"(?:, \w+ )?"
 
 _DECLARATION = _grammar(
     r" (?:(?P<opens>namespace(?:~[\w:]+)? \{)|(?P<closes>\})|;|using~namespace~[\w:]+ ;"
-    rf"|(?P<class>class~(?P<type>\w+) : public~(?:ops::)?{sdk.DEFINITION_BASE} \{{)"
-    r"|(?P<function>\w[\w\s:<>,*&]*\([^(){};\"']*\) \{))"
+    rf"|class~(?P<type>\w+) : public~(?:ops::)?{sdk.DEFINITION_BASE} \{{)"
 )
 _MEMBER = _grammar(
     r" (?:(?:public|protected|private) :|;"
     r"|(?:explicit~)?(?P<constructor>\w+) \( const~char \* (?:const~)?(?P<name>\w+) \) "
     rf": {sdk.DEFINITION_BASE} \( (?P=name) \) \{{"
-    rf"|(?:static~)?{sdk.CONFIG_CLASS}~(?P<getter>[A-Z]\w*|[a-z]+[A-Z_]\w*) \( \) (?:const )?\{{"
-    rf"|\}} ; (?P<op_add>{sdk.OP_ADD} \( (?P<added>\w+) (?:, [\w:]+ )?\)))"
-)
-_CONSTANT = _grammar(
-    r" (?:static~)?const(?:expr)?~(?:static~)?[\w:]+(?:<[\w:]+>)?(?: \* |~)\w+ (?:\[ \] )?= "
-    rf"(?:{_ATOM}|\{{ (?:{_ATOM} , )*(?:{_ATOM} )?\}}) ;"
+    rf"|\}} ; (?P<op_add>{sdk.OP_ADD} \( (?P<added>\w+) (?:, [\w:]+ )?\))(?= (?:[;}}]|\Z)))"
 )
 _STATEMENT = _grammar(
-    rf" (?:(?P<end>(?:return~(?P<result>\w+) ; )?\}})|;"
-    rf"|{sdk.CONFIG_CLASS}~\w+ (?:= (?P<called>\w+) \( \) |\( {_TEXT} \) )?;"
+    rf" (?:(?P<end>\}})|;|{sdk.CONFIG_CLASS}~\w+ ;|(?P<core>{_CORE})"
     rf"|(?:opbase::)?{sdk.ARCH_HELPER}::(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
-    rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) (?:, \w+ )?\) ;"
-    rf"|(?P<core>{_CORE})|this -> (?P<method>Set\w+) \( (?:{_FUNCTION} )?\))"
+    rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) {_CONFIG}\) ;)"
 )
 _LINK = _grammar(
-    rf' (?:(?P<end>;)|\. (?:(?P<by_name>{sdk.BY_NAME}) \( "(?P<soc>\w+)" (?:, \w+ )?\)|Set\w+ \( (?:{_FUNCTION} )?\)))'
+    rf' (?:(?P<end>;)|\. (?:(?P<by_name>{sdk.BY_NAME}) \( "(?P<soc>\w+)" {_CONFIG}\)|Set\w+ \( (?:[\w:]+ )?\)))'
 )
-_BRACKET = re.compile(rf"{LITERAL}|[(){{}}]")
-# Code that is stepped over must not hold these.
-_TELLING = re.compile("|".join([*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, "DAV_"]))
-# Well within these, no limit can trip that the evaluator would report.
-_LONGEST = limits.EVALUATION_STEPS // 8
-_DEEPEST = limits.NESTING // 8
+_MARK = re.compile(rf"{LITERAL}|[(){{}};]")
+_TELLING = (*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, sdk.CORE_CLASS, "DAV_")
+# The definition itself, the way to its AICore, or what may be a macro that the unit does not define.
+_MEANS_TO_REGISTER = _grammar(
+    rf"this\b(?! ->)|{sdk.CORE_ACCESSOR}\b|\b{_MACRO}(?= \()"
+    rf"|(?:\A|[;){{}}]|else\s) {_MACRO}\b(?= (?:[;{{\w]|\Z))"
+)
+_CONTROL = re.compile(
+    r"\b(?:if|else|for|while|do|switch|try|return|break|continue|goto|throw|abort|_?exit|terminate)\b"
+)
+_WORD_FIRST = _grammar(r" [A-Za-z_]")
+_MEMBER_HEAD = _grammar(r" \w[\w:]*[\s<*&][\w\s:<>,*&]*\w (?:\[\w*\] )?[;=({]")  # a type and a name
+_PROTOTYPE = re.compile(r"[^={(]*\([^{]*;")  # a method that is defined elsewhere can do anything
+_LONGEST = 64 * 1024
+_DEEPEST = limits.NESTING // 8  # well short of where the evaluator would report it
 
 
 class _NotPlain(Exception):
@@ -78,104 +77,84 @@ def _expect(holds: object) -> None:
         raise _NotPlain
 
 
+def _expect_inert(code: str) -> None:
+    _expect(not any(word in code for word in _TELLING) and not _MEANS_TO_REGISTER.search(code))
+
+
 class _Reader:
     def __init__(self, unit: Unit, code: str) -> None:
         self._unit, self._code, self._position = unit, code.rstrip(), 0
         self._recorder = Recorder(unit)
         self._types: dict[tuple[str, bool], tuple[str, int]] = {}
-        self._getters: set[str] = set()
-        self._called: set[str] = set()
         self._row = self._counted = 0
 
     def read(self) -> Found:
         _expect(self._code.count(sdk.OP_ADD) == 1 and sdk.AT_FILE_SCOPE not in self._code)
         depth = 0
         while self._position < len(self._code):
-            if self._skip_constant():
-                continue
-            declaration = self._take(_DECLARATION)
-            depth += bool(declaration["opens"]) - bool(declaration["closes"])
-            _expect(0 <= depth < _DEEPEST)
-            if declaration["class"]:
+            if (declaration := self._take(_DECLARATION)) is None:
+                self._step_over(until=";}")
+            elif declaration["type"]:
                 self._read_class(declaration["type"])
-            elif declaration["function"]:
-                self._skip_function(declaration.start())
-        _expect(len(self._types) == 1 and not depth and self._called <= self._getters)
+            else:
+                depth += bool(declaration["opens"]) - bool(declaration["closes"])
+                _expect(0 <= depth < _DEEPEST)
+        _expect(self._types and not depth)
         return Found(self._types, self._recorder.calls, {}, self._unit.headers)
 
-    def _take(self, grammar: re.Pattern[str]) -> re.Match[str]:
-        match = grammar.match(self._code, self._position)
-        if match is None:
-            raise _NotPlain
-        self._position = match.end()
+    def _take(self, grammar: re.Pattern[str]) -> re.Match[str] | None:
+        if match := grammar.match(self._code, self._position):
+            self._position = match.end()
         return match
 
-    def _skip_constant(self) -> bool:
-        match = _CONSTANT.match(self._code, self._position)
-        if match:
-            self._position = match.end()
-            _expect(not _TELLING.search(match[0]))
-        return bool(match)
-
-    def _skip_function(self, start: int) -> None:
-        """A free function. Nothing that the grammar accepts can call it."""
-        waiting = ["}"]
-        for mark in _BRACKET.finditer(self._code, self._position):
-            if mark[0] in "({":
-                waiting.append(")" if mark[0] == "(" else "}")
+    def _step_over(self, until: str) -> str:
+        """One declaration or statement, up to one of these marks outside brackets."""
+        _expect(_WORD_FIRST.match(self._code, self._position))
+        waiting = []
+        for mark in _MARK.finditer(self._code, self._position):
+            symbol = mark[0]
+            if symbol in "({":
+                waiting.append(")" if symbol == "(" else "}")
                 _expect(len(waiting) < _DEEPEST)
-            elif mark[0] in ")}":
-                _expect(waiting.pop() == mark[0])
-                if not waiting:
-                    self._position = mark.end()
-                    _expect(not _TELLING.search(self._code, start, self._position))
-                    return
+            elif symbol in ")}":
+                _expect(waiting and waiting.pop() == symbol)
+            if not waiting and symbol in until:
+                code, self._position = self._code[self._position : mark.end()], mark.end()
+                _expect_inert(code)
+                return code
         raise _NotPlain
 
     def _read_class(self, name: str) -> None:
-        _expect(not self._types)
         self._recorder.type = name
         constructors = []
-        while True:
-            if self._skip_constant():
-                continue
-            member = self._take(_MEMBER)
-            if member["op_add"]:
-                break
-            if member["constructor"]:
+        while (member := self._take(_MEMBER)) is None or not member["op_add"]:
+            if member is None:
+                code = self._step_over(until=";}")
+                _expect(_MEMBER_HEAD.match(code) and not _PROTOTYPE.match(code))
+            elif member["constructor"]:
                 constructors.append(member["constructor"])
-                self._read_body(is_constructor=True)
-            elif getter := member["getter"]:
-                _expect(getter not in self._getters and not _TELLING.search(getter) and getter != sdk.CORE_ACCESSOR)
-                self._getters.add(getter)
-                self._read_body(is_constructor=False)
+                self._read_constructor()
         _expect(constructors == [name] == [member["added"]])
         self._types[name, True] = self._unit.place(self._row_of(member.start("op_add")))
 
-    def _read_body(self, is_constructor: bool) -> None:
-        while True:
-            if self._skip_constant():
-                continue
-            statement = self._take(_STATEMENT)
-            if statement["end"]:
-                _expect(is_constructor != bool(statement["result"]))
-                return
-            if statement["called"]:
-                self._called.add(statement["called"])
+    def _read_constructor(self) -> None:
+        while (statement := self._take(_STATEMENT)) is None or not statement["end"]:
+            if statement is None:
+                _expect(not _CONTROL.search(self._step_over(until=";")))
             elif statement["by_arch"]:
                 self._record(statement.start("by_arch"), "arch", statement["arch"].lower())
-            elif statement["core"] or statement["method"]:
-                self._read_chain(is_core=bool(statement["core"]))
-            else:
-                continue
-            _expect(is_constructor)
+            elif statement["core"]:
+                self._read_chain()
 
-    def _read_chain(self, is_core: bool) -> None:
-        while not (link := self._take(_LINK))["end"]:
-            if is_core and link["by_name"]:
+    def _read_chain(self) -> None:
+        while link := self._take(_LINK):
+            if link["end"]:
+                return
+            if link["by_name"]:
                 self._record(link.start("by_name"), "soc", link["soc"])
             else:
-                _expect(not _TELLING.search(link[0]))
+                _expect_inert(link[0])
+        raise _NotPlain
 
     def _record(self, start: int, kind: str, name: str) -> None:
         first = self._row_of(start)

@@ -43,7 +43,8 @@ class Recorder:
     def undecided(self, rows: Rows, condition: Condition, message: str, *enclosing: Rows) -> None:
         """A problem, unless a comment on these rows, on the enclosing ones or on a helper's call answers it."""
         places = (rows, *enclosing, *(call for _, call in reversed(self.trail)))
-        if not any(self._apply_hint(each, condition) for each in places):
+        has_owner = bool(self.type) or self.configs_count  # a comment cannot answer for a type that was not found
+        if not (has_owner and any(self._apply_hint(each, condition) for each in places)):
             self.problem(rows.first, f"{message}; {_HINT_ADVICE}")
 
     def problem(self, row: int, message: str) -> None:

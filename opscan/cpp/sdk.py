@@ -21,6 +21,7 @@ REGISTERING_WORDS = FILE_SCOPE_MACROS | {BY_NAME, BY_ARCH}
 CLASSES = frozenset({DEFINITION_BASE, CORE_CLASS, CONFIG_CLASS, ARCH_HELPER})
 
 ARCH_CONSTANT = re.compile(r"DAV_\d\w*")
+MACRO_STYLE = re.compile(r"[A-Z_][A-Z\d_]+|__\w+")
 ENUMERATOR = re.compile(r"REQUIRED|OPTIONAL|DYNAMIC|VIRTUAL|IGNORE|DT_\w+|FORMAT_\w+")
 SOC_OR_ARCH = re.compile(
     r'(?:^|[(,])\s*"?(?:\w+::)*(?:ascend_?\d|kirin|mc\d|DAV_\d|(?:310|910|950)(?!\d))\w*"?\s*[,)]', re.IGNORECASE

@@ -1,10 +1,11 @@
-"""The reader of plain definitions must give the evaluator's answer, or none."""
+"""The reader of plain definitions must agree with the evaluator, or decline."""
 
 import random
 
 import pytest
 
 from opscan import limits
+from opscan.cpp import syntax
 from opscan.cpp.conditions import Undecided
 from opscan.cpp.evaluation import evaluate
 from opscan.cpp.lexer import BrokenSource, lex
@@ -29,12 +30,14 @@ STATEMENTS = [
     'this->Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_BF16});',
     "this->SetInferShape(ge::Infer).SetInferDataType(ge::InferType);",
     "static constexpr float kEpsilon = 1e-5f;",
+    'Types types({{"x", kTypes}}); this->Output("y").DataType(types.Of("x"));',
 ]
 DECLARATIONS = [
     "constexpr int64_t kAxis = -1;\n",
     "static const std::vector<ge::DataType> kTypes = {ge::DT_FLOAT};\n",
     'namespace optiling { static int Tile(Context* c) { if (c) { Log("}"); } return 0; } }\n',
     "using namespace ge;\n",
+    "struct Types { template <class T> int Of(T) const { for (int i = 0; i < 3; ++i) {} return 1; } };\n",
 ]
 GETTER = "private:\nOpAICoreConfig MakeConfig() const { OpAICoreConfig c; c.DynamicFormatFlag(true); return c; }"
 
@@ -53,7 +56,11 @@ def is_read_plainly(text):
     found = read_plain(unit, prune(unit.text))
     if found is not None:
         evaluated = evaluate(unit, prune(unit.text), {}, Allowance(), is_extension=False)
-        assert (found, list(found.calls)) == (evaluated, list(evaluated.calls)), text
+        if evaluated.problems and syntax.parse(syntax.encode(unit.text)).has_error:
+            # The error is in code that has no means to register, which only this reader can prove.
+            assert unit.hints or len(found.calls) == unit.text.count("AddConfig"), text
+        else:
+            assert (found, list(found.calls)) == (evaluated, list(evaluated.calls)), text
     return found is not None
 
 
@@ -73,7 +80,11 @@ def test_mutants_are_read_alike_or_declined():
     [
         {"body": "return;" + add("a")},
         {"body": "if (false) " + add("a")},
-        {"body": "OpAICoreConfig c = Elsewhere();"},
+        {"body": "OpAICoreConfig c = Elsewhere();", "members": "OpAICoreConfig Elsewhere();"},
+        {"body": "Elsewhere(*this);"},
+        {"body": "ADD_ALL;"},
+        {"body": 'ADD_FOR("ascend950")\nint n = 0;'},
+        {"body": "[] { throw 1; }();" + add("a")},
         {"body": "", "members": f"OpAICoreConfig Unused() {{ OpAICoreConfig c; {add('a')} return c; }}"},
         {"body": by_arch("DAV_3510"), "before": "constexpr auto DAV_3510 = NpuArch::DAV_2201;\n"},
         {"body": 'this->SetInferShape(f).AddConfig("a");'},

@@ -178,3 +178,9 @@ def test_flat_definition_that_only_a_header_spells_out(tree, include):
     )
     tree.write("op_host/any.cpp", f"#include {include}\nMAKE\n")
     assert tree.lines("supports", "--soc", "ascend950") == ["op"]
+
+
+def test_a_comment_does_not_answer_for_a_definition_that_cannot_be_read(tree):
+    body = 'AICore().AddConfig(getenv("S")); // opscan: socs=ascend950'
+    tree.write("op.cpp", definition(body, before="struct Unfinished { int n; }\n"))
+    assert "op.cpp:" in tree.error("scan", "op.cpp", status=3)
