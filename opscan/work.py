@@ -12,6 +12,7 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much is do
 
 _ITEMS_PER_PROCESS = 48
 _MOST_PROCESSES = 8
+_BATCHES = 256  # so that a byte can number them
 
 
 class Runner:
@@ -22,21 +23,43 @@ class Runner:
 
     def map(self, job: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
         """The results in order. The job must have no effect but its result, which must be picklable."""
-        count = max(1, min(self._processes, len(items) // _ITEMS_PER_PROCESS))
-        children = [_Child(job, items[start::count]) for start in range(1, count)]
-        try:
-            shares = [[job(each) for each in self.track(items[::count], label, count)]]
-            shares += [each.results() for each in children]
-        finally:
-            for each in children:
-                each.stop()
-        return [shares[index % count][index // count] for index in range(len(items))]
+        helpers = min(self._processes, len(items) // _ITEMS_PER_PROCESS) - 1
+        if helpers < 1:
+            return [job(each) for each in self.track(items, label)]
+        size = -(-len(items) // _BATCHES)
+        batches = [items[start : start + size] for start in range(0, len(items), size)]
+        # The numbers of the batches wait in a pipe, so a process that meets slow items takes fewer.
+        waiting, filling = os.pipe()
+        os.write(filling, bytes(range(len(batches))))
+        os.close(filling)
 
-    def track(self, items: Sequence[T], label: str, weight: int = 1) -> Iterator[T]:
+        def work(progress: Progress | None = None) -> dict[int, list[R]]:
+            done = {}
+            while number := os.read(waiting, 1):
+                done[number[0]] = [job(each) for each in batches[number[0]]]
+                if progress:
+                    progress(label, number[0] * size, len(items))
+            return done
+
+        children = [_Child(work) for _ in range(helpers)]
+        try:
+            done = work(self._progress)
+            for child in children:
+                done |= child.result() or {}
+        finally:
+            os.close(waiting)
+            for child in children:
+                child.stop()
+            if self._progress:
+                self._progress(label, len(items), len(items))
+        # What a child lost is done again here, so that whatever ended it is raised where it can be reported.
+        return [each for number, batch in enumerate(batches) for each in done.get(number) or map(job, batch)]
+
+    def track(self, items: Sequence[T], label: str) -> Iterator[T]:
         for done, item in enumerate(items, 1):
             yield item
             if self._progress:
-                self._progress(label, done * weight, len(items) * weight)
+                self._progress(label, done, len(items))
 
 
 class _Child(Generic[R]):
@@ -45,10 +68,9 @@ class _Child(Generic[R]):
     Importing and starting a multiprocessing pool would cost more than a whole repository's scan gains.
     """
 
-    def __init__(self, job: Callable[[T], R], items: Sequence[T]) -> None:
+    def __init__(self, work: Callable[[], R]) -> None:
         import pickle
 
-        self._redo: Callable[[], list[R]] = lambda: [job(each) for each in items]
         reading, writing = os.pipe()
         try:
             self._process: int | None = os.fork()
@@ -58,20 +80,21 @@ class _Child(Generic[R]):
             try:
                 os.close(reading)
                 with open(writing, "wb") as pipe:
-                    pipe.write(pickle.dumps(self._redo()))
+                    pipe.write(pickle.dumps(work()))
             finally:
                 os._exit(0)
         os.close(writing)
         self._pipe = open(reading, "rb")  # noqa: SIM115 - closed by stop()
 
-    def results(self) -> list[R]:
+    def result(self) -> R | None:
+        """None if the child did not get to its end."""
         import pickle
 
         try:
-            results: list[R] = pickle.loads(self._pipe.read())
+            result: R = pickle.loads(self._pipe.read())
         except (EOFError, pickle.UnpicklingError):
-            return self._redo()  # here, so that whatever ended the child is raised where it can be reported
-        return results
+            return None
+        return result
 
     def stop(self) -> None:
         self._pipe.close()

@@ -71,8 +71,7 @@ def run() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         say(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
         status = Exit.BAD_INPUT
-    gc.freeze()  # or the interpreter would search it all for cycles on its way out
-    sys.exit(status)
+    os._exit(status)  # all is written, and taking the model apart would add a twentieth to the run
 
 
 def _outcome() -> int:

@@ -152,6 +152,12 @@ function(check_op_supported)
   endif()
   # What the scan did not cover: another spelling of a SoC, or a definition outside the root's operators.
   if(_opscan_answer STREQUAL "")
+    get_property(is_told GLOBAL PROPERTY _opscan-told SET)
+    if(NOT is_told)
+      message(STATUS "opscan: the scan does not cover ${_opscan_directory} on ${_opscan_soc}. Each such question "
+                     "starts opscan anew; if there are many, check OPSCAN_ROOT")
+      set_property(GLOBAL PROPERTY _opscan-told TRUE)
+    endif()
     _opscan_run(_opscan_answer check-op-supported)
     string(STRIP "${_opscan_answer}" _opscan_answer)
   endif()
