@@ -50,7 +50,7 @@ def main(checkout: Path, socs: list[str]) -> None:
             start = "cmake_minimum_required(VERSION 3.16)\nproject(Questions NONE)\n"
             end = 'file(WRITE answers "${supported}")\n'
             Path(scratch, name, "CMakeLists.txt").write_text("".join([start, head, *questions, end]))
-        costs = measure({name: ["cmake", "-S", name, "-B", f"{name}/build"] for name in heads}, Path(scratch), 5)
+        costs = measure({name: ["cmake", "-S", name, "-B", f"{name}/build"] for name in heads}, Path(scratch), 11)
         ours, theirs = (set(Path(scratch, name, "answers").read_text().split(";")) for name in heads)
     print(f"{len(questions)} questions, {len(ours) - 1} supported; the answers differ for: {sorted(ours ^ theirs)}")
     show(costs, against="opscan")

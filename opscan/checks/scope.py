@@ -7,7 +7,8 @@ from opscan import patterns
 from opscan.repo.given_paths import path_in_root
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
 from opscan.repo.layout import HOST_DIR, OperatorDir
-from opscan.repo.repository import SOURCE_SUFFIXES, Repository
+from opscan.repo.repository import Repository
+from opscan.repo.suffixes import SOURCE_SUFFIXES
 
 
 class Scope:

@@ -12,6 +12,7 @@ from opscan.cli.session import Exit, say
 from opscan.errors import OpscanError
 from opscan.version import __version__
 
+_COMPLETION_VARIABLE = "_OPSCAN_COMPLETE"
 # Each is a module of this package, loaded only when it runs.
 _COMMANDS = {
     "Questions": ("supports", "list", "scan", "socs", "tiling"),
@@ -76,7 +77,10 @@ def run() -> None:
 
 def _outcome() -> int:
     try:
-        main._main_shell_completion({}, "opscan")
+        if instruction := os.environ.get(_COMPLETION_VARIABLE):
+            from click.shell_completion import shell_complete
+
+            return shell_complete(main, {}, "opscan", _COMPLETION_VARIABLE, instruction)
         # Not main(): click would turn a closed pipe and Ctrl-C into exit 1, which means "no".
         with main.make_context("opscan", sys.argv[1:]) as context:
             return main.invoke(context) or Exit.DONE

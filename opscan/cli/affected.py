@@ -4,6 +4,7 @@ from opscan.cli.session import (
     Exit,
     Session,
     change_options,
+    covers_both_trees,
     emit,
     emit_lines,
     format_option,
@@ -22,7 +23,7 @@ from opscan.report import plans as report
 @soc_option("Only those that are affected on this SoC.")
 @click.option("--why", is_flag=True, help="Add each operator's SoCs, and the way from each changed file to it.")
 @format_option("text", "json")
-@click.option("--experimental", is_flag=True, hidden=True, expose_value=False)
+@covers_both_trees
 @with_session
 def command(session: Session, list_file: str | None, base: str | None, soc: str | None, why: bool, form: str) -> Exit:
     """Print the operators that a change can break.

@@ -8,7 +8,7 @@ from opscan.checks.finding import ERROR, WARNING
 from opscan.checks.rules import unresolved_registration
 from opscan.checks.run import Run
 from opscan.checks.selection import Selection
-from opscan.cli.session import Exit, Session, emit, format_option, on_terminal, say, with_session
+from opscan.cli.session import Exit, Session, covers_both_trees, emit, format_option, on_terminal, say, with_session
 from opscan.report import findings as report
 from opscan.report.plain import counted
 
@@ -25,7 +25,7 @@ def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) ->
 @click.option("--baseline", "accepted", metavar="FILE", help="Accept the findings that this file lists.")
 @click.option("--write-baseline", "target", metavar="FILE", help="Accept today's findings, and list them in this file.")
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
-@click.option("--experimental", is_flag=True, hidden=True, expose_value=False)
+@covers_both_trees
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 @with_session
 def command(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opscan.cli.session import Exit, Session, emit, on_terminal, say, with_session
+from opscan.cli.session import Exit, Session, covers_both_trees, emit, on_terminal, say, with_session
 
 if TYPE_CHECKING:
     from opscan.migrate.outcome import Change, Options, Remark
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--widen", is_flag=True, help="Also move where the arch adds SoCs.")
 @click.option("--arch", "archs", multiple=True, metavar="ARCH", help="Move only this arch; may be repeated.")
 @click.option("--cmake-archs", is_flag=True, help="The build takes arch names as tiling keys, so move those too.")
-@click.option("--experimental", is_flag=True, hidden=True, expose_value=False)
+@covers_both_trees
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
 @with_session
 def command(

@@ -1,13 +1,13 @@
 import click
 
-from opscan.cli.session import Exit, Session, emit, format_option, with_session
+from opscan.cli.session import Exit, Session, covers_both_trees, emit, format_option, with_session
 from opscan.repo.scanning import scan_paths
 from opscan.report import scans as report
 
 
 @click.command("scan")
 @format_option("text", "json")
-@click.option("--experimental", is_flag=True, hidden=True, expose_value=False)
+@covers_both_trees
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
 @with_session
 def command(session: Session, form: str, paths: tuple[str, ...]) -> Exit:

@@ -117,6 +117,11 @@ def experimental_option(command: F) -> F:
     return click.option("--experimental", is_flag=True, help="Ask about experimental/, not the built-in tree.")(command)
 
 
+def covers_both_trees(command: F) -> F:
+    """Accepts --experimental all the same, so that a script can pass it to every command."""
+    return click.option("--experimental", is_flag=True, hidden=True, expose_value=False)(command)
+
+
 def change_options(command: F) -> F:
     listed = click.option(
         "-f", "--file", "list_file", metavar="FILE", help="The changed files, one a line, from the root; - for stdin."

@@ -101,7 +101,7 @@ class Expander:
     def _rescan(self, source: _Input) -> list[Token]:
         self._depth += 1
         if self._depth > limits.NESTING:
-            raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
+            raise limits.TooDeep()
         output: list[Token] = []
         while source.pending:
             token = source.pending.pop()

@@ -88,7 +88,7 @@ class Preprocessor:
             if part.directive in _OPENING:
                 groups.append(_Group(part.line, live))
                 if len(groups) > limits.NESTING:
-                    raise limits.LimitExceeded("nesting", limits.NESTING, "levels")
+                    raise limits.TooDeep()
                 if live is not None and (name := _given_default(part, source.parts[index + 1])):
                     self._macros.setdefault(name, _Binding(None))
                 live = self._enter_branch(groups[-1], part)

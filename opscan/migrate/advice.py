@@ -9,6 +9,7 @@ from opscan.cpp import sdk
 from opscan.files import Unreadable, read_source
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.outcome import Move, Remark
+from opscan.repo.build import CMAKE_FILE
 from opscan.repo.cmake_syntax import CMakeSyntaxError, Command, parse
 from opscan.repo.kernel_configs import (
     KERNEL_OPTIONS,
@@ -19,7 +20,6 @@ from opscan.repo.kernel_configs import (
 )
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
-from opscan.repo.soc_table import ROOT_CMAKE
 
 _SEARCH = "check_op_supported"
 
@@ -83,7 +83,7 @@ def outdated_search(repository: Repository) -> Remark | None:
 
 
 def _build_scripts(repository: Repository) -> Iterator[tuple[str, list[Command]]]:
-    for file in (ROOT_CMAKE, *(each for each in repository.layout.files("cmake") if each.endswith(".cmake"))):
+    for file in (CMAKE_FILE, *(each for each in repository.layout.files("cmake") if each.endswith(".cmake"))):
         with suppress(Unreadable, CMakeSyntaxError):  # then there is no build that could drop an operator
             text = read_source(repository.absolute(file))
             if _SEARCH in text.lower() or "Opscan" in text:

@@ -19,16 +19,16 @@ from opscan.repo.cmake_syntax import Argument, CMakeSyntaxError, Command, parse
 from opscan.repo.cmake_values import (
     MOST_HINTS,
     Elements,
+    Opaque,
     Value,
     Variables,
+    Word,
     as_value,
     hints_of,
     known_texts,
     merged,
     texts_of,
 )
-from opscan.repo.cmake_values import Opaque as Opaque
-from opscan.repo.cmake_values import Word as Word
 
 CMAKE_FILE = "CMakeLists.txt"
 _IMPLICIT_PARAMETERS = ("ARGC", "ARGN", "ARGV", *(f"ARGV{digit}" for digit in range(10)))

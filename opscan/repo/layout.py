@@ -13,6 +13,7 @@ HOST_DIR = "op_host"
 KERNEL_DIR = "op_kernel"
 OPERATOR_PARTS = frozenset({HOST_DIR, KERNEL_DIR, "op_api", "op_graph", "op_kernel_aicpu", "framework"})
 NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", "third_party"})
+NOT_HOST_CODE = NO_OPERATORS | {"config", "op_api"}  # below an op_host/
 _BUILD_PRODUCTS = ("build", "build_out", "third_party")
 
 

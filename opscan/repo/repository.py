@@ -8,16 +8,14 @@ from opscan.config import CONFIG_FILE, load_config
 from opscan.cpp.scanner import Scanner, command_line_macros
 from opscan.errors import OpscanError, unknown_name
 from opscan.facts import FileScan
-from opscan.repo.layout import HOST_DIR, NO_OPERATORS, Layout, OperatorDir, join
+from opscan.repo.layout import HOST_DIR, NOT_HOST_CODE, Layout, OperatorDir, join
 from opscan.repo.operator import DEFINITION_SUFFIX, Operator, assemble
 from opscan.repo.soc_table import load_table
+from opscan.repo.suffixes import SOURCE_SUFFIXES
 from opscan.work import Runner
 
 if TYPE_CHECKING:
     from opscan.repo.build import Build
-
-SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx")
-_NOT_DEFINITIONS = NO_OPERATORS | {"config", "op_api"}
 
 
 def find_root() -> str:
@@ -85,7 +83,7 @@ class Repository:
 
     def _scan_host(self, directory: OperatorDir) -> Iterator[FileScan]:
         host = join(directory.path, HOST_DIR)
-        files = [each for each in self.layout.files(host, _NOT_DEFINITIONS) if each.endswith(SOURCE_SUFFIXES)]
+        files = [each for each in self.layout.files(host, NOT_HOST_CODE) if each.endswith(SOURCE_SUFFIXES)]
         is_named = f"{host}/{directory.name}{DEFINITION_SUFFIX}" in files
         for file in files:
             if self.config.skip_dirs and self.layout.is_configured_out(file.rpartition("/")[0]):

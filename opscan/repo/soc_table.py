@@ -6,12 +6,12 @@ import re
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
 from opscan.files import Unreadable, read_source
-from opscan.repo.cmake_script import Opaque, Script, Word
+from opscan.repo.cmake_script import CMAKE_FILE, Script
 from opscan.repo.cmake_syntax import CMakeSyntaxError, commands, parse
+from opscan.repo.cmake_values import Opaque, Word
 from opscan.socs import SocTable
 
 ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
-ROOT_CMAKE = "CMakeLists.txt"
 _BUILD_SCRIPT = "build.sh"
 _SOCS = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
@@ -26,7 +26,7 @@ def load_table(root: str, config: Config) -> SocTable:
         table = _from_arch_variables(root)
     else:
         listed = _listed_at_root(root)
-        table = SocTable.shipped().with_socs(listed or _listed_in_script(root), ROOT_CMAKE if listed else _BUILD_SCRIPT)
+        table = SocTable.shipped().with_socs(listed or _listed_in_script(root), CMAKE_FILE if listed else _BUILD_SCRIPT)
     return table.with_archs(config.archs, CONFIG_FILE).with_socs(config.extra_socs, CONFIG_FILE)
 
 
@@ -53,14 +53,14 @@ def _from_arch_variables(root: str) -> SocTable:
 def _listed_at_root(root: str) -> list[str]:
     """The names only add to the known SoCs, so a root CMakeLists.txt that cannot be read changes no answer."""
     try:
-        text = read_source(os.path.join(root, ROOT_CMAKE))
+        text = read_source(os.path.join(root, CMAKE_FILE))
         parsed = parse(text) if _SOCS in text else []
     except (Unreadable, CMakeSyntaxError):
         return []
     names: list[Word] = []
     script = Script(root)
     for command in commands(parsed, "set", "list"):
-        script.run([command], ROOT_CMAKE)
+        script.run([command], CMAKE_FILE)
         value = script.variables.get(_SOCS, ())
         names += () if isinstance(value, Opaque) else value
     return [word.text for word in names if word.text]

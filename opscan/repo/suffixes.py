@@ -1,7 +1,6 @@
 """The kinds of C and C++ files, by the ends of their names."""
 
-from opscan.repo.repository import SOURCE_SUFFIXES
-
+SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx")  # that may hold a definition
 HOST_SOURCES = (".c", *SOURCE_SUFFIXES)
 COMPILED = (*HOST_SOURCES, ".asc", ".cce")
 HEADERS = (".h", ".hh", ".hpp", ".hxx")

@@ -1,8 +1,6 @@
 """Every answer that Opscan.cmake can be asked for, as a CMake script that sets global properties."""
 
 import os
-from collections.abc import Iterator
-from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import FileScan, Problem
@@ -11,10 +9,7 @@ from opscan.repo.repository import Repository
 from opscan.repo.soc_table import ARCH_VARIABLES
 from opscan.upstream import definition_files
 
-
-class _Answer(NamedTuple):
-    questions: list[str]  # each a name, `/`, and the absolute path that it may be asked about
-    scans: list[FileScan]
+_Answers = dict[str, list[FileScan]]  # by question: a name, `/`, and the absolute path of its operator
 
 
 def answers_script(repository: Repository, extension_dir: str | None, lenient: bool) -> str:
@@ -22,7 +17,7 @@ def answers_script(repository: Repository, extension_dir: str | None, lenient: b
     known = set(repository.table.socs)
     lines = [_set("socs", ";".join(repository.table.socs))]
     read = {each for each in (CONFIG_FILE, ARCH_VARIABLES) if os.path.exists(repository.absolute(each))}
-    for questions, scans in answers:
+    for question, scans in answers.items():
         problems, warnings = definition_files.problems_in(scans), definition_files.unknown_archs_in(scans)
         texts = {
             # CMake takes an empty property for none.
@@ -30,7 +25,7 @@ def answers_script(repository: Repository, extension_dir: str | None, lenient: b
             "problems": "" if lenient else _as_message(problems),
             "warnings": _as_message(problems + warnings if lenient else warnings),
         }
-        lines += [_set(f"{kind}/{each}", text) for kind, text in texts.items() if text for each in questions]
+        lines += [_set(f"{kind}/{question}", text) for kind, text in texts.items() if text]
         read.update(file for scan in scans for file in (scan.file, *scan.headers))
     # In a CMake list, a lone bracket joins all that follows it.
     inputs = sorted(read, key=lambda path: (path.count("[") != path.count("]"), path))
@@ -38,28 +33,24 @@ def answers_script(repository: Repository, extension_dir: str | None, lenient: b
     return "\n".join([*lines, f'set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "{listed}")\n'])
 
 
-def _of_definitions(repository: Repository) -> Iterator[_Answer]:
-    directories = repository.layout.walk()
-    repository.operators_of(directories)
-    has_links = bool(repository.layout.links)
-    for directory in directories:
-        operators = repository.operators_in(directory)
-        files = {scan.file for each in operators for scan in each.scans if scan.file.endswith(DEFINITION_SUFFIX)}
-        for name in sorted(set(map(file_stem, files))):
-            named = sorted(each for each in files if each.endswith(f"/{name}{DEFINITION_SUFFIX}"))
-            places = (f"{repository.root}/{each}".removesuffix("/.") for each in (directory.path, *named))
-            questions = [f"{name}/{os.path.realpath(each) if has_links else each}" for each in places]
-            yield _Answer(questions, definition_files.in_model(operators, name))
+def _of_definitions(repository: Repository) -> _Answers:
+    answers: _Answers = {}
+    for operator in repository.operators_of(repository.layout.walk()):
+        place = f"{repository.root}/{operator.directory}".removesuffix("/.")
+        place = os.path.realpath(place) if repository.layout.links else place
+        for name in {file_stem(each.file) for each in operator.scans if each.file.endswith(DEFINITION_SUFFIX)}:
+            answers.setdefault(f"{name}/{place}", []).extend(definition_files.in_model([operator], name))
+    return answers
 
 
-def _of_extensions(repository: Repository, directory: str) -> list[_Answer]:
-    by_question: dict[str, list[FileScan]] = {}
+def _of_extensions(repository: Repository, directory: str) -> _Answers:
+    answers: _Answers = {}
     for file in repository.layout.files(directory):
         if names := definition_files.extended_names(file):
             scans = definition_files.scan_extension(repository, file)
             for name in names:
-                by_question.setdefault(f"{name}/", []).extend(scans)
-    return [_Answer([question], scans) for question, scans in by_question.items()]
+                answers.setdefault(f"{name}/", []).extend(scans)
+    return answers
 
 
 def _as_message(problems: list[Problem]) -> str:

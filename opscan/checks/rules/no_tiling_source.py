@@ -8,7 +8,7 @@ from opscan.checks.inspection import Inspection
 from opscan.repo.build import BY_SOC, CMAKE_FILE, TILING_DIR
 from opscan.repo.cmake_script import Invocation
 from opscan.repo.cmake_values import Opaque
-from opscan.repo.layout import NO_OPERATORS
+from opscan.repo.layout import NOT_HOST_CODE
 
 RULE = Rule(
     "no-tiling-source",
@@ -30,7 +30,7 @@ _ALWAYS_COMPILED = "op_tiling/*.cpp"
 def check(unit: Inspection) -> Iterator[Finding]:
     if not (unit.nested and unit.nested.socs and unit.build.calls) or unit.build.tiling_problems:
         return
-    files = [each[len(unit.host) + 1 :] for each in unit.layout.files(unit.host, NO_OPERATORS | {"config", "op_api"})]
+    files = [each[len(unit.host) + 1 :] for each in unit.layout.files(unit.host, NOT_HOST_CODE)]
     directories = sorted({os.path.dirname(each) for each in files if fnmatchcase(os.path.basename(each), _TILING)})
     if (
         not directories

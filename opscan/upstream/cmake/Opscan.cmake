@@ -69,7 +69,7 @@ function(_opscan_load)
   include("${script}")
 endfunction()
 
-# The scan's answer for the name and a directory or file; empty if it has none.
+# The scan's answer for the name and an operator's directory; empty if it has none.
 function(_opscan_look_up output place)
   set(question "${_opscan_name}/${place}")
   get_property(_opscan_socs GLOBAL PROPERTY "${_opscan_scan}-socs/${question}")
@@ -102,7 +102,8 @@ function(_opscan_look_below output)
   set(united FALSE)
   foreach(file IN LISTS files)
     get_filename_component(file "${file}" REALPATH)
-    _opscan_look_up(one "${file}")
+    string(REGEX REPLACE "/op_host(/arch[0-9]+)?/[^/]*$" "" operator "${file}")
+    _opscan_look_up(one "${operator}")
     if(one STREQUAL "")
       return()
     elseif(one)
