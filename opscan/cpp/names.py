@@ -25,6 +25,10 @@ def is_macro_style(name: str) -> bool:
 
 
 def value_of(m: Machine, node: Node) -> Cell:
+    # Lists of data types hold these by the hundred, so they skip the search.
+    scope, _, word = syntax.text(node).partition("::")
+    if scope == "ge" and word not in m.program.values and sdk.ENUMERATOR.fullmatch(word):
+        return Cell(Unknown(f"{word} is a constant of the SDK"))
     name = syntax.name_of(node)
     word, cell = name.path[-1], find(m, name)
     if word in m.pruned_names:
