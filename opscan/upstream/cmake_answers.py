@@ -9,7 +9,7 @@ from opscan.repo.repository import Repository
 from opscan.repo.soc_table import ARCH_VARIABLES
 from opscan.upstream import definition_files
 
-_Answers = dict[str, list[FileScan]]  # by question: a name, `/`, and the absolute path of its operator
+_Answers = dict[str, list[FileScan]]  # by question: a name, `/`, and its operator's absolute path or `anywhere`
 
 
 def answers_script(repository: Repository, extension_dir: str | None, lenient: bool) -> str:
@@ -21,7 +21,8 @@ def answers_script(repository: Repository, extension_dir: str | None, lenient: b
         problems, warnings = definition_files.problems_in(scans), definition_files.unknown_archs_in(scans)
         texts = {
             # CMake takes an empty property for none.
-            "socs": ";".join(sorted(definition_files.socs_of(scans) & known)) or ";",
+            "held" if problems or warnings else "socs": ";".join(sorted(definition_files.socs_of(scans) & known))
+            or ";",
             "problems": "" if lenient else _as_message(problems),
             "warnings": _as_message(problems + warnings if lenient else warnings),
         }
@@ -49,7 +50,7 @@ def _of_extensions(repository: Repository, directory: str) -> _Answers:
         if names := definition_files.extended_names(file):
             scans = definition_files.scan_extension(repository, file)
             for name in names:
-                answers.setdefault(f"{name}/", []).extend(scans)
+                answers.setdefault(f"{name}/anywhere", []).extend(scans)
     return answers
 
 

@@ -104,6 +104,24 @@ def test_only_an_incomplete_answer_stops_the_configure(demo):
     assert "bad_def.cpp:5" in lenient.stderr
 
 
+def test_a_later_question_by_real_path_loses_no_message(demo):
+    def by_real_path(name, soc):
+        return ask(name, f"{demo.root.resolve()}/math/{name}", soc)
+
+    demo.operator("math/bad", UNDECIDABLE + add("ascend950"))
+    first = by_real_path("outer", "ascend950")
+    project(demo, first, *(by_real_path("bad", soc) for soc in ("ascend950", "ascend950", "ascend310b")))
+    stopped = configure(demo)
+    assert (stopped.returncode, stopped.stderr.count("bad_def.cpp:5")) == (1, 1)
+    lenient = configure(demo, "-DOPSCAN_ARGUMENTS=--lenient")
+    assert answers(lenient) == ["TRUE", "TRUE", "TRUE", "FALSE"]
+    assert lenient.stderr.count("bad_def.cpp:5") == 1
+    project(demo, first, by_real_path("outer", "ascend310b"), by_real_path("outer", "950"))
+    assert answers(configure(demo)) == ["TRUE", "FALSE", "TRUE"]
+    project(demo, first, by_real_path("outer", "ascend905"))
+    assert "unknown SoC" in configure(demo).stderr
+
+
 @pytest.mark.parametrize(
     ("soc", "option", "cause"),
     [("ascend905", "-DX=1", "unknown SoC"), ("ascend950", "-DOPSCAN_ROOT=nowhere", "not a directory")],
