@@ -12,6 +12,10 @@ from timing import OPSCAN, measure, show
 
 import opscan
 
+START = """cmake_minimum_required(VERSION 3.16)
+project(Questions NONE)
+option(ENABLE_EXPERIMENTAL "As upstream declares it" OFF)
+"""
 BY_SEARCH = r"""
 function(check_op_supported name directory soc answer)
   execute_process(
@@ -47,9 +51,8 @@ def main(checkout: Path, socs: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, head in heads.items():
             Path(scratch, name).mkdir()
-            start = "cmake_minimum_required(VERSION 3.16)\nproject(Questions NONE)\n"
             end = 'file(WRITE answers "${supported}")\n'
-            Path(scratch, name, "CMakeLists.txt").write_text("".join([start, head, *questions, end]))
+            Path(scratch, name, "CMakeLists.txt").write_text("".join([START, head, *questions, end]))
         costs = measure({name: ["cmake", "-S", name, "-B", f"{name}/build"] for name in heads}, Path(scratch), 11)
         ours, theirs = (set(Path(scratch, name, "answers").read_text().split(";")) for name in heads)
     print(f"{len(questions)} questions, {len(ours) - 1} supported; the answers differ for: {sorted(ours ^ theirs)}")

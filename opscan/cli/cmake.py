@@ -9,9 +9,10 @@ from opscan.files import PACKAGE_DIR
 @click.command("cmake")
 @click.option("--module-path", is_flag=True, help="Print the directory of Opscan.cmake.")
 @click.option("--answers", is_flag=True, hidden=True, help="Print the script that Opscan.cmake loads.")
+@click.option("--built-in-only", is_flag=True, hidden=True, help="Leave experimental/ out of the answers.")
 @module_ext_option(hidden=True)
 @with_session
-def command(session: Session, module_path: bool, answers: bool, module_ext: str | None) -> Exit:
+def command(session: Session, module_path: bool, answers: bool, built_in_only: bool, module_ext: str | None) -> Exit:
     """Locate the CMake module that provides check_op_supported.
 
     \b
@@ -25,5 +26,6 @@ def command(session: Session, module_path: bool, answers: bool, module_ext: str 
         return Exit.DONE
     from opscan.upstream.cmake_answers import answers_script
 
-    emit(answers_script(session.repository, session.directory(module_ext) if module_ext else None, session.lenient))
+    extension_dir = session.directory(module_ext) if module_ext else None
+    emit(answers_script(session.repository, extension_dir, built_in_only, session.lenient))
     return session.conclude(())

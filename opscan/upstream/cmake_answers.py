@@ -12,8 +12,8 @@ from opscan.upstream import definition_files
 _Answers = dict[str, list[FileScan]]  # by question: a name, `/`, and its operator's absolute path or `anywhere`
 
 
-def answers_script(repository: Repository, extension_dir: str | None, lenient: bool) -> str:
-    answers = _of_extensions(repository, extension_dir) if extension_dir else _of_definitions(repository)
+def answers_script(repository: Repository, extension_dir: str | None, built_in_only: bool, lenient: bool) -> str:
+    answers = _of_extensions(repository, extension_dir) if extension_dir else _of_definitions(repository, built_in_only)
     known = set(repository.table.socs)
     lines = [_set("socs", ";".join(repository.table.socs))]
     read = {each for each in (CONFIG_FILE, ARCH_VARIABLES) if os.path.exists(repository.absolute(each))}
@@ -34,9 +34,9 @@ def answers_script(repository: Repository, extension_dir: str | None, lenient: b
     return "\n".join([*lines, f'set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "{listed}")\n'])
 
 
-def _of_definitions(repository: Repository) -> _Answers:
+def _of_definitions(repository: Repository, built_in_only: bool) -> _Answers:
     answers: _Answers = {}
-    for operator in repository.operators_of(repository.layout.walk()):
+    for operator in repository.operators_of(repository.layout.walk(experimental=False if built_in_only else None)):
         place = f"{repository.root}/{operator.directory}".removesuffix("/.")
         place = os.path.realpath(place) if repository.layout.links else place
         for name in {file_stem(each.file) for each in operator.scans if each.file.endswith(DEFINITION_SUFFIX)}:

@@ -56,7 +56,8 @@ QUESTIONS = [
 ]
 
 
-def test_command_and_module_agree(demo):
+@pytest.mark.parametrize("options", [[], ["-DENABLE_EXPERIMENTAL=OFF"]])
+def test_command_and_module_agree(demo, options):
     demo.operator("examples/sample", add("ascend910b"))
     demo.operator("third_party/vendored", by_arch("DAV_3510"))
     demo.operator(QUESTIONS[-1][1], add("ascend950"), type="Odd")
@@ -65,7 +66,7 @@ def test_command_and_module_agree(demo):
     expected = [each[3] for each in QUESTIONS]
     assert [demo.output("check-op-supported", *each[:3]).strip() for each in QUESTIONS] == expected
     project(demo, *(ask(*each[:3]) for each in QUESTIONS))
-    assert answers(configure(demo)) == expected
+    assert answers(configure(demo, *options)) == expected
 
 
 def test_one_scan_serves_both_forms_and_all_directories(demo):
@@ -77,6 +78,17 @@ def test_one_scan_serves_both_forms_and_all_directories(demo):
     done = configure(demo, f"-DOPSCAN_EXECUTABLE={demo.root}/counting")
     assert answers(done) == ["TRUE", "FALSE", "FALSE", "TRUE", "FALSE"]
     assert demo.read("runs") == "run\n"
+
+
+@pytest.mark.parametrize(
+    ("option", "is_scanned"),
+    [("-DX=1", True), ("-DENABLE_EXPERIMENTAL=ON", True), ("-DENABLE_EXPERIMENTAL=OFF", False)],
+)
+def test_the_scan_covers_experimental_unless_it_is_turned_off(demo, option, is_scanned):
+    project(demo, ask("outer", "math/outer", "ascend950"), ask("acos", "experimental/math/acos", "ascend910b"))
+    done = configure(demo, option)
+    assert answers(done) == ["TRUE", "TRUE"]
+    assert ("the scan does not cover" not in done.stdout) == is_scanned
 
 
 def test_a_changed_header_of_a_definition_configures_again(tree):
@@ -110,13 +122,13 @@ def test_a_later_question_by_real_path_loses_no_message(demo):
 
     demo.operator("math/bad", UNDECIDABLE + add("ascend950"))
     first = by_real_path("outer", "ascend950")
-    project(demo, first, *(by_real_path("bad", soc) for soc in ("ascend950", "ascend950", "ascend310b")))
+    project(demo, first, *(by_real_path("bad", soc) for soc in ("ascend950", "ascend950", "ascend310p")))
     stopped = configure(demo)
     assert (stopped.returncode, stopped.stderr.count("bad_def.cpp:5")) == (1, 1)
     lenient = configure(demo, "-DOPSCAN_ARGUMENTS=--lenient")
     assert answers(lenient) == ["TRUE", "TRUE", "TRUE", "FALSE"]
     assert lenient.stderr.count("bad_def.cpp:5") == 1
-    project(demo, first, by_real_path("outer", "ascend310b"), by_real_path("outer", "950"))
+    project(demo, first, by_real_path("outer", "ascend310p"), by_real_path("outer", "950"))
     assert answers(configure(demo)) == ["TRUE", "FALSE", "TRUE"]
     project(demo, first, by_real_path("outer", "ascend905"))
     assert "unknown SoC" in configure(demo).stderr

@@ -5,10 +5,11 @@
 #
 # OUT_VAR becomes TRUE or FALSE. If opscan cannot decide, the configure stops with its message.
 #
-#   OPSCAN_ROOT        the repository; default: CMAKE_SOURCE_DIR
-#   OPSCAN_EXECUTABLE  default: the opscan that this file came with, else the one on the PATH
-#   OPSCAN_ARGUMENTS   further arguments, such as -DNAME or --lenient
-#   MODULE_EXT         if not empty, the answers come from that directory alone
+#   OPSCAN_ROOT          the repository; default: CMAKE_SOURCE_DIR
+#   OPSCAN_EXECUTABLE    default: the opscan that this file came with, else the one on the PATH
+#   OPSCAN_ARGUMENTS     further arguments, such as -DNAME or --lenient
+#   MODULE_EXT           if not empty, the answers come from that directory alone
+#   ENABLE_EXPERIMENTAL  if set and off, the scan leaves out experimental/, as the build does
 
 include_guard(GLOBAL)
 if(CMAKE_VERSION VERSION_LESS 3.16)
@@ -40,8 +41,12 @@ function(_opscan_run output command)
   endif()
   set(results OUTPUT_VARIABLE printed ERROR_VARIABLE said RESULT_VARIABLE status ENCODING UTF8)
   if(command STREQUAL "cmake")
+    set(trees "")
+    if(DEFINED ENABLE_EXPERIMENTAL AND NOT ENABLE_EXPERIMENTAL)
+      set(trees --built-in-only)
+    endif()
     execute_process(
-      COMMAND ${OPSCAN_EXECUTABLE} cmake --answers ${OPSCAN_ARGUMENTS}
+      COMMAND ${OPSCAN_EXECUTABLE} cmake --answers ${trees} ${OPSCAN_ARGUMENTS}
               "--root=${root}" "--module-ext=${extension}"
       ${results})
   else()
@@ -144,7 +149,7 @@ function(_opscan_ask output)
     get_property(is_told GLOBAL PROPERTY _opscan-told SET)
     if(NOT is_told)
       message(STATUS "opscan: the scan does not cover ${_opscan_directory} on ${_opscan_soc}. Each such question "
-                     "starts opscan anew; if there are many, check OPSCAN_ROOT")
+                     "starts opscan anew; if there are many, check OPSCAN_ROOT and ENABLE_EXPERIMENTAL")
       set_property(GLOBAL PROPERTY _opscan-told TRUE)
     endif()
     _opscan_run(_opscan_answer check-op-supported)
