@@ -55,7 +55,7 @@ def command(
         raise OpscanError("only one of -f and --timings can read stdin")
     repository = session.repository
     socs = [repository.table.parse_soc(each) for each in socs]
-    timings = None if timings_file is None else read_timings(timings_file, repository.table)
+    timings = None if timings_file is None else read_timings(timings_file, repository, experimental)
     problems: Sequence[Problem] = ()
     if list_file is None and base is None:
         covered = [(each, each.socs) for each in repository.operators(experimental)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.files import read_input
-from opscan.socs import SocTable
+from opscan.repo.repository import Repository
 
 _LOG_FIELD = re.compile(r"""--(main_func|soc_version|exe_time)=["']?([\w.+-]+)""")
 _KERNEL_SUFFIX = "_apt"  # of an operator's second kernel entry
@@ -24,7 +24,7 @@ class Timings(NamedTuple):
         return None
 
 
-def read_timings(path: str, table: SocTable) -> Timings:
+def read_timings(path: str, repository: Repository, experimental: bool) -> Timings:
     # A log holds whatever its compilers printed; the fields that count are ASCII.
     lines = read_input(path, "the timings file", errors="replace").split("\n")
     is_log = any("--exe_time=" in line for line in lines)
@@ -33,16 +33,16 @@ def read_timings(path: str, table: SocTable) -> Timings:
         if ("--exe_time=" not in line) if is_log else (not line.strip() or line.lstrip().startswith("#")):
             continue
         name, device, written = _from_log(line) if is_log else _from_csv(line)
-        if not name or (seconds := _seconds(written)) is None:
-            if is_log or timings.by_soc or timings.ignored:  # else it is the header
+        if not name or ";" in name or (seconds := _seconds(written)) is None:
+            if is_log or timings.by_soc or timings.ignored or repository.named(name, experimental):  # else a header
                 timings.ignored.append(Problem(path, number, "no operator and seconds on this line; it is left out"))
             continue
         if device not in socs:
-            socs[device] = table.find_soc(device) or device
+            socs[device] = repository.table.find_soc(device) or device
         figures = timings.by_soc.setdefault(socs[device], {})
         figures[name] = figures.get(name, 0) + seconds
     if not timings.by_soc:
-        forms = "lines with --main_func= and --exe_time=, or CSV of op,seconds"
+        forms = "lines with --main_func= and --exe_time=, or CSV of op,seconds: in that order, apart by commas or tabs"
         raise OpscanError(f"the timings file {path} has no usable line; it needs {forms}")
     return timings
 
@@ -53,9 +53,11 @@ def _from_log(line: str) -> tuple[str, str, str]:
 
 
 def _from_csv(line: str) -> tuple[str, str, str]:
+    # A spreadsheet pastes with tabs. Where it saves with semicolons, 1.400 may be a thousand, so those are refused.
+    delimiter = next((each for each in line.strip() if each in ",\t"), ",")
     try:
-        name, seconds, *_ = next(csv.reader([line], skipinitialspace=True))
-    except (csv.Error, ValueError):
+        name, seconds, *_ = *next(csv.reader([line.strip()], delimiter=delimiter, skipinitialspace=True)), ""
+    except csv.Error:
         return "", "", ""
     return name.strip(), "", seconds
 

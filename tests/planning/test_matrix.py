@@ -40,6 +40,7 @@ def test_balanced_by_binaries_and_the_mean(costly):
     "timings",
     [
         b'\xef\xbb\xbfop,seconds\r\n\r\n# slow\r\na, 100\r\n"b",1.5\r\nc,1\r\nd,1\r\ne,1',
+        b"a\t100\tslow, as ever\nb\t1.5\nc\t1\nd\t1\ne\t1\n",
         b"\xb1\xe0\xd2\xeb\n"
         + b"opc --main_func=a --soc_version=Ascend950PR_9599 --exe_time=2\n" * 25
         + b"opc --exe_time=50 --main_func=a_apt --soc_version=Ascend950PR_9599\n"
@@ -52,7 +53,19 @@ def test_balanced_by_timings(costly, timings):
     assert [each[2] for each in jobs(costly, "--shards", "2", "--timings", "timings")] == ["a", "b,c,d,e"]
 
 
-@pytest.mark.parametrize("timings", ["", "op,seconds\n", "a,nan\nb,-1\n", "--main_func=a --exe_time=soon"])
+@pytest.mark.parametrize(
+    ("timings", "line"),
+    [("a,n/a\nb,1\n", 1), ("a\nb,1\n", 1), ("op,seconds\na,\nb,1\n", 2), ("op\tseconds\nb\t1\na\t1,5\n", 3)],
+)
+def test_a_row_without_seconds_is_not_taken_for_the_header(costly, timings, line):
+    costly.write("timings", timings)
+    (warning,) = costly.error("matrix", "--timings", "timings", status=0).splitlines()
+    assert f"timings:{line}: warning: no operator and seconds" in warning
+
+
+@pytest.mark.parametrize(
+    "timings", ["", "op,seconds\n", "a;1.400\nb;120,5\n", "a,nan\nb,-1\n", "--main_func=a --exe_time=soon"]
+)
 def test_timings_without_a_usable_line(costly, timings):
     costly.write("timings", timings)
     assert "no usable line" in costly.error("matrix", "--timings", "timings")
