@@ -33,7 +33,7 @@ def read_timings(path: str, repository: Repository, experimental: bool) -> Timin
         if ("--exe_time=" not in line) if is_log else (not line.strip() or line.lstrip().startswith("#")):
             continue
         name, device, written = _from_log(line) if is_log else _from_csv(line)
-        if not name or ";" in name or (seconds := _seconds(written)) is None:
+        if not name or (seconds := _seconds(written)) is None:
             if is_log or timings.by_soc or timings.ignored or repository.named(name, experimental):  # else a header
                 timings.ignored.append(Problem(path, number, "no operator and seconds on this line; it is left out"))
             continue
@@ -53,13 +53,14 @@ def _from_log(line: str) -> tuple[str, str, str]:
 
 
 def _from_csv(line: str) -> tuple[str, str, str]:
-    # A spreadsheet pastes with tabs. Where it saves with semicolons, 1.400 may be a thousand, so those are refused.
-    delimiter = next((each for each in line.strip() if each in ",\t"), ",")
+    line = line.strip()
+    delimiter = next((each for each in line if each in ",\t"), ",")  # a spreadsheet pastes with tabs
     try:
-        name, seconds, *_ = *next(csv.reader([line.strip()], delimiter=delimiter, skipinitialspace=True)), ""
+        name, *figures = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     except csv.Error:
         return "", "", ""
-    return name.strip(), "", seconds
+    # Where a spreadsheet saves with semicolons, 1.400 may be over a thousand, so such a row gives no figure.
+    return name.strip(), "", figures[0] if figures and ";" not in name else ""
 
 
 def _seconds(written: str) -> float | None:

@@ -19,10 +19,11 @@ def answers_script(repository: Repository, extension_dir: str | None, built_in_o
     read = {each for each in (CONFIG_FILE, ARCH_VARIABLES) if os.path.exists(repository.absolute(each))}
     for question, scans in answers.items():
         problems, warnings = definition_files.problems_in(scans), definition_files.unknown_archs_in(scans)
+        # Opscan.cmake's quick look-up sees only `socs`, so an answer with a message is held until that is shown.
+        socs_kind = "held" if problems or warnings else "socs"
         texts = {
             # CMake takes an empty property for none.
-            "held" if problems or warnings else "socs": ";".join(sorted(definition_files.socs_of(scans) & known))
-            or ";",
+            socs_kind: ";".join(sorted(definition_files.socs_of(scans) & known)) or ";",
             "problems": "" if lenient else _as_message(problems),
             "warnings": _as_message(problems + warnings if lenient else warnings),
         }
