@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.errors import OpscanError
-from opscan.files import read_input
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.staging import stage
+from opscan.tree.files import read_input
+from opscan.tree.staging import stage
 
 RULE = Rule(
     "unused-baseline-entry",

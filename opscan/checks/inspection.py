@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from opscan.cpp.lexer import BrokenSource, lex
+from opscan.cmake.syntax import CMakeSyntaxError, Command, parse
+from opscan.cmake.values import Word
+from opscan.cpp.text.lexer import BrokenSource, lex
 from opscan.facts import Problem, Registration
-from opscan.files import Unreadable, read_source
 from opscan.repo.build import Build, read_build
-from opscan.repo.cmake_syntax import CMakeSyntaxError, Command, parse
-from opscan.repo.cmake_values import Word
 from opscan.repo.kernel_configs import BinaryConfig, Malformed, binary_config_files, read_binary_config
 from opscan.repo.layout import HOST_DIR, OperatorDir, join
 from opscan.repo.repository import Repository
+from opscan.tree.files import Unreadable, read_source
 
 _LONGEST_CALL = 8  # lines
 

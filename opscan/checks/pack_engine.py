@@ -13,13 +13,13 @@ from opscan.checks.packs import BANNED, UNIQUE, PackRule
 from opscan.checks.rules import malformed_file
 from opscan.checks.scope import Scope
 from opscan.cpp.call_sites import CallSite, find_calls, last_word
-from opscan.cpp.lexer import BrokenSource
-from opscan.cpp.macros import Macro
+from opscan.cpp.preprocess.macros import Macro
+from opscan.cpp.text.lexer import BrokenSource
 from opscan.facts import Problem
-from opscan.files import Unreadable, read_bytes, relative, source_text
-from opscan.repo import suffixes
 from opscan.repo.layout import is_within
 from opscan.repo.repository import Repository
+from opscan.tree import suffixes
+from opscan.tree.files import Unreadable, read_bytes, relative, source_text
 
 _SUFFIXES = (*suffixes.CODE, ".ipp", ".tpp")
 _SEARCHED_BYTES = 64 * 1024 * 1024  # generated sources can be huge, and need only be searched for the names

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from opscan import patterns
 from opscan.checks.finding import ERROR, WARNING, Rule
+from opscan.config.schema import Table
 from opscan.errors import OpscanError, unknown_name
-from opscan.files import RULES_DIR, read_toml
-from opscan.schema import Table
+from opscan.tree import patterns
+from opscan.tree.files import RULES_DIR, read_toml
 
 FORMAT_VERSION = 1
 BANNED, PAIRED, UNIQUE = "banned-call", "paired-calls", "unique-argument"

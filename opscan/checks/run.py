@@ -12,9 +12,9 @@ from opscan.checks.scope import Scope, directory_of_operator
 from opscan.checks.selection import Selection
 from opscan.errors import nearest
 from opscan.facts import Problem
-from opscan.files import relative
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
 from opscan.repo.repository import Repository
+from opscan.tree.files import relative
 
 
 class Run:

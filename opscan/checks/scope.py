@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from opscan import patterns
 from opscan.repo.given_paths import path_in_root
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
 from opscan.repo.layout import HOST_DIR, OperatorDir
 from opscan.repo.repository import Repository
-from opscan.repo.suffixes import SOURCE_SUFFIXES
+from opscan.tree import patterns
+from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
 class Scope:

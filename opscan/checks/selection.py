@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from opscan import patterns
 from opscan.checks import packs
 from opscan.checks.finding import Rule
 from opscan.checks.rules import BUILT_IN
 from opscan.config import CONFIG_FILE, CheckConfig
 from opscan.errors import OpscanError, unknown_name
+from opscan.tree import patterns
 
 
 class Selection:

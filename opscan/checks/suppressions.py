@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from opscan.checks.finding import WARNING, Rule, Spot
-from opscan.cpp.lexer import CODE_THEN_COMMENT
+from opscan.cpp.text.lexer import CODE_THEN_COMMENT
 
 RULE = Rule(
     "unused-suppression",

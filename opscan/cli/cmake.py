@@ -3,7 +3,7 @@ import os
 import click
 
 from opscan.cli.session import Exit, Session, emit, emit_lines, module_ext_option, with_session
-from opscan.files import PACKAGE_DIR
+from opscan.tree.files import PACKAGE_DIR
 
 
 @click.command("cmake")

@@ -4,8 +4,8 @@ from collections.abc import Callable
 import click
 
 from opscan.cli.session import Exit, F, Session, change_options, emit_lines, precise_option, say, warn, with_session
-from opscan.comma_list import comma_list
 from opscan.planning.changes import read_changes
+from opscan.planning.comma_list import comma_list
 from opscan.upstream.ci_commands import Plan, Planner
 from opscan.upstream.names import select
 

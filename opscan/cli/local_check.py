@@ -12,8 +12,8 @@ from opscan.cli.session import (
     warn,
     with_session,
 )
-from opscan.comma_list import comma_list
 from opscan.planning.changes import read_changes
+from opscan.planning.comma_list import comma_list
 from opscan.report import stages as report
 from opscan.upstream.names import select
 from opscan.upstream.stages import STAGES, Stages, recent_changes

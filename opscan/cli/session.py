@@ -61,9 +61,9 @@ class Session:
 
     @cached_property
     def repository(self) -> Repository:
+        from opscan.parallel import Runner
         from opscan.repo.repository import Repository
         from opscan.report.progress import TerminalProgress
-        from opscan.work import Runner
 
         progress = None
         if sys.stderr.isatty():

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from opscan import limits
-from opscan.cpp import syntax
-from opscan.cpp.conditions import Condition, Undecided
-from opscan.cpp.lexer import LITERAL, BrokenSource, Source, lex
-from opscan.cpp.macros import Macro
-from opscan.cpp.preprocess import Allowance, Preprocessor
+from opscan.cpp.parse import syntax
+from opscan.cpp.preprocess.conditions import Condition, Undecided
+from opscan.cpp.preprocess.macros import Macro
+from opscan.cpp.preprocess.preprocessor import Allowance, Preprocessor
+from opscan.cpp.text.lexer import LITERAL, BrokenSource, Source, lex
 
 _TOKEN = re.compile(rf"{LITERAL}|\w+|::|->|\S")
 _CONDITIONAL = re.compile(r"(el)?if(n?def)?|else|endif")

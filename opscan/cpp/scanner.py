@@ -6,20 +6,20 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from opscan import limits
-from opscan.cpp import sdk
-from opscan.cpp.conditions import Decisions, Undecided, describe, either
-from opscan.cpp.found import Found
-from opscan.cpp.headers import Headers
-from opscan.cpp.lexer import BrokenSource, Source, lex
-from opscan.cpp.macros import Macro
-from opscan.cpp.plain import read_plain
-from opscan.cpp.preprocess import Allowance, DoesNotCompile, Preprocessor
-from opscan.cpp.prune import prune
-from opscan.cpp.recorder import Call
+from opscan.cpp.opdef import sdk
+from opscan.cpp.opdef.found import Found
+from opscan.cpp.opdef.plain import read_plain
+from opscan.cpp.opdef.prune import prune
+from opscan.cpp.opdef.recorder import Call
+from opscan.cpp.preprocess.conditions import Decisions, Undecided, describe, either
+from opscan.cpp.preprocess.headers import Headers
+from opscan.cpp.preprocess.macros import Macro
+from opscan.cpp.preprocess.preprocessor import Allowance, DoesNotCompile, Preprocessor
+from opscan.cpp.text.lexer import BrokenSource, Source, lex
 from opscan.errors import OpscanError
 from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
-from opscan.files import Unreadable, read_bytes, read_source, relative
 from opscan.socs import SocTable, is_arch_name
+from opscan.tree.files import Unreadable, read_bytes, read_source, relative
 
 INTERNAL_ERROR = "internal error in opscan"
 _FRAMES_PER_LEVEL = 16  # of Python's stack, for one level of nesting in the C++
@@ -121,7 +121,9 @@ class Scanner:
         pruned = prune(unit.text)
         if not is_extension and (found := read_plain(unit, pruned)):
             return found
-        from opscan.cpp.evaluation import evaluate  # with tree-sitter, it takes as long to load as 200 plain files
+        from opscan.cpp.opdef.evaluation import (
+            evaluate,  # with tree-sitter, it takes as long to load as 200 plain files
+        )
 
         return evaluate(unit, pruned, decisions, allowance, is_extension)
 

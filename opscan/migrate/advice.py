@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from opscan.cpp import sdk
-from opscan.files import Unreadable, read_source
+from opscan.cmake.syntax import CMakeSyntaxError, Command, parse
+from opscan.cpp.opdef import sdk
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.outcome import Move, Remark
 from opscan.repo.build import CMAKE_FILE
-from opscan.repo.cmake_syntax import CMakeSyntaxError, Command, parse
 from opscan.repo.kernel_configs import (
     KERNEL_OPTIONS,
     KernelOptions,
@@ -20,6 +19,7 @@ from opscan.repo.kernel_configs import (
 )
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
+from opscan.tree.files import Unreadable, read_source
 
 _SEARCH = "check_op_supported"
 

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from opscan.cpp import sdk
-from opscan.cpp.config_flow import why_configs_may_differ
-from opscan.cpp.lexer import lex
-from opscan.cpp.outline import Outline
-from opscan.cpp.written_calls import Site, find_sites
+from opscan.cpp.opdef import sdk
+from opscan.cpp.text.lexer import lex
 from opscan.facts import Definition, FileScan, Registration
-from opscan.files import Unreadable
+from opscan.migrate.config_flow import why_configs_may_differ
 from opscan.migrate.edits import as_read, is_linked, read_exact
 from opscan.migrate.outcome import Move, Options, Remark, Unsafe
+from opscan.migrate.outline import Outline
+from opscan.migrate.written_calls import Site, find_sites
 from opscan.repo.operator import Operator
 from opscan.socs import SocTable
+from opscan.tree.files import Unreadable
 
 _DEFINE = re.compile(r"#\s*define\s+(\w+)")
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from opscan.files import Unreadable
+from opscan.cmake.syntax import Argument, CMakeSyntaxError, Command, parse
+from opscan.cmake.values import Word
 from opscan.migrate.edits import Edit, as_read, is_linked, read_exact
 from opscan.migrate.outcome import Unsafe
 from opscan.repo.build import BY_ARCH, BY_SOC, CMAKE_FILE, TILING_DIR, cmake_files
-from opscan.repo.cmake_syntax import Argument, CMakeSyntaxError, Command, parse
-from opscan.repo.cmake_values import Word
 from opscan.repo.layout import HOST_DIR, join
 from opscan.repo.repository import Repository
+from opscan.tree.files import Unreadable
 
 _KEYWORD = re.compile(r"[A-Z_]+")
 _SOC_LIST = "COMPUTE_UNITS"  # of the commands that set kernel options; it takes no arch names

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from opscan.cmake.values import Word
 from opscan.migrate.cmake_files import CMakeFiles
 from opscan.migrate.edits import Edit, Rewrite, apply, as_read
 from opscan.migrate.outcome import Move, Options, Remark, Unsafe
 from opscan.repo.build import Build, ModuleCall, read_build
-from opscan.repo.cmake_values import Word
 from opscan.repo.repository import Repository
 
 Edits = set[tuple[str, Edit]]

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from opscan.cpp import sdk
-from opscan.cpp.outline import LINE_BREAK, Outline
-from opscan.cpp.written_calls import Chain, Link, Site
+from opscan.cpp.opdef import sdk
 from opscan.migrate.calls import Merge
 from opscan.migrate.edits import Edit, apply
+from opscan.migrate.outline import LINE_BREAK, Outline
+from opscan.migrate.written_calls import Chain, Link, Site
 
 _INCLUDE = f'#include "{sdk.ARCH_HELPER_HEADER}"'
 _HEADER = re.compile(r'#\s*include\s*["<]([^">]+)')

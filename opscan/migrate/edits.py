@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from opscan.files import read_bytes, source_text
+from opscan.tree.files import read_bytes, source_text
 
 _LINE_END = re.compile(r"[ \t]*(\r\n?|\n)?")
 

@@ -6,11 +6,11 @@ import signal
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from opscan.files import Unreadable
 from opscan.migrate.edits import Rewrite, read_exact, to_bytes
 from opscan.migrate.outcome import Change, Remark, Unsafe
 from opscan.repo.repository import Repository
-from opscan.staging import stage
+from opscan.tree.files import Unreadable
+from opscan.tree.staging import stage
 
 _INTERRUPTIONS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
-from opscan.files import read_input
-from opscan.planning.git import Git, work_tree_top
 from opscan.repo.layout import is_within
 from opscan.repo.repository import Repository
+from opscan.tree.files import read_input
+from opscan.tree.git import Git, work_tree_top
 
 # As git status, --name-status and --stat write, and a patch or git's complaint that was saved in place of the list.
 _OTHER_OUTPUT = re.compile(r"(?:[MTADRCU]{1,2}|[RC]\d{3}|\?\?) +\S*/|.* \| +\d+ [+-]+$|diff --git |(?:fatal|usage): ")

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.facts import Problem
-from opscan.files import Unreadable, read_source
-from opscan.repo import suffixes
 from opscan.repo.build import CMAKE_FILE, dependency_means
 from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, is_within, join
 from opscan.repo.repository import Repository
+from opscan.tree import suffixes
+from opscan.tree.files import Unreadable, read_source
 
 _NEEDS_RUNNING = re.compile(r"depend|include\s*\(|cmake_language|\.\./")
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#\[(=*)\[(?s:.*?)\]\2\]|#.*')  # or a string, to be kept

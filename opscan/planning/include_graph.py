@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import chain
 
 from opscan import limits
-from opscan.cpp import include_lines
+from opscan.cpp.text import include_lines
 from opscan.facts import Problem
-from opscan.files import Unreadable, read_bytes
 from opscan.planning.include_search import IncludeSearch
-from opscan.repo import suffixes
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
+from opscan.tree import suffixes
+from opscan.tree.files import Unreadable, read_bytes
 
 _SOURCE_BYTES = 16 * limits.FILE_BYTES  # generated tables are large, and only their directives are read
 _FILES_PER_JOB = 32

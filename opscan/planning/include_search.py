@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
-from opscan.cpp import sdk
+from opscan.cpp.opdef import sdk
 from opscan.planning.dependents import cmake_texts
 from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_experimental, is_within, join
 from opscan.repo.ownership import Ownership

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable
 
-from opscan.files import Unreadable, source_text
 from opscan.planning.changes import Changes
 from opscan.repo.kernel_configs import (
     KERNEL_OPTIONS,
@@ -12,6 +11,7 @@ from opscan.repo.kernel_configs import (
     parse_kernel_options,
     read_kernel_options,
 )
+from opscan.tree.files import Unreadable, source_text
 
 
 def changed_types(root: str, changes: Changes) -> set[str] | None:

@@ -4,19 +4,18 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opscan import patterns
 from opscan.facts import Problem
 from opscan.planning.changes import Changes
 from opscan.planning.dependents import Dependents
 from opscan.planning.include_graph import IncludeGraph
 from opscan.planning.kernel_options import changed_types
-from opscan.repo import suffixes
 from opscan.repo.build import CMAKE_FILE
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
 from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_within
 from opscan.repo.operator import Operator, snake_case
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
+from opscan.tree import patterns, suffixes
 
 TESTS_AND_EXAMPLES = frozenset({"tests", "examples"})
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from opscan.cmake.script import CMAKE_FILE as CMAKE_FILE
+from opscan.cmake.script import Invocation, Script
+from opscan.cmake.values import Elements, Opaque, Word, words_in
 from opscan.facts import Problem
-from opscan.repo.cmake_script import CMAKE_FILE as CMAKE_FILE
-from opscan.repo.cmake_script import Invocation, Script
-from opscan.repo.cmake_values import Elements, Opaque, Word, words_in
 from opscan.repo.layout import HOST_DIR, join
 from opscan.socs import SocTable
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from opscan.facts import Problem
-from opscan.files import Unreadable, read_source
 from opscan.repo.layout import HOST_DIR, Layout, join
+from opscan.tree.files import Unreadable, read_source
 
 KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 BINARY_SUFFIX = "_binary.json"

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from opscan import patterns
 from opscan.facts import Problem
-from opscan.files import relative
+from opscan.tree import patterns
+from opscan.tree.files import relative
 
 EXPERIMENTAL = "experimental"
 HOST_DIR = "op_host"

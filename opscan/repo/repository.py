@@ -8,11 +8,11 @@ from opscan.config import CONFIG_FILE, load_config
 from opscan.cpp.scanner import Scanner, command_line_macros
 from opscan.errors import OpscanError, unknown_name
 from opscan.facts import FileScan
+from opscan.parallel import Runner
 from opscan.repo.layout import HOST_DIR, NOT_HOST_CODE, Layout, OperatorDir, join
 from opscan.repo.operator import DEFINITION_SUFFIX, Operator, assemble
 from opscan.repo.soc_table import load_table
-from opscan.repo.suffixes import SOURCE_SUFFIXES
-from opscan.work import Runner
+from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 if TYPE_CHECKING:
     from opscan.repo.build import Build

@@ -8,7 +8,7 @@ from opscan.facts import Definition, FileScan, Problem
 from opscan.repo.given_paths import existing_path
 from opscan.repo.operator import DEFINITION_SUFFIX
 from opscan.repo.repository import Repository
-from opscan.repo.suffixes import SOURCE_SUFFIXES
+from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
 def scan_paths(repository: Repository, typed_paths: Sequence[str]) -> tuple[list[Definition], list[Problem]]:

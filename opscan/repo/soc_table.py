@@ -3,13 +3,13 @@
 import os
 import re
 
+from opscan.cmake.script import CMAKE_FILE, Script
+from opscan.cmake.syntax import CMakeSyntaxError, commands, parse
+from opscan.cmake.values import Opaque, Word
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
-from opscan.files import Unreadable, read_source
-from opscan.repo.cmake_script import CMAKE_FILE, Script
-from opscan.repo.cmake_syntax import CMakeSyntaxError, commands, parse
-from opscan.repo.cmake_values import Opaque, Word
 from opscan.socs import SocTable
+from opscan.tree.files import Unreadable, read_source
 
 ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"

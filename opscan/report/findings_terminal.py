@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.text import Text
 
 from opscan.checks.finding import ERROR, Finding
-from opscan.files import Unreadable, read_source
 from opscan.report.findings import described
 from opscan.report.plain import printable
+from opscan.tree.files import Unreadable, read_source
 
 
 def show_findings(stream: TextIO, findings: Sequence[Finding], root: str) -> None:

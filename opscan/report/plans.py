@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from opscan.comma_list import comma_list
+from opscan.planning.comma_list import comma_list
 from opscan.report import plain
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from opscan.comma_list import comma_list
+from opscan.planning.comma_list import comma_list
 from opscan.repo.layout import KERNEL_DIR, join
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.planning.changes import Changes
-from opscan.planning.git import Git
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
+from opscan.tree.git import Git
 from opscan.upstream.names import Named, Selection, ci_socs, look_up
 
 STAGES = ("compile-experimental", "a900-upper", "a900-lower", "st", "ut-experimental", "ut-standard", "cannsim")

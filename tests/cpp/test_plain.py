@@ -5,13 +5,13 @@ import random
 import pytest
 
 from opscan import limits
-from opscan.cpp import syntax
-from opscan.cpp.conditions import Undecided
-from opscan.cpp.evaluation import evaluate
-from opscan.cpp.lexer import BrokenSource, lex
-from opscan.cpp.plain import read_plain
-from opscan.cpp.preprocess import Allowance, DoesNotCompile, Preprocessor
-from opscan.cpp.prune import prune
+from opscan.cpp.opdef.evaluation import evaluate
+from opscan.cpp.opdef.plain import read_plain
+from opscan.cpp.opdef.prune import prune
+from opscan.cpp.parse import syntax
+from opscan.cpp.preprocess.conditions import Undecided
+from opscan.cpp.preprocess.preprocessor import Allowance, DoesNotCompile, Preprocessor
+from opscan.cpp.text.lexer import BrokenSource, lex
 from tests.cpp.mutation import mutate
 from tests.cpp.test_fuzz import COUNT, SEED
 from tests.support.tree import add, by_arch, definition
@@ -98,5 +98,5 @@ def test_near_misses_are_declined(parts):
 def test_plain_definitions_do_not_load_the_parser(tree):
     tree.operator("math/op", add("ascend950"))
     imports = tree.run("supports", "--soc", "950", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "opscan.cpp.plain" in imports
+    assert "opscan.cpp.opdef.plain" in imports
     assert "tree_sitter" not in imports

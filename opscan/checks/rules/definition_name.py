@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.inspection import Inspection
-from opscan.repo.cmake_values import Word
+from opscan.cmake.values import Word
 from opscan.repo.operator import DEFINITION_SUFFIX
 
 RULE = Rule(

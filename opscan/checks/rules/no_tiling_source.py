@@ -5,9 +5,9 @@ from fnmatch import fnmatchcase
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.inspection import Inspection
+from opscan.cmake.script import Invocation
+from opscan.cmake.values import Opaque
 from opscan.repo.build import BY_SOC, CMAKE_FILE, TILING_DIR
-from opscan.repo.cmake_script import Invocation
-from opscan.repo.cmake_values import Opaque
 from opscan.repo.layout import NOT_HOST_CODE
 
 RULE = Rule(

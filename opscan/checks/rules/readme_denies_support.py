@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.inspection import Inspection
 from opscan.facts import Problem
-from opscan.files import Unreadable, read_source
 from opscan.socs import readme_products
+from opscan.tree.files import Unreadable, read_source
 
 RULE = Rule(
     "readme-denies-support",

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.inspection import Inspection
-from opscan.repo.cmake_script import Invocation
-from opscan.repo.cmake_syntax import Command
-from opscan.repo.cmake_values import Opaque, Word
+from opscan.cmake.script import Invocation
+from opscan.cmake.syntax import Command
+from opscan.cmake.values import Opaque, Word
 
 RULE = Rule(
     "unpaired-tiling-dir",

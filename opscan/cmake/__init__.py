@@ -1,0 +1,1 @@
+"""The CMake reader: syntax, variables and the arguments that commands get."""

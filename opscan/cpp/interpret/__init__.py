@@ -1,0 +1,1 @@
+"""Stage 4. The C++ evaluator. It knows nothing of CANN."""

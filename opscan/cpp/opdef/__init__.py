@@ -1,0 +1,1 @@
+"""Stage 5. The CANN SDK: its names, its objects, registration and signatures."""

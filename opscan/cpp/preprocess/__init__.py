@@ -1,0 +1,1 @@
+"""Stage 2. The preprocessor: headers, macros and `#if`."""

@@ -1,0 +1,1 @@
+"""Stage 1. C++ as text: comments, literals, brackets and `#include` lines."""

@@ -1,0 +1,1 @@
+"""All access to files: the disk, a git commit, and edited texts laid over either."""
