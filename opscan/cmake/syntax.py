@@ -1,30 +1,25 @@
-"""The syntax of a CMake file: commands and their arguments, with places."""
+"""Reads the tokens of a CMake file as commands and their arguments."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-_SPACE = r"(?:\s+|#\[(?P<c>=*)\[(?s:.*?)\](?P=c)\]|#(?!\[=*\[)[^\n]*)*"
-_SKIP = re.compile(_SPACE)
-_COMMAND = re.compile(r"([A-Za-z_]\w*)[ \t]*\(")
-_ARGUMENT = re.compile(
-    r'(?P<paren>[()])|"(?P<quoted>[^"\\]*(?:\\(?s:.)[^"\\]*)*)"'
-    r"|\[(?P<level>=*)\[(?:\r?\n)?(?P<bracket>(?s:.*?))\](?P=level)\]"
-    r'|(?!\[=*\[)(?P<unquoted>(?:[^\s()#"\\]|\\.)(?:[^\s()#"\\]+|\\.|"[^"\n()#]*")*)'
-)
+from opscan.cmake.lexer import Token, tokens
+
+_COMMAND_START = re.compile(r"[A-Za-z_]\w*[ \t]*\(", re.ASCII)
+_BAD_TOKENS = {
+    "unclosed": "this quote or bracket is never closed",
+    "unclosed_comment": "this comment is never closed",
+    "stray": "this backslash escapes nothing; a command may span lines without one",
+}
+
+Argument = Token  # of the kind "unquoted", "quoted", "bracket" or "paren"
 
 
 class CMakeSyntaxError(Exception):
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
         self.line = line
-
-
-class Argument(NamedTuple):
-    text: str  # without its quotes or brackets
-    kind: str  # "unquoted", "quoted", "bracket" or "paren"
-    line: int
-    start: int  # of the text, in the file
 
 
 class Command(NamedTuple):
@@ -35,38 +30,36 @@ class Command(NamedTuple):
 
 def parse(text: str) -> list[Command]:
     parsed = []
-    position, line, counted = 0, 1, 0
-
-    def skip() -> None:
-        nonlocal position, line, counted
-        skipped = _SKIP.match(text, position)
-        position = skipped.end() if skipped else position
-        line, counted = line + text.count("\n", counted, position), position
-
-    skip()
-    while position < len(text):
-        head = _COMMAND.match(text, position)
-        if head is None:
-            raise CMakeSyntaxError(line, f"expected a command, but found {text[position : position + 20].split()[0]!r}")
-        first_line, position, depth = line, head.end(), 1
-        arguments = []
-        while True:
-            skip()
-            match = _ARGUMENT.match(text, position)
-            if match is None:
-                unclosed = f"{head[1]}(" if position == len(text) else "quote or bracket"
-                raise CMakeSyntaxError(
-                    first_line if position == len(text) else line, f"this {unclosed} is never closed"
-                )
-            position, kind = match.end(), match.lastgroup or ""
-            depth += {"(": 1, ")": -1}.get(match[0], 0)
-            if not depth:
-                break
-            arguments.append(Argument(match[kind], kind, line, match.start(kind)))
-        parsed.append(Command(head[1].lower(), tuple(arguments), first_line))
-        skip()
+    remaining = tokens(text)
+    for token in remaining:
+        if token.kind == "comment":
+            continue
+        if token.kind in _BAD_TOKENS:
+            raise CMakeSyntaxError(token.line, _BAD_TOKENS[token.kind])
+        if token.kind != "unquoted" or not _COMMAND_START.match(text, token.start):
+            raise CMakeSyntaxError(token.line, f"expected a command, but found {token.text[:20]!r}")
+        next(remaining)  # the opening parenthesis
+        parsed.append(Command(token.text.lower(), _arguments(token, remaining), token.line))
     return parsed
 
 
+def _arguments(name: Token, remaining: Iterator[Token]) -> tuple[Argument, ...]:
+    """Takes the tokens up to the parenthesis that closes the command."""
+    arguments: list[Argument] = []
+    depth = 1
+    for token in remaining:
+        if token.kind == "paren":
+            depth += 1 if token.text == "(" else -1
+            if depth == 0:
+                return tuple(arguments)
+        elif token.kind == "comment":
+            continue
+        elif token.kind in _BAD_TOKENS:
+            raise CMakeSyntaxError(token.line, _BAD_TOKENS[token.kind])
+        arguments.append(token)
+    raise CMakeSyntaxError(name.line, f"this {name.text}( is never closed")
+
+
 def commands(parsed: Iterable[Command], *names: str) -> Iterator[Command]:
-    return (each for each in parsed if each.name in names)
+    """The commands that have one of these names."""
+    return (command for command in parsed if command.name in names)
