@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from opscan.errors import IncompleteError
 from opscan.facts import Problem, Registration
 from opscan.repo.operator import problems_of
-from opscan.repo.repository import Repository
+from opscan.repo.repository import Repository, open_tree
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,10 @@ def operators(
     experimental: bool = False,
     defines: Iterable[str] = (),
     undefines: Iterable[str] = (),
+    rev: str | None = None,
 ) -> list[OperatorInfo]:
     """The operators of one tree, by path. One with `problems` may register more than its `socs`."""
-    found = Repository(root, defines, undefines).operators(experimental)
+    found = Repository(open_tree(root, rev), defines, undefines).operators(experimental)
     return [
         OperatorInfo(each.name, each.path, tuple(sorted(each.socs)), each.registrations, each.problems)
         for each in found
@@ -43,9 +44,10 @@ def supports(
     experimental: bool = False,
     defines: Iterable[str] = (),
     undefines: Iterable[str] = (),
+    rev: str | None = None,
 ) -> list[str]:
     """The sorted names of the operators that register a SoC. Raises IncompleteError rather than leave one out."""
-    repository = Repository(root, defines, undefines)
+    repository = Repository(open_tree(root, rev), defines, undefines)
     soc = repository.table.parse_soc(soc)
     found = repository.operators(experimental)
     if problems := problems_of(found):

@@ -4,7 +4,7 @@ import os
 
 from opscan.errors import IncompleteError
 from opscan.repo.operator import problems_of
-from opscan.repo.repository import Repository
+from opscan.repo.repository import Repository, open_tree
 from opscan.upstream.groups import group
 
 __all__ = ["main"]
@@ -12,7 +12,7 @@ __all__ = ["main"]
 
 def main(repository_path: str | os.PathLike[str], soc: str, group_size: int) -> list[list[str]]:
     """The built-in operators that support a SoC, in `group_size` lists. Raises rather than leave one out."""
-    repository = Repository(repository_path)
+    repository = Repository(open_tree(repository_path))
     grouping = group(repository, soc, group_size)
     if problems := [*problems_of(grouping.consulted), *repository.layout.problems]:
         raise IncompleteError(problems)

@@ -15,6 +15,12 @@ _MOST_PROCESSES = 8
 _BATCHES = 256  # so that a byte can number them
 
 
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # only Linux tells which cores this process may use
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 class Runner:
     """By default it stays in this process: forking is safe only in a program that is known to have no threads."""
 

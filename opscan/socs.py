@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from opscan.errors import OpscanError, nearest, unknown_name
-from opscan.tree.files import RULES_DIR, read_toml
+from opscan.tree.local import RULES_DIR, read_toml
 
 BUILT_IN = "built in"
 _ADVICE = "`opscan socs` lists the known ones, and opscan.toml can add more."

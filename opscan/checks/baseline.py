@@ -11,7 +11,9 @@ from typing import NamedTuple
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.errors import OpscanError
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.tree.files import read_input
+from opscan.tree import Tree
+from opscan.tree.disk import DiskTree
+from opscan.tree.local import read_input, read_settings, real_path
 from opscan.tree.staging import stage
 
 RULE = Rule(
@@ -42,9 +44,9 @@ class Entry(NamedTuple):
         return cls(finding.rule, finding.file, operator or "", finding.subject)
 
 
-def read(path: str) -> list[tuple[Entry, int]]:
-    """The entries, each with its line."""
-    text = read_input(path, "the baseline")
+def read(path: str, tree: Tree | None = None) -> list[tuple[Entry, int]]:
+    """The entries, each with its line. The file is one of the tree, or else one that the user named."""
+    text = read_settings(tree, tree.from_root(path), "the baseline") if tree else read_input(path, "the baseline")
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -65,16 +67,17 @@ def read(path: str) -> list[tuple[Entry, int]]:
     return entries
 
 
-def old_entries(accepted: str, target: str | None) -> list[tuple[Entry, int]]:
+def old_entries(accepted: str, target: str | None, tree: Tree | None) -> list[tuple[Entry, int]]:
     """What a run starts from. A target is read first, so that neither its entries nor some other file are lost."""
-    if target and os.path.exists(target):
-        if not os.path.isfile(target):
+    disk = DiskTree(".")
+    if target and disk.exists(disk.from_root(target)):
+        if not disk.is_file(disk.from_root(target)):
             raise OpscanError(f"cannot write the baseline {target}: not a regular file")
-        if os.path.getsize(target):
+        if read_input(target, "the baseline"):
             return read(target)
-    if not accepted or (target and os.path.realpath(target) == os.path.realpath(accepted)):
+    if not accepted or (target and real_path(target) == real_path(accepted)):
         return []
-    return read(accepted)
+    return read(accepted, tree)
 
 
 def subtract(
@@ -99,7 +102,7 @@ def write(path: str, entries: Iterable[Entry]) -> None:
     """One entry a line, sorted, so that changes merge well. The old file stays until the new one is whole."""
     ordered = sorted(entries, key=lambda each: (each.file, each))
     lines = ",".join(f"\n    {json.dumps(each._asdict())}" for each in ordered)
-    target = os.path.realpath(path)
+    target = real_path(path)
     text = f'{{\n  "version": {FORMAT_VERSION},\n  "entries": [{lines}\n  ]\n}}\n'
     try:
         with ExitStack() as cleanup:

@@ -1,6 +1,5 @@
 """Runs the rules over what is in scope: operators, ascendc_config.json, and for packs any source."""
 
-import os
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -14,9 +13,10 @@ from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.repo.build import cmake_files
 from opscan.repo.kernel_configs import KERNEL_OPTIONS, Malformed, read_kernel_options
-from opscan.repo.layout import OperatorDir, is_experimental, is_within
+from opscan.repo.layout import OperatorDir, is_experimental
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
+from opscan.tree.paths import is_within
 
 
 class Gathered(NamedTuple):
@@ -53,7 +53,7 @@ def gather(repository: Repository, scope: Scope, selection: Selection) -> Gather
         more, its_comments, sources = pack_engine.check(repository, scope, selection.pack_rules)
         findings += more
         comments = dict.fromkeys(its_comments, "") | comments
-    has_kernel_options = scope.has_kernel_options and os.path.exists(repository.absolute(KERNEL_OPTIONS))
+    has_kernel_options = scope.has_kernel_options and repository.tree.exists(KERNEL_OPTIONS)
     return Gathered(findings, comments, Extent(sum(each.operators for each in inspected), sources, has_kernel_options))
 
 
@@ -86,7 +86,7 @@ def _check_kernel_options(repository: Repository, scope: Scope, inspected: Seque
     if not (in_scope or scope.has_kernel_options):
         return []
     try:
-        entries = read_kernel_options(repository.root)
+        entries = read_kernel_options(repository.tree)
     except Malformed as error:
         return [malformed_file.finding(error.problem)]
     if not scope.has_kernel_options:

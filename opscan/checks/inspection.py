@@ -10,16 +10,17 @@ from opscan.cpp.text.lexer import BrokenSource, lex
 from opscan.facts import Problem, Registration
 from opscan.repo.build import Build, read_build
 from opscan.repo.kernel_configs import BinaryConfig, Malformed, binary_config_files, read_binary_config
-from opscan.repo.layout import HOST_DIR, OperatorDir, join
+from opscan.repo.layout import HOST_DIR, OperatorDir
 from opscan.repo.repository import Repository
-from opscan.tree.files import Unreadable, read_source
+from opscan.tree import Unreadable
+from opscan.tree.paths import join
 
 _LONGEST_CALL = 8  # lines
 
 
 class Inspection:
     def __init__(self, repository: Repository, directory: OperatorDir) -> None:
-        self.root, self.table, self.layout = repository.root, repository.table, repository.layout
+        self.tree, self.table, self.layout = repository.tree, repository.table, repository.layout
         self.path = directory.path
         self.host = join(self.path, HOST_DIR)
         self.readme = join(self.path, "README.md")
@@ -32,7 +33,7 @@ class Inspection:
 
     @cached_property
     def build(self) -> Build:
-        return read_build(self.root, self.path)
+        return read_build(self.tree, self.path)
 
     @property
     def cmake_keys(self) -> list[Word]:
@@ -48,7 +49,7 @@ class Inspection:
         for files in self.binary_files.values():
             for file in files:
                 try:
-                    configs[file] = read_binary_config(self.root, file)
+                    configs[file] = read_binary_config(self.tree, file)
                 except Malformed as error:
                     configs[file] = error.problem
         return configs
@@ -57,7 +58,7 @@ class Inspection:
         """Empty for a file that is missing or unreadable."""
         if file not in self._texts:
             try:
-                self._texts[file] = read_source(f"{self.root}/{file}")
+                self._texts[file] = self.tree.text(file)
             except Unreadable:
                 self._texts[file] = ""
         return self._texts[file]

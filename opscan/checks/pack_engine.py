@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from opscan import limits
@@ -16,10 +15,9 @@ from opscan.cpp.call_sites import CallSite, find_calls, last_word
 from opscan.cpp.preprocess.macros import Macro
 from opscan.cpp.text.lexer import BrokenSource
 from opscan.facts import Problem
-from opscan.repo.layout import is_within
 from opscan.repo.repository import Repository
-from opscan.tree import suffixes
-from opscan.tree.files import Unreadable, read_bytes, relative, source_text
+from opscan.tree import Tree, Unreadable, source_text, suffixes
+from opscan.tree.paths import is_within
 
 _SUFFIXES = (*suffixes.CODE, ".ipp", ".tpp")
 _SEARCHED_BYTES = 64 * 1024 * 1024  # generated sources can be huge, and need only be searched for the names
@@ -40,8 +38,8 @@ def check(
 
     def read(paths: Sequence[str], wanted: Sequence[PackRule]) -> list[_File]:
         words = [(each, [last_word(name).encode() for name in each.names]) for each in wanted]
-        root, macros = repository.root, repository.macros
-        return repository.runner.map(lambda path: _read(root, path, words, macros), paths, "Searching")
+        tree, macros = repository.tree, repository.macros
+        return repository.runner.map(lambda path: _read(tree, path, words, macros), paths, "Searching")
 
     files = read(_sources(repository, scope, scope.paths), rules)
     findings = [malformed_file.finding(each.problem) for each in files if each.problem]
@@ -65,13 +63,11 @@ def check(
 
 def _sources(repository: Repository, scope: Scope, paths: Sequence[str]) -> list[str]:
     """Each file once: one that a link leads to has its real path, if that is in the repository."""
-    root, layout = repository.root, repository.layout
-    real_directory = cache(os.path.realpath)
+    layout = repository.layout
 
     def without_links(file: str) -> str:
-        directory, name = os.path.split(path := f"{root}/{file}")
-        real = os.path.realpath(path) if os.path.islink(path) else f"{real_directory(directory)}/{name}"
-        return relative(real, root) if is_within(real, root) else file
+        real = repository.tree.resolve(file)
+        return file if is_within(real, "..") else real
 
     found = (file for path in paths for file in (layout.files(path) if scope.is_directory(path) else [path]))
     return sorted(
@@ -84,10 +80,10 @@ def _sources(repository: Repository, scope: Scope, paths: Sequence[str]) -> list
 
 
 def _read(
-    root: str, path: str, words: Sequence[tuple[PackRule, Sequence[bytes]]], macros: Mapping[str, Macro | None]
+    tree: Tree, path: str, words: Sequence[tuple[PackRule, Sequence[bytes]]], macros: Mapping[str, Macro | None]
 ) -> _File:
     try:
-        data = read_bytes(f"{root}/{path}", _SEARCHED_BYTES)
+        data = tree.read(path, _SEARCHED_BYTES)
         if data.startswith((b"\xff\xfe", b"\xfe\xff")):
             source_text(data)  # refuses UTF-16, in which the search below would find nothing
         mentioned = (rule for rule, its_words in words if any(word in data for word in its_words))
@@ -97,7 +93,7 @@ def _read(
         text = source_text(data)
         return _File(path, find_calls(text, names, macros) if names else (), suppressions.find(path, text))
     except (BrokenSource, Unreadable, limits.LimitExceeded) as error:
-        if not os.path.exists(f"{root}/{path}") or not any(rule.applies_to(path) for rule, _ in words):
+        if not tree.exists(path) or not any(rule.applies_to(path) for rule, _ in words):
             return _File(path)  # a link to nothing holds no code
         return _File(path, problem=Problem(path, error.line if isinstance(error, BrokenSource) else 1, str(error)))
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from opscan.checks.finding import ERROR, WARNING, Rule
 from opscan.config.schema import Table
 from opscan.errors import OpscanError, unknown_name
-from opscan.tree import patterns
-from opscan.tree.files import RULES_DIR, read_toml
+from opscan.tree import Tree, patterns
+from opscan.tree.disk import DiskTree
+from opscan.tree.local import RULES_DIR, parse_toml, read_input, read_settings, real_path
 
 FORMAT_VERSION = 1
 BANNED, PAIRED, UNIQUE = "banned-call", "paired-calls", "unique-argument"
@@ -38,33 +39,46 @@ class PackRule(NamedTuple):
         return (not self.include or patterns.matches(file, self.include)) and not patterns.matches(file, self.exclude)
 
 
+class PackFile(NamedTuple):
+    shown: str  # as messages name it
+    real_path: str
+    text: str
+
+
 def shipped() -> list[str]:
-    names = (each for each in os.listdir(RULES_DIR) if each.endswith(".toml") and each != _NOT_A_PACK)
-    return sorted(each.removesuffix(".toml") for each in names)
+    files = DiskTree(RULES_DIR).entries(".").files
+    return sorted(file.removesuffix(".toml") for file in files if file.endswith(".toml") and file != _NOT_A_PACK)
 
 
-def locate(typed: str, root: str, start: str) -> str:
-    """The file of a pack: a path from `start`, else a name in the repository's rules/, else a shipped one."""
-    if typed.endswith(".toml") or "/" in typed:
-        return next(filter(os.path.exists, (os.path.join(each, typed) for each in (start, root))), typed)
-    if os.path.isfile(own := os.path.join(root, "rules", f"{typed}.toml")):
-        return own
+def locate(typed: str, tree: Tree, start: str) -> PackFile:
+    """The file of a pack: a path from `start` or the root, else a name in the tree's rules/, else a shipped one."""
+    is_path = typed.endswith(".toml") or "/" in typed
+    if is_path and start != tree.root and DiskTree(start).exists(os.path.relpath(typed)):
+        return _from_disk(os.path.join(start, typed))
+    path = tree.from_root(typed if is_path else f"rules/{typed}.toml")
+    if is_path or tree.is_file(path):
+        real_path = tree.absolute(tree.resolve(path))
+        return PackFile(tree.absolute(path), real_path, read_settings(tree, path, "the pack"))
     if typed not in shipped():
         advice = f"The shipped packs are {', '.join(shipped())}; for your own, give the path of its .toml file."
         raise unknown_name("pack", typed, shipped(), advice)
     return shipped_file(typed)
 
 
-def shipped_file(name: str) -> str:
-    return os.path.join(RULES_DIR, f"{name}.toml")
+def shipped_file(name: str) -> PackFile:
+    return _from_disk(os.path.join(RULES_DIR, f"{name}.toml"))
 
 
-def load(files: Iterable[str], taken: Iterable[str] = ()) -> list[PackRule]:
+def _from_disk(path: str) -> PackFile:
+    return PackFile(path, real_path(path), read_input(path, "the pack"))
+
+
+def load(files: Iterable[PackFile], taken: Iterable[str] = ()) -> list[PackRule]:
     """The rules of these packs. No two of them, and none of `taken`, may share a name."""
     rules: list[PackRule] = []
     names = set(taken)
-    for file in {os.path.realpath(each): each for each in files}.values():
-        top = Table(read_toml(file, "the pack"), file)
+    for file, _, text in {each.real_path: each for each in files}.values():
+        top = Table(parse_toml(text, f"the pack {file}"), file)
         top.check_version(FORMAT_VERSION)
         exclude, tables = top.paths("exclude"), top.tables("rules")
         top.finish()

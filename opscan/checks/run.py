@@ -14,12 +14,11 @@ from opscan.errors import nearest
 from opscan.facts import Problem
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
 from opscan.repo.repository import Repository
-from opscan.tree.files import relative
 
 
 class Run:
     def __init__(self, repository: Repository, selection: Selection, paths: Sequence[str]) -> None:
-        self._root, self._selection = repository.root, selection
+        self._tree, self._selection = repository.tree, selection
         self._scope = Scope(repository, paths, needs_operators=not selection.has_packs)
         found, comments, self.extent = gathering.gather(repository, self._scope, selection)
         obstacles = [each for each in found if each.rule in rules.OBSTACLES]
@@ -40,7 +39,7 @@ class Run:
         """What is left to report, and how many findings the baseline accepted."""
         new, unused = baseline.subtract(self._findings, entries)
         shown = [*new, *self._about_comments]
-        file = relative(os.path.realpath(baseline_path), self._root)
+        file = self._tree.resolve(self._tree.from_root(os.path.abspath(baseline_path)))
         for entry, line in unused:
             if self._covers(entry) and self._selection.applies(baseline.RULE.name, file):
                 about = f" for {entry.subject}" if entry.subject else ""

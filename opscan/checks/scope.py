@@ -1,6 +1,5 @@
 """The part of a repository that one run checks."""
 
-import os
 from collections.abc import Sequence
 
 from opscan.repo.given_paths import path_in_root
@@ -54,7 +53,7 @@ class Scope:
         return operator in self._bystanders
 
     def is_directory(self, path: str) -> bool:
-        return os.path.isdir(self._repository.absolute(path))
+        return self._repository.tree.is_directory(path)
 
     def excludes(self, path: str) -> bool:
         return patterns.matches(path, self._repository.config.check.exclude)

@@ -8,20 +8,20 @@ from opscan.checks.finding import Rule
 from opscan.checks.rules import BUILT_IN
 from opscan.config import CONFIG_FILE, CheckConfig
 from opscan.errors import OpscanError, unknown_name
-from opscan.tree import patterns
+from opscan.tree import Tree, patterns
 
 
 class Selection:
     def __init__(
         self,
-        root: str,
+        tree: Tree,
         config: CheckConfig,
         pack_names: Sequence[str] = (),
         select: Sequence[str] = (),
         ignore: Sequence[str] = (),
     ) -> None:
-        files = [packs.locate(each, root, root) for each in config.packs]
-        files += [packs.locate(each, root, ".") for each in pack_names]
+        files = [packs.locate(each, tree, tree.root) for each in config.packs]
+        files += [packs.locate(each, tree, ".") for each in pack_names]
         self._pack_rules = packs.load(files, (each.name for each in BUILT_IN))
         self.rules = {each.name: each for each in (*BUILT_IN, *(each.rule for each in self._pack_rules))}
         self._config = config

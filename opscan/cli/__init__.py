@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from opscan.cli.session import Exit, say
+from opscan.cli.output import Exit, say
 from opscan.errors import OpscanError
 from opscan.version import __version__
 

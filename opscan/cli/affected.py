@@ -1,18 +1,8 @@
 import click
 
-from opscan.cli.session import (
-    Exit,
-    Session,
-    change_options,
-    covers_both_trees,
-    emit,
-    emit_lines,
-    format_option,
-    say,
-    soc_option,
-    warn,
-    with_session,
-)
+from opscan.cli.options import change_options, covers_both_trees, format_option, soc_option, with_session
+from opscan.cli.output import Exit, emit, emit_lines, say, warn
+from opscan.cli.session import Session
 from opscan.planning.affected import find_affected
 from opscan.planning.changes import read_changes
 from opscan.report import plans as report

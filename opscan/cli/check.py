@@ -8,7 +8,9 @@ from opscan.checks.finding import ERROR, WARNING
 from opscan.checks.rules import unresolved_registration
 from opscan.checks.run import Run
 from opscan.checks.selection import Selection
-from opscan.cli.session import Exit, Session, covers_both_trees, emit, format_option, on_terminal, say, with_session
+from opscan.cli.options import covers_both_trees, format_option, rev_option, with_session
+from opscan.cli.output import Exit, emit, on_terminal, say
+from opscan.cli.session import Session
 from opscan.report import findings as report
 from opscan.report.plain import counted
 
@@ -27,6 +29,7 @@ def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) ->
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
 @covers_both_trees
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
+@rev_option
 @with_session
 def command(
     session: Session,
@@ -49,9 +52,10 @@ def command(
     """
     repository = session.repository
     config = repository.config
-    selection = Selection(repository.root, config.check, packs, select, ignore)
-    accepted = accepted or (config.check.baseline and repository.absolute(config.check.baseline))
-    entries = baseline.old_entries(accepted, target)
+    selection = Selection(repository.tree, config.check, packs, select, ignore)
+    holder = None if accepted else repository.tree
+    accepted = accepted or (config.check.baseline and repository.tree.absolute(config.check.baseline))
+    entries = baseline.old_entries(accepted, target, holder)
     run = Run(repository, selection, paths)
     if target:
         written = run.new_baseline(entries)
@@ -66,7 +70,7 @@ def command(
     if form == "text" and findings and on_terminal():
         from opscan.report.findings_terminal import show_findings
 
-        show_findings(sys.stdout, findings, repository.root)
+        show_findings(sys.stdout, findings, repository.tree)
     else:
         emit(report.FORMATS[form](findings, selection.active))
     say(report.summary(findings, hidden, run.extent))

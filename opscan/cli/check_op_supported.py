@@ -1,6 +1,8 @@
 import click
 
-from opscan.cli.session import Exit, Session, emit_lines, module_ext_option, say, warn, with_session
+from opscan.cli.options import module_ext_option, with_session
+from opscan.cli.output import Exit, emit_lines, say, warn
+from opscan.cli.session import Session
 from opscan.upstream import definition_files
 
 

@@ -2,8 +2,10 @@ import os
 
 import click
 
-from opscan.cli.session import Exit, Session, emit, emit_lines, module_ext_option, with_session
-from opscan.tree.files import PACKAGE_DIR
+from opscan.cli.options import module_ext_option, with_session
+from opscan.cli.output import Exit, emit, emit_lines
+from opscan.cli.session import Session
+from opscan.tree.local import PACKAGE_DIR
 
 
 @click.command("cmake")

@@ -3,7 +3,9 @@ from collections.abc import Callable
 
 import click
 
-from opscan.cli.session import Exit, F, Session, change_options, emit_lines, precise_option, say, warn, with_session
+from opscan.cli.options import F, change_options, precise_option, with_session
+from opscan.cli.output import Exit, emit_lines, say, warn
+from opscan.cli.session import Session
 from opscan.planning.changes import read_changes
 from opscan.planning.comma_list import comma_list
 from opscan.upstream.ci_commands import Plan, Planner

@@ -2,7 +2,9 @@ import json
 
 import click
 
-from opscan.cli.session import Exit, Session, emit, say, soc_option, with_session
+from opscan.cli.options import soc_option, with_session
+from opscan.cli.output import Exit, emit, say
+from opscan.cli.session import Session
 from opscan.upstream.groups import group
 
 

@@ -2,13 +2,16 @@ import sys
 
 import click
 
-from opscan.cli.session import Exit, Session, emit, experimental_option, format_option, on_terminal, with_session
+from opscan.cli.options import experimental_option, format_option, rev_option, with_session
+from opscan.cli.output import Exit, emit, on_terminal
+from opscan.cli.session import Session
 from opscan.report import operators as report
 
 
 @click.command("list")
 @format_option("text", "json", "csv", "markdown")
 @experimental_option
+@rev_option
 @with_session
 def command(session: Session, form: str, experimental: bool) -> Exit:
     """Show each operator with its SoCs.

@@ -1,17 +1,8 @@
 import click
 
-from opscan.cli.session import (
-    Exit,
-    Session,
-    change_options,
-    emit,
-    emit_lines,
-    format_option,
-    precise_option,
-    soc_option,
-    warn,
-    with_session,
-)
+from opscan.cli.options import change_options, format_option, precise_option, soc_option, with_session
+from opscan.cli.output import Exit, emit, emit_lines, warn
+from opscan.cli.session import Session
 from opscan.planning.changes import read_changes
 from opscan.planning.comma_list import comma_list
 from opscan.report import stages as report

@@ -3,22 +3,15 @@ from collections.abc import Sequence
 
 import click
 
-from opscan.cli.session import (
-    Exit,
-    Session,
-    change_options,
-    emit_lines,
-    experimental_option,
-    say,
-    soc_option,
-    warn,
-    with_session,
-)
+from opscan.cli.options import change_options, experimental_option, soc_option, with_session
+from opscan.cli.output import Exit, emit_lines, say, warn
+from opscan.cli.session import Session
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.planning.matrix import Job, plan_matrix
 from opscan.planning.timings import read_timings
 from opscan.report import plans as report
+from opscan.tree.local import append_to
 
 
 @click.command("matrix")
@@ -86,5 +79,4 @@ def _tell_workflow(jobs: Sequence[Job]) -> None:
     texts = {"GITHUB_OUTPUT": report.matrix_as_outputs(jobs), "GITHUB_STEP_SUMMARY": report.matrix_as_markdown(jobs)}
     for variable, text in texts.items():
         if path := os.environ.get(variable):
-            with open(path, "a", encoding="utf-8", errors="replace") as file:
-                file.write(text)
+            append_to(path, text)

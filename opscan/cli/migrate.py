@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from opscan.cli.session import Exit, Session, covers_both_trees, emit, on_terminal, say, with_session
+from opscan.cli.options import covers_both_trees, with_session
+from opscan.cli.output import Exit, emit, on_terminal, say
+from opscan.cli.session import Session
 
 if TYPE_CHECKING:
     from opscan.migrate.outcome import Change, Options, Remark
@@ -52,7 +54,7 @@ def command(
         raise click.UsageError("give either --write or --check")
     repository = session.repository
     wanted = frozenset(repository.table.parse_arch(arch) for each in archs for arch in each.split(","))
-    options = Options(widen, wanted, cmake_archs or understands_archs(repository.root))
+    options = Options(widen, wanted, cmake_archs or understands_archs(repository.tree))
     changes = plan(repository, select(repository, paths), options, Foresight)
     failures: list[Remark] = []
     if write:

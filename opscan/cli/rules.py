@@ -3,7 +3,9 @@ import sys
 import click
 
 from opscan.checks.selection import Selection
-from opscan.cli.session import Exit, Session, emit, on_terminal, with_session
+from opscan.cli.options import with_session
+from opscan.cli.output import Exit, emit, on_terminal
+from opscan.cli.session import Session
 from opscan.errors import unknown_name
 from opscan.report import plain
 from opscan.report import rules as report
@@ -20,7 +22,7 @@ def command(session: Session, packs: tuple[str, ...], names: tuple[str, ...]) ->
     Example:
       opscan rules no-tiling-source
     """
-    known = Selection(session.repository.root, session.repository.config.check, packs).known
+    known = Selection(session.repository.tree, session.repository.config.check, packs).known
     for name in names:
         if name not in known:
             raise unknown_name("rule", name, known, "`opscan rules` lists them.")

@@ -1,6 +1,8 @@
 import click
 
-from opscan.cli.session import Exit, Session, covers_both_trees, emit, format_option, with_session
+from opscan.cli.options import covers_both_trees, format_option, rev_option, with_session
+from opscan.cli.output import Exit, emit
+from opscan.cli.session import Session
 from opscan.repo.scanning import scan_paths
 from opscan.report import scans as report
 
@@ -9,6 +11,7 @@ from opscan.report import scans as report
 @format_option("text", "json")
 @covers_both_trees
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
+@rev_option
 @with_session
 def command(session: Session, form: str, paths: tuple[str, ...]) -> Exit:
     """Show each registration, and where it is made.

@@ -2,13 +2,16 @@ import sys
 
 import click
 
-from opscan.cli.session import Exit, Session, emit, format_option, on_terminal, with_session
+from opscan.cli.options import format_option, rev_option, with_session
+from opscan.cli.output import Exit, emit, on_terminal
+from opscan.cli.session import Session
 from opscan.report import plain
 from opscan.report import socs as report
 
 
 @click.command("socs")
 @format_option("text", "json")
+@rev_option
 @with_session
 def command(session: Session, form: str) -> Exit:
     """Show the SoC table in force, and where it came from.

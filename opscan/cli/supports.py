@@ -1,6 +1,8 @@
 import click
 
-from opscan.cli.session import Exit, Session, emit_lines, experimental_option, soc_option, with_session
+from opscan.cli.options import experimental_option, rev_option, soc_option, with_session
+from opscan.cli.output import Exit, emit_lines
+from opscan.cli.session import Session
 
 
 @click.command("supports")
@@ -8,6 +10,7 @@ from opscan.cli.session import Exit, Session, emit_lines, experimental_option, s
 @click.option("--arch", metavar="ARCH", help="Any SoC of an arch, such as dav_3510.")
 @experimental_option
 @click.argument("names", nargs=-1, metavar="[OP]...")
+@rev_option
 @with_session
 def command(session: Session, soc: str | None, arch: str | None, experimental: bool, names: tuple[str, ...]) -> Exit:
     """Print the operators that support a SoC.

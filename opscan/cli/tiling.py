@@ -1,12 +1,15 @@
 import click
 
-from opscan.cli.session import Exit, Session, emit_lines, experimental_option, soc_option, with_session
+from opscan.cli.options import experimental_option, rev_option, soc_option, with_session
+from opscan.cli.output import Exit, emit_lines
+from opscan.cli.session import Session
 
 
 @click.command("tiling")
 @soc_option("A SoC, such as ascend950.", required=True)
 @experimental_option
 @click.argument("name", metavar="OP")
+@rev_option
 @with_session
 def command(session: Session, soc: str, experimental: bool, name: str) -> Exit:
     """Print the tiling directories that an operator's CMake pairs with a SoC.

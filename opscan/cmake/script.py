@@ -28,7 +28,7 @@ from opscan.cmake.values import (
     texts_of,
 )
 from opscan.facts import Problem
-from opscan.tree.files import Unreadable, read_source
+from opscan.tree import Tree, Unreadable
 
 CMAKE_FILE = "CMakeLists.txt"
 _IMPLICIT_PARAMETERS = ("ARGC", "ARGN", "ARGV", *(f"ARGV{digit}" for digit in range(10)))
@@ -43,8 +43,8 @@ class Invocation(NamedTuple):
 
 
 class Script:
-    def __init__(self, root: str, wanted: frozenset[str] = frozenset()) -> None:
-        self._root, self._wanted = root, wanted
+    def __init__(self, tree: Tree, wanted: frozenset[str] = frozenset()) -> None:
+        self._tree, self._wanted = tree, wanted
         self.variables: Variables = {}
         self.invocations: list[Invocation] = []  # of the wanted commands
         self.errors: list[Problem] = []
@@ -58,9 +58,9 @@ class Script:
         self._files: list[str] = []
         self._steps = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps")
 
-    def run_file(self, file: str, text: str | None = None) -> None:
+    def run_file(self, file: str) -> None:
         try:
-            self.run(parse(read_source(os.path.join(self._root, file)) if text is None else text), file)
+            self.run(parse(self._tree.text(file)), file)
         except CMakeSyntaxError as error:
             self.errors.append(Problem(file, error.line, str(error)))
         except (Unreadable, limits.LimitExceeded) as error:
@@ -131,7 +131,7 @@ class Script:
         if name:
             file = os.path.normpath(os.path.join(os.path.dirname(self._files[0]), name, CMAKE_FILE))
             with suppress(Unreadable, CMakeSyntaxError):  # CMake stops there, so no value comes back
-                text = read_source(os.path.join(self._root, file))
+                text = self._tree.text(file)
                 self._take_exports(file, parse(text) if "PARENT_SCOPE" in text else ())
 
     def _take_exports(self, file: str, commands: Sequence[Command]) -> None:
@@ -228,7 +228,7 @@ class Script:
         # A variable from outside has left nothing before the `/`. Those that start such a path name the root.
         start = "" if name.startswith("/") else self._files[-1 if "CMAKE_CURRENT_LIST_DIR" in name else 0]
         path = os.path.normpath(os.path.join(os.path.dirname(start), _without_start(name)))
-        is_found = os.path.isfile(f"{self._root}/{path}")
+        is_found = self._tree.is_file(path)
         if is_found and path not in self._files and len(self._files) < limits.INCLUDE_DEPTH:
             self.run_file(path)
         else:

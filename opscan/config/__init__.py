@@ -1,12 +1,12 @@
 """opscan.toml. docs/configuration.md describes each key."""
 
-import os
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from opscan.config.schema import Table, clean_pattern
-from opscan.tree.files import read_toml
+from opscan.tree import Tree
+from opscan.tree.local import parse_toml, read_settings
 
 CONFIG_FILE = "opscan.toml"
 FORMAT_VERSION = 1
@@ -46,10 +46,10 @@ class Config(NamedTuple):
     check: CheckConfig
 
 
-def load_config(root: str) -> Config:
+def load_config(tree: Tree) -> Config:
     """The root's opscan.toml, or the defaults if it has none."""
-    path = os.path.join(root, CONFIG_FILE)
-    top = Table(read_toml(path, "the config") if os.path.lexists(path) else {}, CONFIG_FILE)
+    text = read_settings(tree, CONFIG_FILE, "the config") if tree.has_entry(CONFIG_FILE) else ""
+    top = Table(parse_toml(text, f"the config {CONFIG_FILE}"), CONFIG_FILE)
     top.check_version(FORMAT_VERSION)
     config = Config(
         archs=_archs(top.table("archs")),

@@ -1,6 +1,5 @@
 """Scans one file: once, or once for each way in which its open conditions matter."""
 
-import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -19,7 +18,7 @@ from opscan.cpp.text.lexer import BrokenSource, Source, lex
 from opscan.errors import OpscanError
 from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
 from opscan.socs import SocTable, is_arch_name
-from opscan.tree.files import Unreadable, read_bytes, read_source, relative
+from opscan.tree import Tree, Unreadable
 
 INTERNAL_ERROR = "internal error in opscan"
 _FRAMES_PER_LEVEL = 16  # of Python's stack, for one level of nesting in the C++
@@ -40,43 +39,42 @@ def command_line_macros(defines: Iterable[str], undefines: Iterable[str]) -> dic
 
 class Scanner:
     def __init__(
-        self, root: str, table: SocTable, include_dirs: Sequence[str], macros: dict[str, Macro | None]
+        self, tree: Tree, table: SocTable, include_dirs: Sequence[str], macros: dict[str, Macro | None]
     ) -> None:
-        self._root, self._table, self._macros = root, table, macros
-        self.headers = Headers(root, include_dirs)
+        self._tree, self._table, self._macros = tree, table, macros
+        self.headers = Headers(tree, include_dirs)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.NESTING * _FRAMES_PER_LEVEL))
 
-    def scan(self, path: str, text: str | None = None, is_extension: bool = False) -> FileScan:
-        """The registrations of a file, or of `text` in its place. In an extension module, configs count too."""
+    def scan(self, path: str, is_extension: bool = False) -> FileScan:
+        """The registrations of a file. In an extension module, configs count too."""
+        text = ""
         try:
-            text = read_source(path) if text is None else text
+            text = self._tree.text(path)
             found = self._explore(path, lex(text), {}, Allowance(), is_extension)
         except BrokenSource as error:
             found = Found.failure(path, error.line, error)
         except (Unreadable, limits.LimitExceeded) as error:
             found = Found.failure(path, 1, error)
+        except OpscanError:
+            raise
         except Exception as error:  # one odd file must not take the answers for all others with it
             found = Found.failure(path, 1, Exception(f"{INTERNAL_ERROR}: {error!r}; please report it with this file"))
         scan = self._apply_table(path, found)
-        if (
-            not (scan.definitions or scan.problems or is_extension)
-            and _must_define(path)
-            and sdk.OP_ADD not in (text or "")
-        ):
+        if not (scan.definitions or scan.problems or is_extension) and _must_define(path) and sdk.OP_ADD not in text:
             message = (
                 f"found no {sdk.OP_ADD}; the file is cut off, or a macro from a header that was not found hides it"
             )
-            return scan._replace(problems=(Problem(scan.file, (text or "").count("\n") + 1, message),))
+            return scan._replace(problems=(Problem(scan.file, text.count("\n") + 1, message),))
         return scan
 
     def scan_if_it_may_define(self, path: str) -> FileScan:
         """For a source that is most likely something else: looks for the SDK's macros before it does any real work."""
         try:
-            if os.path.exists(path) and self.headers.mentions_definition(path, read_bytes(path)):
+            if self._tree.exists(path) and self.headers.mentions_definition(path, self._tree.read(path)):
                 return self.scan(path)
         except Unreadable:
             return self.scan(path)
-        return FileScan(relative(path, self._root))
+        return FileScan(path)
 
     def _explore(
         self, path: str, source: Source, decisions: Decisions, allowance: Allowance, is_extension: bool
@@ -128,10 +126,7 @@ class Scanner:
         return evaluate(unit, pruned, decisions, allowance, is_extension)
 
     def _apply_table(self, path: str, found: Found) -> FileScan:
-        def shown(file: str) -> str:
-            return relative(file, self._root)
-
-        problems = [each._replace(file=shown(each.file)) for each in found.problems]
+        problems = list(found.problems)
         definitions = []
         calls: dict[str, list[Call]] = {name: [] for name, _ in found.types}
         for call in found.calls:
@@ -144,8 +139,8 @@ class Scanner:
                 arch = call.name.lower() if is_arch else None
                 soc = self._table.find_soc(call.name) if call.kind == "hint" else call.name
                 socs = self._table.socs_of(arch) if arch else (soc,) if soc is not None else ()
-                via = tuple(step._replace(file=shown(step.file)) for step in call.via)
-                file = shown(call.file)
+                via = call.via
+                file = call.file
                 registrations += [Registration(each, arch, file, call.line, describe(condition), via) for each in socs]
                 if not socs and call.kind == "hint":
                     problems.append(
@@ -157,7 +152,7 @@ class Scanner:
             file, line = found.types.get((name, has_op_add), (path, 1))
             definitions.append(
                 Definition(
-                    shown(path),
+                    path,
                     line if file == path else 1,
                     name,
                     tuple(registrations),
@@ -165,9 +160,9 @@ class Scanner:
                     has_op_add,
                 )
             )
-        headers = tuple(shown(each) for each in found.headers if each != path)
-        return FileScan(shown(path), tuple(definitions), tuple(sorted(problems)), headers)
+        headers = tuple(each for each in found.headers if each != path)
+        return FileScan(path, tuple(definitions), tuple(sorted(problems)), headers)
 
 
 def _must_define(path: str) -> bool:
-    return path.endswith("_def.cpp") and "/op_host/" in path
+    return path.endswith("_def.cpp") and "/op_host/" in f"/{path}"

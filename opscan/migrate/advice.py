@@ -19,7 +19,7 @@ from opscan.repo.kernel_configs import (
 )
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
-from opscan.tree.files import Unreadable, read_source
+from opscan.tree import Unreadable
 
 _SEARCH = "check_op_supported"
 
@@ -31,7 +31,7 @@ class Adviser:
     @cached_property
     def _kernel_options(self) -> list[KernelOptions] | Remark:
         try:
-            return read_kernel_options(self._repository.root)
+            return read_kernel_options(self._repository.tree)
         except Malformed as error:
             return Remark(*error.problem)
 
@@ -85,7 +85,7 @@ def outdated_search(repository: Repository) -> Remark | None:
 def _build_scripts(repository: Repository) -> Iterator[tuple[str, list[Command]]]:
     for file in (CMAKE_FILE, *(each for each in repository.layout.files("cmake") if each.endswith(".cmake"))):
         with suppress(Unreadable, CMakeSyntaxError):  # then there is no build that could drop an operator
-            text = read_source(repository.absolute(file))
+            text = repository.tree.text(file)
             if _SEARCH in text.lower() or "Opscan" in text:
                 yield file, parse(text)
 

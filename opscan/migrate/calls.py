@@ -16,7 +16,7 @@ from opscan.migrate.outline import Outline
 from opscan.migrate.written_calls import Site, find_sites
 from opscan.repo.operator import Operator
 from opscan.socs import SocTable
-from opscan.tree.files import Unreadable
+from opscan.tree import Tree, Unreadable
 
 _DEFINE = re.compile(r"#\s*define\s+(\w+)")
 
@@ -30,12 +30,12 @@ class Merge(NamedTuple):
 class SourceFile:
     """A file with definitions. It is read only if one of its calls may move."""
 
-    def __init__(self, root: str, scan: FileScan) -> None:
-        self.root, self.scan = root, scan
+    def __init__(self, tree: Tree, scan: FileScan) -> None:
+        self.tree, self.scan = tree, scan
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(read_exact(self.root, self.scan.file))
+        return Outline(read_exact(self.tree, self.scan.file))
 
     @cached_property
     def sites(self) -> list[Site]:
@@ -43,7 +43,7 @@ class SourceFile:
 
     @cached_property
     def macros(self) -> frozenset[str]:
-        texts = [self.outline.text, *(read_exact(self.root, each) for each in self.scan.headers)]
+        texts = [self.outline.text, *(read_exact(self.tree, each) for each in self.scan.headers)]
         return frozenset(name for text in texts for name in _DEFINE.findall(text))
 
     @cached_property
@@ -121,7 +121,7 @@ def _why_out_of_reach(source: SourceFile, definition: Definition, registration: 
         return f"the call comes through the helper or macro {registration.via[0].name}"
     if registration.file != definition.file:
         return "the call is in a header, which other definitions may include"
-    if is_linked(source.root, definition.file):
+    if is_linked(source.tree, definition.file):
         return "the file is reached through a symbolic link"
     for other in source.scan.definitions:
         if other.type != definition.type and any(_is_same_call(each, registration) for each in other.registrations):

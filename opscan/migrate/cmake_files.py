@@ -10,9 +10,10 @@ from opscan.cmake.values import Word
 from opscan.migrate.edits import Edit, as_read, is_linked, read_exact
 from opscan.migrate.outcome import Unsafe
 from opscan.repo.build import BY_ARCH, BY_SOC, CMAKE_FILE, TILING_DIR, cmake_files
-from opscan.repo.layout import HOST_DIR, join
+from opscan.repo.layout import HOST_DIR
 from opscan.repo.repository import Repository
-from opscan.tree.files import Unreadable
+from opscan.tree import Unreadable
+from opscan.tree.paths import join
 
 _KEYWORD = re.compile(r"[A-Z_]+")
 _SOC_LIST = "COMPUTE_UNITS"  # of the commands that set kernel options; it takes no arch names
@@ -31,7 +32,7 @@ class CMakeFiles:
         for file in self._repository.layout.files(self._directory, frozenset({"build", "third_party"})):
             if file.endswith((CMAKE_FILE, ".cmake")):
                 with suppress(Unreadable, CMakeSyntaxError):  # then no build reads it
-                    self.texts[file] = read_exact(self._repository.root, file)
+                    self.texts[file] = read_exact(self._repository.tree, file)
                     commands += [(file, each) for each in parse(as_read(self.texts[file]))]
         return commands
 
@@ -79,7 +80,7 @@ class CMakeFiles:
         command = next((each for file, each in self._commands if file == word.file and written in each.arguments), None)
         if word.file not in cmake_files(self._directory) or word.file in self._shared_files:
             raise Unsafe(word.file, word.line, f"{word.text} is set in a file that other operators may read")
-        if is_linked(self._repository.root, word.file):
+        if is_linked(self._repository.tree, word.file):
             raise Unsafe(word.file, word.line, "the file is reached through a symbolic link")
         if written is None or command is None or written.kind == "bracket":
             raise Unsafe(word.file, word.line, f"{word.text} is not spelt out here as a plain or quoted word")

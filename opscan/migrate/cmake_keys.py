@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from opscan.cmake.values import Word
 from opscan.migrate.cmake_files import CMakeFiles
-from opscan.migrate.edits import Edit, Rewrite, apply, as_read
+from opscan.migrate.edits import Edit, Rewrite, apply, with_rewrites
 from opscan.migrate.outcome import Move, Options, Remark, Unsafe
 from opscan.repo.build import Build, ModuleCall, read_build
 from opscan.repo.repository import Repository
@@ -17,7 +17,7 @@ class Keys:
     """The keys of one operator directory, with the moves that have been accepted so far."""
 
     def __init__(self, repository: Repository, directory: str, registered: frozenset[str], options: Options) -> None:
-        self._root, self._table, self._directory = repository.root, repository.table, directory
+        self._tree, self._table, self._directory = repository.tree, repository.table, directory
         self._registered = registered
         self.before = self.after = repository.build(directory)
         self.files = CMakeFiles(repository, directory, options.shared_files)
@@ -51,9 +51,7 @@ class Keys:
         if not calls:
             return False
         edits = self._edits | {each for call in calls for each in edits_for(call, arch, newcomers)}
-        after = read_build(
-            self._root, self._directory, {each.file: as_read(each.new) for each in self._rewrites(edits)}
-        )
+        after = read_build(with_rewrites(self._tree, self._rewrites(edits)), self._directory)
         sibling = next(each for each in socs if each not in newcomers)
         is_same = (
             not after.tiling_problems

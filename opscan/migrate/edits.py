@@ -1,11 +1,11 @@
 """Files as text that turns back into the very same bytes, and edits of that text."""
 
-import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from opscan.tree.files import read_bytes, source_text
+from opscan.tree import Tree, source_text
+from opscan.tree.overlay import OverlayTree
 
 _LINE_END = re.compile(r"[ \t]*(\r\n?|\n)?")
 
@@ -22,8 +22,8 @@ class Rewrite(NamedTuple):
     new: str
 
 
-def read_exact(root: str, file: str) -> str:
-    return read_bytes(os.path.join(root, file)).decode("utf-8", "surrogateescape")
+def read_exact(tree: Tree, file: str) -> str:
+    return tree.read(file).decode("utf-8", "surrogateescape")
 
 
 def to_bytes(text: str) -> bytes:
@@ -35,10 +35,13 @@ def as_read(text: str) -> str:
     return source_text(to_bytes(text))
 
 
-def is_linked(root: str, file: str) -> bool:
+def is_linked(tree: Tree, file: str) -> bool:
     """Whether the path leads through a symbolic link. A rename would cut the link, and git applies no diff there."""
-    path = os.path.normpath(os.path.join(root, file))
-    return os.path.realpath(path) != path
+    return tree.resolve(file) != tree.from_root(file)
+
+
+def with_rewrites(tree: Tree, rewrites: Iterable[Rewrite]) -> Tree:
+    return OverlayTree(tree, {rewrite.file: to_bytes(rewrite.new) for rewrite in rewrites})
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:

@@ -9,7 +9,7 @@ from opscan.migrate.advice import Adviser
 from opscan.migrate.calls import Merge, SourceFile, find_merges, stays
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.cpp_edits import rewritten
-from opscan.migrate.edits import Rewrite, as_read
+from opscan.migrate.edits import Rewrite, with_rewrites
 from opscan.migrate.outcome import Change, Options, Outcome, Remark, Unsafe
 from opscan.migrate.selection import Selected, shared_files
 from opscan.repo.layout import OperatorDir
@@ -52,7 +52,7 @@ class _Directory:
         self._repository, self._selected, self._options, self._adviser = repository, selected, options, adviser
         self._foresight = foresight
         self._all = repository.operators_in(selected.directory)
-        self._sources = {each.file: SourceFile(repository.root, each) for each in _whole_scans(self._all)}
+        self._sources = {each.file: SourceFile(repository.tree, each) for each in _whole_scans(self._all)}
 
     def changes(self) -> list[Change]:
         operators = self._selected.operators
@@ -126,13 +126,13 @@ class _Directory:
         rewrites = []
         for file in sorted({each.move.file for each in merges}):
             source, own = self._sources[file], [each for each in merges if each.move.file == file]
-            new = rewritten(source.outline, own)
-            scan = self._repository.scanner.scan(self._repository.absolute(file), as_read(new))
+            rewrite = Rewrite(file, source.outline.text, rewritten(source.outline, own))
+            scan = self._repository.scanner_on(with_rewrites(self._repository.tree, [rewrite])).scan(file)
             expected = {each.type: self._expected(each, own) for each in source.scan.definitions}
             if scan.problems or {each.type: _summary(each) for each in scan.definitions} != expected:
                 cause = scan.problems[0].message if scan.problems else "other SoCs than it should"
                 raise Unsafe(file, own[0].move.line, f"nothing moves, as scanning the new text gave: {cause}")
-            rewrites.append(Rewrite(file, source.outline.text, new))
+            rewrites.append(rewrite)
         return rewrites
 
     def _expected(self, definition: Definition, merges: Iterable[Merge]) -> Counter[tuple[str, str | None, str | None]]:

@@ -1,15 +1,15 @@
 """The operators that a migration is about."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.repo.build import cmake_files
 from opscan.repo.given_paths import path_in_root
-from opscan.repo.layout import OperatorDir, is_within
+from opscan.repo.layout import OperatorDir
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
+from opscan.tree.paths import is_within
 
 
 class Selected(NamedTuple):
@@ -23,7 +23,7 @@ def select(repository: Repository, typed_paths: Sequence[str]) -> list[Selected]
     for typed in typed_paths or [repository.root]:
         path = path_in_root(repository, typed)
         directories = repository.directories_under(path)
-        if not directories and os.path.isdir(repository.absolute(path)):
+        if not directories and repository.tree.is_directory(path):
             raise OpscanError(f"{typed} holds no operator, and is part of none")
         for each in directories:
             asked.setdefault(each, []).append(path)
@@ -48,5 +48,5 @@ def shared_files(repository: Repository) -> frozenset[str]:
     readers: dict[str, set[str]] = {}
     for operator in repository.operators():
         for file in _files(operator):
-            readers.setdefault(os.path.realpath(repository.absolute(file)), set()).add(operator.directory)
-    return frozenset(os.path.relpath(path, repository.root) for path, each in readers.items() if len(each) > 1)
+            readers.setdefault(repository.tree.resolve(file), set()).add(operator.directory)
+    return frozenset(path for path, each in readers.items() if len(each) > 1)

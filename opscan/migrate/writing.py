@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from opscan.migrate.edits import Rewrite, read_exact, to_bytes
 from opscan.migrate.outcome import Change, Remark, Unsafe
 from opscan.repo.repository import Repository
-from opscan.tree.files import Unreadable
+from opscan.tree import Tree, Unreadable
 from opscan.tree.staging import stage
 
 _INTERRUPTIONS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
@@ -20,7 +20,7 @@ def write_changes(repository: Repository, changes: Sequence[Change]) -> tuple[li
     done, failures = [], []
     for change in repository.runner.track(changes, "Writing"):
         try:
-            write(repository.root, change.rewrites)
+            write(repository.tree, change.rewrites)
             done.append(change)
         except Unsafe as unsafe:
             done.append(change.given_up(unsafe.remark))
@@ -28,7 +28,7 @@ def write_changes(repository: Repository, changes: Sequence[Change]) -> tuple[li
     return done, failures
 
 
-def write(root: str, rewrites: Sequence[Rewrite]) -> None:
+def write(tree: Tree, rewrites: Sequence[Rewrite]) -> None:
     """Raises Unsafe, with every file as it was. An interruption waits until the last file is in place."""
     with ExitStack() as cleanup:
         blocked_before = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTIONS)
@@ -36,8 +36,8 @@ def write(root: str, rewrites: Sequence[Rewrite]) -> None:
         staged, replaced = [], []
         try:
             for rewrite in rewrites:
-                file, path = rewrite.file, os.path.join(root, rewrite.file)
-                if read_exact(root, file) != rewrite.old:
+                file, path = rewrite.file, tree.absolute(rewrite.file)
+                if read_exact(tree, file) != rewrite.old:
                     raise Unsafe(file, 1, "the file has changed since it was read")
                 # The way back is laid beforehand, so that it needs no room on a disk that has run full.
                 backup = _stage(path, rewrite.old, cleanup) if rewrite is not rewrites[-1] else ""

@@ -1,6 +1,5 @@
 """The operators that a change can break, and why. When in doubt, an operator is selected."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -49,7 +48,7 @@ def find_affected(repository: Repository, changes: Changes) -> Impact:
 def _expanded(repository: Repository, paths: Iterable[str]) -> Iterator[str]:
     """A directory stands for the files below it, if it has any."""
     for path in (each.removesuffix("/") for each in paths):
-        below = list(repository.layout.files(path)) if os.path.isdir(repository.absolute(path)) else []
+        below = list(repository.layout.files(path)) if repository.tree.is_directory(path) else []
         yield from below or [path]
 
 

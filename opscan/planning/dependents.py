@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from opscan.facts import Problem
 from opscan.repo.build import CMAKE_FILE, dependency_means
-from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, is_within, join
+from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental
 from opscan.repo.repository import Repository
-from opscan.tree import suffixes
-from opscan.tree.files import Unreadable, read_source
+from opscan.tree import Unreadable, suffixes
+from opscan.tree.paths import is_within, join
 
 _NEEDS_RUNNING = re.compile(r"depend|include\s*\(|cmake_language|\.\./")
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#\[(=*)\[(?s:.*?)\]\2\]|#.*')  # or a string, to be kept
@@ -98,11 +98,11 @@ def cmake_texts(repository: Repository, operator: str) -> dict[str, str | None]:
     """An operator's CMake files without their comments, by directory. None for one that cannot be read."""
     texts: dict[str, str | None] = {}
     for place in (operator, join(operator, HOST_DIR)):
-        path = repository.absolute(join(place, CMAKE_FILE))
+        path = join(place, CMAKE_FILE)
         try:
-            texts[place] = _COMMENT.sub(r"\1", read_source(path))
+            texts[place] = _COMMENT.sub(r"\1", repository.tree.text(path))
         except Unreadable:
-            texts[place] = None if os.path.lexists(path) else ""
+            texts[place] = None if repository.tree.has_entry(path) else ""
     return texts
 
 

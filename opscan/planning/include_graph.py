@@ -10,8 +10,7 @@ from opscan.facts import Problem
 from opscan.planning.include_search import IncludeSearch
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
-from opscan.tree import suffixes
-from opscan.tree.files import Unreadable, read_bytes
+from opscan.tree import Unreadable, suffixes
 
 _SOURCE_BYTES = 16 * limits.FILE_BYTES  # generated tables are large, and only their directives are read
 _FILES_PER_JOB = 32
@@ -50,10 +49,10 @@ class IncludeGraph:
     @cached_property
     def _links(self) -> dict[str, list[str]]:
         """A change to a file also changes every link to it."""
-        root, links = self._repository.root, dict[str, list[str]]()
+        tree, links = self._repository.tree, dict[str, list[str]]()
         for link in list(self._repository.layout.links):
             for file in [link] if link in self.files else self._repository.layout.files(link):
-                links.setdefault(os.path.relpath(os.path.realpath(f"{root}/{file}"), root), []).append(file)
+                links.setdefault(tree.resolve(file), []).append(file)
         return links
 
     @cached_property
@@ -79,9 +78,9 @@ class IncludeGraph:
     def _glance(self, file: str) -> bytes | Problem:
         """The last part of each name that the file may include, one a line."""
         try:
-            content = read_bytes(f"{self._repository.root}/{file}", _SOURCE_BYTES)
+            content = self._repository.tree.read(file, _SOURCE_BYTES)
         except Unreadable as error:
-            is_dangling = not os.path.exists(self._repository.absolute(file))
+            is_dangling = not self._repository.tree.exists(file)
             return b"" if is_dangling else Problem(file, 1, f"{error}, so its includes are not known")
         if file.endswith(suffixes.CODE) and content.startswith((b"\xff\xfe", b"\xfe\xff")):
             return Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
@@ -90,6 +89,6 @@ class IncludeGraph:
 
     def _names_in(self, file: str) -> list[str]:
         if file not in self._included:
-            content = read_bytes(self._repository.absolute(file), _SOURCE_BYTES)
+            content = self._repository.tree.read(file, _SOURCE_BYTES)
             self._included[file] = sorted(include_lines.included(content))
         return self._included[file]

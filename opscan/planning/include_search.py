@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator
 
 from opscan.cpp.opdef import sdk
 from opscan.planning.dependents import cmake_texts
-from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_experimental, is_within, join
+from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_experimental
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
+from opscan.tree.paths import is_within, join
 
 _LEADING_DOTS = re.compile(r"^(?:\.\.?/)+")
 _AFTER_SLASH = re.compile(r"/([\w.-]+)")

@@ -11,14 +11,14 @@ from opscan.repo.kernel_configs import (
     parse_kernel_options,
     read_kernel_options,
 )
-from opscan.tree.files import Unreadable, source_text
+from opscan.tree import Tree, Unreadable, source_text
 
 
-def changed_types(root: str, changes: Changes) -> set[str] | None:
+def changed_types(tree: Tree, changes: Changes) -> set[str] | None:
     """None if one of the versions cannot be had, or cannot be read."""
     types: set[str] = set()
     try:
-        new = _by_type(read_kernel_options(root))
+        new = _by_type(read_kernel_options(tree))
         for content in changes.earlier(KERNEL_OPTIONS):
             if content is None:
                 return None

@@ -1,6 +1,5 @@
 """The jobs of a CI matrix: for each SoC, shards of about equal cost."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from opscan.planning.timings import Timings
 from opscan.repo.kernel_configs import Malformed, binary_config_path, read_binary_config
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
+from opscan.tree import Tree
 
 MOST_JOBS = 256  # GitHub's limit
 
@@ -48,7 +48,7 @@ def plan_matrix(
     untimed = sorted(soc for soc in by_soc if all(each is None for each in figures[soc].values()))
     wanted = [(soc, name) for soc in untimed for name in by_soc[soc]]
     files = [binary_config_path(by_soc[soc][name].directory, name, soc) for soc, name in wanted]
-    counted = repository.runner.map(lambda file: _binaries(repository.root, file), files, "Counting kernels")
+    counted = repository.runner.map(lambda file: _binaries(repository.tree, file), files, "Counting kernels")
     for (soc, name), found in zip(wanted, counted, strict=True):
         figures[soc][name] = None if isinstance(found, Problem) else found
 
@@ -60,9 +60,9 @@ def plan_matrix(
     return Matrix(jobs, [each for each in counted if isinstance(each, Problem)], untimed if timings else ())
 
 
-def _binaries(root: str, file: str) -> int | Problem | None:
+def _binaries(tree: Tree, file: str) -> int | Problem | None:
     try:
-        return read_binary_config(root, file).binaries if os.path.exists(f"{root}/{file}") else None
+        return read_binary_config(tree, file).binaries if tree.exists(file) else None
     except Malformed as error:
         return error.problem._replace(message=f"{error.problem.message}; its operator costs the mean")
 

@@ -3,9 +3,9 @@
 import os
 
 from opscan.repo.kernel_configs import config_dir
-from opscan.repo.layout import is_within
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
+from opscan.tree.paths import is_within
 
 _HEADER_SUFFIXES = (".h", ".hpp")
 

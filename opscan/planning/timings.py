@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.repo.repository import Repository
-from opscan.tree.files import read_input
+from opscan.tree.local import read_input
 
 _LOG_FIELD = re.compile(r"""--(main_func|soc_version|exe_time)=["']?([\w.+-]+)""")
 _KERNEL_SUFFIX = "_apt"  # of an operator's second kernel entry

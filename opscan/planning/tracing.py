@@ -11,11 +11,12 @@ from opscan.planning.include_graph import IncludeGraph
 from opscan.planning.kernel_options import changed_types
 from opscan.repo.build import CMAKE_FILE
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_within
+from opscan.repo.layout import HOST_DIR, KERNEL_DIR
 from opscan.repo.operator import Operator, snake_case
 from opscan.repo.ownership import Ownership
 from opscan.repo.repository import Repository
 from opscan.tree import patterns, suffixes
+from opscan.tree.paths import is_within
 
 TESTS_AND_EXAMPLES = frozenset({"tests", "examples"})
 
@@ -85,7 +86,7 @@ class Tracer:
         self._repository.operators_of(sorted({each for each in map(self._ownership.holder, files) if each}))
         for file in files:
             for operator in self._ownership.of(file):
-                own = "its own file" if os.path.lexists(self._repository.absolute(file)) else "its own file, now gone"
+                own = "its own file" if self._repository.tree.has_entry(file) else "its own file, now gone"
                 yield Hit(operator, chains[file] or own, file)
 
     def _through_dependencies(self, chains: dict[str, str]) -> Iterator[Hit]:
@@ -128,7 +129,7 @@ class Tracer:
             yield from (Hit(each, "it builds shared code that the operator may link") for each in served)
 
     def _through_kernel_options(self) -> Iterator[Hit]:
-        types = changed_types(self._repository.root, self._changes)
+        types = changed_types(self._repository.tree, self._changes)
         names = {snake_case(each) for each in types or ()}
         for operator in self._repository.operators():
             if types is None:

@@ -1,15 +1,17 @@
 """What an operator's CMakeLists.txt tells the build: tiling directories and dependencies."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from opscan.cmake.script import CMAKE_FILE as CMAKE_FILE
 from opscan.cmake.script import Invocation, Script
 from opscan.cmake.values import Elements, Opaque, Word, words_in
 from opscan.facts import Problem
-from opscan.repo.layout import HOST_DIR, join
+from opscan.repo.layout import HOST_DIR
 from opscan.socs import SocTable
+from opscan.tree import Tree
+from opscan.tree.paths import join
 
 BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES = "NPU_ARCH", "COMPUTE_UNIT", "TILING_DIR", "DEPENDENCIES"
 
@@ -79,21 +81,21 @@ def cmake_files(directory: str) -> tuple[str, str]:
     return join(directory, CMAKE_FILE), join(directory, f"{HOST_DIR}/{CMAKE_FILE}")
 
 
-def _run(root: str, directory: str, texts: Mapping[str, str]) -> tuple[Script, list[Invocation]]:
+def _run(tree: Tree, directory: str) -> tuple[Script, list[Invocation]]:
     """The script after both files, and the calls that add sources: those of the first file that makes any."""
-    script = Script(root, _WANTED)
+    script = Script(tree, _WANTED)
     invocations: list[Invocation] = []
     for file in cmake_files(directory):
-        if os.path.lexists(os.path.join(root, file)):
-            script.run_file(file, texts.get(file))
+        if tree.has_entry(file):
+            script.run_file(file)
             script.variables = script.inherited.get(HOST_DIR, script.inherited.get(None, script.variables))
         invocations = invocations or [each for each in script.invocations if each.name in _MODULE_COMMANDS]
     return script, invocations
 
 
-def read_build(root: str, directory: str, texts: Mapping[str, str] | None = None) -> Build:
-    """Reads the operator's CMake files, or the given texts in their place."""
-    script, invocations = _run(root, directory, texts or {})
+def read_build(tree: Tree, directory: str) -> Build:
+    """Reads the operator's CMake files."""
+    script, invocations = _run(tree, directory)
     calls = []
     # A project's root includes the SDK's scripts, which are not in the tree.
     unread = () if invocations or directory == "." else script.unread_files

@@ -1,10 +1,8 @@
 """The paths that a person gives to a command that works on a part of the repository."""
 
-import os
-
 from opscan.errors import OpscanError
-from opscan.repo.layout import is_within
 from opscan.repo.repository import Repository
+from opscan.tree.paths import is_within
 
 
 def existing_path(repository: Repository, typed: str) -> str:
@@ -18,7 +16,7 @@ def existing_path(repository: Repository, typed: str) -> str:
 def path_in_root(repository: Repository, typed: str) -> str:
     path = existing_path(repository, typed)
     if is_within(path, ".."):
-        path = os.path.relpath(os.path.realpath(typed), repository.root)  # the root, through a link
+        path = repository.tree.resolve(path)  # the root, through a link
     if is_within(path, ".."):
         raise OpscanError(f"{typed} is outside the root {repository.root}; name its repository with --root")
     return path

@@ -1,14 +1,14 @@
 """The JSON files that steer kernel builds: an operator's binary configs, and the tree's ascendc_config.json."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from opscan.facts import Problem
-from opscan.repo.layout import HOST_DIR, Layout, join
-from opscan.tree.files import Unreadable, read_source
+from opscan.repo.layout import HOST_DIR, Layout
+from opscan.tree import Tree, Unreadable
+from opscan.tree.paths import join
 
 KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 BINARY_SUFFIX = "_binary.json"
@@ -67,8 +67,8 @@ def binary_config_files(layout: Layout, operator_directory: str) -> dict[str, li
     return found
 
 
-def read_binary_config(root: str, file: str) -> BinaryConfig:
-    text = _read(root, file)
+def read_binary_config(tree: Tree, file: str) -> BinaryConfig:
+    text = _read(tree, file)
     content = _parse(text, file)
     if not isinstance(content, dict) or not isinstance(binaries := content.get("op_list", []), list):
         raise Malformed(file, 1, 'must be an object with "op_type" and a list "op_list"')
@@ -77,9 +77,9 @@ def read_binary_config(root: str, file: str) -> BinaryConfig:
     return BinaryConfig(file, op_type if isinstance(op_type, str) else None, line, len(binaries))
 
 
-def read_kernel_options(root: str, file: str = KERNEL_OPTIONS) -> list[KernelOptions]:
+def read_kernel_options(tree: Tree, file: str = KERNEL_OPTIONS) -> list[KernelOptions]:
     """The entries in order; none if the tree has no such file."""
-    return parse_kernel_options(_read(root, file), file) if os.path.lexists(os.path.join(root, file)) else []
+    return parse_kernel_options(_read(tree, file), file) if tree.has_entry(file) else []
 
 
 def parse_kernel_options(text: str, file: str = KERNEL_OPTIONS) -> list[KernelOptions]:
@@ -104,9 +104,9 @@ def _elements(text: str) -> Iterator[tuple[Any, int, str]]:
         yield content, line, text[start:end]
 
 
-def _read(root: str, file: str) -> str:
+def _read(tree: Tree, file: str) -> str:
     try:
-        return read_source(os.path.join(root, file), _JSON_BYTES)
+        return tree.text(file, _JSON_BYTES)
     except Unreadable as error:
         raise Malformed(file, 1, str(error)) from None
 

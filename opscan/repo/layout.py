@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Problem
-from opscan.tree import patterns
-from opscan.tree.files import relative
+from opscan.tree import Tree, Unreadable, patterns
+from opscan.tree.paths import is_within, join
 
 EXPERIMENTAL = "experimental"
 HOST_DIR = "op_host"
@@ -36,17 +36,9 @@ def is_experimental(path: str) -> bool:
     return EXPERIMENTAL in path.split("/")[:-1]
 
 
-def join(directory: str, name: str) -> str:
-    return name if directory == "." else f"{directory}/{name}"
-
-
-def is_within(path: str, directory: str) -> bool:
-    return directory in (".", path) or path.startswith(directory + "/")
-
-
 class Layout:
-    def __init__(self, root: str, skip_dirs: Sequence[str]) -> None:
-        self._root = root
+    def __init__(self, tree: Tree, skip_dirs: Sequence[str]) -> None:
+        self._tree = tree
         self._skip_patterns = [each if "/" in each else f"**/{each}" for each in skip_dirs]
         self.problems: dict[Problem, None] = {}  # directories that could not be listed
         self.links: dict[str, None] = {}  # the symbolic links that listings have met
@@ -60,27 +52,27 @@ class Layout:
 
     def entries(self, directory: str) -> tuple[list[str], list[str]]:
         """The names of the subdirectories and of the files in a directory. A link that would loop is left out."""
-        directories, files = [], []
         try:
-            with os.scandir(f"{self._root}/{directory}") as entries:
-                for entry in entries:
-                    if entry.is_dir(follow_symlinks=False):
-                        directories.append(entry.name)
-                    elif not entry.is_symlink():
-                        files.append(entry.name)
-                    elif not (is_directory := os.path.isdir(entry.path)) or not self._loops(directory, entry.path):
-                        (directories if is_directory else files).append(entry.name)
-                        self.links[join(directory, entry.name)] = None
-        except (FileNotFoundError, NotADirectoryError):
-            pass
-        except OSError as error:
-            self.problems[Problem(directory, 1, f"this directory cannot be listed: {error.strerror}")] = None
+            directories, files, links = self._tree.entries(directory)
+        except Unreadable as error:
+            self.problems[Problem(directory, 1, f"this directory {error}")] = None
+            return [], []
+        for name in links:
+            link = join(directory, name)
+            if name in directories and self._loops(link):
+                directories.remove(name)
+            else:
+                self.links[link] = None
         return directories, files
 
-    def _loops(self, directory: str, link: str) -> bool:
-        target, walked = os.path.realpath(link), os.path.normpath(f"{self._root}/{directory}")
+    def _loops(self, link: str) -> bool:
+        """Whether a link leads to a directory that the way to the link has passed through."""
+        tree = self._tree
+        target = tree.absolute(tree.resolve(link))
+        walked = os.path.dirname(tree.absolute(link))
         while walked != "/":
-            if target == "/" or is_within(os.path.realpath(walked), target):
+            real = tree.absolute(tree.resolve(tree.from_root(walked)))
+            if target == "/" or is_within(real, target):
                 return True
             walked = os.path.dirname(walked)
         return False
@@ -114,7 +106,7 @@ class Layout:
                     break
             elif name == ".":
                 continue
-            if any(os.path.isdir(f"{self._root}/{directory}/{part}") for part in OPERATOR_PARTS):
+            if any(self._tree.is_directory(join(directory, part)) for part in OPERATOR_PARTS):
                 is_inside = any(each.path != "." for each in found)
                 found.append(OperatorDir(directory, directory == "." or is_inside))
         return found[::-1]
@@ -137,12 +129,16 @@ class Layout:
 
     def locate(self, typed: str) -> str | None:
         """A path that a person gave, from the root. It may start at the current directory or at the root."""
-        here = os.getcwd()
-        starts = (here, self._root) if is_within(here, self._root) else (self._root, here)
+        tree, here = self._tree, os.getcwd()
+        starts = (here, tree.root) if is_within(here, tree.root) else (tree.root, here)
         for start in starts:
             for spelling in (typed, typed.replace("\\", "/")):
-                path = os.path.normpath(os.path.join(start, spelling))
-                if os.path.lexists(path):
-                    real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-                    return relative(path if is_within(path, self._root) else real, self._root)
+                path = tree.from_root(os.path.join(start, spelling))
+                if not tree.has_entry(path):
+                    continue
+                if not is_within(path, ".."):
+                    return path
+                # The user may have reached the root through a link.
+                directory, name = os.path.split(tree.absolute(path))
+                return tree.from_root(os.path.join(tree.resolve(tree.from_root(directory)), name))
         return None

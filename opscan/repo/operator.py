@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
-from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, join
+from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental
+from opscan.tree.paths import join
 
 DEFINITION_SUFFIX = "_def.cpp"
 

@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 
-from opscan.repo.layout import EXPERIMENTAL, OperatorDir, join
+from opscan.repo.layout import EXPERIMENTAL, OperatorDir
 from opscan.repo.operator import Operator, file_stem
 from opscan.repo.repository import Repository
+from opscan.tree.paths import join
 
 
 class Ownership:
@@ -41,11 +42,11 @@ class Ownership:
         directory = path
         while directory and os.path.dirname(directory) not in self._categories:
             directory = os.path.dirname(directory)
-        absolute = self._repository.absolute
+        tree = self._repository.tree
         if (
             not directory
-            or not os.path.isdir(absolute(directory))
-            or not (os.path.lexists(absolute(path)) or os.path.lexists(absolute(join(directory, "CMakeLists.txt"))))
+            or not tree.is_directory(directory)
+            or not (tree.has_entry(path) or tree.has_entry(join(directory, "CMakeLists.txt")))
             or self._repository.layout.is_skipped(directory)
             or any(each.startswith(directory + "/") for each in self._directories)
         ):

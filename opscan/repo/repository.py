@@ -9,49 +9,65 @@ from opscan.cpp.scanner import Scanner, command_line_macros
 from opscan.errors import OpscanError, unknown_name
 from opscan.facts import FileScan
 from opscan.parallel import Runner
-from opscan.repo.layout import HOST_DIR, NOT_HOST_CODE, Layout, OperatorDir, join
+from opscan.repo.layout import HOST_DIR, NOT_HOST_CODE, Layout, OperatorDir
 from opscan.repo.operator import DEFINITION_SUFFIX, Operator, assemble
 from opscan.repo.soc_table import load_table
+from opscan.tree import Tree
+from opscan.tree.disk import DiskTree
+from opscan.tree.local import nearest_directory_with
+from opscan.tree.paths import join
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 if TYPE_CHECKING:
     from opscan.repo.build import Build
 
 
-def find_root() -> str:
-    """The nearest directory upwards that has opscan.toml or .git, else the current one."""
-    directory = here = os.getcwd()
-    while not any(os.path.lexists(os.path.join(directory, mark)) for mark in (CONFIG_FILE, ".git")):
-        if directory == os.path.dirname(directory):
-            return here
-        directory = os.path.dirname(directory)
-    return directory
+def open_tree(root: str | os.PathLike[str] | None, rev: str | None = None) -> Tree:
+    """The files below the root, on disk or at a revision.
+
+    The default root is the nearest directory upwards that has opscan.toml or .git, else the current one.
+    """
+    if root is None:
+        root = nearest_directory_with([CONFIG_FILE, ".git"], os.getcwd()) or os.getcwd()
+    if rev is not None:
+        from opscan.tree.commit import CommitTree
+
+        return CommitTree(root, rev)
+    tree = DiskTree(root)
+    if not tree.is_directory("."):
+        raise OpscanError(f"the root {root} is not a directory")
+    return tree
 
 
 class Repository:
     def __init__(
         self,
-        root: str | os.PathLike[str] | None = None,
+        tree: Tree,
         defines: Iterable[str] = (),
         undefines: Iterable[str] = (),
         runner: Runner | None = None,
     ) -> None:
-        self.root = find_root() if root is None else os.path.realpath(root)
-        if not os.path.isdir(self.root):
-            raise OpscanError(f"the root {root} is not a directory")
-        self.config = load_config(self.root)
-        self.table = load_table(self.root, self.config)
-        self.layout = Layout(self.root, self.config.skip_dirs)
+        self.tree = tree
+        self.root = tree.root
+        self._defines, self._undefines = tuple(defines), tuple(undefines)
+        self.config = load_config(tree)
+        self.table = load_table(tree, self.config)
+        self.layout = Layout(tree, self.config.skip_dirs)
         self.runner = runner or Runner()
         self.macros = command_line_macros(self.config.defines, self.config.undefines)
-        self.macros |= command_line_macros(defines, undefines)
-        self.scanner = Scanner(self.root, self.table, self.config.include_dirs, self.macros)
+        self.macros |= command_line_macros(self._defines, self._undefines)
+        self.scanner = Scanner(tree, self.table, self.config.include_dirs, self.macros)
         self._directories: dict[bool | None, list[OperatorDir]] = {}
         self._operators: dict[str, list[Operator]] = {}
         self._builds: dict[str, Build] = {}
 
-    def absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.root, path))
+    def on(self, tree: Tree) -> "Repository":
+        """The same questions about other files: another revision, or this tree with edits."""
+        return Repository(tree, self._defines, self._undefines, self.runner)
+
+    def scanner_on(self, tree: Tree) -> Scanner:
+        """A scanner for edited sources, with this repository's config and SoC table."""
+        return Scanner(tree, self.table, self.config.include_dirs, self.macros)
 
     def directories(self, experimental: bool | None = None) -> list[OperatorDir]:
         """The operator directories of one tree, or with None of both. A root with none in either is an error."""
@@ -89,9 +105,9 @@ class Repository:
             if self.config.skip_dirs and self.layout.is_configured_out(file.rpartition("/")[0]):
                 continue
             if file.endswith(DEFINITION_SUFFIX):
-                yield self.scanner.scan(f"{self.root}/{file}")
+                yield self.scanner.scan(file)
             elif not (is_named and _is_own_tiling_or_shape(file[len(host) :], directory.name)):
-                yield self.scanner.scan_if_it_may_define(f"{self.root}/{file}")
+                yield self.scanner.scan_if_it_may_define(file)
 
     def directory_of(self, path: str, in_skipped: bool = False) -> OperatorDir | None:
         """The operator directory that a file or directory belongs to, whether or not the path still exists."""
@@ -105,7 +121,7 @@ class Repository:
             return [directory]
         below = (
             [each for each in self.directories() if path == "." or each.path.startswith(path + "/")]
-            if os.path.isdir(self.absolute(path))
+            if self.tree.is_directory(path)
             else []
         )
         return below or ([directory] if directory else [])
@@ -147,7 +163,7 @@ class Repository:
         from opscan.repo.build import read_build
 
         if directory not in self._builds:
-            self._builds[directory] = read_build(self.root, directory)
+            self._builds[directory] = read_build(self.tree, directory)
         return self._builds[directory]
 
 

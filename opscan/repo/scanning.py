@@ -1,6 +1,5 @@
 """Scans the files and directories that a person names, whether or not they are operators."""
 
-import os
 from collections.abc import Sequence
 
 from opscan.errors import OpscanError
@@ -27,7 +26,7 @@ def _scan_given(repository: Repository, typed_paths: Sequence[str]) -> list[File
     is_named: dict[str, bool] = {}
     for typed in typed_paths:
         path = existing_path(repository, typed)
-        if not os.path.isdir(repository.absolute(path)):
+        if not repository.tree.is_directory(path):
             is_named[path] = True
             continue
         sources = [each for each in repository.layout.files(path) if each.endswith(SOURCE_SUFFIXES)]
@@ -36,9 +35,9 @@ def _scan_given(repository: Repository, typed_paths: Sequence[str]) -> list[File
         is_named = dict.fromkeys(sources, False) | is_named
 
     def scan(path: str) -> FileScan:
-        scanner, file = repository.scanner, repository.absolute(path)
+        scanner = repository.scanner
         if is_named[path] or path.endswith(DEFINITION_SUFFIX):
-            return scanner.scan(file)
-        return scanner.scan_if_it_may_define(file)
+            return scanner.scan(path)
+        return scanner.scan_if_it_may_define(path)
 
     return repository.runner.map(scan, sorted(is_named), "Scanning")

@@ -1,6 +1,5 @@
 """The SoC table in force in a repository."""
 
-import os
 import re
 
 from opscan.cmake.script import CMAKE_FILE, Script
@@ -9,7 +8,7 @@ from opscan.cmake.values import Opaque, Word
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
 from opscan.socs import SocTable
-from opscan.tree.files import Unreadable, read_source
+from opscan.tree import Tree, Unreadable
 
 ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"
@@ -17,21 +16,21 @@ _SOCS = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
 
 
-def understands_archs(root: str) -> bool:
-    return os.path.lexists(os.path.join(root, ARCH_VARIABLES))
+def understands_archs(tree: Tree) -> bool:
+    return tree.has_entry(ARCH_VARIABLES)
 
 
-def load_table(root: str, config: Config) -> SocTable:
-    if understands_archs(root):
-        table = _from_arch_variables(root)
+def load_table(tree: Tree, config: Config) -> SocTable:
+    if understands_archs(tree):
+        table = _from_arch_variables(tree)
     else:
-        listed = _listed_at_root(root)
-        table = SocTable.shipped().with_socs(listed or _listed_in_script(root), CMAKE_FILE if listed else _BUILD_SCRIPT)
+        listed = _listed_at_root(tree)
+        table = SocTable.shipped().with_socs(listed or _listed_in_script(tree), CMAKE_FILE if listed else _BUILD_SCRIPT)
     return table.with_archs(config.archs, CONFIG_FILE).with_socs(config.extra_socs, CONFIG_FILE)
 
 
-def _from_arch_variables(root: str) -> SocTable:
-    script = Script(root)
+def _from_arch_variables(tree: Tree) -> SocTable:
+    script = Script(tree)
     script.run_file(ARCH_VARIABLES)
     if script.errors:
         raise OpscanError(f"cannot read the SoC table: {script.errors[0]}")
@@ -50,15 +49,15 @@ def _from_arch_variables(root: str) -> SocTable:
     return SocTable(arch_of, dict.fromkeys(arch_of, ARCH_VARIABLES))
 
 
-def _listed_at_root(root: str) -> list[str]:
+def _listed_at_root(tree: Tree) -> list[str]:
     """The names only add to the known SoCs, so a root CMakeLists.txt that cannot be read changes no answer."""
     try:
-        text = read_source(os.path.join(root, CMAKE_FILE))
+        text = tree.text(CMAKE_FILE)
         parsed = parse(text) if _SOCS in text else []
     except (Unreadable, CMakeSyntaxError):
         return []
     names: list[Word] = []
-    script = Script(root)
+    script = Script(tree)
     for command in commands(parsed, "set", "list"):
         script.run([command], CMAKE_FILE)
         value = script.variables.get(_SOCS, ())
@@ -66,10 +65,10 @@ def _listed_at_root(root: str) -> list[str]:
     return [word.text for word in names if word.text]
 
 
-def _listed_in_script(root: str) -> list[str]:
+def _listed_in_script(tree: Tree) -> list[str]:
     """The oldest trees name their SoCs only where build.sh checks its --soc."""
     try:
-        text = read_source(os.path.join(root, _BUILD_SCRIPT))
+        text = tree.text(_BUILD_SCRIPT)
     except Unreadable:
         return []
     array = re.search(r"""^SUPPORT_COMPUTE_UNIT_SHORT=\(([\w\s"']*)\)""", text, re.MULTILINE)

@@ -1,6 +1,5 @@
 """Findings on a terminal: in colour, each with its source line."""
 
-import os
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TextIO
@@ -11,14 +10,14 @@ from rich.text import Text
 from opscan.checks.finding import ERROR, Finding
 from opscan.report.findings import described
 from opscan.report.plain import printable
-from opscan.tree.files import Unreadable, read_source
+from opscan.tree import Tree, Unreadable
 
 
-def show_findings(stream: TextIO, findings: Sequence[Finding], root: str) -> None:
+def show_findings(stream: TextIO, findings: Sequence[Finding], tree: Tree) -> None:
     @lru_cache(maxsize=1)
     def lines(file: str) -> list[str]:
         try:
-            return read_source(os.path.join(root, file)).split("\n")
+            return tree.text(file).split("\n")
         except Unreadable:
             return []
 

@@ -1,4 +1,4 @@
-"""The few questions that opscan asks of git. A question that fails is an error, never an empty answer."""
+"""Runs git, and finds the commits that people name. A question that fails is an error that says what to do."""
 
 import os
 import re
@@ -6,58 +6,95 @@ import shlex
 import subprocess
 
 from opscan.errors import OpscanError
+from opscan.tree.local import work_tree_top
 
 _DEFAULT_BASES = ("master", "main", "origin/master", "origin/main")
-
-
-def work_tree_top(root: str) -> str | None:
-    while not os.path.lexists(f"{root}/.git"):
-        if root == os.path.dirname(root):
-            return None
-        root = os.path.dirname(root)
-    return root
+_GIT = ("git", "--no-optional-locks")
+_FULL_ID_LENGTH = 40
 
 
 class Git:
-    """Paths are from the root, which may lie below the top of the work tree."""
+    """Paths are from the directory that it runs in, which may lie below the top of the work tree."""
 
-    def __init__(self, root: str) -> None:
-        self._root = root
-        # A hook gets GIT_DIR, which makes git take the directory that it runs in for the top.
-        self._environment = {
-            name: value
-            for name, value in os.environ.items()
-            if name not in ("GIT_DIR", "GIT_WORK_TREE") or not work_tree_top(root)
-        }
-        asked = self._run("rev-parse", "--is-shallow-repository")
-        if asked.returncode:
-            raise OpscanError(f"git cannot tell what changed in {root}: {_complaint(asked)}. Give a list with -f.")
-        self.is_shallow = asked.stdout.strip() == b"true"
-        if self._run("check-ignore", "--quiet", ".").returncode == 0 and not self._paths("ls-files"):
-            raise OpscanError(f"git ignores {root}, so it cannot tell what changed there. Give a list with -f.")
-
-    def _run(self, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+    def __init__(self, directory: str, purpose: str, remedy: str) -> None:
+        """The purpose and the remedy complete the error for a directory that git does not know."""
+        self._directory = directory
+        # opscan writes nothing, so a partial clone must not fetch objects behind the user's back.
+        self._environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
+        if work_tree_top(directory):
+            # A hook gets GIT_DIR, which makes git take the directory that it runs in for the top.
+            self._environment.pop("GIT_DIR", None)
+            self._environment.pop("GIT_WORK_TREE", None)
         try:
-            command = ["git", "--no-optional-locks", *arguments]
-            return subprocess.run(command, cwd=self._root, env=self._environment, capture_output=True)
+            asked = self.run("rev-parse", "--is-shallow-repository", "--show-cdup")
         except FileNotFoundError:
-            raise OpscanError("git is not installed; install it, or give a list of changed files with -f") from None
+            raise OpscanError(f"git is not installed, so opscan cannot {purpose}. Install it. {remedy}") from None
+        if asked.returncode:
+            raise OpscanError(f"git cannot {purpose} in {directory}: {_complaint(asked)}. {remedy}")
+        is_shallow, _, way_up = os.fsdecode(asked.stdout).partition("\n")
+        self.is_shallow = is_shallow == "true"
+        self.top = os.path.normpath(os.path.join(directory, way_up.strip()))
 
-    def _paths(self, command: str, *arguments: str) -> list[str]:
-        asked = self._run(command, "-z", *arguments)
+    @classmethod
+    def holding(cls, directory: str, purpose: str, remedy: str) -> "Git":
+        """The repository around a directory that may exist only in another commit."""
+        while not os.path.isdir(directory):
+            directory = os.path.dirname(directory)
+        return cls(directory, purpose, remedy)
+
+    def run(self, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+        return subprocess.run([*_GIT, *arguments], cwd=self._directory, env=self._environment, capture_output=True)
+
+    def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        """A running git, with pipes to and from it."""
+        return subprocess.Popen(
+            [*_GIT, *arguments],
+            cwd=self._directory,
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def paths(self, command: str, *arguments: str) -> list[str]:
+        """The paths that a command lists."""
+        asked = self.run(command, "-z", *arguments)
         if asked.returncode:
             raise OpscanError(f"git {command} failed: {_complaint(asked)}")
-        return [os.fsdecode(each).rstrip("/") for each in asked.stdout.split(b"\0") if each]
+        return [os.fsdecode(path).rstrip("/") for path in asked.stdout.split(b"\0") if path]
 
     def commit(self, revision: str) -> str | None:
-        return self._run("rev-parse", "--verify", "--quiet", revision + "^{commit}").stdout.decode().strip() or None
+        """The id of the commit that a revision names, if this clone has it."""
+        asked = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")
+        if asked.returncode or asked.stdout.startswith(b"^"):
+            return None
+        return asked.stdout.decode().strip()
 
-    def merge_base(self, given: str | None, configured: str) -> str:
-        """Where HEAD left the base, which by default is master or main."""
-        if given == "":  # a variable that CI did not set; on master, the default would say that nothing changed
+    def require_commit(self, revision: str) -> str:
+        """Like `commit`, but raises an error that gives the command to fetch it."""
+        if not revision:
+            raise OpscanError("the revision is empty; name a branch, a tag or a commit")
+        if commit := self.commit(revision):
+            return commit
+        if revision.startswith(("-", "^")) or ".." in revision:
+            raise OpscanError(f"there is no {revision}; name one branch, tag or commit")
+        if revision == "HEAD":
+            raise OpscanError("this branch has no commit yet; make one")
+        if tracking := self._tracking_ref(revision):
+            raise OpscanError(f"there is no ref {revision}; use {tracking}")
+        if self.commit(_ref_in(revision)) and not self.is_shallow:
+            raise OpscanError(f"there is no {revision}; the history of {_ref_in(revision)} has no such commit")
+        raise OpscanError(f"this {self._clone} has no {revision}; check the name, or run: {self._fetch(revision)}")
+
+    def merge_base(self, given: str | None, configured: str, alternative: str) -> str:
+        """The commit where HEAD left the base, which by default is master or main.
+
+        The alternative is what the user can do without a base.
+        """
+        if given == "":  # CI did not set a variable. On master, the default would say that nothing changed.
             raise OpscanError("--base is empty; name a branch or commit, or leave the option out")
         if not self.commit("HEAD"):
-            raise OpscanError("this branch has no commit yet; make one, or give a list with -f")
+            raise OpscanError(f"this branch has no commit yet; make one, or {alternative}")
         base = given or configured
         if base.startswith("-") or ".." in base:
             raise OpscanError(f"there is no {base}; --base takes one branch or commit, and finds the merge base itself")
@@ -65,47 +102,67 @@ class Git:
             if commit := self.commit(name):
                 break
         else:
-            raise OpscanError(self._missing(base))
-        if found := self._run("merge-base", commit, "HEAD").stdout.decode().strip():
+            raise OpscanError(self._missing_base(base, alternative))
+        if found := self.run("merge-base", commit, "HEAD").stdout.decode().strip():
             return found
         if self.is_shallow:
             raise OpscanError(f"this shallow clone lacks the commit where HEAD left {name}; run: git fetch --unshallow")
         raise OpscanError(f"HEAD and {name} have no commit in common; name another base with --base")
 
-    def _missing(self, base: str) -> str:
-        remotes = os.fsdecode(self._run("remote").stdout).split()
-        branch = base.removeprefix("refs/heads/")
-        if tracking := next((each for each in remotes if base and self.commit(f"{each}/{branch}")), None):
-            return f"there is no ref {base}; use --base {tracking}/{branch}"
-        lacking = f"this {'shallow ' if self.is_shallow else ''}clone has no {base or 'master or main'} to compare with"
-        advice = f"{lacking}; name another base with --base, give a list with -f, or run: "
-        fetch = ["git", "fetch", *(["--unshallow"] if self.is_shallow else [])]
-        return advice + shlex.join([*fetch, *self._refspec(base or "master", remotes)])
+    def default_remote(self) -> str:
+        remotes = self._remotes()
+        if "origin" in remotes or not remotes:
+            return "origin"
+        return remotes[0]
 
-    def _refspec(self, base: str, remotes: list[str]) -> list[str]:
-        """The remote and what to fetch from it, so that the base has a meaning afterwards."""
-        name = re.split(r"[~^]", base)[0]
-        origin = "origin" if "origin" in remotes or not remotes else remotes[0]
+    @property
+    def _clone(self) -> str:
+        return "shallow clone" if self.is_shallow else "clone"
+
+    def _remotes(self) -> list[str]:
+        return os.fsdecode(self.run("remote").stdout).split()
+
+    def _tracking_ref(self, revision: str) -> str | None:
+        """A clone often has `origin/main` and no `main`."""
+        branch = revision.removeprefix("refs/heads/")
+        for remote in self._remotes():
+            if self.commit(f"{remote}/{branch}"):
+                return f"{remote}/{branch}"
+        return None
+
+    def _missing_base(self, base: str, alternative: str) -> str:
+        if base and (tracking := self._tracking_ref(base)):
+            return f"there is no ref {base}; use --base {tracking}"
+        return (
+            f"this {self._clone} has no {base or 'master or main'} to compare with; "
+            f"name another base with --base, {alternative}, or run: {self._fetch(base or 'master')}"
+        )
+
+    def _fetch(self, revision: str) -> str:
+        """The command after which the revision has a meaning."""
+        depth = ["--unshallow"] if self.is_shallow else []
+        return shlex.join(["git", "fetch", *depth, *self._remote_and_refspec(_ref_in(revision))])
+
+    def _remote_and_refspec(self, name: str) -> list[str]:
         if self.commit(name):
             return []
-        if re.fullmatch(r"[0-9a-f]{7,}", name):  # a server gives no commit by a shortened name
-            return [origin, name if len(name) >= 40 else f"refs/heads/*:refs/remotes/{origin}/*"]
+        origin = self.default_remote()
+        if re.fullmatch(r"[0-9a-f]{7,}", name):
+            if len(name) >= _FULL_ID_LENGTH:
+                return [origin, name]
+            # A server gives no commit by a shortened id.
+            return [origin, f"refs/heads/*:refs/remotes/{origin}/*"]
         remote, _, branch = name.removeprefix("refs/remotes/").partition("/")
-        if branch and remote in (origin, *remotes):
+        if branch and remote in (origin, *self._remotes()):
             return [remote, f"{branch}:refs/remotes/{remote}/{branch}"]
-        return [origin, "tag", name] if re.fullmatch(r"v[\d.]+(-.*)?", name) else [origin, f"{name}:{name}"]
+        if re.fullmatch(r"v[\d.]+(-.*)?", name):
+            return [origin, "tag", name]
+        return [origin, f"{name}:{name}"]
 
-    def changed(self, *revisions: str, both_ends_of_renames: bool = True) -> list[str]:
-        """The files that `git diff` finds with these arguments."""
-        renames = "--no-renames" if both_ends_of_renames else "--find-renames"
-        return self._paths("diff", "--name-only", "--relative", "--no-ext-diff", renames, *revisions, "--")
 
-    def untracked(self) -> list[str]:
-        return self._paths("ls-files", "--others", "--exclude-standard")
-
-    def content(self, commit: str, path: str) -> bytes | None:
-        asked = self._run("cat-file", "blob", f"{commit}:./{path}")
-        return None if asked.returncode else asked.stdout
+def _ref_in(revision: str) -> str:
+    """The name without a way to its ancestors, such as `~2`."""
+    return re.split(r"[~^]", revision)[0]
 
 
 def _complaint(asked: "subprocess.CompletedProcess[bytes]") -> str:

@@ -1,7 +1,10 @@
-"""Path patterns, as opscan.toml and rule packs write them."""
+"""Path patterns: those of opscan.toml and rule packs, and those of a shell or CMake."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+
+from opscan.tree.base import Tree, Unreadable
+from opscan.tree.paths import join
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
@@ -14,3 +17,22 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
         if any(fnmatchcase(path, form) or fnmatchcase(path, form + "/*") for form in forms):
             return True
     return False
+
+
+def glob(tree: Tree, pattern: str) -> list[str]:
+    """The sorted paths that match a pattern in which `*` does not cross `/`."""
+    paths = ["."]
+    for part in pattern.split("/"):
+        if any(sign in part for sign in "*?["):
+            paths = [join(path, name) for path in paths for name in _names(tree, path) if fnmatchcase(name, part)]
+        elif part:
+            paths = [join(path, part) for path in paths]
+    return sorted(tree.from_root(path) for path in paths if tree.has_entry(path))
+
+
+def _names(tree: Tree, directory: str) -> list[str]:
+    try:
+        listing = tree.entries(directory)
+    except Unreadable:  # a shell and CMake pass over such a directory too
+        return []
+    return listing.directories + listing.files

@@ -1,14 +1,14 @@
 """The build.sh commands that gen_ci_cmd.py makes of a change. The Chinese lines are part of its format."""
 
-import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.planning.comma_list import comma_list
-from opscan.repo.layout import KERNEL_DIR, join
+from opscan.repo.layout import KERNEL_DIR
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
+from opscan.tree.paths import join
 from opscan.upstream.names import Named, ci_socs, look_up
 
 _KIND_OF_DIRECTORY = {
@@ -138,7 +138,7 @@ class Planner:
         return () if soc == self._default_soc else (f"--soc={soc}",)
 
     def _has(self, named: Named, part: str) -> bool:
-        return any(os.path.isdir(self._repository.absolute(join(each.directory, part))) for each in named.operators)
+        return any(self._repository.tree.is_directory(join(each.directory, part)) for each in named.operators)
 
     def _has_eager_example(self, named: Named) -> bool:
         listings = (self._repository.layout.entries(join(each.directory, "examples"))[1] for each in named.operators)

@@ -1,7 +1,5 @@
 """Every answer that Opscan.cmake can be asked for, as a CMake script that sets global properties."""
 
-import os
-
 from opscan.config import CONFIG_FILE
 from opscan.facts import FileScan, Problem
 from opscan.repo.operator import DEFINITION_SUFFIX, file_stem
@@ -16,7 +14,7 @@ def answers_script(repository: Repository, extension_dir: str | None, built_in_o
     answers = _of_extensions(repository, extension_dir) if extension_dir else _of_definitions(repository, built_in_only)
     known = set(repository.table.socs)
     lines = [_set("socs", ";".join(repository.table.socs))]
-    read = {each for each in (CONFIG_FILE, ARCH_VARIABLES) if os.path.exists(repository.absolute(each))}
+    read = {each for each in (CONFIG_FILE, ARCH_VARIABLES) if repository.tree.exists(each)}
     for question, scans in answers.items():
         problems, warnings = definition_files.problems_in(scans), definition_files.unknown_archs_in(scans)
         # Opscan.cmake's quick look-up sees only `socs`, so an answer with a message is held until that is shown.
@@ -38,8 +36,8 @@ def answers_script(repository: Repository, extension_dir: str | None, built_in_o
 def _of_definitions(repository: Repository, built_in_only: bool) -> _Answers:
     answers: _Answers = {}
     for operator in repository.operators_of(repository.layout.walk(experimental=False if built_in_only else None)):
-        place = f"{repository.root}/{operator.directory}".removesuffix("/.")
-        place = os.path.realpath(place) if repository.layout.links else place
+        directory = repository.tree.resolve(operator.directory) if repository.layout.links else operator.directory
+        place = repository.tree.absolute(directory)
         for name in {file_stem(each.file) for each in operator.scans if each.file.endswith(DEFINITION_SUFFIX)}:
             answers.setdefault(f"{name}/{place}", []).extend(definition_files.in_model([operator], name))
     return answers

@@ -32,7 +32,7 @@ def in_model(operators: Iterable[Operator], name: str) -> list[FileScan]:
 
 
 def scan_extension(repository: Repository, file: str) -> list[FileScan]:
-    return [repository.scanner.scan(repository.absolute(file), is_extension=True)]
+    return [repository.scanner.scan(file, is_extension=True)]
 
 
 def extended_names(file: str) -> Sequence[str]:
@@ -50,7 +50,7 @@ def scans_for(repository: Repository, name: str, directory: str, is_extension: b
     holder = repository.directory_of(directory)
     if holder and holder.path == directory and (own := in_model(repository.operators_in(holder), name)):
         return own
-    below = [directory] if os.path.isfile(repository.absolute(directory)) else repository.layout.files(directory)
+    below = [directory] if repository.tree.is_file(directory) else repository.layout.files(directory)
     named = (each for each in below if os.path.basename(each) == name + DEFINITION_SUFFIX)
     return [scan for file in named for scan in _wherever_it_is(repository, name, file)]
 
@@ -58,4 +58,4 @@ def scans_for(repository: Repository, name: str, directory: str, is_extension: b
 def _wherever_it_is(repository: Repository, name: str, file: str) -> list[FileScan]:
     holder = repository.directory_of(file)
     known = in_model(repository.operators_in(holder), name) if holder else []
-    return known if any(each.file == file for each in known) else [repository.scanner.scan(repository.absolute(file))]
+    return known if any(each.file == file for each in known) else [repository.scanner.scan(file)]

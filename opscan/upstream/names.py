@@ -1,6 +1,5 @@
 """Operators as CANN's scripts see them: bare names in one tree or the other, picked by the paths that changed."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -57,7 +56,7 @@ def select(repository: Repository, changes: Changes, precise: bool) -> Selection
         for operator, files in _by_path(repository, changes).items():
             add(operator, files)
     for file in changes.files:
-        if (plugin := _ONNX_PLUGIN.fullmatch(file)) and os.path.exists(repository.absolute(file)):
+        if (plugin := _ONNX_PLUGIN.fullmatch(file)) and repository.tree.exists(file):
             named = selection.built_in.get(plugin[1]) or look_up(repository, plugin[1], experimental=False)
             selection.built_in[plugin[1]] = named._replace(has_changed_plugin=True)
     built_in, experimental = (dict(sorted(selection.tree(each).items())) for each in (False, True))
@@ -75,7 +74,7 @@ def _by_path(repository: Repository, changes: Changes) -> dict[Operator, list[st
     return {
         operator: own
         for operator, own in files.items()
-        if any(not each.endswith(".md") and os.path.exists(repository.absolute(each)) for each in own)
+        if any(not each.endswith(".md") and repository.tree.exists(each) for each in own)
     }
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.planning.changes import Changes
+from opscan.planning.git_changes import WorkTree
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
-from opscan.tree.git import Git
 from opscan.upstream.names import Named, Selection, ci_socs, look_up
 
 STAGES = ("compile-experimental", "a900-upper", "a900-lower", "st", "ut-experimental", "ut-standard", "cannsim")
@@ -30,11 +30,11 @@ class Stage(NamedTuple):
 
 def recent_changes(repository: Repository, base: str | None, precise: bool) -> Changes:
     """The branch's commits, the last commit, and staged and unstaged edits. Untracked files count only if precise."""
-    git = Git(repository.root)
+    git = WorkTree(repository.root)
     starts = [git.merge_base(base, repository.config.ci.base)]
-    if parent := git.commit("HEAD~1"):
+    if parent := git.git.commit("HEAD~1"):
         starts.append(parent)
-    elif git.is_shallow:
+    elif git.git.is_shallow:
         raise OpscanError("this shallow clone cannot tell what the last commit changed; run: git fetch --deepen=1")
     comparisons = [*((each, "HEAD") for each in starts), ("--cached",), ("HEAD",)]
     files = {file for each in comparisons for file in git.changed(*each, both_ends_of_renames=precise)}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from opscan.tree.files import read_toml
+from opscan.tree.local import read_toml
 from tests.cpp.test_against_compiler import BUILDS, holds
 from tests.support.compiler import run_definitions
 from tests.support.tree import Tree

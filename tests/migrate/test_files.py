@@ -9,6 +9,7 @@ import pytest
 from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Unsafe
 from opscan.migrate.writing import write
+from opscan.tree.disk import DiskTree
 from tests.support.terminal import run_on_terminal
 from tests.support.tree import add, by_arch, definition
 
@@ -91,7 +92,7 @@ def test_a_failed_rename_is_rolled_back(tree, monkeypatch):
     before = contents(tree)
     monkeypatch.setattr(os, "replace", lambda new, path: rename(new, path + "/x" * path.endswith("/b")))
     with pytest.raises(Unsafe, match="cannot be written"):
-        write(str(tree.root), [Rewrite("a", "old", "new"), Rewrite("b", "old", "new")])
+        write(DiskTree(tree.root), [Rewrite("a", "old", "new"), Rewrite("b", "old", "new")])
     assert contents(tree) == before
 
 
@@ -102,7 +103,7 @@ def test_an_interruption_waits_for_the_last_file(tree, monkeypatch):
     monkeypatch.setattr(os, "replace", lambda new, path: (rename(new, path), signal.raise_signal(signal.SIGINT)))
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
-        write(str(tree.root), [Rewrite("a", "old", "new"), Rewrite("b", "old", "new")])
+        write(DiskTree(tree.root), [Rewrite("a", "old", "new"), Rewrite("b", "old", "new")])
     signal.signal(signal.SIGINT, handler)
     assert contents(tree) == {"a": b"new", "b": b"new", "opscan.toml": b""}
 
@@ -117,7 +118,7 @@ def test_on_a_terminal_the_diff_has_colour_and_cannot_steer(tree):
 def test_an_edit_made_meanwhile_is_not_lost(tree):
     tree.write("a", "edited")
     with pytest.raises(Unsafe, match="changed since"):
-        write(str(tree.root), [Rewrite("a", "old", "new")])
+        write(DiskTree(tree.root), [Rewrite("a", "old", "new")])
     assert tree.read("a") == "edited"
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from opscan.planning.affected import find_affected
 from opscan.planning.changes import Changes
-from opscan.repo.repository import Repository
+from opscan.repo.repository import Repository, open_tree
 from tests.support.tree import FLAT, Tree, add
 
 COPY_ROWS = "conversion/concat/op_kernel/arch35/copy_rows.h"
@@ -291,7 +291,7 @@ def test_selects_all_that_the_compiler_says_depend_on_a_file(tree, tmp_path, see
                 path = tree.root.joinpath(next(each for each in operators if each.endswith(name)), "op_kernel", *rest)
             depending[str(path.relative_to(tree.root))].add(operator)
 
-    repository, extra = Repository(tree.root), 0
+    repository, extra = Repository(open_tree(tree.root)), 0
     for file, expected in depending.items():
         selected = {each.operator.path for each in find_affected(repository, Changes((file,))).operators}
         assert selected >= expected, file

@@ -6,6 +6,8 @@ import re
 import pytest
 
 from opscan.repo.build import read_build
+from opscan.tree.disk import DiskTree
+from opscan.tree.overlay import OverlayTree
 from tests.support.tree import DEMO, add
 
 CALL = "add_all_modules_sources(OPTYPE op ACLNNTYPE aclnn_exclude {} DISABLE_IN_OPP TRUE)\n"
@@ -166,7 +168,7 @@ def test_reader_agrees_with_cmake(tree):
     lines = recorded.stdout.splitlines()
     assert len(lines) == 300, recorded.stderr
     for number, line in enumerate(lines):
-        (call,) = read_build(str(tree.root), f"op{number}").calls
+        (call,) = read_build(DiskTree(tree.root), f"op{number}").calls
         read = "|".join(";".join(each.text for each in words) for words in (call.keys, call.directories))
         assert f"-- {read}" == line, tree.read(f"op{number}/CMakeLists.txt")
 
@@ -183,7 +185,7 @@ def test_mutated_files_never_crash_or_lose_the_call_in_silence(tree):
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(text))
             text = text[:at] + chance.choice(["", *pieces]) + text[at + chance.choice([0, 0, 1, 9]) :]
-        build = read_build(str(tree.root), "op", {"op/CMakeLists.txt": text})
+        build = read_build(OverlayTree(DiskTree(tree.root), {"op/CMakeLists.txt": text.encode()}), "op")
         if "\nadd_all_modules_sources(" in text and not any(mark in text for mark in ('"', "[", "(\n", "\\")):
             before = re.sub("#.*", "", text.partition("\nadd_all")[0])
             if before.count("(") <= before.count(")"):  # else the call is an argument of an earlier command

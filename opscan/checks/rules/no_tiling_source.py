@@ -1,7 +1,7 @@
-import glob
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from glob import escape
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.inspection import Inspection
@@ -9,6 +9,7 @@ from opscan.cmake.script import Invocation
 from opscan.cmake.values import Opaque
 from opscan.repo.build import BY_SOC, CMAKE_FILE, TILING_DIR
 from opscan.repo.layout import NOT_HOST_CODE
+from opscan.tree.patterns import glob
 
 RULE = Rule(
     "no-tiling-source",
@@ -44,7 +45,7 @@ def check(unit: Inspection) -> Iterator[Finding]:
     at = call.keys[0] if call.keys else call
     for soc in sorted(unit.nested.socs):
         picked = unit.build.tiling_dirs(soc, unit.table)
-        if any(glob.glob(f"./{each}/{_TILING}", root_dir=f"{unit.root}/{unit.host}") for each in picked):
+        if any(any(glob(unit.tree, f"{escape(unit.host)}/{each}/{_TILING}")) for each in picked):
             continue
         choices = " or ".join(directories)
         if picked:

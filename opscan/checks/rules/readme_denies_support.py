@@ -1,4 +1,3 @@
-import os
 import re
 from collections.abc import Iterator
 
@@ -6,7 +5,7 @@ from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.inspection import Inspection
 from opscan.facts import Problem
 from opscan.socs import readme_products
-from opscan.tree.files import Unreadable, read_source
+from opscan.tree import Unreadable
 
 RULE = Rule(
     "readme-denies-support",
@@ -22,7 +21,7 @@ RULE = Rule(
 _ROW = re.compile(r"^[^\S\n]*\|?([^|\n]+)\|([^|\n]+)", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _DECORATION = re.compile(r"<[^<>]*>|&nbsp;|[\s*`\ufe0f]")
-_UNDECODED = re.compile("[\udc80-\udcff]")  # how read_source passes on a byte that is not UTF-8
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how a tree's text passes on a byte that is not UTF-8
 _NO, _YES = frozenset("×xX✗✘✕❌"), frozenset("√✓✔✅")
 
 
@@ -43,10 +42,10 @@ def check(unit: Inspection) -> Iterator[Finding]:
 
 def why_unreadable(unit: Inspection) -> Problem | None:
     """What keeps the product table from being read. Its marks and some of its products are not ASCII."""
-    text, path = unit.text(unit.readme), f"{unit.root}/{unit.readme}"
-    if not text and os.path.exists(path):
+    text = unit.text(unit.readme)
+    if not text and unit.tree.exists(unit.readme):
         try:
-            read_source(path)
+            unit.tree.text(unit.readme)
         except Unreadable as error:
             return Problem(unit.readme, 1, f"the product table is not checked, as the file {error}")
     for number, line in enumerate(text.split("\n"), 1):

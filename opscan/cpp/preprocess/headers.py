@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.lexer import Source, lex
-from opscan.tree.files import read_bytes, read_source
+from opscan.tree import Tree
 
 _COMMON_INCLUDE_DIRS = ("common/inc", "common/include", "common")
 _OPERATOR_INCLUDE_DIRS = ("op_host", "op_kernel")
@@ -32,13 +32,10 @@ def is_system_header(name: str) -> bool:
     return (name.islower() and "." not in name) or bool(_SYSTEM_HEADER.fullmatch(name))
 
 
-def _first_file(directories: Iterable[str], name: str) -> str | None:
-    return next(filter(os.path.isfile, (os.path.normpath(os.path.join(each, name)) for each in directories)), None)
-
-
 class Headers:
-    def __init__(self, root: str, include_dirs: Sequence[str] = ()) -> None:
-        self._shared_dirs = [os.path.join(root, each) for each in (*include_dirs, "", *_COMMON_INCLUDE_DIRS)]
+    def __init__(self, tree: Tree, include_dirs: Sequence[str] = ()) -> None:
+        self.tree = tree
+        self._shared_dirs = [*include_dirs, "", *_COMMON_INCLUDE_DIRS]
         self._shared: dict[str, str | None] = {}
         self._sources: dict[str, Source] = {}
         self._glances: dict[str, set[str] | None] = {}
@@ -47,13 +44,20 @@ class Headers:
         if not quoted and "." not in name:  # the standard library
             return None
         if name not in self._shared:
-            self._shared[name] = _first_file(self._shared_dirs, name)
-        return _first_file(self._own_dirs(including_file, quoted), name) or self._shared[name]
+            self._shared[name] = self._first_file(self._shared_dirs, name)
+        return self._first_file(self._own_dirs(including_file, quoted), name) or self._shared[name]
+
+    def _first_file(self, directories: Iterable[str], name: str) -> str | None:
+        for directory in directories:
+            path = self.tree.from_root(os.path.join(directory, name))
+            if self.tree.is_file(path):
+                return path
+        return None
 
     def _own_dirs(self, including_file: str, quoted: bool) -> Iterator[str]:
         if quoted:
             yield os.path.dirname(including_file)
-        operator, found, _ = including_file.rpartition("/op_host/")
+        operator, found, _ = f"./{including_file}".rpartition("/op_host/")
         if found:
             yield from (os.path.join(operator, each) for each in _OPERATOR_INCLUDE_DIRS)
 
@@ -66,7 +70,7 @@ class Headers:
             for header in included - seen:
                 seen.add(header)
                 if header not in self._glances:
-                    self._glances[header] = self._glance(header, read_bytes(header))
+                    self._glances[header] = self._glance(header, self.tree.read(header))
                 waiting.append(self._glances[header])
         return False
 
@@ -85,5 +89,5 @@ class Headers:
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
-            self._sources[path] = lex(read_source(path))
+            self._sources[path] = lex(self.tree.text(path))
         return self._sources[path]

@@ -1,6 +1,5 @@
 """The preprocessor: local headers, macros and `#if`. Code under an open condition is kept, and marked."""
 
-import os
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -13,7 +12,7 @@ from opscan.cpp.preprocess.headers import Headers, included_name, is_system_head
 from opscan.cpp.preprocess.macros import BadInvocation, Expander, Macro
 from opscan.cpp.preprocess.unit import Span, Unit
 from opscan.cpp.text.lexer import LITERAL, BrokenSource, Part, Source, words
-from opscan.tree.files import Unreadable
+from opscan.tree import Unreadable
 
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _HAS_INCLUDE = re.compile(r'\b__has_include\s*\(\s*("[^"]*"|<[^>]*>)\s*\)')
@@ -170,7 +169,7 @@ class Preprocessor:
                 self._macros[macro.name] = _Binding(macro if part.directive == "define" else None, self._context)
                 self._expandable.add(macro.name)
         elif part.directive == "pragma" and part.text.strip() == "once":
-            self._included_once[os.path.realpath(self.file)] = self._context
+            self._included_once[self._real_path(self.file)] = self._context
         elif part.directive == "pragma" and "pop_macro" in part.text:
             raise BrokenSource(part.line, "opscan does not follow #pragma pop_macro")
         elif part.directive == "error" and not self._context:
@@ -200,6 +199,9 @@ class Preprocessor:
         self._pieces.append(code)
         self._rows += code.count("\n")
 
+    def _real_path(self, path: str) -> str:
+        return self._headers.tree.resolve(path) if self._headers else path
+
     def _find(self, argument: str) -> str | None:
         included = included_name(argument)
         if included is None or self._headers is None or sdk.declares_registry(included[0]):
@@ -215,7 +217,7 @@ class Preprocessor:
             if not sdk.may_provide(name) and not is_system_header(name):
                 self._unit.missing_headers.append((self._rows, name))
             return
-        if (earlier := self._included_once.get(os.path.realpath(path)) if self._included_once else None) is not None:
+        if (earlier := self._included_once.get(self._real_path(path)) if self._included_once else None) is not None:
             require(earlier, self._context)
             return
         if depth > limits.INCLUDE_DEPTH:

@@ -1,0 +1,67 @@
+"""The files as they are on disk."""
+
+import os
+import stat
+
+from opscan import limits
+from opscan.tree.base import Kind, Listing, Tree, Unreadable, check_size
+from opscan.tree.paths import relative
+
+
+class DiskTree(Tree):
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        super().__init__(os.path.realpath(root))
+
+    def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
+        try:
+            # Without O_NONBLOCK, a pipe in the place of the file would block forever.
+            descriptor = os.open(f"{self.root}/{path}", os.O_RDONLY | os.O_NONBLOCK)
+            try:
+                status = os.fstat(descriptor)
+                if not stat.S_ISREG(status.st_mode):
+                    raise Unreadable("cannot be read: not a regular file")
+                check_size(status.st_size, limit)
+                return os.read(descriptor, status.st_size)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise Unreadable(f"cannot be read: {error.strerror}") from None
+
+    def entries(self, directory: str) -> Listing:
+        directories, files, links = [], [], []
+        try:
+            with os.scandir(f"{self.root}/{directory}") as entries:
+                for entry in entries:
+                    is_directory = entry.is_dir(follow_symlinks=False)
+                    if not is_directory and entry.is_symlink():
+                        links.append(entry.name)
+                        is_directory = os.path.isdir(entry.path)
+                    if is_directory:
+                        directories.append(entry.name)
+                    else:
+                        files.append(entry.name)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            raise Unreadable(f"cannot be listed: {error.strerror}") from None
+        return Listing(directories, files, links)
+
+    def kind(self, path: str) -> Kind:
+        on_disk = f"{self.root}/{path}"
+        try:
+            mode = os.lstat(on_disk).st_mode
+        except (OSError, ValueError):
+            return Kind.MISSING
+        if stat.S_ISLNK(mode):
+            try:
+                mode = os.stat(on_disk).st_mode
+            except OSError:
+                return Kind.BROKEN_LINK
+        if stat.S_ISREG(mode):
+            return Kind.FILE
+        if stat.S_ISDIR(mode):
+            return Kind.DIRECTORY
+        return Kind.SPECIAL
+
+    def resolve(self, path: str) -> str:
+        return relative(os.path.realpath(f"{self.root}/{path}"), self.root)
