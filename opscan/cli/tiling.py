@@ -3,6 +3,7 @@ import click
 from opscan.cli.options import experimental_option, rev_option, soc_option, with_session
 from opscan.cli.output import Exit, emit_lines
 from opscan.cli.session import Session
+from opscan.facts import Problem
 
 
 @click.command("tiling")
@@ -20,8 +21,15 @@ def command(session: Session, soc: str, experimental: bool, name: str) -> Exit:
     Example:
       opscan tiling --soc ascend950 math/addr
     """
+    from opscan.repo.tiling import Tiling
+
     repository = session.repository
     soc = repository.table.parse_soc(soc)
-    builds = [repository.build(each.directory) for each in repository.find(name, experimental)]
-    emit_lines(sorted({each for build in builds for each in build.tiling_dirs(soc, repository.table)}))
-    return session.conclude(problem for build in builds for problem in build.tiling_problems)
+    directories: set[str] = set()
+    problems: list[Problem] = []
+    for operator in repository.find(name, experimental):
+        tiling = Tiling(repository, operator)
+        directories.update(tiling.directories(soc))
+        problems += tiling.problems
+    emit_lines(sorted(directories))
+    return session.conclude(problems)

@@ -1,1 +1,38 @@
-"""The model of a repository: its operators, their CMake and their kernel configs."""
+"""The model of a repository: its operators, its builds and their kernel configs.
+
+This module is the door to what every command needs. Modules that only some commands
+need are doors of their own, so that they load late: `builds`, `operator_cmake`,
+`tiling`, `ownership`, `uncounted` and `kernel_configs`, among others.
+"""
+
+from opscan.repo.layout import (
+    EXPERIMENTAL,
+    HOST_DIR,
+    KERNEL_DIR,
+    NOT_HOST_CODE,
+    Layout,
+    OperatorDir,
+    is_experimental,
+)
+from opscan.repo.operator import DEFINITION_SUFFIX, Operator, file_stem, problems_of, snake_case
+from opscan.repo.repository import Repository, open_tree
+from opscan.repo.soc_table import ARCH_VARIABLES, understands_archs
+
+__all__ = [
+    "ARCH_VARIABLES",
+    "DEFINITION_SUFFIX",
+    "EXPERIMENTAL",
+    "HOST_DIR",
+    "KERNEL_DIR",
+    "NOT_HOST_CODE",
+    "Layout",
+    "Operator",
+    "OperatorDir",
+    "Repository",
+    "file_stem",
+    "is_experimental",
+    "open_tree",
+    "problems_of",
+    "snake_case",
+    "understands_archs",
+]

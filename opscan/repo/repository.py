@@ -19,7 +19,7 @@ from opscan.tree.paths import join
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 if TYPE_CHECKING:
-    from opscan.repo.build import Build
+    from opscan.repo.operator_cmake import OperatorCMake
 
 
 def open_tree(root: str | os.PathLike[str] | None, rev: str | None = None) -> Tree:
@@ -59,7 +59,7 @@ class Repository:
         self.scanner = Scanner(tree, self.table, self.config.include_dirs, self.macros)
         self._directories: dict[bool | None, list[OperatorDir]] = {}
         self._operators: dict[str, list[Operator]] = {}
-        self._builds: dict[str, Build] = {}
+        self._cmake: dict[str, OperatorCMake] = {}
 
     def on(self, tree: Tree) -> "Repository":
         """The same questions about other files: another revision, or this tree with edits."""
@@ -159,12 +159,19 @@ class Repository:
         )
         raise unknown_name("operator", typed, known)
 
-    def build(self, directory: str) -> "Build":
-        from opscan.repo.build import read_build
+    def cmake_of(self, directory: str) -> "OperatorCMake":
+        """What the CMake files of an operator directory say."""
+        if directory not in self._cmake:
+            self._cmake[directory] = self.read_cmake(directory, self.tree)
+        return self._cmake[directory]
 
-        if directory not in self._builds:
-            self._builds[directory] = read_build(self.tree, directory)
-        return self._builds[directory]
+    def read_cmake(self, directory: str, tree: Tree) -> "OperatorCMake":
+        """Like `cmake_of`, for a tree in which the operator's files were edited."""
+        from opscan.repo.operator_cmake import read_operator_cmake
+
+        return read_operator_cmake(tree, directory)
+
+    build = cmake_of
 
 
 def _is_own_tiling_or_shape(path_in_host: str, operator: str) -> bool:

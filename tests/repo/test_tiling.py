@@ -1,11 +1,11 @@
-"""`opscan tiling`, and the CMake reader beneath it."""
+"""`opscan tiling`, for operators whose keys pick their tiling."""
 
 import random
 import re
 
 import pytest
 
-from opscan.repo.build import read_build
+from opscan.repo import Repository
 from opscan.tree.disk import DiskTree
 from opscan.tree.overlay import OverlayTree
 from tests.support.tree import DEMO, add
@@ -62,38 +62,16 @@ def test_variables_are_those_of_the_moment_of_the_call(tree, cmake):
 
 
 @pytest.mark.parametrize(
-    ("cmake", "place"),
+    ("cmake", "line"),
     [
-        ("\ninclude(${HELPERS}/sources.cmake)", "CMakeLists.txt:2"),
-        ("add_subdirectory(op_host)\n" + WITH_VARIABLES, "op_host/CMakeLists.txt:1"),
-        ("macro(m)\nadd_modules_sources(OPTYPE op ${ARGN})\nendmacro()\nm(TILING_DIR a)", "CMakeLists.txt:4"),
-        ("macro(m)\nm()\nendmacro()\nm()", "CMakeLists.txt:1"),
+        ("\ninclude(${HELPERS}/sources.cmake)", 2),
+        ("set(KEYS $ENV{SOCS})\nset(DIRS a)\n" + WITH_VARIABLES, 1),
+        ("set(KEYS ascend950 ascend910b)\nset(DIRS a)\n" + WITH_VARIABLES, 3),
+        ('\nset(KEYS "ascend950)\n' + WITH_VARIABLES, 2),
     ],
 )
-def test_what_may_come_from_elsewhere_is_a_problem(tree, cmake, place):
+def test_keys_that_cannot_be_paired_are_a_problem(tree, cmake, line):
     tree.operator("math/op", "", cmake)
-    tree.write("math/op/op_host/CMakeLists.txt", "set(KEYS ascend950 PARENT_SCOPE)\nset(DIRS a PARENT_SCOPE)")
-    assert f"math/op/{place}: problem" in tree.error("tiling", "--soc", "950", "op", status=3)
-
-
-@pytest.mark.parametrize(
-    ("before", "line"),
-    [
-        ("set(KEYS ascend950)\nstring(TOLOWER ARCH35 DIRS)\n", 2),
-        ("set(KEYS ascend950)\nif(FAST)\nset(DIRS a)\nelse()\nset(DIRS b)\nendif()\n", 2),
-        ("foreach(each a b)\nlist(APPEND KEYS ${each})\nendforeach()\n", 1),
-        ("set(KEYS ascend950)\nset(DIRS a)\nforeach(name KEYS DIRS)\nlist(APPEND ${name} b)\nendforeach()\n", 3),
-        ("macro(m)\nlist(APPEND KEYS a)\nendmacro()\nforeach(each a b)\nm()\nendforeach()\n", 4),
-        ("function(f)\nset(KEYS a PARENT_SCOPE)\nendfunction()\nf()\n", 2),
-        ("set(KEYS $ENV{SOCS})\nset(DIRS a)\n", 1),
-        ("include(Elsewhere)\n", 1),
-        ("set(KEYS ascend950 ascend910b)\nset(DIRS a)\n", 3),
-        ('\nset(KEYS "ascend950)\n', 2),
-        ("if(A)\n", 1),
-    ],
-)
-def test_what_cannot_be_followed_is_a_problem(tree, before, line):
-    tree.operator("math/op", "", before + WITH_VARIABLES)
     assert f"math/op/CMakeLists.txt:{line}: problem" in tree.error("tiling", "--soc", "950", "op", status=3)
 
 
@@ -121,74 +99,25 @@ def test_only_a_cmake_language_that_runs_code_puts_variables_in_doubt(tree):
     assert tiling(tree, lists + 'cmake_language(EVAL CODE "set(DIRS b)")\n' + WITH_VARIABLES, status=3) == []
 
 
-def random_script(chance):
-    def value():
-        word, variable = f"w{chance.randrange(99)}", "${" + chance.choice("ABC") + "}"
-        forms = [
-            word,
-            f'"{word}"',
-            f"[[{word}]]",
-            f'"{word};x"',
-            f"{word};;y",
-            '""',
-            f"#[[ {word} ]] z",
-            f"# {word})\n",
-        ]
-        return chance.choice([*forms, variable, f'"{variable}"', f"p{variable}s", "${${POINTER}}", "${UNSET}"])
-
-    def command():
-        name, values = chance.choice("ABC"), " ".join(value() for _ in range(chance.randrange(4)))
-        forms = [f"set({name} {values})", f"SET ( {name}\n{values})", f"list(APPEND {name} {values})", f"unset({name})"]
-        return chance.choice([*forms, f"list(PREPEND {name} {values})", f"if(FALSE)\nset({name} no)\nendif()"])
-
-    body = "\n".join(command() for _ in range(6))
-    return f"set(POINTER B)\n{body}\nadd_modules_sources(COMPUTE_UNIT ${{A}} {value()} TILING_DIR ${{B}} ${{C}})\n"
-
-
-RECORDER = """cmake_minimum_required(VERSION 3.16)
-macro(add_modules_sources)
-  cmake_parse_arguments(GOT "" "" "COMPUTE_UNIT;TILING_DIR" ${ARGN})
-  message(STATUS "${GOT_COMPUTE_UNIT}|${GOT_TILING_DIR}")
-endmacro()
-function(run number)
-  include(op${number}/CMakeLists.txt)
-endfunction()
-foreach(number RANGE 299)
-  run(${number})
-endforeach()
-"""
-
-
-def test_reader_agrees_with_cmake(tree):
-    chance = random.Random(3)
-    for number in range(300):
-        tree.write(f"op{number}/CMakeLists.txt", random_script(chance))
-    tree.write("record.cmake", RECORDER)
-    recorded = tree.call("cmake", "-P", "record.cmake")
-    lines = recorded.stdout.splitlines()
-    assert len(lines) == 300, recorded.stderr
-    for number, line in enumerate(lines):
-        (call,) = read_build(DiskTree(tree.root), f"op{number}").calls
-        read = "|".join(";".join(each.text for each in words) for words in (call.keys, call.directories))
-        assert f"-- {read}" == line, tree.read(f"op{number}/CMakeLists.txt")
-
-
 def test_mutated_files_never_crash_or_lose_the_call_in_silence(tree):
     chance = random.Random(5)
-    originals = [each.read_text() for each in sorted(DEMO.rglob("CMakeLists.txt")) if "TILING_DIR" in each.read_text()]
-    originals += [each.replace('"', "") for each in originals]  # a quote may swallow the call, so only these are judged
+    texts = [file.read_text() for file in sorted(DEMO.rglob("CMakeLists.txt"))]
+    originals = [text for text in texts if "TILING_DIR" in text]
+    # A quote may swallow the call, so only the texts without quotes are judged.
+    originals += [text.replace('"', "") for text in originals]
     pieces = [*'()"[]#$\\;{}\n', "${", "[=[", "#[[", "if(A)\n", "endif()\n", "else()\n", "list(", "include(", "汉"]
     tree.write("op/CMakeLists.txt")
+    repository = Repository(DiskTree(tree.root))
     judged = 0
     for _ in range(3000):
         text = chance.choice(originals)
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(text))
             text = text[:at] + chance.choice(["", *pieces]) + text[at + chance.choice([0, 0, 1, 9]) :]
-        build = read_build(OverlayTree(DiskTree(tree.root), {"op/CMakeLists.txt": text.encode()}), "op")
+        cmake = repository.read_cmake("op", OverlayTree(repository.tree, {"op/CMakeLists.txt": text.encode()}))
         if "\nadd_all_modules_sources(" in text and not any(mark in text for mark in ('"', "[", "(\n", "\\")):
             before = re.sub("#.*", "", text.partition("\nadd_all")[0])
             if before.count("(") <= before.count(")"):  # else the call is an argument of an earlier command
-                assert build.calls or build.tiling_problems, text
+                assert cmake.calls or cmake.tiling_problems, text
                 judged += 1
     assert judged > 300
