@@ -1,15 +1,16 @@
+// Prints each type, and each of its SoCs with one word that tells its config from others.
 #include "register/op_def_registry.h"
 
 int main()
 {
-    for (auto& [type, recorded] : ops::Registry()) {
-        auto configs = recorded.construct().configs;
-        for (auto& [soc, make] : recorded.extra) {
-            configs[soc] = make().settings;
-        }
+    for (auto& [type, construct] : recorder::Constructors()) {
         std::printf("recorded %s\n", type.c_str());
-        for (auto& [soc, config] : configs) {
-            std::printf("recorded %s %s %s\n", type.c_str(), soc.c_str(), config.c_str());
+        recorder::Definition definition = construct();
+        for (auto& [soc, config] : definition.core.configs) {
+            std::string word = "config";
+            for (auto& [key, value] : config.flags_) word += "," + key + "=" + value;
+            std::replace(word.begin(), word.end(), ' ', '_');
+            std::printf("recorded %s %s %s\n", type.c_str(), soc.c_str(), word.c_str());
         }
     }
 }
