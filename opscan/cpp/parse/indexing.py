@@ -8,6 +8,7 @@ from tree_sitter import Node
 from opscan import limits
 from opscan.cpp.opdef import sdk
 from opscan.cpp.parse import syntax
+from opscan.cpp.parse.library_names import LibraryNames
 from opscan.cpp.parse.pieces import pieces
 from opscan.cpp.parse.program import (
     Alias,
@@ -32,8 +33,12 @@ _BASE_NAMES = frozenset({"type_identifier", "qualified_identifier", "template_ty
 
 
 def index(code: str, clock: limits.Clock) -> Program:
+    return build_program(code, clock, LibraryNames(sdk.CLASSES, sdk.ARCH_CONSTANT, sdk.FILE_SCOPE_MACROS))
+
+
+def build_program(code: str, clock: limits.Clock, library: LibraryNames) -> Program:
     source = syntax.encode(code)
-    indexer = _Indexer(Program(), clock)
+    indexer = _Indexer(Program(library), clock)
     root = syntax.parse(source)
     if root.has_error and (respelled := within_grammar(code)) != code:
         source = syntax.encode(respelled)
@@ -141,7 +146,7 @@ class _Indexer:
         path = syntax.name_of(name).path if name else (syntax.type_name(node),)
         if node.type == "enum_specifier":
             self._add_enum(node, body, scope, path)
-        elif node.type in _CLASSES and path[-1] not in sdk.CLASSES:
+        elif node.type in _CLASSES and path[-1] not in self.program.library.classes:
             declared = Class(path[-1], (*scope, *path[:-1]), node, template)
             for clause in node.named_children:
                 if clause.type == "base_class_clause":
@@ -160,7 +165,7 @@ class _Indexer:
             value = enumerator.child_by_field_name("value")
             base, offset = (value, 0) if value else (base, offset + 1)
             word = text(enumerator.child_by_field_name("name") or enumerator)
-            if not sdk.ARCH_CONSTANT.fullmatch(word):
+            if not self.program.library.constants.fullmatch(word):
                 for each in scopes:
                     self.program.values.setdefault(word, []).append(Enumerator(word, each, node, base, offset))
 
@@ -174,7 +179,9 @@ class _Indexer:
                     self._add_loose(node, scope)
                 continue
             *qualifier, name = syntax.name_of(declarator.name).path
-            if name in sdk.FILE_SCOPE_MACROS or (node.type == "function_definition" and not declarator.parameters):
+            if name in self.program.library.macros or (
+                node.type == "function_definition" and not declarator.parameters
+            ):
                 self._add_loose(node, scope)
                 continue
             declared = self._declared(name, scope, node, declarator, template)

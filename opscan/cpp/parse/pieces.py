@@ -1,31 +1,39 @@
 """Cuts code at its brackets into top-level declarations.
 
-tree-sitter's recovery from one unknown macro can swallow the rest of a file. Parsed one by one, a
-declaration with an error spoils only itself.
+When tree-sitter recovers from one unknown macro, it can swallow the rest of the file. If the
+declarations are parsed one by one, an error spoils only the declaration that holds it.
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Range
 
 from opscan import limits
-from opscan.cpp.text.lexer import LITERAL
+from opscan.cpp.text.brackets import Mark, marks
+from opscan.cpp.text.brackets import Unbalanced as Unbalanced
 
-_MARK = re.compile(rf"{LITERAL}|[(){{}};]".encode())
-_NAMESPACE = re.compile(rb'(?:(inline)\s+)?namespace([\w:\s]*)|extern\s*"C(?:\+\+)?"\s*')
-_MACRO_CALL = re.compile(rb"[A-Z_][A-Z\d_]+\s*\(")
-_LONE_MACROS = re.compile(rb"\s*(?:[A-Z_][A-Z\d_]+\s+(?=namespace\b|class\b|struct\b|[A-Z_][A-Z\d_]+\s*\())*")
-_GOES_ON = re.compile(rb"\s*(?:[;,.:({)=]|->|const\b|noexcept\b|catch\b)")
-_CLASS_HEAD = re.compile(rb"(?:typedef\s+|static\s+|const\s+|constexpr\s+)*(?:class|struct|enum|union)\b[^(]*?\{")
-_CLOSING = {b")": b"(", b"}": b"{"}
-
-
-class Unbalanced(Exception):
-    def __init__(self, row: int, message: str) -> None:
-        super().__init__(message)
-        self.row = row
+_FLAGS = re.VERBOSE | re.ASCII
+_MACRO = r"[A-Z_][A-Z\d_]+"
+_NAMESPACE_HEAD = re.compile(
+    r"""
+      (?P<inline> inline \s+ )? namespace (?P<path> [\w:\s]* )
+    | extern \s* "C(?:\+\+)?" \s*
+    """,
+    _FLAGS,
+)
+_CLASS_HEAD = re.compile(
+    r"""
+    (?: (?:typedef|static|const|constexpr) \s+ )*
+    (?:class|struct|enum|union)\b [^(]*? \{
+    """,
+    _FLAGS,
+)
+_MACRO_CALL_HEAD = re.compile(rf"{_MACRO} \s* \(", _FLAGS)
+# White space, and macros without arguments that stand before a declaration.
+_LEADING_MACROS = re.compile(rf"\s* (?: {_MACRO} \s+ (?= namespace\b | class\b | struct\b | {_MACRO}\s*\( ) )*", _FLAGS)
+# What follows a closing bracket if the declaration goes on after it.
+_CONTINUATION = re.compile(r"\s* (?: [;,.:({)=] | -> | const\b | noexcept\b | catch\b )", _FLAGS)
 
 
 class Piece(NamedTuple):
@@ -34,59 +42,91 @@ class Piece(NamedTuple):
     is_macro_call: bool
 
 
-def pieces(source: bytes, clock: limits.Clock) -> Iterator[Piece]:
-    namespaces: list[tuple[tuple[str, ...], int]] = [((), 0)]
-    opened: list[re.Match[bytes]] = []
-    start = row = 0
+def pieces(source: bytes, clock: limits.Clock) -> list[Piece]:
+    """Return the declarations in order. Raise `Unbalanced` if a bracket has no partner."""
+    # Latin-1 gives one character for each byte, so the offsets are those that tree-sitter uses.
+    return _Cutter(source.decode("latin-1")).cut(clock)
 
-    def head(end: int) -> int:
-        """Where the current declaration begins, past white space and macros that stand alone."""
-        skipped = _LONE_MACROS.match(source, start, end)
-        return skipped.end() if skipped else start
 
-    for mark in _MARK.finditer(source):
-        clock.check()
-        symbol, end = mark[0], mark.end()
-        ends_piece = is_macro_call = False
-        if symbol == b"{" and not opened and (namespace := _NAMESPACE.fullmatch(source, head(end), mark.start())):
-            names = () if namespace[1] else tuple(re.findall(r"\w+", (namespace[2] or b"").decode()))
-            namespaces.append(((*namespaces[-1][0], *names), end))
-        elif symbol in b"({":
-            opened.append(mark)
-            if len(opened) + len(namespaces) > limits.NESTING:
-                raise limits.TooDeep()
-            continue
-        elif symbol == b"}" and not opened and len(namespaces) > 1:
-            ends_piece, end = True, mark.start()
-        elif symbol in _CLOSING:
-            if not opened or opened[-1][0] != _CLOSING[symbol]:
-                culprit = opened[-1] if opened else mark
-                raise Unbalanced(
-                    source.count(b"\n", 0, culprit.start()), f"this `{culprit[0].decode()}` has no partner"
-                )
-            opening = opened.pop()
-            if opened or _GOES_ON.match(source, end):
-                continue
-            is_macro_call = symbol == b")" and bool(_MACRO_CALL.fullmatch(source, head(end), opening.end()))
-            if not is_macro_call and (symbol == b")" or _CLASS_HEAD.match(source, head(end), end)):
-                continue
-            ends_piece = True
-        elif symbol == b";" and not opened:
-            ends_piece = True
-        else:
-            continue
-        first = head(end)
-        first_row, row = row + source.count(b"\n", start, first), row + source.count(b"\n", start, mark.end())
-        if ends_piece and first < end:
-            yield Piece(namespaces[-1][0], Range((first_row, 0), (row, end - first), first, end), is_macro_call)
-        if end != mark.end():
-            namespaces.pop()
-        start = mark.end()
+class _Cutter:
+    def __init__(self, code: str) -> None:
+        self._code = code
+        self._pieces: list[Piece] = []
+        self._namespaces: list[tuple[str, ...]] = [()]  # the full path of each open one
+        self._start = 0  # of the code that is not cut off yet
+        self._row = 0  # of `_start`
 
-    if opened or len(namespaces) > 1:
-        position = opened[-1].start() if opened else namespaces[-1][1]
-        raise Unbalanced(source.count(b"\n", 0, position), "a bracket here is never closed; is the file cut off?")
-    first = head(len(source))
-    if first < len(source):
-        first_row = row + source.count(b"\n", start, first)
-        yield Piece((), Range((first_row, 0), (source.count(b"\n") + 1, 0), first, len(source)), False)
+    def cut(self, clock: limits.Clock) -> list[Piece]:
+        openings: list[int] = []
+        for mark in marks(self._code):
+            clock.check()
+            if mark.is_stray:
+                raise self._has_no_partner(mark)
+            if mark.symbol in "({":
+                openings.append(mark.position)
+                self._open(mark)
+            elif mark.opening:
+                openings.pop()
+                self._close(mark, mark.opening.position)
+            elif mark.depth == self._namespace_depth:
+                self._cut_off(mark.end, mark)
+        if openings:
+            message = "a bracket here is never closed; is the file cut off?"
+            raise Unbalanced(self._code.count("\n", 0, openings[-1]), message)
+        self._add_piece(len(self._code), self._code.count("\n") + 1, is_macro_call=False)
+        return self._pieces
+
+    @property
+    def _namespace_depth(self) -> int:
+        return len(self._namespaces) - 1
+
+    def _open(self, mark: Mark) -> None:
+        if mark.symbol == "{" and mark.depth == self._namespace_depth + 1:
+            head = _NAMESPACE_HEAD.fullmatch(self._code, self._head(mark.end), mark.position)
+            if head:
+                names = [] if head["inline"] else re.findall(r"\w+", head["path"] or "")
+                self._namespaces.append((*self._namespaces[-1], *names))
+                self._move_past(mark)
+        if mark.depth >= limits.NESTING:
+            raise limits.TooDeep()
+
+    def _close(self, mark: Mark, opening: int) -> None:
+        if mark.depth < self._namespace_depth:
+            self._cut_off(mark.position, mark)
+            self._namespaces.pop()
+        elif mark.depth > self._namespace_depth or _CONTINUATION.match(self._code, mark.end):
+            return
+        elif mark.symbol == "}":
+            if not _CLASS_HEAD.match(self._code, self._head(mark.end), mark.end):
+                self._cut_off(mark.end, mark)
+        elif _MACRO_CALL_HEAD.fullmatch(self._code, self._head(mark.end), opening + 1):
+            self._cut_off(mark.end, mark, is_macro_call=True)
+
+    def _head(self, end: int) -> int:
+        """Return the offset at which the current declaration begins."""
+        skipped = _LEADING_MACROS.match(self._code, self._start, end)
+        assert skipped, "the pattern matches the empty text"
+        return skipped.end()
+
+    def _cut_off(self, end: int, mark: Mark, is_macro_call: bool = False) -> None:
+        self._add_piece(end, self._row_of(mark.end), is_macro_call)
+        self._move_past(mark)
+
+    def _add_piece(self, end: int, last_row: int, is_macro_call: bool) -> None:
+        start = self._head(end)
+        if start < end:
+            extent = Range((self._row_of(start), 0), (last_row, end - start), start, end)
+            self._pieces.append(Piece(self._namespaces[-1], extent, is_macro_call))
+
+    def _move_past(self, mark: Mark) -> None:
+        self._row = self._row_of(mark.end)
+        self._start = mark.end
+
+    def _row_of(self, position: int) -> int:
+        return self._row + self._code.count("\n", self._start, position)
+
+    def _has_no_partner(self, mark: Mark) -> Unbalanced:
+        symbol, position = mark.symbol, mark.position
+        if mark.opening and mark.depth >= self._namespace_depth:
+            symbol, position = mark.opening
+        return Unbalanced(self._code.count("\n", 0, position), f"this `{symbol}` has no partner")

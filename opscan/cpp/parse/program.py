@@ -12,12 +12,15 @@ from tree_sitter import Node
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.parse import syntax
+from opscan.cpp.parse.library_names import LibraryNames
 from opscan.cpp.parse.syntax import Declarator
 from opscan.cpp.parse.types import C_ARRAY, Type
-from opscan.cpp.text.lexer import words
+from opscan.cpp.text.literals import words
 
 Path = tuple[str, ...]
 
+# Among the words that code reaches, this stands for a `this` that has no `->` after it.
+BARE_THIS = "(this)"
 _BARE_THIS = re.compile(r"\bthis\b(?!\s*->)")
 
 
@@ -144,7 +147,8 @@ def visible(table: Mapping[str, Sequence[D]], path: Path, scope: Path, anywhere:
 
 
 class Program:
-    def __init__(self) -> None:
+    def __init__(self, library: LibraryNames) -> None:
+        self.library = library
         self.values: dict[str, list[Declared]] = {}  # functions, variables and enumerators
         self.types: dict[str, list[Class | Alias]] = {}
         self.classes: dict[Path, Class] = {}
@@ -192,7 +196,7 @@ class Program:
         mentions: dict[str, set[str]] = {}
         for named in self.values.values():
             for each in named:
-                bare_this = {sdk.CORE_ACCESSOR} if _BARE_THIS.search(each.code) else set()
+                bare_this = {BARE_THIS} if _BARE_THIS.search(each.code) else set()
                 mentions.setdefault(each.name, set()).update(each.words, bare_this)
         for typed in self.types.values():
             for kind in typed:
@@ -216,7 +220,12 @@ class Program:
             waiting += new
         return found
 
-    def can_register(self, code: str) -> bool:
-        """Whether running this code might register a SoC."""
+    def words_reached(self, code: str) -> set[str]:
+        """Return the words that running this code may bring into play."""
         reached = self.closure(words(code))
-        return sdk.CORE_ACCESSOR in reached or bool(reached & sdk.REGISTERING_WORDS or _BARE_THIS.search(code))
+        if _BARE_THIS.search(code):
+            reached.add(BARE_THIS)
+        return reached
+
+    def can_register(self, code: str) -> bool:
+        return bool(self.words_reached(code) & {BARE_THIS, sdk.CORE_ACCESSOR, *sdk.REGISTERING_WORDS})

@@ -1,28 +1,25 @@
-"""Splits a C++ file into code and directives, without comments and with every line's number kept."""
+"""Splits a C++ file into code and directives. Comments are dropped, and line numbers are kept."""
 
 import re
 from typing import NamedTuple
 
 from opscan import limits
+from opscan.cpp.text.comments import comment_spans, comments_and_raw_strings
+from opscan.cpp.text.literals import CHARACTER as CHARACTER
+from opscan.cpp.text.literals import LITERAL as LITERAL
+from opscan.cpp.text.literals import STRING
+from opscan.cpp.text.literals import words as words
 
-STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'  # one that never ends takes the rest of its line, as in a compiler
-CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
-LITERAL = f"{STRING}|{CHARACTER}"
 _RAW_START = r'(?<=R)"[^\s()\\"]{0,16}\('
-
-# One match for each comment, taking the code before it in a single stride: a callback for each string
-# would cost more than the rest of the scan.
 CODE_THEN_COMMENT = re.compile(
     rf"""((?:[^"'/]+|(?!{_RAW_START}){STRING}|{CHARACTER}|'|/(?![/*]))*)"""
     r"""(//[^\n]*|/\*[^*]*(?:\*+[^*/][^*]*)*(?:\*+/|\**\Z)|"([^\s()\\"]{0,16})\(((?s:.*?))(?:\)\3"|\Z)|\Z)"""
 )
-_COMMENT_SIGN = re.compile(r"/[/*]")
-_SPLICE = re.compile(r"\\[ \t]*\n")
-_SPLICED_LINES = re.compile(r"^(?:.*\\[ \t]*\n)+.*", re.MULTILINE)
+_CONTINUATION = re.compile(r"\\[ \t]*\n")
+_CONTINUED_LINES = r"(?m)^(?:.*\\[ \t]*\n)+.*"
 _DIRECTIVE = re.compile(r"#\s*(\w*)(.*)", re.DOTALL)
-_HINT = re.compile(r"opscan:\s*socs\s*=[ \t]*((?:[\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)?)")
-_WORD = re.compile(rf"{LITERAL}|([A-Za-z_]\w*)|\d\w*")
-# A line break that does not end a directive: one inside a comment or a raw string.
+_HINT = r"opscan:\s*socs\s*=[ \t]*((?:[\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)?)"
+# This stands for a line break in a comment or a raw string, which does not end a directive.
 _SOFT_BREAK = "\r"
 
 
@@ -44,55 +41,55 @@ class Part(NamedTuple):
 
 class Source(NamedTuple):
     parts: tuple[Part, ...]
-    hints: dict[int, tuple[str, ...]]  # the names in `opscan: socs=` comments, by the line that they speak of
-
-
-def words(code: str) -> set[str]:
-    """The identifiers and keywords in comment-free code."""
-    return set(_WORD.findall(code)) - {""}
+    # The names in each `opscan: socs=` comment, by the line that the comment is about.
+    hints: dict[int, tuple[str, ...]]
 
 
 def lex(text: str) -> Source:
-    if "\\" in text and _SPLICE.search(text):
-        text = _SPLICED_LINES.sub(_join_lines, text)
+    """Split a text whose lines all end in `\\n`."""
+    if _CONTINUATION.search(text):
+        text = re.sub(_CONTINUED_LINES, _join_lines, text)
     code = _without_comments(text)
-    if "<<<<<<<" in code and (marker := re.search(r"^<{7}(?: |$)", code, re.MULTILINE)):
-        raise BrokenSource(_count_lines(code[: marker.start()]) + 1, "holds merge-conflict markers")
-    return Source(_split(code + "\n"), _hints(text, code) if "opscan:" in text else {})
+    _refuse_merge_conflict(code)
+    return Source(_split(code + "\n"), _hints(text, code))
 
 
-def _join_lines(spliced: re.Match[str]) -> str:
-    joined, count = _SPLICE.subn("", spliced[0])
+def _join_lines(continued: re.Match[str]) -> str:
+    """Move the line breaks to the end, so that the lines below keep their numbers."""
+    joined, count = _CONTINUATION.subn("", continued[0])
     return joined + "\n" * count
 
 
 def _without_comments(text: str) -> str:
-    if 'R"' in text:
-        return CODE_THEN_COMMENT.sub(_without_comment, text)
-    # Only a raw string spans lines, so the lines before one that may start a comment need no reading.
-    pieces, done = [], 0
-    while sign := _COMMENT_SIGN.search(text, done):
-        start = max(text.rfind("\n", done, sign.start()) + 1, done)
-        match = CODE_THEN_COMMENT.match(text, start)
-        assert match
-        pieces += [text[done:start], _without_comment(match)]
-        done = match.end()
-    return "".join([*pieces, text[done:]])
+    """Drop the comments, and rewrite each raw string as an ordinary one."""
+    pieces = []
+    copied = 0
+    for start, end, raw_content, is_closed in comments_and_raw_strings(text):
+        if not is_closed:
+            kind = "comment" if raw_content is None else "string"
+            line = text.count("\n", 0, start) + 1
+            raise BrokenSource(line, f"this {kind} never ends; is the file cut off?")
+        if raw_content is not None:
+            pieces += [text[copied : start - len("R")], _quoted(raw_content)]
+        elif text.startswith("/*", start):
+            pieces += [text[copied:start], " "]
+        else:
+            pieces.append(text[copied:start])
+        pieces.append(_SOFT_BREAK * text.count("\n", start, end))
+        copied = end
+    pieces.append(text[copied:])
+    return "".join(pieces)
 
 
-def _without_comment(match: re.Match[str]) -> str:
-    code, comment, delimiter, raw = match.groups()
-    if not comment or comment.startswith("//"):
-        return code
-    closed = comment.endswith("*/") and len(comment) > 3 if raw is None else comment.endswith(f'){delimiter}"')
-    if not closed:
-        line = match.string.count("\n", 0, match.start(2)) + 1
-        raise BrokenSource(line, f"this {'comment' if raw is None else 'string'} never ends; is the file cut off?")
-    breaks = _SOFT_BREAK * comment.count("\n")
-    if raw is None:
-        return f"{code} {breaks}"
-    escaped = raw.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return f'{code[:-1]}"{escaped}"{breaks}'
+def _quoted(content: str) -> str:
+    escaped = content.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return f'"{escaped}"'
+
+
+def _refuse_merge_conflict(code: str) -> None:
+    if "<<<<<<<" in code and (marker := re.search(r"^<{7}(?: |$)", code, re.MULTILINE)):
+        line = _count_lines(code[: marker.start()]) + 1
+        raise BrokenSource(line, "holds merge-conflict markers")
 
 
 def _count_lines(code: str) -> int:
@@ -101,34 +98,49 @@ def _count_lines(code: str) -> int:
 
 def _split(code: str) -> tuple[Part, ...]:
     parts = []
-    line, done, end, count = 1, 0, 0, 0
-    while (mark := code.find("#", end)) >= 0:
-        start, end = code.rfind("\n", 0, mark) + 1, code.index("\n", mark) + 1
-        if code[start:mark].strip():
+    line = 1
+    directive_count = 0
+    code_start = 0  # of the code that is not in `parts` yet
+    line_end = 0
+    while (sign := code.find("#", line_end)) >= 0:
+        line_start = code.rfind("\n", 0, sign) + 1
+        line_end = code.index("\n", sign) + 1
+        if code[line_start:sign].strip():
             continue
-        if (count := count + 1) > limits.DIRECTIVES:
-            raise BrokenSource(line, str(limits.LimitExceeded("directives in a file", limits.DIRECTIVES)))
-        if (before := code[done:start]).strip():
-            parts.append(Part(line, None, before.replace(_SOFT_BREAK, "\n")))
-        line += _count_lines(code[done:mark])
-        directive = _DIRECTIVE.match(code, mark, end)
-        assert directive
+        directive_count += 1
+        if directive_count > limits.DIRECTIVES:
+            error = limits.LimitExceeded("directives in a file", limits.DIRECTIVES)
+            raise BrokenSource(line, str(error))
+
+        code_before = code[code_start:line_start]
+        if code_before.strip():
+            parts.append(Part(line, None, code_before.replace(_SOFT_BREAK, "\n")))
+        line += _count_lines(code[code_start:sign])
+
+        directive = _DIRECTIVE.match(code, sign, line_end)
+        assert directive, "the pattern matches any text that starts with #"
         parts.append(Part(line, directive[1], directive[2].rstrip().replace(_SOFT_BREAK, " ")))
-        line += _count_lines(code[mark:end])
-        done = end
-    parts.append(Part(line, None, code[done:].replace(_SOFT_BREAK, "\n")))
+        line += _count_lines(code[sign:line_end])
+        code_start = line_end
+    parts.append(Part(line, None, code[code_start:].replace(_SOFT_BREAK, "\n")))
     return tuple(parts)
 
 
 def _hints(text: str, code: str) -> dict[int, tuple[str, ...]]:
-    """A comment beside code speaks of that line; one that stands alone, of the next line of code."""
-    lines = code.replace(_SOFT_BREAK, "\n").split("\n")
+    """A comment beside code is about that line. One on its own is about the next line of code."""
+    if "opscan:" not in text:
+        return {}
+    code_lines = code.replace(_SOFT_BREAK, "\n").split("\n")
     hints = {}
-    row = counted = target = 0
-    for match in CODE_THEN_COMMENT.finditer(text):
-        if match[4] is None and (hint := _HINT.search(match[2])):
-            row += text.count("\n", counted, match.start(2))
-            counted = match.start(2)
-            target = next((each for each in range(max(row, target), len(lines)) if lines[each].strip()), len(lines))
-            hints[target + 1] = tuple(re.findall(r"[\w-]+", hint[1]))
+    comment_row = counted = code_row = 0
+    for start, end in comment_spans(text):
+        hint = re.search(_HINT, text[start:end])
+        if hint is None:
+            continue
+        comment_row += text.count("\n", counted, start)
+        counted = start
+        code_row = max(code_row, comment_row)
+        while code_row < len(code_lines) and not code_lines[code_row].strip():
+            code_row += 1
+        hints[code_row + 1] = tuple(re.findall(r"[\w-]+", hint[1]))
     return hints

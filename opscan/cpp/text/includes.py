@@ -1,0 +1,62 @@
+"""Reads `#include` lines."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from opscan.cpp.text.comments import blank_comments
+
+# A name cannot hold the characters that start one. That keeps the search linear on a long line.
+_NAME = r'[^"<>\n]'
+_DIRECTIVE = rf"""
+    \# [ \t]*
+    (?:
+        include\w*
+        (?: \s | \\\r?\n | /\*[^*\n]*\*/ )*
+        (?: " | <(?={_NAME}*\.) )            # a name with no dot is the standard library's
+      |
+        define [ \t]+ \w+ [ \t]+             # `#include MACRO` may use this macro
+        ["<] (?={_NAME}*\.\w+[">])
+    )
+    ({_NAME}+)
+"""
+
+
+class Include(NamedTuple):
+    name: str  # with `/` between its parts
+    is_quoted: bool  # False if it stands in angle brackets
+
+
+def parse_include(argument: str) -> Include | None:
+    """Read what follows the word `include`. Return None if that is a macro, and not a name."""
+    argument = argument.strip()
+    closing = {'"': '"', "<": ">"}.get(argument[:1])
+    if closing is None:
+        return None
+    name = argument[1:].partition(closing)[0]
+    return Include(_clean(name), is_quoted=closing == '"')
+
+
+def mentioned_names(content: bytes) -> list[bytes]:
+    """Return the names that a file may include, as written and under any condition.
+
+    This is quick because it does not look for comments, so it also takes the names in them.
+    """
+    return _directive_pattern().findall(content)
+
+
+def included_names(content: bytes) -> set[str]:
+    """Return the names that a file includes under any condition, without those in comments."""
+    end = max((match.end() + 1 for match in _directive_pattern().finditer(content)), default=0)
+    # Latin-1 gives one character for each byte, and the same bytes back.
+    code = blank_comments(content[:end].decode("latin-1")).encode("latin-1")
+    return {_clean(name.decode("utf-8", "surrogateescape")) for name in mentioned_names(code)}
+
+
+@cache
+def _directive_pattern() -> re.Pattern[bytes]:
+    return re.compile(_DIRECTIVE.encode(), re.VERBOSE)
+
+
+def _clean(name: str) -> str:
+    return name.strip().replace("\\", "/")
