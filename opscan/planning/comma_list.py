@@ -1,13 +1,14 @@
-"""Operator names on their way to build.sh."""
+"""Joins operator names into the list that build.sh takes."""
 
 from collections.abc import Iterable
 
 from opscan.errors import OpscanError
 
 
-def comma_list(names: Iterable[str]) -> str:
-    """Refuses a name that the reader of the list would take for two, or for an option."""
+def comma_list(names: Iterable[str], separator: str = ",") -> str:
+    """Refuses a name that the reader of the list would take for two names, or for an option."""
     names = list(names)
-    if odd := [name for name in names if "," in name or name.startswith("-") or not name.isprintable()]:
-        raise OpscanError(f"operator {odd[0]!r} cannot stand in a comma list or a command; rename its directory")
-    return ",".join(names)
+    for name in names:
+        if "," in name or separator in name or name.startswith("-") or not name.isprintable():
+            raise OpscanError(f"operator {name!r} cannot stand in a comma list or a command; rename its directory")
+    return separator.join(names)

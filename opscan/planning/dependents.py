@@ -7,15 +7,15 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+from opscan.cmake import CMAKE_FILE, without_comments
 from opscan.facts import Problem
-from opscan.repo.build import CMAKE_FILE, dependency_means
 from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental
+from opscan.repo.operator_cmake import dependency_means
 from opscan.repo.repository import Repository
 from opscan.tree import Unreadable, suffixes
 from opscan.tree.paths import is_within, join
 
 _NEEDS_RUNNING = re.compile(r"depend|include\s*\(|cmake_language|\.\./")
-_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#\[(=*)\[(?s:.*?)\]\2\]|#.*')  # or a string, to be kept
 _WORD = re.compile(r'[^\s"();]+')
 _BUILT_SUFFIXES = (*suffixes.COMPILED, ".cmake")
 _FROM_VARIABLE = re.compile(r"\$\{(\w+)\}/(.*)")
@@ -87,7 +87,7 @@ class Dependents:
         paths = [each for place, text in texts.items() for each in _files_named(place, text or "")]
         declared = _Declared()
         if any(text is None or _NEEDS_RUNNING.search(text.lower()) for text in texts.values()):
-            build = self._repository.build(directory.path)
+            build = self._repository.cmake_of(directory.path)
             declared = _Declared(build.dependencies, (), (*build.errors, *build.unknown_dependencies))
             paths += [f"{host}/{each.text}/*_tiling*.cpp" for call in build.calls for each in call.directories]
         foreign = {each for each in map(os.path.normpath, paths) if not is_within(each, directory.path)}
@@ -100,7 +100,7 @@ def cmake_texts(repository: Repository, operator: str) -> dict[str, str | None]:
     for place in (operator, join(operator, HOST_DIR)):
         path = join(place, CMAKE_FILE)
         try:
-            texts[place] = _COMMENT.sub(r"\1", repository.tree.text(path))
+            texts[place] = without_comments(repository.tree.text(path))
         except Unreadable:
             texts[place] = None if repository.tree.has_entry(path) else ""
     return texts

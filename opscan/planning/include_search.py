@@ -81,7 +81,7 @@ class IncludeSearch:
         if owner_name in tail.split("/")[:-1] or ("/" not in tail and tail.startswith(f"{owner_name}_")):
             return True
         return operator is not None and (
-            self._repository.build(operator).depends_on(owner) or owner_name in self._directories_in_cmake(operator)
+            self._repository.cmake_of(operator).depends_on(owner) or owner_name in self._directories_in_cmake(operator)
         )
 
     def _directories_in_cmake(self, operator: str) -> set[str]:

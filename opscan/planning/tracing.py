@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from opscan.cmake import CMAKE_FILE
 from opscan.facts import Problem
 from opscan.planning.changes import Changes
 from opscan.planning.dependents import Dependents
 from opscan.planning.include_graph import IncludeGraph
 from opscan.planning.kernel_options import changed_types
-from opscan.repo.build import CMAKE_FILE
 from opscan.repo.kernel_configs import KERNEL_OPTIONS
 from opscan.repo.layout import HOST_DIR, KERNEL_DIR
 from opscan.repo.operator import Operator, snake_case
