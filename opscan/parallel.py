@@ -1,5 +1,6 @@
 """Runs one job over many items, on several cores where that pays, and tells how far it has come."""
 
+import math
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -29,10 +30,10 @@ class Runner:
 
     def map(self, job: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
         """The results in order. The job must have no effect but its result, which must be picklable."""
-        helpers = min(self._processes, len(items) // _ITEMS_PER_PROCESS) - 1
-        if helpers < 1:
-            return [job(each) for each in self.track(items, label)]
-        size = -(-len(items) // _BATCHES)
+        child_count = min(self._processes, len(items) // _ITEMS_PER_PROCESS) - 1
+        if child_count < 1:
+            return [job(item) for item in self.track(items, label)]
+        size = math.ceil(len(items) / _BATCHES)
         batches = [items[start : start + size] for start in range(0, len(items), size)]
         # The numbers of the batches wait in a pipe, so a process that meets slow items takes fewer.
         waiting, filling = os.pipe()
@@ -40,15 +41,18 @@ class Runner:
         os.close(filling)
 
         def work(progress: Progress | None = None) -> dict[int, list[R]]:
-            done = {}
-            while number := os.read(waiting, 1):
-                done[number[0]] = [job(each) for each in batches[number[0]]]
+            results = {}
+            while taken := os.read(waiting, 1):
+                number = taken[0]
+                results[number] = [job(item) for item in batches[number]]
                 if progress:
-                    progress(label, number[0] * size, len(items))
-            return done
+                    progress(label, number * size, len(items))
+            return results
 
-        children = [_Child(work) for _ in range(helpers)]
+        children: list[_Child[dict[int, list[R]]]] = []
         try:
+            for _ in range(child_count):
+                children.append(_Child(work))
             done = work(self._progress)
             for child in children:
                 done |= child.result() or {}
@@ -58,8 +62,12 @@ class Runner:
                 child.stop()
             if self._progress:
                 self._progress(label, len(items), len(items))
-        # What a child lost is done again here, so that whatever ended it is raised where it can be reported.
-        return [each for number, batch in enumerate(batches) for each in done.get(number) or map(job, batch)]
+
+        in_order: list[R] = []
+        for number, batch in enumerate(batches):
+            # What a child lost is done again here, so that whatever ended it is raised where it can be reported.
+            in_order += done.get(number) or map(job, batch)
+        return in_order
 
     def track(self, items: Sequence[T], label: str) -> Iterator[T]:
         for done, item in enumerate(items, 1):
@@ -71,7 +79,7 @@ class Runner:
 class _Child(Generic[R]):
     """A forked copy of this process, which has all that is loaded already.
 
-    Importing and starting a multiprocessing pool would cost more than a whole repository's scan gains.
+    A multiprocessing pool would not do: it must pickle each job, and the jobs here are closures over the model.
     """
 
     def __init__(self, work: Callable[[], R]) -> None:

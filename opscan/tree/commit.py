@@ -18,7 +18,8 @@ class _Place(NamedTuple):
     """Where a path leads."""
 
     path: str  # absolute, and without symbolic links
-    entry: Entry | None  # None if the commit has nothing there
+    kind: Kind
+    entry: Entry | None = None  # None if the commit has nothing there
 
 
 class CommitTree(Tree):
@@ -33,12 +34,12 @@ class CommitTree(Tree):
         self._disk = DiskTree(self.root)
         git = Git.holding(self.root, f"read {revision}", "Run it in a clone, or name one with --root.")
         self.commit = git.require_commit(revision)
-        self._top = git.top
         self._objects = ObjectStore(git, self.commit)
-        self._top_entry = self._objects.top_directory()
-        self._places = {".": self._follow(_Place(self._top, self._top_entry), relative(self.root, self._top))}
+        self._top = _Place(git.top, Kind.DIRECTORY, self._objects.top_directory())
+        root_from_top = relative(self.root, git.top)
+        self._places = {".": self._follow(self._top, root_from_top)}
         if not self.is_directory("."):
-            raise OpscanError(f"{revision} has no directory {relative(self.root, self._top)}. Is --root right?")
+            raise OpscanError(f"{revision} has no directory {root_from_top}. Is --root right?")
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         place = self._find(path)
@@ -46,7 +47,7 @@ class CommitTree(Tree):
             return self._disk.read(relative(place.path, self.root), limit)
         if place.entry is None:
             raise Unreadable("cannot be read: No such file or directory")
-        if _is_directory(place.entry):
+        if place.kind is not Kind.FILE:
             raise Unreadable("cannot be read: not a regular file")
         content = self._objects.content(place.entry, path)
         check_size(len(content), limit)
@@ -69,16 +70,10 @@ class CommitTree(Tree):
         return Listing(directories, files, links)
 
     def kind(self, path: str) -> Kind:
-        place = self._find(path)
-        if self._is_outside(place):
-            kind = self._disk.kind(relative(place.path, self.root))
-        elif place.entry is None:
-            kind = Kind.MISSING
-        else:
-            kind = Kind.DIRECTORY if _is_directory(place.entry) else Kind.FILE
+        kind = self._find(path).kind
         if kind is Kind.MISSING:
             directory, _, name = path.rpartition("/")
-            if name in self._children(self._find(directory or ".")):
+            if self._link_target(self._find(directory or "."), name) is not None:
                 return Kind.BROKEN_LINK
         return kind
 
@@ -86,7 +81,7 @@ class CommitTree(Tree):
         return relative(self._find(path).path, self.root)
 
     def _is_outside(self, place: _Place) -> bool:
-        return place.entry is None and not is_within(place.path, self._top)
+        return place.entry is None and place.kind is not Kind.MISSING
 
     def _children(self, place: _Place) -> dict[str, Entry]:
         if place.entry is None or place.entry.mode != DIRECTORY:
@@ -107,35 +102,47 @@ class CommitTree(Tree):
         waiting = path.split("/")[::-1]
         links_followed = 0
         while waiting:
+            if place.kind is not Kind.DIRECTORY or links_followed > _MOST_LINKS:
+                return _Place(os.path.normpath("/".join([place.path, *reversed(waiting)])), Kind.MISSING)
             name = waiting.pop()
-            if name in ("", "."):
-                continue
-            if name == "..":
-                place = self._place_of(os.path.dirname(place.path), must_exist=place)
-                continue
-            if self._is_outside(place):
-                place = self._place_of(os.path.realpath(os.path.join(place.path, name)))
-                continue
-            entry = self._children(place).get(name)
-            if entry is None or entry.mode != LINK:
-                place = _Place(f"{place.path}/{name}", entry)
+            target = self._link_target(place, name)
+            if target is None:
+                place = self._step(place, name)
                 continue
             links_followed += 1
-            if links_followed > _MOST_LINKS:
-                return _Place(f"{place.path}/{name}", None)
-            target = os.fsdecode(self._objects.content(entry, name))
             waiting += target.split("/")[::-1]
             if target.startswith("/"):
-                place = _Place("/", None)
+                place = self._at("/")
         return place
 
-    def _place_of(self, real_path: str, must_exist: _Place | None = None) -> _Place:
-        """The place of an absolute path without links. It is missing if the way there led through a missing one."""
-        if must_exist and must_exist.entry is None and not self._is_outside(must_exist):
-            return _Place(real_path, None)
-        if not is_within(real_path, self._top):
-            return _Place(real_path, None)
-        return self._follow(_Place(self._top, self._top_entry), relative(real_path, self._top))
+    def _link_target(self, directory: _Place, name: str) -> str | None:
+        """None if the name is no symbolic link."""
+        if self._is_outside(directory):
+            path = os.path.join(directory.path, name)
+            return os.readlink(path) if os.path.islink(path) else None
+        entry = self._children(directory).get(name)
+        if entry is None or entry.mode != LINK:
+            return None
+        return os.fsdecode(self._objects.content(entry, name))
+
+    def _step(self, directory: _Place, name: str) -> _Place:
+        """One step along a name that is no symbolic link."""
+        if name in ("", "."):
+            return directory
+        if name == "..":
+            return self._at(os.path.dirname(directory.path))
+        path = os.path.join(directory.path, name)
+        if self._is_outside(directory):
+            return self._at(path)
+        entry = self._children(directory).get(name)
+        if entry is None:
+            return _Place(path, Kind.MISSING)
+        return _Place(path, Kind.DIRECTORY if _is_directory(entry) else Kind.FILE, entry)
+
+    def _at(self, real_path: str) -> _Place:
+        if is_within(real_path, self._top.path):
+            return self._follow(self._top, relative(real_path, self._top.path))
+        return _Place(real_path, self._disk.kind(relative(real_path, self.root)))
 
 
 def _is_directory(entry: Entry) -> bool:
