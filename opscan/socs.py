@@ -4,32 +4,51 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import Any
 
 from opscan.errors import OpscanError, nearest, unknown_name
 from opscan.tree.local import RULES_DIR, read_toml
 
 BUILT_IN = "built in"
+_PREFIX = "ascend"
 _ADVICE = "`opscan socs` lists the known ones, and opscan.toml can add more."
 
 
 @cache
-def _shipped() -> dict[str, object]:
+def _shipped() -> dict[str, Any]:
     return read_toml(os.path.join(RULES_DIR, "socs.toml"), "the SoC table")
-
-
-def _section(name: str) -> dict[str, str]:
-    section = _shipped()[name]
-    assert isinstance(section, dict)
-    return section
 
 
 def readme_products() -> Mapping[str, str]:
     """The SoC that each product in an operator's README stands for."""
-    return _section("products")
+    products: Mapping[str, str] = _shipped()["products"]
+    return products
 
 
 def is_arch_name(name: str) -> bool:
     return name.lower().startswith("dav_")
+
+
+def later_name(soc: str) -> str | None:
+    """The name that upstream gave this SoC in place of an older one."""
+    renamed: Mapping[str, str] = _shipped()["renamed"]
+    return renamed.get(soc)
+
+
+def full_name(typed: str) -> str:
+    """A typed name in lower case, with the prefix that people leave out."""
+    name = typed.strip().lower()
+    if name[:1].isdigit():
+        return _PREFIX + name
+    return name
+
+
+def canonical_name(typed: str) -> str:
+    """The SoC that a name in the config stands for. A name that opscan does not know is a new SoC."""
+    name = full_name(typed)
+    if name in _shipped()["synonyms"]:  # the config says which of the two its build uses
+        return name
+    return SocTable.shipped().find_soc(name) or name
 
 
 class SocTable:
@@ -41,7 +60,8 @@ class SocTable:
 
     @classmethod
     def shipped(cls) -> "SocTable":
-        return cls({}, {}).with_archs(_section("archs"), BUILT_IN)
+        table = cls({}, {}).with_archs(_shipped()["archs"], BUILT_IN)
+        return table.with_socs(_shipped()["without-arch"], BUILT_IN)
 
     def with_archs(self, archs: Mapping[str, Iterable[str]], origin: str) -> "SocTable":
         """This table with the SoCs of the named archs set anew. A SoC that loses its arch stays known."""
@@ -75,13 +95,14 @@ class SocTable:
         return self._origins[soc]
 
     def find_soc(self, typed: str) -> str | None:
-        """The SoC that a person means by `950`, `Ascend910B1` and the like. An exact name always wins."""
-        spellings = (typed, typed.strip().lower(), "ascend" + typed.strip().lower())
-        for name in spellings:
-            if name in self:
-                return name
-        for soc, pattern in _section("spellings").items():
-            if soc in self and any(re.fullmatch(pattern, name) for name in spellings):
+        """The SoC that a person means by `950`, `Ascend910B1`, `A2` and the like. An exact name always wins."""
+        name = full_name(typed)
+        for spelling in (typed, typed.strip().lower(), name, _shipped()["synonyms"].get(name, name)):
+            if spelling in self:
+                return spelling
+        spellings: Mapping[str, str] = _shipped()["spellings"]
+        for soc, pattern in spellings.items():
+            if soc in self and re.fullmatch(pattern, name):
                 return soc
         return None
 
@@ -104,11 +125,15 @@ class SocTable:
 
     def new_name(self, name: str) -> str | None:
         """What a renamed SoC is called today."""
-        renamed = _section("renamed").get(name)
+        renamed = later_name(name)
         return renamed if renamed in self._arch_of else None
+
+    def meant_by(self, name: str) -> str | None:
+        """The known SoC of which this is an old name or another spelling."""
+        return self.new_name(full_name(name)) or self.find_soc(name)
 
     def suggest(self, name: str) -> list[str]:
         """The known SoCs that an unknown name may stand for, the likeliest first."""
-        lowered = "ascend" + name.lower() if name[:1].isdigit() else name.lower()
-        certain = self.new_name(lowered) or self.find_soc(name)
-        return [certain] if certain else nearest(lowered, self._arch_of)
+        if certain := self.meant_by(name):
+            return [certain]
+        return nearest(full_name(name), self._arch_of)

@@ -24,3 +24,39 @@ def test_bad_config_is_a_clear_error(demo, content, message):
 def test_config_as_windows_saves_it(demo):
     demo.write("opscan.toml", "# 注释\r\n\r\nskip-dirs = ['.\\math\\lerp\\']\r\n".encode("utf-8-sig"))
     assert demo.lines("supports", "--soc", "ascend350") == ["concat"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    ['"950", "350"', '"ascend950,ascend350"', '" Ascend950PR_9599 ", "ASCEND350"', '"A5; 350"', '"950 350"'],
+)
+def test_socs_are_understood_as_on_the_command_line(demo, written):
+    demo.write("opscan.toml", f"[archs]\ndav_3510 = [{written}]")
+    assert demo.lines("supports", "--soc", "ascend350") == ["concat", "lerp"]
+    assert "lerp\tmath/lerp\tascend350,ascend910_93,ascend910b,ascend950" in demo.lines("list")
+
+
+@pytest.mark.parametrize("written", ["ascend950*", "dav_3510", "昇腾950", "ascend950/ascend350"])
+def test_what_is_no_soc_is_refused(demo, written):
+    demo.write("opscan.toml", f'extra-socs = ["{written}"]')
+    assert f"extra-socs has '{written}', which is not the name of a SoC" in demo.error("list")
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["/math/lerp", "math//lerp/", "math/./lerp", " math/lerp ", "math/**/lerp", "math/{x,lerp}", "x, math/lerp"],
+)
+def test_a_pattern_that_could_match_nothing_is_fixed(demo, written):
+    demo.write("opscan.toml", f'skip-dirs = ["{written}"]')
+    assert demo.lines("supports", "--soc", "ascend350") == ["concat"]
+
+
+@pytest.mark.parametrize("written", ["../math", "!math", "C:/work/math", "~/math", " "])
+def test_a_pattern_that_cannot_be_fixed_is_refused(demo, written):
+    demo.write("opscan.toml", f'[ci]\nbuild-files = ["{written}"]')
+    assert f"ci.build-files has the pattern '{written}'" in demo.error("list")
+
+
+def test_a_name_written_from_the_root_skips_nothing_below(demo):
+    demo.write("opscan.toml", 'skip-dirs = ["./lerp"]')
+    assert demo.lines("supports", "--soc", "ascend350") == ["concat", "lerp"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
+from opscan.config.patterns import clean_patterns
 from opscan.errors import OpscanError, nearest
 
 T = TypeVar("T")
@@ -42,7 +43,23 @@ class Table:
         return tuple(values)
 
     def paths(self, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
-        return tuple(map(clean_pattern, self.strings(key, default)))
+        """A list of path patterns, in the form that `tree.patterns.matches` takes."""
+        return tuple(pattern for written in self.strings(key, default) for pattern in self.patterns_in(key, written))
+
+    def patterns_in(self, key: str, written: str) -> list[str]:
+        """The patterns that one string stands for. The key serves to name the place in an error."""
+        try:
+            return clean_patterns(written)
+        except ValueError as error:
+            raise self.error(key, f"has the pattern {written!r}, which {error}") from None
+
+    def keyed_by_pattern(self) -> dict[str, tuple[str, ...]]:
+        """A whole table whose keys are path patterns, and whose values are lists of strings."""
+        values: dict[str, tuple[str, ...]] = {}
+        for written in self:
+            for pattern in self.patterns_in(f'"{written}"', written):
+                values[pattern] = values.get(pattern, ()) + self.strings(written)
+        return values
 
     def table(self, key: str) -> "Table":
         content: dict[str, Any] = self.get(key, {})
@@ -65,8 +82,3 @@ class Table:
                 known = nearest(key, self._known)
                 advice = f"Did you mean {known[0]}?" if known else f"The keys here are {', '.join(self._known)}."
                 raise OpscanError(f"{self._file}: unknown key {self._prefix}{key}. {advice}")
-
-
-def clean_pattern(path: str) -> str:
-    """A path or pattern as opscan spells them: with `/`, and without a leading `./` or a trailing `/`."""
-    return path.replace("\\", "/").removeprefix("./").rstrip("/") or "."

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from opscan.tree.base import Tree, Unreadable
-from opscan.tree.paths import join
+from opscan.tree.paths import is_within, join
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
@@ -13,9 +13,11 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
     Patterns start at the root, `*` also crosses `/`, and a leading `**/` stands for any directories or none.
     """
     for pattern in patterns:
-        forms = (pattern, pattern[3:]) if pattern.startswith("**/") else (pattern,)
-        if any(fnmatchcase(path, form) or fnmatchcase(path, form + "/*") for form in forms):
+        if is_within(path, pattern):  # also for a name with brackets, and for the root itself
             return True
+        for form in {pattern.removeprefix("./"), pattern.removeprefix("**/")}:
+            if fnmatchcase(path, form) or fnmatchcase(path, form + "/*"):
+                return True
     return False
 
 

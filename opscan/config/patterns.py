@@ -1,0 +1,55 @@
+"""Path patterns as people write them, turned into those that can match a path from the root."""
+
+import re
+
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_SEPARATOR = re.compile(r"[,;](?![^\[]*\])")  # but not within [...]
+_DRIVE = re.compile(r"[A-Za-z]:/")
+_MOST_ALTERNATIVES = 1000
+
+
+def clean_patterns(written: str) -> list[str]:
+    """The patterns that one string stands for. Raises ValueError if it could never match."""
+    patterns = []
+    for alternative in _alternatives(written):
+        # A name may hold a comma, but it is likelier that several patterns were written in one string.
+        parts = [part for part in _SEPARATOR.split(alternative) if part.strip()]
+        patterns += [_clean(part) for part in dict.fromkeys([alternative, *parts])]
+    return patterns
+
+
+def _alternatives(written: str) -> list[str]:
+    """Expands `{a,b}` as a shell does, and lets `/**/` stand for no directory too."""
+    done: list[str] = []
+    waiting = [written.replace("\\", "/")]
+    while waiting:
+        if len(done) + len(waiting) > _MOST_ALTERNATIVES:
+            raise ValueError(f"stands for more than {_MOST_ALTERNATIVES} patterns")
+        pattern = waiting.pop(0)
+        if braces := _BRACES.search(pattern):
+            before, after = pattern[: braces.start()], pattern[braces.end() :]
+            waiting += [before + choice + after for choice in braces[1].split(",")]
+        elif "/**/" in pattern:
+            waiting += [pattern.replace("/**/", "/", 1), pattern.replace("/**/", "/*/", 1)]
+        else:
+            done.append(pattern)
+    return done
+
+
+def _clean(pattern: str) -> str:
+    pattern = pattern.strip()
+    if pattern.startswith("!"):
+        raise ValueError("begins with `!`; there are no exceptions, so list what is to match")
+    if _DRIVE.match(pattern) or pattern.startswith("~/"):
+        raise ValueError("is an absolute path; write it from the root")
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    if ".." in parts:
+        raise ValueError("holds `..`; write it from the root")
+    if not pattern:
+        raise ValueError("is empty")
+    return "/".join(parts) or "."
+
+
+def is_anchored(written: str) -> bool:
+    """Whether the pattern says that it starts at the root, as `./x` and `/x` do."""
+    return written.strip().replace("\\", "/").startswith(("./", "/"))
