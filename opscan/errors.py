@@ -6,7 +6,7 @@ from opscan.facts import Problem
 
 
 class OpscanError(Exception):
-    """Input that opscan cannot use. The message says what is wrong and how to mend it."""
+    """Input that opscan cannot use. The message says what is wrong and how to fix it."""
 
 
 class IncompleteError(OpscanError):

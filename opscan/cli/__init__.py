@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -18,7 +19,7 @@ _COMMANDS = {
     "Questions": ("supports", "list", "scan", "socs", "tiling"),
     "Replacements for upstream's scripts": ("check-op-supported", "cmake", "gen-ci-cmd", "gen-ops-soc", "local-check"),
     "Planning CI": ("affected", "matrix"),
-    "Checking and mending": ("check", "rules", "migrate"),
+    "Checking and fixing": ("check", "rules", "migrate"),
 }
 
 
@@ -36,7 +37,7 @@ class _Commands(click.Group):
         for heading, names in _COMMANDS.items():
             commands = [(name, self.get_command(ctx, name)) for name in names]
             with formatter.section(heading):
-                formatter.write_dl([(name, each.get_short_help_str(80)) for name, each in commands if each])
+                formatter.write_dl([(name, command.get_short_help_str(80)) for name, command in commands if command])
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -53,8 +54,18 @@ def main(root: str | None) -> None:
     """
 
 
-def run() -> None:
-    """The one place where errors become a line and an exit code."""
+class _Terminated(BaseException):
+    """Raised for SIGTERM and SIGHUP, so that workers and other programs are ended on the way out."""
+
+    def __init__(self, signal_number: int) -> None:
+        self.signal_number = signal_number
+
+
+def _raise_terminated(signal_number: int, _frame: object) -> None:
+    raise _Terminated(signal_number)
+
+
+def _prepare_process() -> None:
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # Paths in lists, configs and includes are UTF-8, and must equal those on disk in any locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -62,9 +73,22 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as nohup sets it
+            signal.signal(number, _raise_terminated)
+
+
+def run() -> None:
+    """The one place where errors become a line and an exit code."""
+    _prepare_process()
     try:
         status = _outcome()
         sys.stdout.flush()
+    except _Terminated as terminated:
+        # Whoever sent the signal must see that it ended the process.
+        signal.signal(terminated.signal_number, signal.SIG_DFL)
+        signal.raise_signal(terminated.signal_number)
+        status = 128 + terminated.signal_number
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = Exit.CLOSED_PIPE

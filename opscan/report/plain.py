@@ -4,12 +4,27 @@ import re
 from collections.abc import Iterable, Sequence
 
 SCHEMA = 1
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(
+    r"""[\x00-\x08\x0a-\x1f\x7f-\x9f]   # the control characters, without the tab
+      | [\udc80-\udc9f]                # the same as single bytes, in text that is not UTF-8
+      | [\u2028-\u202e\u2066-\u2069]   # line separators, and marks that reorder the text
+    """,
+    re.VERBOSE,
+)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t")
+_MARKDOWN_SIGN = re.compile(
+    r"""[\\`*\[\]<>|&~$]
+      | (?<![^\W_])_ | _(?![^\W_])     # an underscore within a word has no meaning
+    """,
+    re.VERBOSE,
+)
 
 
 def printable(text: str) -> str:
     """One line that cannot steer a terminal."""
-    return text if text.isprintable() else _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
+    if text.isprintable():
+        return text
+    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
 
 
 def counted(number: int, noun: str) -> str:
@@ -31,14 +46,19 @@ def as_csv(rows: Iterable[Sequence[str]]) -> str:
     import io
 
     output = io.StringIO()
-    # A spreadsheet would run a cell that begins like a formula.
-    safe = ([f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell for cell in row] for row in rows)
-    csv.writer(output, lineterminator="\n").writerows(safe)
+    csv.writer(output, lineterminator="\n").writerows(map(_csv_text, row) for row in rows)
     return output.getvalue()
 
 
+def _csv_text(cell: str) -> str:
+    text = printable(cell)
+    if text.startswith(_FORMULA_STARTS):  # a spreadsheet would run it
+        return f"'{text}"
+    return text
+
+
 def markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+    return _MARKDOWN_SIGN.sub(r"\\\g<0>", printable(text))
 
 
 def as_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
