@@ -53,6 +53,10 @@ class Tree(ABC):
     def resolve(self, path: str) -> str:
         """The path with every symbolic link followed. It need not exist."""
 
+    def left_out(self) -> list[str]:
+        """The files that the repository has and this tree lacks, as in a sparse checkout."""
+        return []
+
     def text(self, path: str, limit: int = limits.FILE_BYTES) -> str:
         """The content as a compiler takes it. Raises Unreadable."""
         return source_text(self.read(path, limit))

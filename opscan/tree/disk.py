@@ -1,11 +1,15 @@
 """The files as they are on disk."""
 
+import errno
 import os
 import stat
 
 from opscan import limits
+from opscan.tree import sparse
 from opscan.tree.base import Kind, Listing, Tree, Unreadable, check_size
 from opscan.tree.paths import relative
+
+_NO_DIRECTORY = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 
 
 class DiskTree(Tree):
@@ -40,10 +44,9 @@ class DiskTree(Tree):
                         directories.append(entry.name)
                     else:
                         files.append(entry.name)
-        except (FileNotFoundError, NotADirectoryError):
-            pass
         except OSError as error:
-            raise Unreadable(f"cannot be listed: {error.strerror}") from None
+            if error.errno not in _NO_DIRECTORY:
+                raise Unreadable(f"cannot be listed: {error.strerror}") from None
         return Listing(directories, files, links)
 
     def kind(self, path: str) -> Kind:
@@ -65,3 +68,6 @@ class DiskTree(Tree):
 
     def resolve(self, path: str) -> str:
         return relative(os.path.realpath(f"{self.root}/{path}"), self.root)
+
+    def left_out(self) -> list[str]:
+        return sparse.left_out(self.root)

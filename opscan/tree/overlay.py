@@ -29,3 +29,6 @@ class OverlayTree(Tree):
 
     def resolve(self, path: str) -> str:
         return self._below.resolve(path)
+
+    def left_out(self) -> list[str]:
+        return self._below.left_out()

@@ -61,7 +61,9 @@ class Planner:
         self._repository, self._changed, self._experimental, self._precise = repository, changed, experimental, precise
         ci = repository.config.ci
         self._default_soc = repository.table.parse_soc(ci.default_soc)
-        self._fallback = ci.experimental_fallback_operator if experimental else ci.fallback_operator
+        self._fallback = (
+            (ci.experimental_fallback_operator or "acos") if experimental else (ci.fallback_operator or "is_finite")
+        )
         self._tree = ("--experimental",) if experimental else ()
         self._third_party = (_THIRD_PARTY + third_party,) if third_party else ()
         self._operators = [each for named in changed.values() for each in named.operators]
