@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from opscan.config.builds import BuildConfig, LayoutConfig, read_builds, read_layout
 from opscan.config.patterns import is_anchored
 from opscan.config.schema import Table
 from opscan.socs import canonical_name, is_arch_name
@@ -51,6 +52,8 @@ class Config(NamedTuple):
     include_dirs: tuple[str, ...]
     defines: tuple[str, ...]
     undefines: tuple[str, ...]
+    layout: LayoutConfig
+    builds: tuple[BuildConfig, ...]
     ci: CiConfig
     check: CheckConfig
 
@@ -65,9 +68,11 @@ def load_config(tree: Tree) -> Config:
         extra_socs=_soc_names(top, "extra-socs"),
         declared_socs=_declared_socs(top.table("declared-socs")),
         skip_dirs=_skip_dirs(top),
-        include_dirs=tuple(path.strip().replace("\\", "/") for path in top.strings("include-dirs")),
+        include_dirs=top.directories("include-dirs"),
         defines=top.strings("defines"),
         undefines=top.strings("undefines"),
+        layout=read_layout(top),
+        builds=read_builds(top),
         ci=_ci(top.table("ci")),
         check=_check(top.table("check")),
     )

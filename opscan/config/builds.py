@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from opscan.config.schema import Table, clean_pattern
+from opscan.config.schema import Table, clean_directory
 
 
 class LayoutConfig(NamedTuple):
@@ -33,7 +33,7 @@ def read_layout(top: Table) -> LayoutConfig:
     layout = LayoutConfig(
         host_dirs=table.paths("host-dirs"),
         vendored=table.paths("vendored"),
-        operator_dirs=table.paths("operator-dirs"),
+        operator_dirs=table.directories("operator-dirs"),
         groups=_optional_paths(table, "groups"),
     )
     table.finish()
@@ -57,7 +57,7 @@ def read_builds(top: Table) -> tuple[BuildConfig, ...]:
 
 def _read_build(table: Table) -> BuildConfig:
     build = BuildConfig(
-        directory=clean_pattern(table.get("directory", ".")),
+        directory=clean_directory(table.get("directory", ".")),
         files=_optional_paths(table, "files"),
         names=_choice(table, "names", "directory", "type"),
         tiling=_choice(table, "tiling", "keys", "table", "none"),
@@ -83,7 +83,7 @@ def _tiling_table(table: Table) -> dict[str, tuple[str, ...]] | None:
     rows = table.table("tiling-table")
     if "tiling-table" not in table:
         return None
-    return {soc: rows.paths(soc) for soc in rows}
+    return {soc: rows.directories(soc) for soc in rows}
 
 
 def _choice(table: Table, key: str, *choices: str) -> str | None:

@@ -1,5 +1,6 @@
 """Strict reading of the TOML tables that users write: every key has a type, and none goes unread."""
 
+import os
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -46,6 +47,10 @@ class Table:
         """A list of path patterns, in the form that `tree.patterns.matches` takes."""
         return tuple(pattern for written in self.strings(key, default) for pattern in self.patterns_in(key, written))
 
+    def directories(self, key: str) -> tuple[str, ...]:
+        """A list of plain paths, which may also be absolute or lead out of the root."""
+        return tuple(map(clean_directory, self.strings(key)))
+
     def patterns_in(self, key: str, written: str) -> list[str]:
         """The patterns that one string stands for. The key serves to name the place in an error."""
         try:
@@ -82,3 +87,7 @@ class Table:
                 known = nearest(key, self._known)
                 advice = f"Did you mean {known[0]}?" if known else f"The keys here are {', '.join(self._known)}."
                 raise OpscanError(f"{self._file}: unknown key {self._prefix}{key}. {advice}")
+
+
+def clean_directory(written: str) -> str:
+    return os.path.normpath(written.strip().replace("\\", "/"))
