@@ -1,24 +1,26 @@
 """The JSON files that steer kernel builds: an operator's binary configs, and the tree's ascendc_config.json."""
 
 import json
-import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from opscan.facts import Problem
+from opscan.repo import json_places
 from opscan.repo.layout import HOST_DIR, Layout
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join
+
+if TYPE_CHECKING:
+    from opscan.repo.repository import Repository
 
 KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 BINARY_SUFFIX = "_binary.json"
 
 _JSON_BYTES = 32 * 1024 * 1024
-_BETWEEN_ENTRIES = re.compile(r"[\s,]*")
 
 
 class Malformed(Exception):
-    """A JSON file that cannot be read, or has not the shape that the build expects."""
+    """A JSON file that cannot be read, or that does not have the shape which the build expects."""
 
     def __init__(self, file: str, line: int, message: str) -> None:
         super().__init__(message)
@@ -32,19 +34,35 @@ class KernelOptions(NamedTuple):
     compute_units: tuple[str, ...]  # names of SoCs or archs
     content: dict[str, Any]
     line: int
-    text: str  # as written; the build searches it for a SoC's name
+    text: str  # as written, because the build searches it for a SoC's name
 
     def auto_sync(self, soc: str) -> object:
-        """The setting for one SoC, or None. An entry gives one for all, or a table by SoC."""
+        """The setting for one SoC, or None. An entry has one value for all SoCs, or one for each."""
         setting = self.content.get("auto_sync")
-        return setting.get(soc) if isinstance(setting, dict) else setting
+        if isinstance(setting, dict):
+            return setting.get(soc)
+        return setting
 
 
 class BinaryConfig(NamedTuple):
+    """A `*_binary.json`. It has an entry for each kernel binary that is built for one SoC."""
+
     file: str
     type: str | None
-    type_line: int
-    binaries: int
+    entries: list[Any]  # the content of "op_list", unchecked
+    text: str
+
+    @property
+    def binaries(self) -> int:
+        return len(self.entries)
+
+    @property
+    def type_line(self) -> int:
+        return self.line_of("op_type")
+
+    def line_of(self, *path: int | str) -> int:
+        """The line of a value, such as `line_of("op_list", 0, "attrs")`. This reads the text again."""
+        return json_places.line_of(self.text, *path)
 
 
 def config_dir(operator_directory: str) -> str:
@@ -61,47 +79,66 @@ def binary_config_files(layout: Layout, operator_directory: str) -> dict[str, li
     top = config_dir(operator_directory)
     found = {}
     for soc in sorted(layout.entries(top)[0]):
-        _, names = layout.entries(f"{top}/{soc}")
-        if files := [f"{top}/{soc}/{name}" for name in sorted(names) if name.endswith(BINARY_SUFFIX)]:
+        names = layout.entries(f"{top}/{soc}")[1]
+        files = [f"{top}/{soc}/{name}" for name in sorted(names) if name.endswith(BINARY_SUFFIX)]
+        if files:
             found[soc] = files
     return found
+
+
+# Several rules ask about one directory in turn. Keeping more would hold megabytes for nothing.
+@lru_cache(maxsize=1)
+def binary_configs(repository: "Repository", operator_directory: str) -> dict[str, BinaryConfig | Problem]:
+    """Each binary config of an operator directory by its path, or why it cannot be read."""
+    configs: dict[str, BinaryConfig | Problem] = {}
+    for files in binary_config_files(repository.layout, operator_directory).values():
+        for file in files:
+            try:
+                configs[file] = read_binary_config(repository.tree, file)
+            except Malformed as error:
+                configs[file] = error.problem
+    return configs
 
 
 def read_binary_config(tree: Tree, file: str) -> BinaryConfig:
     text = _read(tree, file)
     content = _parse(text, file)
-    if not isinstance(content, dict) or not isinstance(binaries := content.get("op_list", []), list):
+    if not isinstance(content, dict) or not isinstance(content.get("op_list", []), list):
         raise Malformed(file, 1, 'must be an object with "op_type" and a list "op_list"')
     op_type = content.get("op_type")
-    line = text.count("\n", 0, max(text.find('"op_type"'), 0)) + 1
-    return BinaryConfig(file, op_type if isinstance(op_type, str) else None, line, len(binaries))
+    if not isinstance(op_type, str):
+        op_type = None
+    return BinaryConfig(file, op_type, content.get("op_list", []), text)
 
 
 def read_kernel_options(tree: Tree, file: str = KERNEL_OPTIONS) -> list[KernelOptions]:
-    """The entries in order; none if the tree has no such file."""
-    return parse_kernel_options(_read(tree, file), file) if tree.has_entry(file) else []
+    """The entries in order. There are none if the tree has no such file."""
+    if not tree.has_entry(file):
+        return []
+    return parse_kernel_options(_read(tree, file), file)
 
 
 def parse_kernel_options(text: str, file: str = KERNEL_OPTIONS) -> list[KernelOptions]:
     if not isinstance(_parse(text, file), list):
         raise Malformed(file, 1, "must be a list of entries")
     entries = []
-    for content, line, written in _elements(text):
-        units = content.get("compute_units", []) if isinstance(content, dict) else None
-        if not (isinstance(units, list) and all(isinstance(each, str) for each in (content.get("name"), *units))):
+    line = 1
+    counted_to = 0
+    for _, content, start, end in json_places.members(text):
+        line += text.count("\n", counted_to, start)
+        counted_to = start
+        if not _is_options_entry(content):
             raise Malformed(file, line, 'an entry must have a "name", and a list of names in "compute_units"')
-        entries.append(KernelOptions(content["name"], tuple(units), content, line, written))
+        units = tuple(content.get("compute_units", []))
+        entries.append(KernelOptions(content["name"], units, content, line, text[start:end]))
     return entries
 
 
-def _elements(text: str) -> Iterator[tuple[Any, int, str]]:
-    """Each element of a valid JSON list, with its line and its text."""
-    decoder = json.JSONDecoder()
-    end, line, counted = text.index("[") + 1, 1, 0
-    while (gap := _BETWEEN_ENTRIES.match(text, end)) and text[start := gap.end()] != "]":
-        content, end = decoder.raw_decode(text, start)
-        line, counted = line + text.count("\n", counted, start), start
-        yield content, line, text[start:end]
+def _is_options_entry(content: object) -> bool:
+    if not isinstance(content, dict) or not isinstance(content.get("name"), str):
+        return False
+    units = content.get("compute_units", [])
+    return isinstance(units, list) and all(isinstance(unit, str) for unit in units)
 
 
 def _read(tree: Tree, file: str) -> str:
