@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.errors import OpscanError
@@ -20,13 +20,16 @@ RULE = Rule(
     "unused-baseline-entry",
     WARNING,
     "An entry of the baseline matches no finding.",
-    why="""The fault was mended, or its file has moved. Left there, the entry would hide the fault's return. It is
-    reported only by a run that applied its rule to its operator or file.""",
+    why="""The fault was fixed, or its file has moved. If the entry stays, it hides the fault when it comes back.
+    A run reports an entry only if it applied the entry's rule to its operator or file.""",
     example='{"rule": "unknown-soc", "file": "math/abs/CMakeLists.txt", "operator": "math/abs", "subject": "ascend95"}',
     remedy="Delete the entry, or write the baseline again with `--write-baseline`.",
 )
 
 FORMAT_VERSION = 1
+
+_WHAT = "the baseline"
+_START_OF_ENTRY = re.compile(r'"rule"\s*:')
 
 
 class Entry(NamedTuple):
@@ -39,73 +42,118 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, finding: Finding) -> "Entry":
-        # Operators of both trees can share an entry of that file, and a run may see either.
-        operator = None if finding.file == KERNEL_OPTIONS else finding.operator
-        return cls(finding.rule, finding.file, operator or "", finding.subject)
+        operator = finding.operator or ""
+        if finding.file.endswith(KERNEL_OPTIONS):
+            # Operators of both trees can share an entry of that file, and a run may see either.
+            operator = ""
+        return cls(finding.rule, finding.file, operator, finding.subject)
 
 
-def read(path: str, tree: Tree | None = None) -> list[tuple[Entry, int]]:
-    """The entries, each with its line. The file is one of the tree, or else one that the user named."""
-    text = read_settings(tree, tree.from_root(path), "the baseline") if tree else read_input(path, "the baseline")
-    try:
-        content = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise OpscanError(f"the baseline {path} is not valid JSON: {error}") from None
-    version, items = (content.get("version"), content.get("entries")) if isinstance(content, dict) else (None, None)
-    if type(version) is int and version > FORMAT_VERSION:
-        raise OpscanError(f"the baseline {path} has version {version}, which is too new; upgrade opscan")
-    if version != FORMAT_VERSION or not isinstance(items, list):
-        raise OpscanError(f'{path} is not a baseline: it needs "version" and "entries", as --write-baseline writes')
-    lines = [number for number, line in enumerate(text.split("\n"), 1) for _ in re.findall(r'"rule"\s*:', line)]
-    entries = []
-    for index, item in enumerate(items):
-        values = [item.get(key) for key in Entry._fields] if isinstance(item, dict) else []
-        texts = [each for each in values if isinstance(each, str)]
-        if len(texts) != len(Entry._fields):
-            raise OpscanError(f"the baseline {path}: entry {index + 1} needs the strings {', '.join(Entry._fields)}")
-        entries.append((Entry(*texts), lines[index] if index < len(lines) else 1))
-    return entries
+class Baseline(NamedTuple):
+    file: str = ""  # from the root
+    entries: Sequence[Entry] = ()
+    lines: Sequence[int] = ()  # of each entry
+
+    def subtract_from(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The findings that no entry accepts. Of several that are alike, the first ones are accepted."""
+        spare = Counter(self.entries)
+        left = []
+        for finding in findings:
+            entry = Entry.of(finding)
+            if spare[entry]:
+                spare[entry] -= 1
+            else:
+                left.append(finding)
+        return left
+
+    def unused_by(self, findings: Iterable[Finding]) -> list[tuple[Entry, int]]:
+        """The entries that accept none of the findings, each with its line."""
+        spare = Counter(map(Entry.of, findings))
+        unused = []
+        for entry, line in zip(self.entries, self.lines, strict=True):
+            if spare[entry]:
+                spare[entry] -= 1
+            else:
+                unused.append((entry, line))
+        return unused
 
 
-def old_entries(accepted: str, target: str | None, tree: Tree | None) -> list[tuple[Entry, int]]:
-    """What a run starts from. A target is read first, so that neither its entries nor some other file are lost."""
-    disk = DiskTree(".")
-    if target and disk.exists(disk.from_root(target)):
-        if not disk.is_file(disk.from_root(target)):
-            raise OpscanError(f"cannot write the baseline {target}: not a regular file")
-        if read_input(target, "the baseline"):
-            return read(target)
-    if not accepted or (target and real_path(target) == real_path(accepted)):
-        return []
-    return read(accepted, tree)
+def load(tree: Tree, configured: str, given: str | None, target: str | None) -> Baseline:
+    """The baseline that a run starts from.
+
+    `configured` is a path in the tree. `given` and `target` are the files that the user named to be
+    read and to be written. The target is read first, so that it loses no entry, and so that a file
+    which is no baseline is never overwritten.
+    """
+    if target and _has_content(target):
+        return _read_named(tree, target)
+    source = given or (configured and tree.absolute(configured))
+    if not source or (target and real_path(target) == real_path(source)):
+        return Baseline()
+    if given:
+        return _read_named(tree, given)
+    text = read_settings(tree, tree.from_root(source), _WHAT)
+    return _parse(text, tree, source)
 
 
-def subtract(
-    findings: Sequence[Finding], entries: Sequence[tuple[Entry, int]]
-) -> tuple[list[Finding], list[tuple[Entry, int]]]:
-    """The findings that no entry accepts, and the entries that accept no finding."""
-    left = Counter(entry for entry, _ in entries)
-    new, unused = [], []
-    for finding in findings:
-        if left[entry := Entry.of(finding)]:
-            left[entry] -= 1
-        else:
-            new.append(finding)
-    for entry, line in reversed(entries):
-        if left[entry]:
-            left[entry] -= 1
-            unused.append((entry, line))
-    return new, unused
-
-
-def write(path: str, entries: Iterable[Entry]) -> None:
-    """One entry a line, sorted, so that changes merge well. The old file stays until the new one is whole."""
-    ordered = sorted(entries, key=lambda each: (each.file, each))
-    lines = ",".join(f"\n    {json.dumps(each._asdict())}" for each in ordered)
-    target = real_path(path)
+def write(tree: Tree, path: str, entries: Iterable[Entry]) -> Baseline:
+    """Writes one entry a line, sorted, so that changes merge well. The old file stays until the new one is whole."""
+    ordered = sorted(entries, key=lambda entry: (entry.file, entry))
+    lines = ",".join(f"\n    {json.dumps(entry._asdict())}" for entry in ordered)
     text = f'{{\n  "version": {FORMAT_VERSION},\n  "entries": [{lines}\n  ]\n}}\n'
+    target = real_path(path)
     try:
         with ExitStack() as cleanup:
             os.replace(stage(target, text.encode(), cleanup), target)
     except OSError as error:
         raise OpscanError(f"cannot write the baseline {path}: {error.strerror}") from None
+    return _parse(text, tree, path)
+
+
+def _has_content(target: str) -> bool:
+    disk = DiskTree(".")
+    path = disk.from_root(target)
+    if not disk.exists(path):
+        return False
+    if not disk.is_file(path):
+        raise OpscanError(f"cannot write the baseline {target}: not a regular file")
+    return bool(read_input(target, _WHAT))
+
+
+def _read_named(tree: Tree, path: str) -> Baseline:
+    return _parse(read_input(path, _WHAT), tree, path)
+
+
+def _parse(text: str, tree: Tree, path: str) -> Baseline:
+    """The path is absolute, or starts at the current directory."""
+    entries = []
+    for number, item in enumerate(_items(text, path), 1):
+        if not isinstance(item, dict) or not all(isinstance(item.get(key), str) for key in Entry._fields):
+            raise OpscanError(f"the baseline {path}: entry {number} needs the strings {', '.join(Entry._fields)}")
+        entries.append(Entry(*(item[key] for key in Entry._fields)))
+    file = tree.resolve(tree.from_root(os.path.abspath(path)))
+    return Baseline(file, entries, _lines_of_entries(text, len(entries)))
+
+
+def _items(text: str, path: str) -> list[Any]:
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise OpscanError(f"the baseline {path} is not valid JSON: {error}") from None
+    if not isinstance(content, dict):
+        content = {}
+    version = content.get("version")
+    items = content.get("entries")
+    if type(version) is int and version > FORMAT_VERSION:
+        raise OpscanError(f"the baseline {path} has version {version}, which is too new; upgrade opscan")
+    if version != FORMAT_VERSION or not isinstance(items, list):
+        raise OpscanError(f'{path} is not a baseline: it needs "version" and "entries", as --write-baseline writes')
+    return items
+
+
+def _lines_of_entries(text: str, count: int) -> list[int]:
+    lines: list[int] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        lines += [number] * len(_START_OF_ENTRY.findall(line))
+    # JSON can spell a key with escapes, and then the search misses it.
+    return (lines + [1] * count)[:count]

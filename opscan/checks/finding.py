@@ -2,9 +2,16 @@
 
 from typing import NamedTuple
 
-ERROR, WARNING = "error", "warning"
+ERROR = "error"
+WARNING = "warning"
 
-Spot = tuple[str, int, str]  # the file, line and rule, by which a comment finds its finding
+
+class Spot(NamedTuple):
+    """What a comment needs in order to find the finding that it suppresses."""
+
+    file: str
+    line: int
+    rule: str
 
 
 class Finding(NamedTuple):
@@ -13,24 +20,27 @@ class Finding(NamedTuple):
     rule: str
     severity: str
     message: str
-    subject: str  # what it is about, such as a SoC; with no line number, so that it outlasts edits around it
-    operator: str | None
+    subject: str  # what it is about, such as a SoC; it has no line number, so edits do not change it
+    operator: str | None  # its path
 
     @property
     def spot(self) -> Spot:
-        return self.file, self.line, self.rule
+        return Spot(self.file, self.line, self.rule)
+
+    def as_warning(self) -> "Finding":
+        return self._replace(severity=WARNING)
 
 
 class Extent(NamedTuple):
     """How much a run has checked."""
 
     operators: int
-    sources: int  # by the rules of packs
-    has_kernel_options: bool
+    sources: int  # the files that the rules of packs have searched
+    files: tuple[str, ...]  # the names of the files that serve all operators
 
 
 class Rule(NamedTuple):
-    """The texts are Markdown that also reads well as it is."""
+    """A rule's description. The texts are Markdown that also reads well in a terminal."""
 
     name: str
     severity: str
@@ -45,5 +55,7 @@ class Rule(NamedTuple):
 
 
 def place(file: str, line: int, seen_from: str) -> str:
-    """How a message about one file names another place."""
-    return f"line {line}" if file == seen_from else f"{file}:{line}"
+    """How a message about the file `seen_from` names another place."""
+    if file == seen_from:
+        return f"line {line}"
+    return f"{file}:{line}"

@@ -1,29 +1,39 @@
 """What the rules on ascendc_config.json share."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
+from opscan.checks.scope import Scope
+from opscan.facts import Problem
+from opscan.repo import Operator
 from opscan.repo.kernel_configs import KernelOptions
 from opscan.socs import SocTable, is_arch_name
 
 
-class Owner(NamedTuple):
-    """An operator that defines a type."""
+def readable_files(scope: Scope) -> Iterator[tuple[str, list[KernelOptions]]]:
+    """Each ascendc_config.json that can be read, with its entries that are in scope."""
+    for file, entries in scope.kernel_options.items():
+        if not isinstance(entries, Problem):
+            yield file, entries
 
-    path: str
-    type: str
-    socs: frozenset[str]
 
-
-Owners = Callable[[str], Sequence[Owner]]  # by type, the built-in tree first; may have to scan the whole tree
+def operators_using(entry: KernelOptions, file: str, scope: Scope) -> list[Operator]:
+    """The operators of the entry's type, those of the built-in tree first. It may scan the whole tree."""
+    operators = [operator for operator in scope.operators_for(file) if entry.type in operator.types]
+    return sorted(operators, key=lambda operator: (operator.is_experimental, operator.path))
 
 
 def socs_covered(entry: KernelOptions, table: SocTable) -> list[str]:
-    groups = (table.socs_of(each.lower()) if is_arch_name(each) else (each,) for each in entry.compute_units)
-    return list(dict.fromkeys(soc for group in groups for soc in group))
+    """The SoCs that the entry names, itself or through their arch."""
+    socs: list[str] = []
+    for name in entry.compute_units:
+        if is_arch_name(name):
+            socs += table.socs_of(name.lower())
+        else:
+            socs.append(name)
+    return list(dict.fromkeys(socs))
 
 
 def is_found_for(entry: KernelOptions, soc: str) -> bool:
-    """Whether the build's search for the SoC's name, as a word, finds the entry."""
+    """Whether the build finds the entry when it searches for the SoC's name as a word."""
     return soc in entry.compute_units or soc in re.findall(r"\w+", entry.text)

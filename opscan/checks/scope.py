@@ -1,78 +1,116 @@
 """The part of a repository that one run checks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import cached_property
 
-from opscan.repo.given_paths import path_in_root
-from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.repo.layout import HOST_DIR, OperatorDir
-from opscan.repo.repository import Repository
+from opscan.facts import Problem
+from opscan.repo import HOST_DIR, Operator, OperatorDir, Repository
+from opscan.repo.kernel_configs import KERNEL_OPTIONS, KernelOptions, Malformed, read_kernel_options
 from opscan.tree import patterns
+from opscan.tree.paths import parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
 class Scope:
-    def __init__(self, repository: Repository, typed_paths: Sequence[str], needs_operators: bool) -> None:
+    def __init__(self, repository: Repository, paths: Iterable[str]) -> None:
+        """The paths start at the root, and "." is the whole repository."""
         self._repository = repository
-        self.paths = sorted({path_in_root(repository, each) for each in typed_paths}) or ["."]
-        self._given = frozenset(self.paths)
+        self._given = frozenset(paths)
+        self.paths = sorted(self._given)
         self.is_whole = "." in self._given
-        if self.is_whole and needs_operators:
-            repository.directories()  # an error if there are none
-        self.directories = sorted(each for each in self._find_directories() if not self.excludes(each.path))
-        self._directory_paths = {each.path for each in self.directories}
-        self._bystanders = self._find_bystanders()
+        self.directories = sorted(found for found in self._find_directories() if not self.excludes(found.path))
+        self._directory_paths = {directory.path for directory in self.directories}
+        self._left_out = self._find_left_out()
 
     def _find_directories(self) -> set[OperatorDir]:
+        """The operator directories that hold a given path, or lie below one."""
         repository = self._repository
-        paths = [each for each in self.paths if not self.excludes(each)]
-        holders = {each: repository.directory_of(each) for each in paths}
-        found = {each for each in holders.values() if each}
-        if any(self.is_directory(path) and (not holder or holder.path == ".") for path, holder in holders.items()):
-            below = (each for each in repository.layout.walk() if self.has_file(each.path))
-            found.update(each for each in below if not each.is_tentative or repository.operators_in(each))
+        found = set()
+        is_above_operators = False
+        for path in self.paths:
+            if self.excludes(path):
+                continue
+            holder = repository.directory_of(path)
+            if holder:
+                found.add(holder)
+            if (holder is None or holder.path == ".") and repository.tree.is_directory(path):
+                is_above_operators = True
+        if is_above_operators:
+            for directory in repository.layout.walk():
+                if self.has_file(directory.path) and (not directory.is_tentative or repository.operators_in(directory)):
+                    found.add(directory)
         return found
 
-    def _find_bystanders(self) -> set[str]:
-        """The other operators of a flat project, if nothing of it was given but files that define some."""
+    def _find_left_out(self) -> set[str]:
+        """The other operators of a flat project, if all that was given of it are files that define some."""
         given: dict[OperatorDir, set[str]] = {}
         for path in self.paths:
             if holder := self._repository.directory_of(path):
                 given.setdefault(holder, set()).add(path)
-        bystanders: set[str] = set()
+        left_out: set[str] = set()
         for directory, paths in given.items():
-            if self.has_file(directory.path) or not all(each.endswith(SOURCE_SUFFIXES) for each in paths):
-                continue
-            operators = self._repository.operators_in(directory)
-            meant = [each for each in operators if any(scan.file in paths for scan in each.scans)]
-            if paths <= {scan.file for each in meant for scan in each.scans}:
-                bystanders |= {each.path for each in operators} - {each.path for each in meant}
-        return bystanders
+            if not self.has_file(directory.path) and all(path.endswith(SOURCE_SUFFIXES) for path in paths):
+                left_out |= _not_defined_in(paths, self._repository.operators_in(directory))
+        return left_out
 
-    def spares(self, operator: str | None) -> bool:
+    @cached_property
+    def operators(self) -> list[Operator]:
+        found = self._repository.operators_of(self.directories)
+        return [operator for operator in found if not self.leaves_out(operator.path)]
+
+    def leaves_out(self, operator: str | None) -> bool:
         """Whether the operator is out of scope, although its directory is in."""
-        return operator in self._bystanders
-
-    def is_directory(self, path: str) -> bool:
-        return self._repository.tree.is_directory(path)
+        return operator in self._left_out
 
     def excludes(self, path: str) -> bool:
         return patterns.matches(path, self._repository.config.check.exclude)
 
     def has_file(self, path: str) -> bool:
-        """Whether the path, which need not exist, is one of the given ones or below one."""
+        """Whether the path is one of the given ones, or lies below one. It need not exist."""
         while path not in self._given and "/" in path:
-            path = path.rpartition("/")[0]
+            path = parent(path)
         return self.is_whole or path in self._given
 
-    def has_operator(self, path: str) -> bool:
-        """The same for an operator, which is also in scope if a file of its directory was given."""
-        return self.has_file(path) or (directory_of_operator(path) in self._directory_paths and not self.spares(path))
+    def checks_file(self, path: str) -> bool:
+        return self.has_file(path) and not self.excludes(path)
 
-    @property
-    def has_kernel_options(self) -> bool:
-        return self.has_file(KERNEL_OPTIONS) and not self.excludes(KERNEL_OPTIONS)
+    def has_operator(self, path: str) -> bool:
+        """Like `has_file`. An operator is also in scope if any file of its directory was given."""
+        if self.has_file(path):
+            return True
+        return directory_of_operator(path) in self._directory_paths and not self.leaves_out(path)
+
+    @cached_property
+    def kernel_options(self) -> dict[str, list[KernelOptions] | Problem]:
+        """The entries in scope of each ascendc_config.json, or why the file cannot be read.
+
+        They are all of its entries if the file was given, and else those for the operators in scope.
+        """
+        types = {name for operator in self.operators for name in operator.types}
+        is_given = self.checks_file(KERNEL_OPTIONS)
+        if not (types or is_given):
+            return {}
+        try:
+            entries = read_kernel_options(self._repository.tree)
+        except Malformed as error:
+            return {KERNEL_OPTIONS: error.problem}
+        return {KERNEL_OPTIONS: [entry for entry in entries if is_given or entry.type in types]}
+
+    def operators_for(self, file: str) -> list[Operator]:
+        """The operators to hold against a file that serves many: all if it was given, else those in scope."""
+        if self.checks_file(file) and not self.is_whole:
+            return self._repository.operators_of(self._repository.layout.walk())
+        return self.operators
+
+
+def _not_defined_in(files: set[str], operators: list[Operator]) -> set[str]:
+    """The paths of the operators that none of the files defines; none if some file defines nothing."""
+    meant = [operator for operator in operators if any(scan.file in files for scan in operator.scans)]
+    if not files <= {scan.file for operator in meant for scan in operator.scans}:
+        return set()
+    return {operator.path for operator in operators} - {operator.path for operator in meant}
 
 
 def directory_of_operator(path: str) -> str:
-    """An operator of a flat project has the path of its file."""
+    """An operator of a flat project has the path of its file, below the project's directory."""
     return f"/{path}".partition(f"/{HOST_DIR}/")[0][1:] or "."

@@ -1,10 +1,11 @@
-"""Which rules exist in a run, and where each applies: the command line's choices over those of opscan.toml."""
+"""Which rules a run has, and where each applies. The command line overrules opscan.toml."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from opscan.checks import packs
 from opscan.checks.finding import Rule
+from opscan.checks.packs import reading
+from opscan.checks.packs.reading import PackRule
 from opscan.checks.rules import BUILT_IN
 from opscan.config import CONFIG_FILE, CheckConfig
 from opscan.errors import OpscanError, unknown_name
@@ -20,52 +21,64 @@ class Selection:
         select: Sequence[str] = (),
         ignore: Sequence[str] = (),
     ) -> None:
-        files = [packs.locate(each, tree, tree.root) for each in config.packs]
-        files += [packs.locate(each, tree, ".") for each in pack_names]
-        self._pack_rules = packs.load(files, (each.name for each in BUILT_IN))
-        self.rules = {each.name: each for each in (*BUILT_IN, *(each.rule for each in self._pack_rules))}
         self._config = config
-        per_path = (name for names in config.per_path_ignore.values() for name in names)
-        self._validate((*config.select, *config.ignore, *per_path), f"{CONFIG_FILE}: ")
-        self._validate((*select, *ignore), "")
+        files = [reading.locate(name, tree, tree.root) for name in config.packs]
+        files += [reading.locate(name, tree, ".") for name in pack_names]
+        self._pack_rules = reading.load(files, taken=[rule.name for rule in BUILT_IN])
+        self.rules = {rule.name: rule for rule in BUILT_IN}
+        self.rules |= {pack_rule.rule.name: pack_rule.rule for pack_rule in self._pack_rules}
+
+        for names in (config.select, config.ignore, *config.per_path_ignore.values()):
+            self._require_known(names, f"{CONFIG_FILE}: ")
+        self._require_known((*select, *ignore))
         selected = select or config.select
         for name in selected:
             if name not in self.rules:
                 raise OpscanError(f"the rule {name} needs its pack; add --pack {self.known[name].pack}")
-        self._ignored = {*ignore, *(each for each in config.ignore if each not in select)}
+        self._ignored = set(ignore) | (set(config.ignore) - set(select))
         self._active = set(selected or self.rules) - self._ignored
 
     @cached_property
     def known(self) -> dict[str, Rule]:
         """The rules of this run, and those of the shipped packs that it does not use."""
-        others = (each.rule for each in packs.load(map(packs.shipped_file, packs.shipped())))
-        return self.rules | {each.name: each for each in others if each.name not in self.rules}
+        known = dict(self.rules)
+        for pack_rule in reading.load(map(reading.shipped_file, reading.shipped())):
+            known.setdefault(pack_rule.rule.name, pack_rule.rule)
+        return known
 
-    def _validate(self, names: Iterable[str], source: str) -> None:
+    def _require_known(self, names: Iterable[str], source: str = "") -> None:
         for name in names:
             if name not in self.rules and name not in self.known:
-                raise OpscanError(f"{source}{unknown_name('rule', name, self.known, '`opscan rules` lists them.')}")
+                error = unknown_name("rule", name, self.known, "`opscan rules` lists them.")
+                raise OpscanError(f"{source}{error}")
+
+    def explain(self, names: Sequence[str]) -> list[Rule]:
+        """The rules of these names, whether or not they are active."""
+        self._require_known(names)
+        return [self.known[name] for name in names]
 
     @property
     def has_packs(self) -> bool:
         return bool(self._pack_rules)
 
     @property
-    def pack_rules(self) -> list[packs.PackRule]:
-        return [each for each in self._pack_rules if each.rule.name in self._active]
+    def pack_rules(self) -> list[PackRule]:
+        return [pack_rule for pack_rule in self._pack_rules if pack_rule.rule.name in self._active]
 
     @property
     def active(self) -> list[Rule]:
-        return [each for each in self.rules.values() if each.name in self._active]
+        return [rule for rule in self.rules.values() if rule.name in self._active]
 
     def is_active(self, rule: str) -> bool:
         return rule in self._active
 
     def is_ignored(self, rule: str, file: str, operator: str | None = None) -> bool:
         """Whether the user has turned the rule off here, which is more than not having selected it."""
-        paths = (file, operator) if operator else (file,)
-        off = [pattern for pattern, names in self._config.per_path_ignore.items() if rule in names]
-        return rule in self._ignored or any(patterns.matches(each, (*self._config.exclude, *off)) for each in paths)
+        if rule in self._ignored:
+            return True
+        ignored_paths = list(self._config.exclude)
+        ignored_paths += [pattern for pattern, names in self._config.per_path_ignore.items() if rule in names]
+        return any(path and patterns.matches(path, ignored_paths) for path in (file, operator))
 
     def applies(self, rule: str, file: str, operator: str | None = None) -> bool:
         return rule in self._active and not self.is_ignored(rule, file, operator)

@@ -1,62 +1,99 @@
 """Comments that accept a finding: `opscan: ignore=RULE[,RULE...]`, beside the line or above it."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from opscan import cmake
 from opscan.checks.finding import WARNING, Rule, Spot
-from opscan.cpp.text.lexer import CODE_THEN_COMMENT
+from opscan.cpp.text.comments import comment_spans
+from opscan.tree import Tree, Unreadable
 
 RULE = Rule(
     "unused-suppression",
     WARNING,
     "An `opscan: ignore=` comment suppresses nothing.",
-    why="""The fault was mended, or the comment is misplaced or misspelt. Left there, it would hide a new fault on that
-    line. It is reported only by a run that applied its rule to its file.""",
+    why="""The fault was fixed, or the comment is misplaced or misspelt. If the comment stays, it hides a new fault on
+    that line. A run reports a comment only if it applied the comment's rule to its file.""",
     example='this->AICore().AddConfig("ascend950");  // opscan: ignore=unknown-soc',
     remedy="Remove the comment, or put it on or just above the line that the finding names.",
 )
 
 MARK = "opscan:"
-_REQUEST = re.compile(r"opscan:\s*ignore\b(?:\s*=[ \t]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*))?")
-# In each, group 2 is a comment.
-_CMAKE_COMMENT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|(\\.)|(#\[(=*)\[.*?\]\3\]|#[^\n]*)', re.DOTALL)
-_MARKDOWN_COMMENT = re.compile(r"(`[^`\n]*`)|(<!--.*?(?:-->|\Z))", re.DOTALL)
+
+_REQUEST = re.compile(
+    r"""
+    opscan: \s* ignore \b
+    (?: \s* = [ \t]*
+        (?P<rules> [\w-]+ (?: [ \t]* , [ \t]* [\w-]+ )* )
+    )?
+    """,
+    re.VERBOSE,
+)
+_MARKDOWN_COMMENT = re.compile(
+    r"""
+    `[^`\n]*`                               # code, which may show a comment
+    | (?P<comment> <!-- .*? (?: --> | \Z ) )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Suppression(NamedTuple):
     file: str
     line: int  # of the comment
-    target: int  # the line that it speaks of
+    target: int  # the line that it is about
     rule: str  # empty if it names none
 
     @property
     def spot(self) -> Spot:
-        return self.file, self.target, self.rule
+        return Spot(self.file, self.target, self.rule)
+
+
+def read(tree: Tree, file: str) -> list[Suppression]:
+    """The suppressions of a file. One that is missing or unreadable has none."""
+    if file.endswith(".json"):
+        return []
+    try:
+        return find(file, tree.text(file))
+    except Unreadable:
+        return []
 
 
 def find(file: str, text: str) -> list[Suppression]:
-    """A comment beside code speaks of that line; one that stands alone, of the next line of code."""
-    if MARK not in text or file.endswith(".json"):
+    """A comment beside code is about that line. One that stands alone is about the next line of code."""
+    if MARK not in text:
         return []
-    code, requests = [], []
-    done, line = 0, 1
-    for start, end in _comments(file, text):
+    requests: list[tuple[int, str]] = []
+    code = []
+    copied = 0
+    line = 1
+    for start, end in _comment_spans(file, text):
         comment = text[start:end]
-        line += text.count("\n", done, start)
-        for each in _REQUEST.finditer(comment):
-            requests.append((line + comment.count("\n", 0, each.start()), re.findall(r"[\w-]+", each[1] or "")))
-        code += [text[done:start], "\n" * comment.count("\n")]
-        done, line = end, line + comment.count("\n")
-    lines = "".join([*code, text[done:]]).split("\n")
+        line += text.count("\n", copied, start)
+        for request in _REQUEST.finditer(comment):
+            request_line = line + comment.count("\n", 0, request.start())
+            requests += [(request_line, rule.strip()) for rule in (request["rules"] or "").split(",")]
+        code += [text[copied:start], "\n" * comment.count("\n")]
+        line += comment.count("\n")
+        copied = end
+    code.append(text[copied:])
 
-    def next_code(start: int) -> int:
-        return next((row for row in range(start, len(lines) + 1) if lines[row - 1].strip()), start)
-
-    return [Suppression(file, at, next_code(at), rule) for at, rules in requests for rule in rules or [""]]
+    code_lines = [number for number, content in enumerate("".join(code).split("\n"), 1) if content.strip()]
+    return [Suppression(file, line, _first_from(line, code_lines), rule) for line, rule in requests]
 
 
-def _comments(file: str, text: str) -> Iterator[tuple[int, int]]:
-    is_cmake = file.endswith(("CMakeLists.txt", ".cmake"))
-    pattern = _CMAKE_COMMENT if is_cmake else _MARKDOWN_COMMENT if file.endswith(".md") else CODE_THEN_COMMENT
-    return (each.span(2) for each in pattern.finditer(text) if each[2] and not each[2].startswith('"'))
+def _first_from(line: int, code_lines: list[int]) -> int:
+    index = bisect_left(code_lines, line)
+    if index == len(code_lines):
+        return line
+    return code_lines[index]
+
+
+def _comment_spans(file: str, text: str) -> Iterable[tuple[int, int]]:
+    if cmake.is_cmake_file(file):
+        return [(comment.start, comment.end) for comment in cmake.comments(text)]
+    if file.endswith(".md"):
+        return [match.span() for match in _MARKDOWN_COMMENT.finditer(text) if match["comment"]]
+    return comment_spans(text)

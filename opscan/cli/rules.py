@@ -6,7 +6,6 @@ from opscan.checks.selection import Selection
 from opscan.cli.options import with_session
 from opscan.cli.output import Exit, emit, on_terminal
 from opscan.cli.session import Session
-from opscan.errors import unknown_name
 from opscan.report import plain
 from opscan.report import rules as report
 
@@ -22,16 +21,15 @@ def command(session: Session, packs: tuple[str, ...], names: tuple[str, ...]) ->
     Example:
       opscan rules no-tiling-source
     """
-    known = Selection(session.repository.tree, session.repository.config.check, packs).known
-    for name in names:
-        if name not in known:
-            raise unknown_name("rule", name, known, "`opscan rules` lists them.")
+    selection = Selection(session.repository.tree, session.repository.config.check, packs)
     if names:
-        emit("\n".join(report.explanation(known[name]) for name in names))
-    elif on_terminal():
+        emit("\n".join(map(report.explanation, selection.explain(names))))
+        return Exit.DONE
+    rows = report.rows(selection.known.values())
+    if on_terminal():
         from opscan.report.terminal import show_table
 
-        show_table(sys.stdout, report.HEADER, report.rows(list(known.values())))
+        show_table(sys.stdout, report.HEADER, rows)
     else:
-        emit(plain.as_columns(report.rows(list(known.values()))))
+        emit(plain.as_columns(rows))
     return Exit.DONE

@@ -12,6 +12,8 @@ from opscan.report.findings import described
 from opscan.report.plain import printable
 from opscan.tree import Tree, Unreadable
 
+_LONGEST_EXCERPT = 1000
+
 
 def show_findings(stream: TextIO, findings: Sequence[Finding], tree: Tree) -> None:
     @lru_cache(maxsize=1)
@@ -22,17 +24,17 @@ def show_findings(stream: TextIO, findings: Sequence[Finding], tree: Tree) -> No
             return []
 
     console = Console(file=stream)
-    for each in findings:
-        colour = "red" if each.severity == ERROR else "yellow"
+    for finding in findings:
+        colour = "red" if finding.severity == ERROR else "yellow"
         heading = Text.assemble(
-            (printable(f"{each.file}:{each.line}: "), "bold"),
-            (f"{each.severity}: ", f"bold {colour}"),
-            printable(described(each)),
-            (f" [{each.rule}]", "dim"),
+            (printable(f"{finding.file}:{finding.line}: "), "bold"),
+            (f"{finding.severity}: ", f"bold {colour}"),
+            printable(described(finding)),
+            (f" [{finding.rule}]", "dim"),
         )
         console.print(heading, soft_wrap=True)
-        code = "".join(lines(each.file)[each.line - 1 : each.line]).strip()
+        code = "".join(lines(finding.file)[finding.line - 1 : finding.line]).strip()[:_LONGEST_EXCERPT]
         if code.strip("{["):  # a finding on a whole JSON file has nothing to show
-            excerpt = Text.assemble((f"{each.line:6} │ ", "dim"), (printable(code[:1000]), "cyan"))
+            excerpt = Text.assemble((f"{finding.line:6} │ ", "dim"), (printable(code), "cyan"))
             console.print(excerpt, no_wrap=True, overflow="ellipsis")
         console.print()

@@ -1,6 +1,6 @@
 """The output of `opscan rules`. docs/rules.md holds the same explanations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from opscan.checks.finding import Rule
 from opscan.report import plain
@@ -9,8 +9,8 @@ HEADER = ("rule", "severity", "pack", "finds")
 _WIDTH = 100
 
 
-def rows(rules: Sequence[Rule]) -> list[tuple[str, ...]]:
-    return [(each.name, each.severity, each.pack or "-", each.summary) for each in rules]
+def rows(rules: Iterable[Rule]) -> list[tuple[str, ...]]:
+    return [(rule.name, rule.severity, rule.pack or "-", rule.summary) for rule in rules]
 
 
 def explanation(rule: Rule) -> str:

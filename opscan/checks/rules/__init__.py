@@ -1,4 +1,8 @@
-"""The built-in rules, one module each. A module has its `RULE`, and a `check` that yields the findings."""
+"""The built-in rules, one module each.
+
+A module has its `RULE`, and a function that asks the repository and yields the findings.
+To add a rule, write such a module and enter it in one of the two tables here.
+"""
 
 from opscan.checks import baseline, suppressions
 from opscan.checks.finding import ERROR, Rule
@@ -22,6 +26,7 @@ from opscan.checks.rules import (
     unused_binary_config,
 )
 
+# Each is called with the repository and one operator directory, perhaps in a worker process.
 FOR_OPERATORS = {
     unknown_soc.RULE: unknown_soc.check,
     unknown_arch.RULE: unknown_arch.check,
@@ -39,13 +44,14 @@ FOR_OPERATORS = {
     unresolved_tiling.RULE: unresolved_tiling.check,
     readme_denies_support.RULE: readme_denies_support.check,
 }
-FOR_KERNEL_OPTIONS = {
+# Each is called once, with the repository and the scope, for the files that serve many operators.
+FOR_SHARED_FILES = {
+    malformed_file.RULE: malformed_file.check_shared,
     conflicting_kernel_options.RULE: conflicting_kernel_options.check,
     unreachable_kernel_options.RULE: unreachable_kernel_options.check,
 }
 # Their findings say that other rules could not see everything.
 OBSTACLES = frozenset({unresolved_registration.RULE.name, unresolved_tiling.RULE.name, malformed_file.RULE.name})
 
-BUILT_IN: list[Rule] = sorted(
-    [*FOR_OPERATORS, *FOR_KERNEL_OPTIONS, suppressions.RULE, baseline.RULE], key=lambda rule: rule.severity != ERROR
-)
+_ALL = [*dict.fromkeys([*FOR_OPERATORS, *FOR_SHARED_FILES]), suppressions.RULE, baseline.RULE]
+BUILT_IN: list[Rule] = sorted(_ALL, key=lambda rule: rule.severity != ERROR)

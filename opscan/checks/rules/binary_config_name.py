@@ -2,8 +2,8 @@ import os
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
-from opscan.repo.kernel_configs import BINARY_SUFFIX, binary_config_path
+from opscan.repo import OperatorDir, Repository
+from opscan.repo.kernel_configs import BINARY_SUFFIX, binary_config_files, binary_config_path
 
 RULE = Rule(
     "binary-config-name",
@@ -16,10 +16,13 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    names = sorted({name for each in unit.operators for name in (each.name, each.build_name)})
-    for soc, files in unit.binary_files.items():
-        if not any(binary_config_path(unit.path, name, soc) in files for name in names):
-            expected = " or ".join(name + BINARY_SUFFIX for name in names)
-            message = f"the build reads only {expected} here, and ignores {os.path.basename(files[0])}; rename it"
-            yield RULE.at(files[0], 1, message, soc, unit.path)
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    names: set[str] = set()
+    for operator in repository.operators_in(directory):
+        names.update((operator.name, operator.build_name))
+    for soc, files in binary_config_files(repository.layout, directory.path).items():
+        if any(binary_config_path(directory.path, name, soc) in files for name in names):
+            continue
+        expected = " or ".join(name + BINARY_SUFFIX for name in sorted(names))
+        message = f"the build reads only {expected} here, and ignores {os.path.basename(files[0])}; rename it"
+        yield RULE.at(files[0], 1, message, soc, directory.path)

@@ -1,9 +1,14 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
-from opscan.repo.kernel_configs import BinaryConfig, binary_config_path
-from opscan.repo.operator import Operator
+from opscan.repo import Operator, OperatorDir, Repository
+from opscan.repo.kernel_configs import (
+    BinaryConfig,
+    Malformed,
+    binary_config_files,
+    binary_config_path,
+    read_binary_config,
+)
 
 RULE = Rule(
     "binary-config-type",
@@ -16,21 +21,34 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    readers: dict[str, list[Operator]] = {}  # several types may stand in the file that a config is named after
-    for operator in unit.operators:
-        for name in {operator.name, operator.build_name} if operator.types else ():
-            readers.setdefault(name, []).append(operator)
-    for name, operators in readers.items():
-        operators = [each for each in operators if each.name == name] or operators
-        types = {each for operator in operators for each in operator.types}
-        for soc in unit.binary_files:
-            config = unit.binary_configs.get(binary_config_path(unit.path, name, soc))
-            if isinstance(config, BinaryConfig) and config.type not in types:
-                defined = min(types)
-                given = "is missing" if config.type is None else f'is "{config.type}"'
-                message = (
-                    f"op_type {given}, but the definition is OP_ADD({defined}), so the build does not take these "
-                    f'kernels for that type; write "{defined}"'
-                )
-                yield RULE.at(config.file, config.type_line, message, config.type or "", operators[0].path)
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    socs = binary_config_files(repository.layout, directory.path)
+    for name, operators in _by_config_name(repository.operators_in(directory)).items():
+        types = {type_name for operator in operators for type_name in operator.types}
+        for soc in socs:
+            try:
+                config = read_binary_config(repository.tree, binary_config_path(directory.path, name, soc))
+            except Malformed:
+                continue
+            if config.type not in types:
+                yield _finding(config, min(types), operators[0])
+
+
+def _by_config_name(operators: list[Operator]) -> dict[str, list[Operator]]:
+    """The operators that a config of each name may be for. A file that it is named after may define several."""
+    defined = [operator for operator in operators if operator.types]
+    by_file: dict[str, list[Operator]] = {}
+    by_own_name: dict[str, list[Operator]] = {}
+    for operator in defined:
+        by_file.setdefault(operator.build_name, []).append(operator)
+        by_own_name.setdefault(operator.name, []).append(operator)
+    return by_file | by_own_name
+
+
+def _finding(config: BinaryConfig, defined: str, operator: Operator) -> Finding:
+    given = "is missing" if config.type is None else f'is "{config.type}"'
+    message = (
+        f"op_type {given}, but the definition is OP_ADD({defined}), so the build does not take these "
+        f'kernels for that type; write "{defined}"'
+    )
+    return RULE.at(config.file, config.type_line, message, config.type or "", operator.path)

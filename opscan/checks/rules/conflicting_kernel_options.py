@@ -1,9 +1,12 @@
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.kernel_options import Owners, is_found_for, socs_covered
-from opscan.repo.kernel_configs import KERNEL_OPTIONS, KernelOptions
+from opscan.checks.kernel_options import is_found_for, operators_using, readable_files, socs_covered
+from opscan.checks.scope import Scope
+from opscan.repo import Repository
+from opscan.repo.kernel_configs import KernelOptions
 from opscan.socs import SocTable
 
 RULE = Rule(
@@ -18,21 +21,37 @@ RULE = Rule(
 )
 
 
-def check(entries: Sequence[KernelOptions], table: SocTable, owners: Owners) -> Iterator[Finding]:
-    latest: dict[tuple[str, str], KernelOptions] = {}
+class _Conflict(NamedTuple):
+    earlier_line: int
+    lost: str  # the two settings, as JSON
+    kept: str
+
+
+def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
+    for file, entries in readable_files(scope):
+        for entry, conflict, socs in _conflicts(entries, repository.table):
+            message = (
+                f"auto_sync of {entry.type} on {', '.join(socs)} is {conflict.kept} here and {conflict.lost} "
+                f"at line {conflict.earlier_line}, and the build takes the later one; keep each SoC in one entry"
+            )
+            subject = " ".join((entry.type, *sorted(socs)))
+            users = operators_using(entry, file, scope)
+            yield RULE.at(file, entry.line, message, subject, users[0].path if users else None)
+
+
+def _conflicts(entries: list[KernelOptions], table: SocTable) -> Iterator[tuple[KernelOptions, _Conflict, list[str]]]:
+    """Each entry that overrules an earlier one, with the SoCs for which it does."""
+    latest: dict[tuple[str, str], KernelOptions] = {}  # by type and SoC
     for entry in entries:
-        overruled: dict[tuple[int, str, str], list[str]] = {}
+        conflicts: dict[_Conflict, list[str]] = {}
         for soc in socs_covered(entry, table):
-            if entry.auto_sync(soc) is None or not is_found_for(entry, soc):
+            setting = entry.auto_sync(soc)
+            if setting is None or not is_found_for(entry, soc):
                 continue
             earlier = latest.get((entry.type, soc), entry)
             latest[entry.type, soc] = entry
-            if (old := earlier.auto_sync(soc)) != (new := entry.auto_sync(soc)):
-                overruled.setdefault((earlier.line, json.dumps(old), json.dumps(new)), []).append(soc)
-        for (line, lost, kept), socs in overruled.items():
-            message = (
-                f"auto_sync of {entry.type} on {', '.join(socs)} is {kept} here and {lost} at line {line}, "
-                "and the build takes the later one; keep each SoC in one entry"
-            )
-            operator = next((each.path for each in owners(entry.type)), None)
-            yield RULE.at(KERNEL_OPTIONS, entry.line, message, " ".join((entry.type, *sorted(socs))), operator)
+            if earlier.auto_sync(soc) != setting:
+                conflict = _Conflict(earlier.line, json.dumps(earlier.auto_sync(soc)), json.dumps(setting))
+                conflicts.setdefault(conflict, []).append(soc)
+        for conflict, socs in conflicts.items():
+            yield entry, conflict, socs

@@ -2,9 +2,9 @@ import os
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
-from opscan.cmake.values import Word
-from opscan.repo.operator import DEFINITION_SUFFIX
+from opscan.cmake import Word
+from opscan.repo import DEFINITION_SUFFIX, OperatorDir, Repository
+from opscan.repo.operator_cmake import OperatorCMake
 
 RULE = Rule(
     "definition-name",
@@ -18,17 +18,26 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    if unit.nested is None:
-        return
-    expected = unit.nested.name + DEFINITION_SUFFIX
-    if any(os.path.basename(scan.file) == expected for scan in unit.nested.scans):
-        return
-    arguments = (each for call in unit.build.by_hand for each in call.arguments)
-    texts = (text for each in arguments for text in ((each.text,) if isinstance(each, Word) else each.hints))
-    by_hand = set(map(os.path.basename, texts))
-    for each in unit.nested.definitions:
-        name = os.path.basename(each.file)
-        if each.has_op_add and name not in by_hand:
-            message = f"the build looks for {expected}, finds none and skips this operator; rename {name} to that"
-            yield RULE.at(each.file, each.line, message, expected, unit.path)
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    for operator in repository.operators_in(directory):
+        expected = operator.name + DEFINITION_SUFFIX
+        if operator.is_flat or any(os.path.basename(scan.file) == expected for scan in operator.scans):
+            continue
+        added_by_hand = _added_by_hand(repository.cmake_of(directory.path))
+        for definition in operator.definitions:
+            name = os.path.basename(definition.file)
+            if definition.has_op_add and name not in added_by_hand:
+                message = f"the build looks for {expected}, finds none and skips this operator; rename {name} to that"
+                yield RULE.at(definition.file, definition.line, message, expected, operator.path)
+
+
+def _added_by_hand(cmake: OperatorCMake) -> set[str]:
+    """The names of the files that a target_sources may add."""
+    paths: list[str] = []
+    for call in cmake.by_hand:
+        for argument in call.arguments:
+            if isinstance(argument, Word):
+                paths.append(argument.text)
+            else:
+                paths += argument.hints
+    return set(map(os.path.basename, paths))

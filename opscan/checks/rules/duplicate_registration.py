@@ -1,8 +1,9 @@
 from collections.abc import Iterator, Sequence
 
-from opscan.checks.finding import ERROR, WARNING, Finding, Rule, place
-from opscan.checks.inspection import Inspection
+from opscan.checks.finding import ERROR, Finding, Rule, place
+from opscan.checks.sources import Sources
 from opscan.facts import Registration
+from opscan.repo import Operator, OperatorDir, Repository
 
 RULE = Rule(
     "duplicate-registration",
@@ -17,15 +18,25 @@ ArchConfigHelper::AddConfigByArch(this->AICore(), DAV_3510);  // replaces `speci
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    for operator in unit.operators:
-        added = [each for other in operator.definitions if not other.has_op_add for each in other.registrations]
-        for definition in operator.definitions:  # several of them are alternatives, and never run together
-            if definition.has_op_add:
-                for first, second in _repeats([*definition.registrations, *added]):
-                    # Both may stand in the branches of an `if` that opscan could not decide.
-                    if not (unit.is_answered_by_hand(first) and unit.is_answered_by_hand(second)):
-                        yield _finding(unit, first, second, operator.path)
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    sources = Sources(repository.tree)
+    for operator in repository.operators_in(directory):
+        for registrations in _runs(operator):
+            for first, second in _repeats(registrations):
+                # Both may stand in the branches of an `if` that opscan could not decide.
+                if not (sources.is_answered_by_hand(first) and sources.is_answered_by_hand(second)):
+                    yield _finding(sources, first, second, operator)
+
+
+def _runs(operator: Operator) -> Iterator[list[Registration]]:
+    """The registrations that run together, in order. Several definitions of one type are alternatives."""
+    from_other_files: list[Registration] = []
+    for definition in operator.definitions:
+        if not definition.has_op_add:
+            from_other_files += definition.registrations
+    for definition in operator.definitions:
+        if definition.has_op_add:
+            yield [*definition.registrations, *from_other_files]
 
 
 def _repeats(registrations: Sequence[Registration]) -> Iterator[tuple[Registration, Registration]]:
@@ -41,18 +52,25 @@ def _repeats(registrations: Sequence[Registration]) -> Iterator[tuple[Registrati
         earlier[second.condition] = second
 
 
-def _finding(unit: Inspection, first: Registration, second: Registration, operator: str) -> Finding:
-    (file, line), before = (next(unit.places_naming(each), (each.file, each.line)) for each in (second, first))
-    earlier = place(*before, file)
-    when = f" if {condition}" if (condition := first.condition or second.condition) else ""
+def _finding(sources: Sources, first: Registration, second: Registration, operator: Operator) -> Finding:
+    file, line = sources.place_of(second)
+    earlier = place(*sources.place_of(first), seen_from=file)
+    condition = first.condition or second.condition
+    when = f" if {condition}" if condition else ""
     if first.arch and not second.arch:
-        message = f"{second.soc} is already registered through {first.arch.upper()} at {earlier}{when}"
-        advice = "this config replaces that one; if that is meant, add `// opscan: ignore=duplicate-registration`"
-        found = RULE.at(file, line, f"{message}, and {advice}", f"{second.soc} after {first.arch}", operator)
-        return found._replace(severity=WARNING)
-    # A repeated arch gives the same finding for each of its SoCs, and so is reported once.
-    name = second.arch.upper() if first.arch and second.arch else second.soc
-    how = f" through {second.arch.upper()}" if second.arch and not first.arch else ""
-    advice = "register the arch first, or remove one call" if how else "remove one of the two calls"
+        message = (
+            f"{second.soc} is already registered through {first.arch.upper()} at {earlier}{when}, and this config "
+            "replaces that one; if that is meant, add `// opscan: ignore=duplicate-registration`"
+        )
+        return RULE.at(file, line, message, f"{second.soc} after {first.arch}", operator.path).as_warning()
+
+    name = second.soc
+    how = ""
+    advice = "remove one of the two calls"
+    if first.arch and second.arch:
+        name = second.arch.upper()  # all SoCs of the arch then give the same finding, which is reported once
+    elif second.arch:
+        how = f" through {second.arch.upper()}"
+        advice = "register the arch first, or remove one call"
     message = f"{name} is registered again{how}{when}, which discards the config given at {earlier}; {advice}"
-    return RULE.at(file, line, message, name, operator)
+    return RULE.at(file, line, message, name, operator.path)

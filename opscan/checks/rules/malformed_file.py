@@ -1,8 +1,10 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
+from opscan.checks.scope import Scope
 from opscan.facts import Problem
+from opscan.repo import OperatorDir, Repository
+from opscan.repo.kernel_configs import Malformed, binary_config_files, read_binary_config
 
 RULE = Rule(
     "malformed-file",
@@ -14,10 +16,21 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    for each in (*unit.build.errors, *unit.binary_configs.values()):
-        if isinstance(each, Problem):
-            yield finding(each, unit.path)
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    for problem in repository.cmake_of(directory.path).errors:
+        yield finding(problem, directory.path)
+    for files in binary_config_files(repository.layout, directory.path).values():
+        for file in files:
+            try:
+                read_binary_config(repository.tree, file)
+            except Malformed as error:
+                yield finding(error.problem, directory.path)
+
+
+def check_shared(repository: Repository, scope: Scope) -> Iterator[Finding]:
+    for entries in scope.kernel_options.values():
+        if isinstance(entries, Problem):
+            yield finding(entries)
 
 
 def finding(problem: Problem, operator: str | None = None) -> Finding:

@@ -2,7 +2,7 @@ import os
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
+from opscan.repo import OperatorDir, Repository
 
 RULE = Rule(
     "shadowed-tiling-entry",
@@ -15,16 +15,18 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    for call in unit.build.calls:
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    cmake = repository.cmake_of(directory.path)
+    for call in cmake.calls:
         if not call.is_paired:
             continue
-        for key, directory in zip(call.keys, call.directories, strict=True):
-            used = unit.build.tiling_dirs(key.text, unit.table)
-            if os.path.normpath(directory.text) not in map(os.path.normpath, used):
-                arch = unit.table.arch_of(key.text)
-                message = (
-                    f"the key {arch} hides {key.text}, so the build compiles {', '.join(used)} for it and not "
-                    f"{directory.text}; replace {arch} by the names of its SoCs, or remove this entry"
-                )
-                yield RULE.at(key.file, key.line, message, f"{key.text} {directory.text}", unit.path)
+        for key, paired in zip(call.keys, call.directories, strict=True):
+            used = cmake.tiling_dirs(key.text, repository.table)
+            if os.path.normpath(paired.text) in map(os.path.normpath, used):
+                continue
+            arch = repository.table.arch_of(key.text)
+            message = (
+                f"the key {arch} hides {key.text}, so the build compiles {', '.join(used)} for it and not "
+                f"{paired.text}; replace {arch} by the names of its SoCs, or remove this entry"
+            )
+            yield RULE.at(key.file, key.line, message, f"{key.text} {paired.text}", directory.path)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
+from opscan.repo import OperatorDir, Repository
 
 RULE = Rule(
     "tiling-length-mismatch",
@@ -14,7 +14,7 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    for call in unit.build.calls:
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    for call in repository.cmake_of(directory.path).calls:
         if not call.is_paired:
-            yield RULE.at(*call.mismatch(), "", unit.path)
+            yield RULE.at(*call.mismatch(), "", directory.path)

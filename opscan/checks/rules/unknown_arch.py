@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
 from opscan.errors import nearest
+from opscan.repo import OperatorDir, Repository
 from opscan.socs import SocTable, is_arch_name
 
 RULE = Rule(
@@ -17,22 +17,29 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    for operator in unit.operators:
-        for each in operator.unknown_archs:
-            advice = _advice([arch.upper() for arch in _nearest(each.arch, unit.table)])
-            message = f"{each.arch.upper()} is not in the SoC table, so this call registers nothing; {advice}"
-            yield RULE.at(each.file, each.line, message, each.arch, operator.path)
-    for key in unit.cmake_keys:
-        if is_arch_name(key.text) and not unit.table.socs_of(key.text):
-            effect = "no build picks the tiling directory paired with it"
-            message = f"{key.text} is not in the SoC table, so {effect}; {_advice(_nearest(key.text, unit.table))}"
-            yield RULE.at(key.file, key.line, message, key.text, unit.path)
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    table = repository.table
+    for operator in repository.operators_in(directory):
+        for call in operator.unknown_archs:
+            advice = _advice([arch.upper() for arch in _nearest(call.arch, table)])
+            message = f"{call.arch.upper()} is not in the SoC table, so this call registers nothing; {advice}"
+            yield RULE.at(call.file, call.line, message, call.arch, operator.path)
+    for module_call in repository.cmake_of(directory.path).calls:
+        for key in module_call.keys:
+            if is_arch_name(key.text) and not table.socs_of(key.text):
+                effect = "no build picks the tiling directory paired with it"
+                message = f"{key.text} is not in the SoC table, so {effect}; {_advice(_nearest(key.text, table))}"
+                yield RULE.at(key.file, key.line, message, key.text, directory.path)
 
 
 def _nearest(arch: str, table: SocTable) -> list[str]:
-    return [arch.lower()] if table.socs_of(arch.lower()) else nearest(arch.lower(), table.archs)
+    if table.socs_of(arch.lower()):
+        return [arch.lower()]
+    return nearest(arch.lower(), table.archs)
 
 
 def _advice(suggestions: list[str]) -> str:
-    return (f"write {' or '.join(suggestions)}, or " if suggestions else "") + "add the arch to [archs] in opscan.toml"
+    advice = "add the arch to [archs] in opscan.toml"
+    if suggestions:
+        return f"write {' or '.join(suggestions)}, or {advice}"
+    return advice

@@ -1,8 +1,10 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
+from opscan.checks.sources import Sources
 from opscan.facts import Registration
+from opscan.repo import OperatorDir, Repository
+from opscan.repo.kernel_configs import binary_config_files
 from opscan.socs import SocTable, is_arch_name
 
 RULE = Rule(
@@ -18,32 +20,39 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    def unknown(name: str, file: str, line: int, effect: str, operator: str) -> Finding:
-        message = f'"{name}" is not a known SoC, so {effect}; {_advice(name, unit.table)}'
-        return RULE.at(file, line, message, name, operator)
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    table = repository.table
+    sources = Sources(repository.tree)
+    for operator in repository.operators_in(directory):
+        for registration in operator.registrations:
+            if registration.soc not in table:
+                message = _message(registration.soc, "no build uses this registration", table)
+                yield RULE.at(*_spelt_at(sources, registration), message, registration.soc, operator.path)
+    for call in repository.cmake_of(directory.path).calls:
+        for key in call.keys:
+            if key.text not in table and not is_arch_name(key.text):
+                message = _message(key.text, "no build picks the tiling directory paired with it", table)
+                yield RULE.at(key.file, key.line, message, key.text, directory.path)
+    for name, files in binary_config_files(repository.layout, directory.path).items():
+        if name not in table:
+            message = _message(name, f"no build reads the directory config/{name}", table)
+            yield RULE.at(files[0], 1, message, name, directory.path)
 
-    for operator in unit.operators:
-        for each in operator.registrations:
-            if each.soc not in unit.table:
-                yield unknown(each.soc, *_spelt_at(unit, each), "no build uses this registration", operator.path)
-    for key in unit.cmake_keys:
-        if key.text not in unit.table and not is_arch_name(key.text):
-            yield unknown(key.text, key.file, key.line, "no build picks the tiling directory paired with it", unit.path)
-    for name, files in unit.binary_files.items():
-        if name not in unit.table:
-            yield unknown(name, files[0], 1, f"no build reads the directory config/{name}", unit.path)
 
-
-def _spelt_at(unit: Inspection, registration: Registration) -> tuple[str, int]:
-    """A name that no call spells out stands in a list, a constant or a default value."""
-    for found in unit.places_naming(registration):
-        return found
-    for file in dict.fromkeys((*(step.file for step in registration.via), registration.file)):
-        for number, line in enumerate(unit.text(file).split("\n"), 1):
-            if f'"{registration.soc}"' in line.partition("//")[0] and not line.lstrip().startswith(("*", "/*")):
+def _spelt_at(sources: Sources, registration: Registration) -> tuple[str, int]:
+    if call := next(sources.calls_naming(registration), None):
+        return call
+    # A name that no call spells out stands in a list, a constant or a default value.
+    files = [step.file for step in registration.via]
+    for file in dict.fromkeys((*files, registration.file)):
+        for number, line in enumerate(sources.code_lines(file), 1):
+            if f'"{registration.soc}"' in line:
                 return file, number
     return registration.file, registration.line
+
+
+def _message(name: str, effect: str, table: SocTable) -> str:
+    return f'"{name}" is not a known SoC, so {effect}; {_advice(name, table)}'
 
 
 def _advice(name: str, table: SocTable) -> str:

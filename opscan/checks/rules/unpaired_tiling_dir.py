@@ -3,10 +3,9 @@ import re
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.inspection import Inspection
-from opscan.cmake.script import Invocation
-from opscan.cmake.syntax import Command
-from opscan.cmake.values import Opaque, Word
+from opscan.cmake import CMakeSyntaxError, Command, Invocation, Opaque, Word, commands, parse
+from opscan.repo import OperatorDir, Repository
+from opscan.tree import Tree, Unreadable
 
 RULE = Rule(
     "unpaired-tiling-dir",
@@ -19,39 +18,71 @@ RULE = Rule(
     `COMPUTE_UNIT ascend950 TILING_DIR arch35`.""",
 )
 
-_ARCH_SOURCE = re.compile(r"(?:^|/)(arch\d\w*)/(?:.*/)?[^/]*\.cpp$")
-_ABOUT_SOCS = re.compile(r"COMPUTE_UNIT|(?<![A-Z])(SOC|ARCH)|^ascend\d|^dav_\d|^kirin", re.IGNORECASE)
+_ARCH_SOURCE = re.compile(
+    r"""
+    (?:^|/) (?P<directory>arch\d\w*) /
+    .* \.cpp $                      # at any depth below it
+    """,
+    re.VERBOSE,
+)
+_ABOUT_SOCS = re.compile(
+    r"""
+    COMPUTE_UNIT | (?<![A-Z])(SOC|ARCH)     # in the name of a variable
+    | ^ascend\d | ^dav_\d | ^kirin          # the name of a SoC or an arch
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    for call in unit.build.by_hand:
-        if not call.arguments or _may_depend_on_soc(unit, call):
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    tree = repository.tree
+    for call in repository.cmake_of(directory.path).by_hand:
+        if not call.arguments or _may_depend_on_soc(tree, call):
             continue
-        target, *sources = (_certain_texts(unit, each) for each in call.arguments)
-        for source in (text for texts in sources for text in texts):
-            match = _ARCH_SOURCE.search(source)
-            if match and "tiling" in "".join((*target, os.path.basename(source))):
-                message = (
-                    f"the tiling in {match[1]} is compiled for every SoC, and may be chosen on the wrong one; "
-                    f"remove it here, and pair {match[1]} with its SoCs through TILING_DIR"
-                )
-                yield RULE.at(call.file, call.line, message, match[1], unit.path)
+        target = "".join(_certain_texts(tree, call.arguments[0]))
+        for argument in call.arguments[1:]:
+            for source in _certain_texts(tree, argument):
+                match = _ARCH_SOURCE.search(source)
+                if match and ("tiling" in target or "tiling" in os.path.basename(source)):
+                    yield _finding(call, match["directory"], directory)
 
 
-def _certain_texts(unit: Inspection, argument: Word | Opaque) -> tuple[str, ...]:
+def _finding(call: Invocation, tiling_dir: str, directory: OperatorDir) -> Finding:
+    message = (
+        f"the tiling in {tiling_dir} is compiled for every SoC, and may be chosen on the wrong one; "
+        f"remove it here, and pair {tiling_dir} with its SoCs through TILING_DIR"
+    )
+    return RULE.at(call.file, call.line, message, tiling_dir, directory.path)
+
+
+def _certain_texts(tree: Tree, argument: Word | Opaque) -> tuple[str, ...]:
     """A word, or the patterns of a file(GLOB). What an if() chooses may well be chosen by SoC."""
     if isinstance(argument, Word):
         return (argument.text,)
-    origins = (each for each in unit.commands(argument.file) if each.line == argument.line)
-    return argument.hints if any(map(_is_glob, origins)) else ()
+    for command in commands(_commands_of(tree, argument.file), "file"):
+        if command.line == argument.line and _texts(command)[:1] in (["GLOB"], ["GLOB_RECURSE"]):
+            return argument.hints
+    return ()
 
 
-def _is_glob(command: Command) -> bool:
-    return command.name == "file" and any(each.text in ("GLOB", "GLOB_RECURSE") for each in command.arguments[:1])
-
-
-def _may_depend_on_soc(unit: Inspection, call: Invocation) -> bool:
+def _may_depend_on_soc(tree: Tree, call: Invocation) -> bool:
     """Whether a block around the call tests the SoC, or a variable of the file's own that may stand for it."""
-    own = set(re.findall(r"(?i)\b(?:set\s*\(|list\s*\(\s*\w+\s)\s*(\w+)", unit.text(call.file))) if call.guards else ()
-    words = (word for guard in call.guards for each in guard.arguments for word in re.findall(r"\w+", each.text))
-    return any(_ABOUT_SOCS.search(word) or word in own for word in words)
+    if not call.guards:
+        return False
+    own_variables = set()
+    for command in commands(_commands_of(tree, call.file), "set", "list"):
+        position = 0 if command.name == "set" else 1
+        own_variables.update(_texts(command)[position : position + 1])
+    tested = " ".join(text for guard in call.guards for text in _texts(guard))
+    return any(_ABOUT_SOCS.search(word) or word in own_variables for word in re.findall(r"\w+", tested))
+
+
+def _texts(command: Command) -> list[str]:
+    return [argument.text for argument in command.arguments]
+
+
+def _commands_of(tree: Tree, file: str) -> list[Command]:
+    try:
+        return parse(tree.text(file))
+    except (Unreadable, CMakeSyntaxError):  # malformed-file reports it
+        return []

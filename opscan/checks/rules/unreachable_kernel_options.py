@@ -1,9 +1,9 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.kernel_options import Owners, is_found_for, socs_covered
-from opscan.repo.kernel_configs import KERNEL_OPTIONS, KernelOptions
-from opscan.socs import SocTable
+from opscan.checks.kernel_options import is_found_for, operators_using, readable_files, socs_covered
+from opscan.checks.scope import Scope
+from opscan.repo import Repository
 
 RULE = Rule(
     "unreachable-kernel-options",
@@ -16,12 +16,17 @@ RULE = Rule(
 )
 
 
-def check(entries: Sequence[KernelOptions], table: SocTable, owners: Owners) -> Iterator[Finding]:
-    for entry in entries:
-        for soc in socs_covered(entry, table):
-            if not is_found_for(entry, soc) and (users := [each for each in owners(entry.type) if soc in each.socs]):
-                message = (
-                    f"this entry covers {soc} only through {table.arch_of(soc)}, but the build searches for the SoC's "
-                    f'name, so {entry.type} loses these options there; add "{soc}" to compute_units'
-                )
-                yield RULE.at(KERNEL_OPTIONS, entry.line, message, f"{entry.type} {soc}", users[0].path)
+def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
+    table = repository.table
+    for file, entries in readable_files(scope):
+        for entry in entries:
+            for soc in socs_covered(entry, table):
+                if is_found_for(entry, soc):
+                    continue
+                users = [operator for operator in operators_using(entry, file, scope) if soc in operator.socs]
+                if users:
+                    message = (
+                        f"this entry covers {soc} only through {table.arch_of(soc)}, but the build searches for the "
+                        f'SoC\'s name, so {entry.type} loses these options there; add "{soc}" to compute_units'
+                    )
+                    yield RULE.at(file, entry.line, message, f"{entry.type} {soc}", users[0].path)

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.inspection import Inspection
+from opscan.checks.sources import Sources, statement
+from opscan.repo import OperatorDir, Repository
 
 RULE = Rule(
     "unresolved-registration",
@@ -14,9 +15,18 @@ RULE = Rule(
     `// opscan: socs=ascend950,dav_2201`. If a macro decides it, pass that with `-D`.""",
 )
 
+_LONGEST_SUBJECT = 120
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    for operator in unit.operators:
-        for each in operator.problems:
-            code = "".join(unit.statement(each.file, each.line).split())[:120]
-            yield RULE.at(each.file, each.line, each.message, code, operator.path)
+
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    sources = Sources(repository.tree)
+    for operator in repository.operators_in(directory):
+        for problem in operator.problems:
+            subject = _subject(sources.text(problem.file), problem.line)
+            yield RULE.at(problem.file, problem.line, problem.message, subject, operator.path)
+
+
+def _subject(text: str, line: int) -> str:
+    """The statement without blanks. Baselines hold this text, so the way it is cut must not change."""
+    lines = [content.partition("//")[0] for content in text.split("\n")]
+    return "".join(statement(lines, line).split())[:_LONGEST_SUBJECT]

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.inspection import Inspection
+from opscan.repo import OperatorDir, Repository
 
 RULE = Rule(
     "unresolved-tiling",
@@ -14,6 +14,6 @@ add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT ascend950 TILING
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    for each in unit.build.unknown_tiling:
-        yield RULE.at(*each, "", unit.path)
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    for problem in repository.cmake_of(directory.path).unknown_tiling:
+        yield RULE.at(*problem, "", directory.path)

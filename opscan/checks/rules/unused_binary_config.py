@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.inspection import Inspection
+from opscan.repo import OperatorDir, Repository, problems_of
+from opscan.repo.kernel_configs import binary_config_files
 
 RULE = Rule(
     "unused-binary-config",
@@ -14,11 +15,15 @@ RULE = Rule(
 )
 
 
-def check(unit: Inspection) -> Iterator[Finding]:
-    if any(each.problems for each in unit.operators) or not any(each.scans for each in unit.operators):
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    operators = repository.operators_in(directory)
+    if problems_of(operators) or not any(operator.scans for operator in operators):
         return
-    for soc, files in unit.binary_files.items():
-        if not any(soc in each.socs for each in unit.operators):
-            advice = "register the SoC" if soc in unit.table else "name the directory after a registered SoC"
-            message = f"{soc} is not registered, so the build never reads this config; {advice}, or delete it"
-            yield RULE.at(files[0], 1, message, soc, unit.path)
+    for soc, files in binary_config_files(repository.layout, directory.path).items():
+        if any(soc in operator.socs for operator in operators):
+            continue
+        advice = "register the SoC"
+        if soc not in repository.table:
+            advice = "name the directory after a registered SoC"
+        message = f"{soc} is not registered, so the build never reads this config; {advice}, or delete it"
+        yield RULE.at(files[0], 1, message, soc, directory.path)

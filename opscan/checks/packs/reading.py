@@ -1,4 +1,4 @@
-"""Reads rule packs. docs/rule-packs.md describes the format."""
+"""Finds the files of rule packs, and reads their rules."""
 
 import os
 import re
@@ -13,10 +13,21 @@ from opscan.tree.disk import DiskTree
 from opscan.tree.local import RULES_DIR, parse_toml, read_input, read_settings, real_path
 
 FORMAT_VERSION = 1
-BANNED, PAIRED, UNIQUE = "banned-call", "paired-calls", "unique-argument"
+BANNED = "banned-call"
+PAIRED = "paired-calls"
+UNIQUE = "unique-argument"
 
 _NOT_A_PACK = "socs.toml"
-_CALL_NAME = re.compile(r"(\.|([A-Za-z_]\w*::)*)[A-Za-z_]\w*")
+_RULE_NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
+_CALL_NAME = re.compile(
+    r"""
+    ( \.                        # a method
+    | ([A-Za-z_]\w*::)*         # or a function, with its namespaces
+    )
+    [A-Za-z_]\w*
+    """,
+    re.VERBOSE,
+)
 
 
 class PackRule(NamedTuple):
@@ -36,7 +47,9 @@ class PackRule(NamedTuple):
         return (*self.calls, *self.partners)
 
     def applies_to(self, file: str) -> bool:
-        return (not self.include or patterns.matches(file, self.include)) and not patterns.matches(file, self.exclude)
+        if self.include and not patterns.matches(file, self.include):
+            return False
+        return not patterns.matches(file, self.exclude)
 
 
 class PackFile(NamedTuple):
@@ -57,8 +70,8 @@ def locate(typed: str, tree: Tree, start: str) -> PackFile:
         return _from_disk(os.path.join(start, typed))
     path = tree.from_root(typed if is_path else f"rules/{typed}.toml")
     if is_path or tree.is_file(path):
-        real_path = tree.absolute(tree.resolve(path))
-        return PackFile(tree.absolute(path), real_path, read_settings(tree, path, "the pack"))
+        resolved = tree.absolute(tree.resolve(path))
+        return PackFile(tree.absolute(path), resolved, read_settings(tree, path, "the pack"))
     if typed not in shipped():
         advice = f"The shipped packs are {', '.join(shipped())}; for your own, give the path of its .toml file."
         raise unknown_name("pack", typed, shipped(), advice)
@@ -77,33 +90,55 @@ def load(files: Iterable[PackFile], taken: Iterable[str] = ()) -> list[PackRule]
     """The rules of these packs. No two of them, and none of `taken`, may share a name."""
     rules: list[PackRule] = []
     names = set(taken)
-    for file, _, text in {each.real_path: each for each in files}.values():
-        top = Table(parse_toml(text, f"the pack {file}"), file)
+    for file in {file.real_path: file for file in files}.values():
+        top = Table(parse_toml(file.text, f"the pack {file.shown}"), file.shown)
         top.check_version(FORMAT_VERSION)
-        exclude, tables = top.paths("exclude"), top.tables("rules")
+        exclude = top.paths("exclude")
+        tables = top.tables("rules")
         top.finish()
         if not tables:
-            raise OpscanError(f"the pack {file} has no rules; begin each with [[rules]]")
+            raise OpscanError(f"the pack {file.shown} has no rules; begin each with [[rules]]")
+        pack = os.path.basename(file.shown).removesuffix(".toml")
         for table in tables:
-            rules.append(each := _rule(table, os.path.basename(file).removesuffix(".toml"), exclude))
-            if each.rule.name in names:
-                raise table.error("name", f"is {each.rule.name}, which another rule has already")
-            names.add(each.rule.name)
+            pack_rule = _pack_rule(table, pack, exclude)
+            name = pack_rule.rule.name
+            if name in names:
+                raise table.error("name", f"is {name}, which another rule has already")
+            names.add(name)
+            rules.append(pack_rule)
     return rules
 
 
-def _rule(table: Table, pack: str, exclude: tuple[str, ...]) -> PackRule:
-    name, kind, severity = table.required("name"), table.required("kind"), table.get("severity", ERROR)
-    if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name):
+def _description(table: Table, pack: str) -> Rule:
+    name = table.required("name")
+    if not _RULE_NAME.fullmatch(name):
         raise table.error("name", f"is {name!r}, but must be lower-case words joined by hyphens")
-    if kind not in (BANNED, PAIRED, UNIQUE):
-        raise table.error("kind", f"is {kind!r}, but must be {BANNED}, {PAIRED} or {UNIQUE}")
+    severity = table.get("severity", ERROR)
     if severity not in (ERROR, WARNING):
         raise table.error("severity", f"is {severity!r}, but must be {ERROR} or {WARNING}")
-    texts = (table.required("summary"), table.get("why", ""), table.get("example", ""), table.required("remedy"))
-    summary, why, example, remedy = (each.strip() for each in texts)
-    described = Rule(name, severity, summary, why, example, remedy, pack)
-    rule = PackRule(described, kind, _calls(table, "calls"), table.paths("include"), exclude + table.paths("exclude"))
+    return Rule(
+        name,
+        severity,
+        table.required("summary").strip(),
+        why=table.get("why", "").strip(),
+        example=table.get("example", "").strip(),
+        remedy=table.required("remedy").strip(),
+        pack=pack,
+    )
+
+
+def _pack_rule(table: Table, pack: str, excluded_by_pack: tuple[str, ...]) -> PackRule:
+    description = _description(table, pack)
+    kind = table.required("kind")
+    if kind not in (BANNED, PAIRED, UNIQUE):
+        raise table.error("kind", f"is {kind!r}, but must be {BANNED}, {PAIRED} or {UNIQUE}")
+    rule = PackRule(
+        description,
+        kind,
+        calls=_calls(table, "calls"),
+        include=table.paths("include"),
+        exclude=excluded_by_pack + table.paths("exclude"),
+    )
     if kind != BANNED:
         rule = rule._replace(
             argument=_position(table, "argument", 1 if kind == UNIQUE else 0),
@@ -132,6 +167,7 @@ def _calls(table: Table, key: str) -> tuple[str, ...]:
 
 
 def _position(table: Table, key: str, default: int) -> int:
-    if (position := table.get(key, default)) < 1 and key in table:
+    position = table.get(key, default)
+    if position < 1 and key in table:
         raise table.error(key, "must be 1 or more; the first argument is 1")
     return position

@@ -1,0 +1,61 @@
+"""Where the source spells out what a registration registers, so that a finding points at the line to change."""
+
+import re
+from collections.abc import Iterator
+
+from opscan.cpp.text.comments import blank_comments
+from opscan.cpp.text.lexer import BrokenSource, lex
+from opscan.facts import Registration, Step
+from opscan.tree import Tree, Unreadable
+
+_LONGEST_CALL = 8  # lines
+
+
+class Sources:
+    """The C++ files that one rule quotes. Each is read when a finding first needs it."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._code_lines: dict[str, list[str]] = {}
+        self._answered_lines: dict[str, set[int]] = {}
+
+    def text(self, file: str) -> str:
+        """Empty for a file that is missing or unreadable."""
+        try:
+            return self._tree.text(file)
+        except Unreadable:
+            return ""
+
+    def code_lines(self, file: str) -> list[str]:
+        """The lines without their comments."""
+        if file not in self._code_lines:
+            self._code_lines[file] = blank_comments(self.text(file)).split("\n")
+        return self._code_lines[file]
+
+    def is_answered_by_hand(self, registration: Registration) -> bool:
+        """Whether an `opscan: socs=` comment stands for the call."""
+        file = registration.file
+        if file not in self._answered_lines:
+            try:
+                self._answered_lines[file] = set(lex(self.text(file)).hints)
+            except BrokenSource:
+                self._answered_lines[file] = set()
+        return registration.line in self._answered_lines[file]
+
+    def place_of(self, registration: Registration) -> tuple[str, int]:
+        """The innermost call that spells out the SoC or the arch, or else the registering call."""
+        return next(self.calls_naming(registration), (registration.file, registration.line))
+
+    def calls_naming(self, registration: Registration) -> Iterator[tuple[str, int]]:
+        """The registering call, and those of its helpers and macros, that spell out the SoC or the arch."""
+        name = re.escape(registration.arch or registration.soc)
+        word = re.compile(rf"(?<!\w){name}(?!\w)", re.IGNORECASE)
+        calls: list[Registration | Step] = [registration, *reversed(registration.via)]
+        for call in calls:
+            if word.search(statement(self.code_lines(call.file), call.line)):
+                yield call.file, call.line
+
+
+def statement(lines: list[str], line: int) -> str:
+    """The code from the start of a line to the next `;`."""
+    return "\n".join(lines[line - 1 : line - 1 + _LONGEST_CALL]).partition(";")[0]
