@@ -1,0 +1,231 @@
+"""The lists of operators that a project keeps by hand, one for each SoC.
+
+A comment `# opscan: builds=SOC` marks the statement below it, in a file that `[ci] list-files` names.
+"""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from opscan import cmake
+from opscan.config import CONFIG_FILE
+from opscan.facts import Problem
+from opscan.repo.list_statements import Element, Statement, read_statements
+from opscan.repo.repository import Repository
+from opscan.socs import SocTable
+from opscan.tree import Unreadable, patterns
+
+_MARK = re.compile(r"opscan\s*:\s*build", re.IGNORECASE)  # loose, so that a misspelt marker is reported
+_MARKER = re.compile(r"opscan:\s*builds\s*=\s*(?P<socs>[\w-]+(?:\s*[,;]\s*[\w-]+)*)")
+_NAME = re.compile(r"[\w./-]+")
+_REFERENCE = re.compile(
+    r"""
+    \$ (?P<bare>\w+)
+    | \$ \{ (?P<braced>\w+) (?:\[[@*]\])? (?::?-)? \}       # also ${A[@]} and ${A:-}
+    """,
+    re.VERBOSE,
+)
+_EXAMPLE = "`# opscan: builds=ascend950`"
+
+
+class ListedName(NamedTuple):
+    name: str
+    file: str
+    line: int
+
+
+class MarkedList(NamedTuple):
+    soc: str
+    file: str
+    line: int  # of the marker
+    names: tuple[ListedName, ...]
+
+
+class UnknownSoc(NamedTuple):
+    """A name in a marker that the SoC table lacks."""
+
+    name: str
+    file: str
+    line: int
+
+    def as_problem(self) -> Problem:
+        message = f'this marker names "{self.name}", which is not a known SoC; `opscan socs` lists them'
+        return Problem(self.file, self.line, message)
+
+
+class MarkedLists:
+    """All marked lists of a repository. Without `[ci] list-files` there are none, and nothing is read."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.files: list[str] = []  # those that have a marker, or should have one
+        self.lists: list[MarkedList] = []
+        self.unknown_socs: list[UnknownSoc] = []
+        self.unreadable: list[Problem] = []  # files and lists of which some names may be missing
+        for pattern in repository.config.ci.list_files:
+            self._read_matching(pattern)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Why the lists may be incomplete."""
+        return [*self.unreadable, *(soc.as_problem() for soc in self.unknown_socs)]
+
+    @property
+    def socs(self) -> list[str]:
+        """The SoCs that have a list, even an empty one."""
+        return sorted({marked.soc for marked in self.lists})
+
+    def names_for(self, soc: str) -> list[ListedName]:
+        """The names in all lists for a SoC."""
+        return [name for marked in self.lists if marked.soc == soc for name in marked.names]
+
+    def _read_matching(self, pattern: str) -> None:
+        tree = self._repository.tree
+        if tree.is_file(pattern):
+            self._read(pattern)
+            return
+        fixed_start = re.split(r"[*?\[]", pattern)[0]
+        top = pattern if tree.is_directory(pattern) else os.path.dirname(fixed_start) or "."
+        matching = [file for file in self._repository.layout.files(top) if patterns.matches(file, [pattern])]
+        marked = [file for file in matching if self._may_have_marker(file)]
+        for file in marked:
+            self._read(file)
+        if not marked:
+            lack = f"no file with a marker such as {_EXAMPLE}" if matching else "no file"
+            message = f"ci.list-files has {pattern!r}, which matches {lack}"
+            self.unreadable.append(Problem(CONFIG_FILE, self._line_in_config(), message))
+
+    def _may_have_marker(self, file: str) -> bool:
+        """A pattern may also match documents that show a marker, and files that are not text."""
+        if patterns.matches(file, self._repository.config.ci.documentation):
+            return False
+        try:
+            content = self._repository.tree.read(file)
+        except Unreadable:
+            return False
+        # Without its NUL bytes, UTF-16 shows its marker too, and is then refused with the reason.
+        return bool(_MARK.search(content.replace(b"\0", b"").decode("latin-1")))
+
+    def _line_in_config(self) -> int:
+        before, _, _ = self._repository.tree.text(CONFIG_FILE).partition("list-files")
+        return before.count("\n") + 1
+
+    def _read(self, file: str) -> None:
+        if file in self.files:
+            return
+        self.files.append(file)
+        try:
+            source = _ListFile(file, self._repository.tree.text(file))
+        except Unreadable as error:
+            self.unreadable.append(Problem(file, 1, str(error)))
+            return
+        except cmake.CMakeSyntaxError as error:
+            self.unreadable.append(Problem(file, error.line, str(error)))
+            return
+        if not source.markers:
+            message = f"ci.list-files names this file, but no comment such as {_EXAMPLE} marks a list in it"
+            self.unreadable.append(Problem(file, 1, message))
+        for line, comment in source.markers.items():
+            self._take_marker(source, line, comment)
+
+    def _take_marker(self, source: "_ListFile", line: int, comment: str) -> None:
+        marker = _MARKER.search(comment)
+        if marker is None:
+            self.unreadable.append(Problem(source.file, line, f"this marker names no SoC in the form {_EXAMPLE}"))
+            return
+        socs: list[str] = []
+        for typed in re.findall(r"[\w-]+", marker["socs"]):
+            meant = _socs_meant(typed, self._repository.table)
+            socs += meant
+            if not meant:
+                self.unknown_socs.append(UnknownSoc(typed, source.file, line))
+        names, problems = source.list_below(line)
+        self.unreadable += [problem for problem in problems if problem not in self.unreadable]
+        self.lists += [MarkedList(soc, source.file, line, tuple(names)) for soc in dict.fromkeys(socs)]
+
+
+def _socs_meant(typed: str, table: SocTable) -> tuple[str, ...]:
+    if soc := table.find_soc(typed):
+        return (soc,)
+    return table.socs_of(typed.lower())
+
+
+class _ListFile:
+    """A shell script or a CMake file."""
+
+    def __init__(self, file: str, text: str) -> None:
+        self.file = file
+        self._statements = {statement.line: statement for statement in read_statements(file, text)}
+        code, comments = _code_and_comments(file, text)
+        self._code_lines = [number for number, content in enumerate(code, 1) if content.strip()]
+        self.markers = {line: comment for line, comment in comments.items() if _MARK.search(comment)}
+
+    def list_below(self, line: int) -> tuple[list[ListedName], list[Problem]]:
+        """The names of the list that the marker on this line stands for, and why some may be missing."""
+        index = bisect_right(self._code_lines, line)
+        if index and self._code_lines[index - 1] == line:
+            return [], [Problem(self.file, line, "this marker must stand on a line of its own, above its list")]
+        if index == len(self._code_lines) or self._code_lines[index] not in self._statements:
+            message = "this marker has no list below it: an array, a string, a `+=`, a set() or a list(APPEND)"
+            return [], [Problem(self.file, line, message)]
+        names = []
+        problems = []
+        for found in self._names_in(self._statements[self._code_lines[index]]):
+            if isinstance(found, Problem):
+                problems.append(found)
+            else:
+                names.append(found)
+        return names, problems
+
+    def _names_in(self, marked: Statement) -> Iterator[ListedName | Problem]:
+        """The names of a statement, and those of the variables that it uses."""
+        waiting = [marked]
+        followed = {marked.variable}  # a list that extends itself is like a `+=`
+        while waiting:
+            statement = waiting.pop()
+            if statement.elements is None:
+                yield Problem(self.file, statement.line, "cannot tell where this list ends")
+            for element in statement.elements or ():
+                variable = _variable_in(element)
+                if _NAME.fullmatch(element.text):
+                    yield ListedName(element.text, self.file, element.line)
+                elif variable in followed:
+                    continue
+                elif source := self._only_statement_for(variable, above=statement.line):
+                    followed.add(source.variable)
+                    waiting.append(source)
+                else:
+                    message = f"cannot tell which operators `{element.text}` stands for, as it is computed"
+                    yield Problem(self.file, element.line, message)
+
+    def _only_statement_for(self, variable: str | None, above: int) -> Statement | None:
+        found = [statement for statement in self._statements.values() if statement.variable == variable]
+        earlier = [statement for statement in found if statement.line < above]
+        if len(earlier) == 1:
+            return earlier[0]
+        return None
+
+
+def _variable_in(element: Element) -> str | None:
+    """The variable, if the element is nothing but its value."""
+    if reference := _REFERENCE.fullmatch(element.text):
+        return reference["bare"] or reference["braced"]
+    return None
+
+
+def _code_and_comments(file: str, text: str) -> tuple[list[str], dict[int, str]]:
+    """The lines without their comments, and the comments by line."""
+    if cmake.is_cmake_file(file):
+        # A bracket comment can hold a marker together with its list, and then both are turned off.
+        comments = {comment.line: comment.text for comment in cmake.comments(text) if "\n" not in comment.text}
+        return cmake.without_comments(text).split("\n"), comments
+    code = []
+    comments = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        before, *comment = re.split(r"(?:^|(?<=\s))#", line, maxsplit=1)
+        code.append(before)
+        if comment:
+            comments[number] = comment[0]
+    return code, comments
