@@ -11,7 +11,7 @@ from opscan.cli.session import Session
 
 if TYPE_CHECKING:
     from opscan.migrate.outcome import Change, Options, Remark
-    from opscan.repo.repository import Repository
+    from opscan.repo import Repository
 
 
 @click.command("migrate")
@@ -42,12 +42,11 @@ def command(
       opscan migrate math/addr
       opscan migrate --widen --arch dav_3510 --write
     """
-    from opscan.checks.foresight import Foresight
     from opscan.migrate.outcome import Options
     from opscan.migrate.plan import plan
     from opscan.migrate.selection import select
     from opscan.migrate.writing import write_changes
-    from opscan.repo.soc_table import understands_archs
+    from opscan.repo import understands_archs
     from opscan.report import migration as report
 
     if write and check:
@@ -55,7 +54,7 @@ def command(
     repository = session.repository
     wanted = frozenset(repository.table.parse_arch(arch) for each in archs for arch in each.split(","))
     options = Options(widen, wanted, cmake_archs or understands_archs(repository.tree))
-    changes = plan(repository, select(repository, paths), options, Foresight)
+    changes = plan(repository, select(repository, paths), options)
     failures: list[Remark] = []
     if write:
         changes, failures = write_changes(repository, changes)
@@ -78,7 +77,7 @@ def command(
 
 def _warn_of_build(repository: Repository, changes: Sequence[Change], options: Options) -> None:
     from opscan.migrate.advice import outdated_search
-    from opscan.repo.soc_table import ARCH_VARIABLES
+    from opscan.repo import ARCH_VARIABLES
 
     if not any(each.rewrites for each in changes):
         return

@@ -1,1 +1,1 @@
-"""Moves operators from AddConfig to AddConfigByArch: exact edits, each verified by reading the result."""
+"""Moves operators from AddConfig to AddConfigByArch, and verifies each edit by reading the result."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from opscan.cmake.syntax import CMakeSyntaxError, Command, parse
+from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse
 from opscan.cpp.opdef import sdk
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.outcome import Move, Remark
-from opscan.repo.build import CMAKE_FILE
+from opscan.repo import Operator, Repository
 from opscan.repo.kernel_configs import (
     KERNEL_OPTIONS,
     KernelOptions,
@@ -17,8 +17,7 @@ from opscan.repo.kernel_configs import (
     binary_config_files,
     read_kernel_options,
 )
-from opscan.repo.operator import Operator
-from opscan.repo.repository import Repository
+from opscan.repo.readme import read_product_table
 from opscan.tree import Unreadable
 
 _SEARCH = "check_op_supported"
@@ -28,6 +27,21 @@ class Adviser:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
 
+    def notes_on_gains(self, operator: Operator, move: Move, keys: Keys) -> Iterator[Remark]:
+        """Yield the places that keep SoC names, and that lack a gained SoC."""
+        for gained in move.gains:
+            yield from self._binary_config_notes(operator, move, gained)
+            yield from self._kernel_option_notes(operator, move, gained)
+            yield from _cmake_notes(keys, move.socs[0], gained)
+        for gained in move.gains:
+            yield from self._readme_notes(operator, gained)
+
+    def _binary_config_notes(self, operator: Operator, move: Move, gained: str) -> Iterator[Remark]:
+        configs = binary_config_files(self._repository.layout, operator.directory)
+        of_siblings = [file for soc in move.socs for file in configs.get(soc, ())]
+        if of_siblings and gained not in configs:
+            yield Remark(of_siblings[0], 1, f"there is no such binary config in config/{gained}/")
+
     @cached_property
     def _kernel_options(self) -> list[KernelOptions] | Remark:
         try:
@@ -35,31 +49,34 @@ class Adviser:
         except Malformed as error:
             return Remark(*error.problem)
 
-    def for_gains(self, operator: Operator, move: Move, keys: Keys) -> Iterator[Remark]:
-        """The places that keep SoC names, and lack the gained SoC."""
-        for gained in move.gains:
-            configs = binary_config_files(self._repository.layout, operator.directory)
-            if gained not in configs and (model := next((configs[soc] for soc in move.socs if soc in configs), None)):
-                yield Remark(model[0], 1, f"there is no such binary config in config/{gained}/")
-            yield from self._kernel_options_for(operator, move, gained)
-            for file, command in keys.files.naming_only(move.socs[0], gained):
-                if not _holds_key(keys, file, command):
-                    yield Remark(file, command.line, f"this {command.name}() names {move.socs[0]}, but not {gained}")
-
-    def _kernel_options_for(self, operator: Operator, move: Move, gained: str) -> Iterator[Remark]:
+    def _kernel_option_notes(self, operator: Operator, move: Move, gained: str) -> Iterator[Remark]:
         entries = self._kernel_options
         if isinstance(entries, Remark):
             yield entries._replace(message=f"cannot tell whether {gained} has an entry: the file {entries.message}")
             return
         types = operator.types
-        own = [each for each in entries if each.type in types]
-        if own and not any(gained in each.compute_units for each in own):
-            model = next((each for each in own if {*move.socs, move.arch} & {*each.compute_units}), own[0])
-            yield Remark(KERNEL_OPTIONS, model.line, f"no entry for {model.type} names {gained}")
+        own = [entry for entry in entries if entry.type in types]
+        if not own or any(gained in entry.compute_units for entry in own):
+            return
+        of_siblings = [entry for entry in own if {*move.socs, move.arch}.intersection(entry.compute_units)]
+        nearest = (of_siblings or own)[0]
+        yield Remark(KERNEL_OPTIONS, nearest.line, f"no entry for {nearest.type} names {gained}")
+
+    def _readme_notes(self, operator: Operator, gained: str) -> Iterator[Remark]:
+        if operator.is_flat:  # the README of a flat project is not about one operator
+            return
+        table = read_product_table(self._repository.tree, operator.directory)
+        if gained in table.denials:
+            yield Remark(table.file, table.denials[gained], f"this row denies {gained}; mark it √")
+        elif table.problem:
+            yield Remark(*table.problem)
 
 
-def _holds_key(keys: Keys, file: str, command: Command) -> bool:
-    return any(key.file == file and key.written in command.arguments for call in keys.before.calls for key in call.keys)
+def _cmake_notes(keys: Keys, sibling: str, gained: str) -> Iterator[Remark]:
+    key_arguments = {(key.file, key.written) for call in keys.before.calls for key in call.keys}
+    for file, command in keys.files.naming_only(sibling, gained):
+        if not any((file, argument) in key_arguments for argument in command.arguments):
+            yield Remark(file, command.line, f"this {command.name}() names {sibling}, but not {gained}")
 
 
 def outdated_search(repository: Repository) -> Remark | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from opscan.migrate.edits import as_read, is_linked, read_exact
 from opscan.migrate.outcome import Move, Options, Remark, Unsafe
 from opscan.migrate.outline import Outline
 from opscan.migrate.written_calls import Site, find_sites
-from opscan.repo.operator import Operator
+from opscan.repo import Operator
 from opscan.socs import SocTable
 from opscan.tree import Tree, Unreadable
 
@@ -22,6 +22,8 @@ _DEFINE = re.compile(r"#\s*define\s+(\w+)")
 
 
 class Merge(NamedTuple):
+    """A move, with the type of its definition and the calls that it replaces."""
+
     type: str
     move: Move
     sites: tuple[Site, ...]
@@ -31,7 +33,8 @@ class SourceFile:
     """A file with definitions. It is read only if one of its calls may move."""
 
     def __init__(self, tree: Tree, scan: FileScan) -> None:
-        self.tree, self.scan = tree, scan
+        self.tree = tree
+        self.scan = scan
 
     @cached_property
     def outline(self) -> Outline:
@@ -43,56 +46,66 @@ class SourceFile:
 
     @cached_property
     def macros(self) -> frozenset[str]:
-        texts = [self.outline.text, *(read_exact(self.tree, each) for each in self.scan.headers)]
-        return frozenset(name for text in texts for name in _DEFINE.findall(text))
+        """The names that the file and its headers define."""
+        names = _DEFINE.findall(self.outline.text)
+        for header in self.scan.headers:
+            names += _DEFINE.findall(read_exact(self.tree, header))
+        return frozenset(names)
 
     @cached_property
     def hinted_lines(self) -> frozenset[int]:
+        """The lines whose SoCs an `opscan: socs=` comment gives."""
         return frozenset(lex(as_read(self.outline.text)).hints)
 
 
 def find_merges(
-    operator: Operator, sources: dict[str, SourceFile], table: SocTable, options: Options
+    operator: Operator, sources: Mapping[str, SourceFile], table: SocTable, options: Options
 ) -> tuple[list[Merge], list[Remark]]:
-    """What can move, and why the rest cannot."""
-    merges, left = [], []
+    """Return what can move, and why the other calls cannot."""
+    merges = []
+    left = []
     for definition in operator.definitions:
         by_arch: dict[str, list[Registration]] = {}
-        for each in definition.registrations:
-            if arch := table.arch_of(each.soc):
-                by_arch.setdefault(arch, []).append(each)
+        for registration in definition.registrations:
+            if arch := table.arch_of(registration.soc):
+                by_arch.setdefault(arch, []).append(registration)
             elif not options.archs:
-                left.append(Remark(each.file, each.line, f"{each.soc} stays: the SoC table gives it no arch"))
+                message = f"{registration.soc} stays: the SoC table gives it no arch"
+                left.append(Remark(registration.file, registration.line, message))
         for arch, registrations in by_arch.items():
-            # A call by name beside one for its arch is how one SoC gets its own config.
-            if not options.wants(arch) or any(each.arch and not each.condition for each in registrations):
+            move = _as_move(arch, registrations, table)
+            if move is None or not options.wants(arch):
                 continue
-            if not (named := [each for each in registrations if not each.arch]):
-                continue
-            socs = tuple(dict.fromkeys(each.soc for each in named))
-            gains = tuple(soc for soc in table.socs_of(arch) if soc not in socs)
-            move = Move(arch, socs, gains, named[0].file, named[0].line)
             try:
                 sites = _sites(sources[definition.file], definition, registrations)
                 _check_gains(move, operator, options)
                 merges.append(Merge(definition.type, move, sites))
             except Unsafe as unsafe:
-                left.append(stays(move, unsafe.remark))
+                left.append(move.refused(unsafe.remark))
             except Unreadable as error:
-                left.append(stays(move, Remark(definition.file, 1, f"the file or a header {error}")))
+                left.append(move.refused(Remark(definition.file, 1, f"the file or a header {error}")))
     return merges, left
 
 
-def stays(move: Move, reason: Remark) -> Remark:
-    return reason.within(f"{', '.join(move.socs)} {'stays' if len(move.socs) == 1 else 'stay'}")
+def _as_move(arch: str, registrations: Sequence[Registration], table: SocTable) -> Move | None:
+    """Return None if these registrations of one arch have nothing to move."""
+    by_name = [registration for registration in registrations if not registration.arch]
+    # A call by name beside a call for its arch is how one SoC gets its own config.
+    has_moved = any(registration.arch and not registration.condition for registration in registrations)
+    if has_moved or not by_name:
+        return None
+    socs = tuple(dict.fromkeys(registration.soc for registration in by_name))
+    gains = tuple(soc for soc in table.socs_of(arch) if soc not in socs)
+    return Move(arch, socs, gains, by_name[0].file, by_name[0].line)
 
 
 def _check_gains(move: Move, operator: Operator, options: Options) -> None:
     if not move.gains:
         return
-    for each in operator.registrations:
-        if each.soc in move.gains:
-            raise Unsafe(move.file, move.line, f"{each.soc} has its own config, from {each.file}:{each.line}")
+    for registration in operator.registrations:
+        if registration.soc in move.gains:
+            place = f"{registration.file}:{registration.line}"
+            raise Unsafe(move.file, move.line, f"{registration.soc} has its own config, from {place}")
     would_add = f"{move.arch} would add {', '.join(move.gains)}"
     if not options.widen:
         raise Unsafe(move.file, move.line, f"{would_add} (--widen allows that)")
@@ -101,20 +114,23 @@ def _check_gains(move: Move, operator: Operator, options: Options) -> None:
 
 
 def _sites(source: SourceFile, definition: Definition, registrations: Sequence[Registration]) -> tuple[Site, ...]:
-    for each in registrations:
-        if reason := _why_out_of_reach(source, definition, each):
-            raise Unsafe(each.file, each.line, reason)
-    runs = Counter((each.soc, each.line) for each in registrations)
-    found = (site for (soc, line), count in runs.items() for site in _sites_on_line(source, soc, line, count))
-    sites = sorted(found, key=lambda site: site.link.start)
+    """Return the written calls that make these registrations. Raises Unsafe if they cannot merge."""
+    for registration in registrations:
+        if reason := _why_not_editable(source, definition, registration):
+            raise Unsafe(registration.file, registration.line, reason)
+    sites = []
+    runs = Counter((registration.soc, registration.line) for registration in registrations)
+    for (soc, line), run_count in runs.items():
+        sites += _sites_on_line(source, soc, line, run_count)
+    sites.sort(key=lambda site: site.link.start)
     if len(sites) > 1 and (reason := why_configs_may_differ(source.outline, sites, source.macros)):
-        if len({each.soc for each in sites}) < len(sites):
+        if len({site.soc for site in sites}) < len(sites):
             reason = f"a SoC is registered twice, and {reason}"
         raise Unsafe(definition.file, sites[0].line, reason)
     return tuple(sites)
 
 
-def _why_out_of_reach(source: SourceFile, definition: Definition, registration: Registration) -> str | None:
+def _why_not_editable(source: SourceFile, definition: Definition, registration: Registration) -> str | None:
     if registration.condition:
         return f"the call depends on an open condition, {registration.condition}"
     if registration.via:
@@ -124,27 +140,35 @@ def _why_out_of_reach(source: SourceFile, definition: Definition, registration: 
     if is_linked(source.tree, definition.file):
         return "the file is reached through a symbolic link"
     for other in source.scan.definitions:
-        if other.type != definition.type and any(_is_same_call(each, registration) for each in other.registrations):
+        if other.type != definition.type and _call_of(registration) in map(_call_of, other.registrations):
             return f"the same line registers for {other.type} too"
     return None
 
 
-def _is_same_call(one: Registration, other: Registration) -> bool:
-    return (one.soc, one.arch, one.file, one.line) == (other.soc, other.arch, other.file, other.line)
+def _call_of(registration: Registration) -> tuple[str, str | None, str, int]:
+    """Return what identifies the written call, whatever its condition is."""
+    return registration.soc, registration.arch, registration.file, registration.line
 
 
-def _sites_on_line(source: SourceFile, soc: str, line: int, runs: int) -> list[Site]:
-    outline = source.outline
-    found = [each for each in source.sites if (each.line, each.soc) == (line, soc)]
-    spans = [(outline.line(each.chain.statement.start), outline.line(each.chain.statement.end - 1)) for each in found]
-    if any(first <= each <= last for first, last in spans or [(line, line)] for each in source.hinted_lines):
+def _sites_on_line(source: SourceFile, soc: str, line: int, run_count: int) -> list[Site]:
+    sites = [site for site in source.sites if site.line == line and site.soc == soc]
+    if _is_hinted(source, line, sites):
         reason = "an `opscan: socs=` comment gives its SoCs"
-    elif len(found) == runs:
-        return found
-    elif found:
+    elif len(sites) == run_count:
+        return sites
+    elif sites:
         reason = "the calls on this line do not each run exactly once"
-    elif sdk.AT_FILE_SCOPE in "".join(as_read(outline.text).split("\n")[line - 1 : line]):
+    elif sdk.AT_FILE_SCOPE in "".join(as_read(source.outline.text).split("\n")[line - 1 : line]):
         reason = f"it is registered by the macro {sdk.AT_FILE_SCOPE}, which takes no arch"
     else:
         reason = f'the call is not a statement of its own of the form `{sdk.BY_NAME}("{soc}", ...)`'
     raise Unsafe(source.scan.file, line, reason)
+
+
+def _is_hinted(source: SourceFile, line: int, sites: Sequence[Site]) -> bool:
+    """Whether an `opscan: socs=` comment applies to the line, or to a statement of its calls."""
+    lines = {line}
+    for site in sites:
+        statement = site.chain.statement
+        lines.update(range(source.outline.line(statement.start), source.outline.line(statement.end - 1) + 1))
+    return not lines.isdisjoint(source.hinted_lines)

@@ -1,157 +1,185 @@
-"""An operator's CMake files as written: where a key stands, and what else depends on it."""
+"""An operator's CMake files as they are written: where a word stands, and what else depends on it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 
-from opscan.cmake.syntax import Argument, CMakeSyntaxError, Command, parse
-from opscan.cmake.values import Word
+from opscan.cmake import Argument, CMakeSyntaxError, Command, Word, is_cmake_file, parse
 from opscan.migrate.edits import Edit, as_read, is_linked, read_exact
 from opscan.migrate.outcome import Unsafe
-from opscan.repo.build import BY_ARCH, BY_SOC, CMAKE_FILE, TILING_DIR, cmake_files
-from opscan.repo.layout import HOST_DIR
-from opscan.repo.repository import Repository
+from opscan.repo import HOST_DIR, Repository
+from opscan.repo.operator_cmake import BY_ARCH, BY_SOC, TILING_DIR, cmake_files
 from opscan.tree import Unreadable
-from opscan.tree.paths import join
+from opscan.tree.paths import is_within, join
 
 _KEYWORD = re.compile(r"[A-Z_]+")
-_SOC_LIST = "COMPUTE_UNITS"  # of the commands that set kernel options; it takes no arch names
+_LIST_ELEMENT = re.compile(r"[^;]+")
+_SOC_LIST = "COMPUTE_UNITS"  # a keyword of the commands that set kernel options; it takes no archs
+_NOT_OWN_CODE = frozenset({"build", "third_party"})
+
+FileEdit = tuple[str, Edit]
 
 
 class CMakeFiles:
     def __init__(self, repository: Repository, directory: str, shared_files: frozenset[str]) -> None:
-        self._repository, self._directory, self._shared_files = repository, directory, shared_files
-        self._calls = {(each.file, each.line) for each in repository.build(directory).calls}
+        self._repository = repository
+        self._directory = directory
+        self._shared_files = shared_files
+        self._module_calls = {(call.file, call.line) for call in repository.cmake_of(directory).calls}
         self.texts: dict[str, str] = {}
 
     @cached_property
     def _commands(self) -> list[tuple[str, Command]]:
-        """Of every CMake file in the operator, as those in subdirectories inherit its variables."""
+        """The commands of all the operator's CMake files. Subdirectories inherit its variables."""
         commands = []
-        for file in self._repository.layout.files(self._directory, frozenset({"build", "third_party"})):
-            if file.endswith((CMAKE_FILE, ".cmake")):
+        for file in self._repository.layout.files(self._directory, _NOT_OWN_CODE):
+            if is_cmake_file(file):
                 with suppress(Unreadable, CMakeSyntaxError):  # then no build reads it
                     self.texts[file] = read_exact(self._repository.tree, file)
-                    commands += [(file, each) for each in parse(as_read(self.texts[file]))]
+                    commands += [(file, command) for command in parse(as_read(self.texts[file]))]
         return commands
 
-    def replace(self, word: Word, text: str) -> Edit:
-        self._check_editable(word)
+    def replace(self, word: Word, text: str) -> FileEdit:
+        self._editable_argument(word)
         return self._edit(word.file, word.start, word.start + len(word.text), text)
 
-    def add_beside(self, word: Word, texts: Sequence[str], is_key: bool) -> Edit:
-        """In the word's own style. Other lists of SoCs that read a key's variable gain the names too."""
-        written = self._check_editable(word, (_SOC_LIST,) if is_key else ())
+    def add_after(self, word: Word, texts: Sequence[str], is_key: bool) -> FileEdit:
+        """Add words in the style of this one. A list of SoCs that reads a key's variable gains them too."""
+        argument = self._editable_argument(word, may_follow=(_SOC_LIST,) if is_key else ())
+        if argument.text != word.text:
+            separator = ";"
+        elif argument.kind == "quoted":
+            separator = '" "'
+        else:
+            separator = " "
         end = word.start + len(word.text)
-        if written.text != word.text:
-            return self._edit(word.file, end, end, "".join(f";{each}" for each in texts))
-        quote = '"' if written.kind == "quoted" else ""
-        return self._edit(word.file, end, end, "".join(f"{quote} {quote}{each}" for each in texts))
+        return self._edit(word.file, end, end, "".join(separator + text for text in texts))
 
-    def remove(self, words: set[Word]) -> Iterator[tuple[str, Edit]]:
-        """An argument goes with its quotes; an element of a `;` list goes with one separator."""
-        for word in sorted(words, key=lambda each: (each.file, each.start)):
-            written = self._check_editable(word)
-            gone = {each.start for each in words if (each.file, each.written) == (word.file, written)}
-            starts = [written.start + each.start() for each in re.finditer("[^;]+", written.text)]
-            kept = [each for each in starts if each not in gone]
+    def remove(self, words: set[Word]) -> Iterator[FileEdit]:
+        """An argument goes with its quotes. An element of a `;` list goes with one separator."""
+        removed = {(word.file, word.start) for word in words}
+        for word in sorted(words, key=lambda word: (word.file, word.start)):
+            argument = self._editable_argument(word)
+            starts = [argument.start + element.start() for element in _LIST_ELEMENT.finditer(argument.text)]
+            kept = [start for start in starts if (word.file, start) not in removed]
             start, end = word.start, word.start + len(word.text)
             if not kept:
-                quote = 1 if written.kind == "quoted" else 0
-                start, end = written.start - quote, written.start + len(written.text) + quote
+                quote_length = int(argument.kind == "quoted")
+                start = argument.start - quote_length
+                end = argument.start + len(argument.text) + quote_length
             elif kept[0] < start:
                 start -= 1
             else:
                 end += 1
-            yield word.file, self._edit(word.file, start, end, "")
+            yield self._edit(word.file, start, end, "")
 
-    def _edit(self, file: str, start: int, end: int, text: str) -> Edit:
-        """From places in the text as it was read, which has no BOM and no CRLF."""
+    def _edit(self, file: str, start: int, end: int, text: str) -> FileEdit:
+        """The offsets are those of the CMake reader, which sees no BOM and no CRLF."""
         exact = self.texts[file]
-        skipped = [0] if exact.startswith("\ufeff") else []
-        skipped += (each.end() - 1 for each in re.finditer("\r\n", exact))
-        for position in skipped:
-            start, end = start + (start >= position), end + (end >= position)
-        return Edit(start, end, text)
+        unseen = [line_break.end() - 1 for line_break in re.finditer("\r\n", exact)]
+        if exact.startswith("\ufeff"):
+            unseen.insert(0, 0)
+        for position in unseen:
+            if start >= position:
+                start += 1
+            if end >= position:
+                end += 1
+        return file, Edit(start, end, text)
 
-    def _check_editable(self, word: Word, further_keywords: Sequence[str] = ()) -> Argument:
-        written = word.written
-        command = next((each for file, each in self._commands if file == word.file and written in each.arguments), None)
+    def _editable_argument(self, word: Word, may_follow: Sequence[str] = ()) -> Argument:
+        """Return the argument that spells the word out. Raises Unsafe if an edit could affect more."""
         if word.file not in cmake_files(self._directory) or word.file in self._shared_files:
             raise Unsafe(word.file, word.line, f"{word.text} is set in a file that other operators may read")
         if is_linked(self._repository.tree, word.file):
             raise Unsafe(word.file, word.line, "the file is reached through a symbolic link")
-        if written is None or command is None or written.kind == "bracket":
+        argument = word.written
+        command = self._command_with(word)
+        if argument is None or command is None or argument.kind == "bracket":
             raise Unsafe(word.file, word.line, f"{word.text} is not spelt out here as a plain or quoted word")
-        if variable := _assigned(command):
+        if variable := _assigned_variable(command):
             if _outlives_directory(command):
                 raise Unsafe(word.file, word.line, f"{variable} is set for other directories too")
-            self._check_uses(variable, further_keywords, set())
-        return written
+            self._check_readers(variable, may_follow, set())
+        return argument
 
-    def _check_uses(self, variable: str, further_keywords: Sequence[str], seen: set[str]) -> None:
-        """The variable must serve the tiling keys and directories alone, or follow one of the further keywords."""
-        seen.add(variable)
+    def _command_with(self, word: Word) -> Command | None:
+        for file, command in self._commands:
+            if file == word.file and word.written in command.arguments:
+                return command
+        return None
+
+    def _check_readers(self, variable: str, may_follow: Sequence[str], checked: set[str]) -> None:
+        """The variable may serve only as tiling keys or directories, or after a keyword of `may_follow`."""
+        checked.add(variable)
         mention = re.compile(rf"(?<![\w-]){re.escape(variable)}(?![\w-])")
         for file, command in self._commands:
-            target, keyword = _assigned(command), ""
-            is_call = (file, command.line) in self._calls
-            arguments = command.arguments[1 + (command.name == "list") :] if target else command.arguments
+            if command.name in ("message", "unset"):
+                continue
+            target = _assigned_variable(command)
+            is_module_call = (file, command.line) in self._module_calls
+            allowed = (BY_ARCH, BY_SOC, TILING_DIR) if is_module_call else may_follow
+            arguments = command.arguments
+            if target:
+                arguments = arguments[2:] if command.name == "list" else arguments[1:]
+            keyword = ""
             for argument in arguments:
-                if _KEYWORD.fullmatch(argument.text) and (is_call or argument.text != variable):
+                if _KEYWORD.fullmatch(argument.text) and (is_module_call or argument.text != variable):
                     keyword = argument.text
-                elif not mention.search(argument.text) or command.name in ("message", "unset"):
+                elif not mention.search(argument.text):
                     continue
                 elif target and not _outlives_directory(command):
-                    if target not in seen:
-                        self._check_uses(target, further_keywords, seen)
-                elif keyword not in ((BY_ARCH, BY_SOC, TILING_DIR) if is_call else further_keywords):
+                    if target not in checked:
+                        self._check_readers(target, may_follow, checked)
+                elif keyword not in allowed:
                     raise Unsafe(file, argument.line, f"{command.name}() reads {variable} too")
 
-    def naming_only(self, soc: str, other: str) -> Iterator[tuple[str, Command]]:
-        """The commands that name one SoC and not the other, apart from tests."""
-        tests = join(self._directory, "tests/")
+    def naming_only(self, soc: str, other_soc: str) -> Iterator[tuple[str, Command]]:
+        """Yield the commands outside the tests that name one SoC and not the other."""
+        tests = join(self._directory, "tests")
         for file, command in self._commands:
-            if not file.startswith(tests) and _names(command, soc) and not _names(command, other):
+            if not is_within(file, tests) and _names(command, soc) and not _names(command, other_soc):
                 yield file, command
 
-    def tiling_guard(self, soc: str, other: str) -> tuple[str, Command] | None:
-        """An if() that tells the two SoCs apart, around a command that decides which tiling is built."""
-        guards: list[list[Command]] = []
+    def tiling_guard(self, soc: str, other_soc: str) -> tuple[str, Command] | None:
+        """Return an if() that tells the two SoCs apart, around a command that decides about tiling."""
+        open_ifs: list[list[Command]] = []  # each with its branches so far
         for file, command in self._commands:
             if file not in cmake_files(self._directory):
                 continue
             if command.name == "if":
-                guards.append([command])
-            elif command.name == "elseif" and guards:
-                guards[-1].append(command)
+                open_ifs.append([command])
+            elif command.name == "elseif" and open_ifs:
+                open_ifs[-1].append(command)
             elif command.name == "endif":
-                del guards[-1:]
-            elif (file, command.line) in self._calls or _decides_tiling(command):
-                for guard in (each for branches in guards for each in branches):
-                    if _names(guard, soc) != _names(guard, other):
+                del open_ifs[-1:]
+            elif (file, command.line) in self._module_calls or _decides_tiling(command):
+                for guard in chain.from_iterable(open_ifs):
+                    if _names(guard, soc) != _names(guard, other_soc):
                         return file, guard
         return None
 
 
-def _assigned(command: Command) -> str | None:
-    texts = [each.text for each in command.arguments]
-    if command.name == "set" and texts:
-        return texts[0]
-    return texts[1] if command.name == "list" and texts[:1] in (["APPEND"], ["PREPEND"]) and texts[1:] else None
+def _assigned_variable(command: Command) -> str | None:
+    match command.name, [argument.text for argument in command.arguments]:
+        case ("set", [variable, *_]) | ("list", ["APPEND" | "PREPEND", variable, *_]):
+            return str(variable)
+    return None
 
 
 def _outlives_directory(command: Command) -> bool:
-    return any(each.text in ("CACHE", "PARENT_SCOPE") for each in command.arguments)
+    return any(argument.text in ("CACHE", "PARENT_SCOPE") for argument in command.arguments)
 
 
 def _names(command: Command, soc: str) -> bool:
-    return any(soc in re.findall(r"\w+", each.text.lower()) for each in command.arguments)
+    return any(soc in re.findall(r"\w+", argument.text.lower()) for argument in command.arguments)
 
 
 def _decides_tiling(command: Command) -> bool:
-    texts = " ".join(each.text.lower() for each in command.arguments)
+    arguments = " ".join(argument.text.lower() for argument in command.arguments)
     if command.name == "add_subdirectory":
-        return HOST_DIR in texts or "tiling" in texts or texts.startswith("arch")
-    return command.name == "return" or (command.name == "target_sources" and "tiling" in texts)
+        return HOST_DIR in arguments or "tiling" in arguments or arguments.startswith("arch")
+    if command.name == "target_sources":
+        return "tiling" in arguments
+    return command.name == "return"

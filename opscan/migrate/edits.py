@@ -1,4 +1,4 @@
-"""Files as text that turns back into the very same bytes, and edits of that text."""
+"""Reads a file as text that turns back into the same bytes, and edits that text."""
 
 import re
 from collections.abc import Iterable
@@ -7,22 +7,27 @@ from typing import NamedTuple
 from opscan.tree import Tree, source_text
 from opscan.tree.overlay import OverlayTree
 
-_LINE_END = re.compile(r"[ \t]*(\r\n?|\n)?")
+_BLANKS = re.compile(r"[ \t]*(?P<line_break>\r\n?|\n)?")
 
 
 class Edit(NamedTuple):
+    """Puts a text in the place of the characters from `start` up to `end`."""
+
     start: int
     end: int
     text: str
 
 
 class Rewrite(NamedTuple):
+    """The whole text of a file, before and after its edits."""
+
     file: str
     old: str
     new: str
 
 
 def read_exact(tree: Tree, file: str) -> str:
+    """Return the text with its BOM, its own line ends, and the bytes that are not UTF-8."""
     return tree.read(file).decode("utf-8", "surrogateescape")
 
 
@@ -31,45 +36,59 @@ def to_bytes(text: str) -> bytes:
 
 
 def as_read(text: str) -> str:
-    """What the readers of C++ and CMake would be given for a file of this text."""
+    """Return what the readers of C++ and CMake see of a file that has this exact text."""
     return source_text(to_bytes(text))
 
 
 def is_linked(tree: Tree, file: str) -> bool:
-    """Whether the path leads through a symbolic link. A rename would cut the link, and git applies no diff there."""
+    """Whether the path leads through a symbolic link.
+
+    A rename would cut such a link, and git applies no diff there.
+    """
     return tree.resolve(file) != tree.from_root(file)
 
 
 def with_rewrites(tree: Tree, rewrites: Iterable[Rewrite]) -> Tree:
+    """Return the tree as it would be once the files are written."""
     return OverlayTree(tree, {rewrite.file: to_bytes(rewrite.new) for rewrite in rewrites})
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
-    """An edit that puts nothing in takes its white space along, and its line if nothing else is left on it."""
-    pieces: list[str] = []
-    gaps, done = [], 0
+    """Return the edited text. A removal also takes its white space, and its line if that is empty."""
+    edited = ""
+    removals = []  # their offsets in the edited text
+    copied = 0
     for edit in sorted(set(edits)):
-        pieces += [text[done : edit.start], edit.text]
-        done = edit.end
+        edited += text[copied : edit.start] + edit.text
+        copied = edit.end
         if not edit.text:
-            gaps.append(sum(map(len, pieces)))
-    text = "".join(pieces) + text[done:]
-    closed_from = len(text) + 1
-    for gap in reversed(gaps):
-        if gap < closed_from:
-            closed_from, end = _blank_around(text, gap)
-            text = text[:closed_from] + text[end:]
-    return text
+            removals.append(len(edited))
+    edited += text[copied:]
+
+    tidy_from = len(edited) + 1
+    for removal in reversed(removals):
+        if removal < tidy_from:
+            tidy_from, end = _surplus_space(edited, removal)
+            edited = edited[:tidy_from] + edited[end:]
+    return edited
 
 
-def _blank_around(text: str, gap: int) -> tuple[int, int]:
-    """The white space that a removal has left without purpose."""
-    start = len(text[:gap].rstrip(" \t"))
-    after = _LINE_END.match(text, gap)
-    assert after
-    if text[start - 1 : start] in "\r\n":
-        return (start, after.end()) if after[1] else (gap, after.end())
-    if after[1] or text.startswith(")", gap):
-        return start, after.start(1) if after[1] else gap
-    # Between two things on one line, the space before the gap stays if there is any.
-    return (gap, after.end()) if start < gap else (gap, gap)
+def _surplus_space(text: str, removal: int) -> tuple[int, int]:
+    """Return the start and the end of the white space that a removal has made useless."""
+    space_start = len(text[:removal].rstrip(" \t"))
+    after = _BLANKS.match(text, removal)
+    assert after, "the pattern matches any text"
+    starts_line = space_start == 0 or text[space_start - 1] in "\r\n"
+    ends_line = bool(after["line_break"])
+    if starts_line and ends_line:
+        return space_start, after.end()
+    if ends_line:
+        return space_start, after.start("line_break")
+    if starts_line:
+        return removal, after.end()
+    if text.startswith(")", removal):
+        return space_start, removal
+    # Something stands on both sides. The space before the removal stays, if there is any.
+    if space_start < removal:
+        return removal, after.end()
+    return removal, removal

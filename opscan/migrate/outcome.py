@@ -1,4 +1,4 @@
-"""What a migration is asked to do, and what it comes to."""
+"""What a migration is asked to do, and what comes of it."""
 
 from typing import NamedTuple
 
@@ -10,18 +10,20 @@ class Options(NamedTuple):
     widen: bool
     archs: frozenset[str]  # empty for all
     cmake_knows_archs: bool
-    shared_files: frozenset[str] = frozenset()  # other operators read these too, and would be widened unseen
+    shared_files: frozenset[str] = frozenset()  # files that operators of several directories read
 
     def wants(self, arch: str) -> bool:
         return not self.archs or arch in self.archs
 
 
 class Remark(NamedTuple):
+    """Something that the user is told about a place in a file."""
+
     file: str
     line: int
     message: str
 
-    def within(self, consequence: str) -> "Remark":
+    def as_reason_for(self, consequence: str) -> "Remark":
         return self._replace(message=f"{consequence}: {self.message}")
 
 
@@ -29,10 +31,15 @@ class Move(NamedTuple):
     """The calls of one definition for one arch become one call."""
 
     arch: str
-    socs: tuple[str, ...]  # that were registered before
-    gains: tuple[str, ...]
+    socs: tuple[str, ...]  # those that were registered before
+    gains: tuple[str, ...]  # those that only the new call registers
     file: str
     line: int
+
+    def refused(self, reason: Remark) -> Remark:
+        """Return the remark that says why this move is not made."""
+        verb = "stays" if len(self.socs) == 1 else "stay"
+        return reason.as_reason_for(f"{', '.join(self.socs)} {verb}")
 
 
 class Outcome(NamedTuple):
@@ -40,31 +47,40 @@ class Outcome(NamedTuple):
 
     operator: str
     moves: tuple[Move, ...] = ()
-    moved_keys: tuple[str, ...] = ()  # the archs that CMake's keys now name
-    left: tuple[Remark, ...] = ()  # the calls that stay, and why
+    moved_keys: tuple[str, ...] = ()  # the archs that become tiling keys
+    left: tuple[Remark, ...] = ()  # what stays, and why
     notes: tuple[Remark, ...] = ()  # what is left to do by hand
     problems: tuple[Problem, ...] = ()
 
     @property
-    def changes(self) -> bool:
+    def is_changed(self) -> bool:
         return bool(self.moves or self.moved_keys)
 
+    @property
+    def gains(self) -> list[str]:
+        return sorted({soc for move in self.moves for soc in move.gains})
+
     def given_up(self, reason: Remark) -> "Outcome":
-        return self._replace(moves=(), moved_keys=(), notes=(), left=(*self.left, reason)) if self.changes else self
+        if not self.is_changed:
+            return self
+        return self._replace(moves=(), moved_keys=(), notes=(), left=(*self.left, reason))
 
 
 class Change(NamedTuple):
-    """Files that are written all or not at all, and their operators: one, unless several share a file."""
+    """Files that are written together or not at all.
+
+    They belong to one operator, or to several that share a file.
+    """
 
     outcomes: tuple[Outcome, ...]
     rewrites: tuple[Rewrite, ...] = ()
 
     def given_up(self, reason: Remark) -> "Change":
-        return Change(tuple(each.given_up(reason) for each in self.outcomes))
+        return Change(tuple(outcome.given_up(reason) for outcome in self.outcomes))
 
 
 class Unsafe(Exception):
-    """Why something is left as it is."""
+    """An edit cannot be shown to be safe. The remark says why."""
 
     def __init__(self, file: str, line: int, message: str) -> None:
         super().__init__(message)

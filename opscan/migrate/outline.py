@@ -1,4 +1,4 @@
-"""A C++ file as written: its comments, directives and statements, each with its exact place.
+"""A C++ file as it is written: its comments, directives and statements, each with its offsets.
 
 The scanner reads preprocessed code, in which only line numbers survive. An edit needs offsets.
 """
@@ -8,85 +8,95 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opscan.cpp.text.lexer import CHARACTER
+from opscan.cpp.text.brackets import closing_bracket, marks
+from opscan.cpp.text.comments import comment_spans, mask
 
 LINE_BREAK = re.compile(r"\r\n?|\n")
-_REST_OF_LINE = r"(?:[^\r\n\\]+|\\[ \t]*(?:\r\n?|\n)|\\)*"
-_NOT_CODE = re.compile(
-    rf"(?P<comment>//{_REST_OF_LINE}|/\*.*?\*/)"
-    r'|R"(?P<tag>[^\s()\\"]{0,16})\(.*?\)(?P=tag)"'
-    rf'|"(?:[^"\\\r\n]|\\\r\n|\\.)*"|{CHARACTER}',
-    re.DOTALL,
+FILE_SCOPE = -1  # stands for the block of a statement that is in no braces
+
+_DIRECTIVE = re.compile(
+    r"""
+    (?<![^\r\n]) [ \t\f\v]*                 # the start of a line
+    (?P<sign>\#) [ \t]* (?P<name>\w*)
+    (?:
+        [^\r\n\\]+
+      | \\ [ \t]* (?:\r\n?|\n)              # a backslash continues the line
+      | \\
+    )*
+    """,
+    re.VERBOSE,
 )
-_DIRECTIVE = re.compile(rf"(?<![^\r\n])[ \t\f\v]*#[ \t]*(\w*){_REST_OF_LINE}")
-_MARK = re.compile(r"[(){};]")
 _VISIBLE = re.compile(r"\S")
 
-
-class Span(NamedTuple):
-    start: int
-    end: int
+# The branches of `#if` that are open at some place. Each is known by the offset where it starts.
+Branches = tuple[int, ...]
 
 
 class Directive(NamedTuple):
     name: str
     start: int  # of its `#`
     end: int  # before its line break
-    region: tuple[int, ...]  # the branches of #if that are open after it, each known by where it starts
+    branches: Branches  # those that are open after it
 
 
 class Statement(NamedTuple):
-    """Code up to a `;` or a block's `}`. With `if (x) f();` that is the whole, never `f();` alone."""
+    """Code up to a `;`, or up to the `}` of a block. `if (x) f();` is one statement."""
 
     start: int
     end: int
-    block: int  # where the brace stands that opens its block, or -1
+    block: int  # the offset of the brace that opens its block, or FILE_SCOPE
 
 
 class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.comments: list[Span] = []
         self.directives: list[Directive] = []
-        masked = _NOT_CODE.sub(self._mask, text.replace("\ufeff", " "))
-        # As long as the text, with spaces for comments and directives, and nothing but `"` in literals.
-        self.code = _DIRECTIVE.sub(self._take_directive, masked)
-        self.statements = sorted(self._statements())
-        self._line_starts = [0, *(each.end() for each in LINE_BREAK.finditer(text))]
-
-    def _mask(self, match: re.Match[str]) -> str:
-        if match["comment"]:
-            self.comments.append(Span(*match.span()))
-        return (" " if match["comment"] else '"') * len(match[0])
+        self._comments = list(comment_spans(text))
+        self._line_starts = [0, *(line_break.end() for line_break in LINE_BREAK.finditer(text))]
+        # `code` is as long as the text. Comments and directives are spaces, and literals are all `"`.
+        self.code = _DIRECTIVE.sub(self._take_directive, mask(text.replace("\ufeff", " ")))
+        # The bracket matcher would read a run of `"` as the start of a string.
+        self._without_literals = self.code.replace('"', " ")
+        self.statements = sorted(self._find_statements())
 
     def _take_directive(self, match: re.Match[str]) -> str:
-        name, region = match[1], self.region(match.start())
+        name = match["name"]
+        branches = self.branches_at(match.start())
         if name.startswith(("el", "endif")):
-            region = region[:-1]
+            branches = branches[:-1]
         if name.startswith(("if", "el")):
-            region = (*region, match.start())
-        self.directives.append(Directive(name, match.start() + match[0].index("#"), match.end(), region))
+            branches = (*branches, match.start())
+        self.directives.append(Directive(name, match.start("sign"), match.end(), branches))
         return " " * len(match[0])
 
-    def _statements(self) -> Iterator[Statement]:
-        opened: list[tuple[str, int, int]] = []  # each bracket, with the statement and the block that it interrupts
-        start, block = 0, -1
-        for mark in _MARK.finditer(self.code):
-            symbol = mark[0]
-            if symbol in "({":
-                opened.append((symbol, start, block))
-                if symbol == "{":
-                    start, block = mark.end(), mark.start()
+    def _find_statements(self) -> Iterator[Statement]:
+        start = 0
+        block = FILE_SCOPE
+        is_in_parentheses = False
+        interrupted: list[tuple[int, int, bool]] = []  # those three, at each bracket that is open
+        for mark in marks(self._without_literals):
+            if mark.symbol in "({":
+                interrupted.append((start, block, is_in_parentheses))
+                is_in_parentheses = mark.symbol == "("
+                if mark.symbol == "{":
+                    start = mark.end
+                    block = mark.position
                 continue
-            if symbol != ";" and opened:
-                _, start, block = opened.pop()
-            if symbol != ")" and not (opened and opened[-1][0] == "("):
-                yield Statement(self.next_code(start), mark.end(), block)
-                start = mark.end()
+            if mark.opening:
+                start, block, is_in_parentheses = interrupted.pop()
+            if mark.symbol != ")" and not is_in_parentheses:
+                yield Statement(self.next_code(start), mark.end, block)
+                start = mark.end
+
+    def closing_bracket(self, opening: int, end: int) -> int | None:
+        return closing_bracket(self._without_literals, opening, end)
 
     def next_code(self, position: int) -> int:
+        """Return the offset of the first code at or after the position."""
         visible = _VISIBLE.search(self.code, position)
-        return visible.start() if visible else len(self.code)
+        if visible is None:
+            return len(self.code)
+        return visible.start()
 
     def line(self, position: int) -> int:
         return bisect_right(self._line_starts, position)
@@ -95,20 +105,25 @@ class Outline:
         return self._line_starts[self.line(position) - 1]
 
     def line_break(self, position: int) -> str:
-        """The one that ends this line, or else the file's first."""
+        """Return the line break that ends this line, or else the first one of the file."""
         found = LINE_BREAK.search(self.text, position) or LINE_BREAK.search(self.text)
-        return found[0] if found else "\n"
+        if found is None:
+            return "\n"
+        return found[0]
 
-    def region(self, position: int) -> tuple[int, ...]:
-        before = bisect_right(self.directives, position, key=lambda each: each.start)
-        return self.directives[before - 1].region if before else ()
+    def branches_at(self, position: int) -> Branches:
+        count_before = bisect_right(self.directives, position, key=lambda directive: directive.start)
+        if count_before == 0:
+            return ()
+        return self.directives[count_before - 1].branches
 
     def directives_in(self, start: int, end: int) -> list[Directive]:
-        return [each for each in self.directives if start <= each.start < end]
+        return [directive for directive in self.directives if start <= directive.start < end]
 
     def comments_in(self, start: int, end: int) -> list[str]:
-        return [self.text[each.start : each.end] for each in self.comments if start <= each.start < end]
+        spans = [span for span in self._comments if start <= span.start < end]
+        return [self.text[span.start : span.end] for span in spans]
 
     def compact(self, start: int, end: int) -> str:
-        """Code without any white space, for comparing."""
+        """Return the code without white space, so that it can be compared."""
         return "".join(self.code[start:end].split())

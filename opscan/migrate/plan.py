@@ -1,169 +1,180 @@
-"""Plans the migration of operators, and proves each plan by scanning the text that it would write."""
+"""Plans the migration of operators. Each plan is verified on the text that it would write."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
 
-from opscan.facts import Definition, FileScan, Problem
+from opscan.facts import FileScan
 from opscan.migrate.advice import Adviser
-from opscan.migrate.calls import Merge, SourceFile, find_merges, stays
+from opscan.migrate.calls import Merge, SourceFile, find_merges
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.cpp_edits import rewritten
-from opscan.migrate.edits import Rewrite, with_rewrites
+from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Change, Options, Outcome, Remark, Unsafe
 from opscan.migrate.selection import Selected, shared_files
-from opscan.repo.layout import OperatorDir
-from opscan.repo.operator import Operator
-from opscan.repo.repository import Repository
+from opscan.migrate.verification import verify_socs
+from opscan.repo import Operator, Repository
+from opscan.repo.tiling import Tiling
 
 _KEYS_STAY = "the keys keep SoC names"
 
 
-class Foresight(Protocol):
-    """What `opscan check` knows about one operator directory."""
-
-    def missing_tiling(self, soc: str) -> Problem | None: ...
-
-    def denial(self, soc: str) -> Problem | None: ...
-
-
-def plan(
-    repository: Repository,
-    selection: Sequence[Selected],
-    options: Options,
-    foresee: Callable[[Repository, OperatorDir], Foresight],
-) -> list[Change]:
+def plan(repository: Repository, selection: Sequence[Selected], options: Options) -> list[Change]:
     if options.widen and selection:
         options = options._replace(shared_files=shared_files(repository))
     adviser = Adviser(repository)
 
     def plan_directory(selected: Selected) -> list[Change]:
-        return _Directory(repository, selected, options, adviser, foresee(repository, selected.directory)).changes()
+        return _DirectoryPlanner(repository, selected, options, adviser).changes()
 
-    return [each for changes in repository.runner.map(plan_directory, selection, "Planning") for each in changes]
+    return list(chain.from_iterable(repository.runner.map(plan_directory, selection, "Planning")))
 
 
-class _Directory:
-    """The operators of a flat project share their CMake, and may share files."""
+class _Draft(NamedTuple):
+    """What the C++ of an operator allows, before its tiling keys have had their say."""
 
-    def __init__(
-        self, repository: Repository, selected: Selected, options: Options, adviser: Adviser, foresight: Foresight
-    ) -> None:
-        self._repository, self._selected, self._options, self._adviser = repository, selected, options, adviser
-        self._foresight = foresight
-        self._all = repository.operators_in(selected.directory)
-        self._sources = {each.file: SourceFile(repository.tree, each) for each in _whole_scans(self._all)}
+    operator: Operator
+    merges: Sequence[Merge]
+    outcome: Outcome
+
+
+class _DirectoryPlanner:
+    """Plans one directory. The operators of a flat project share their CMake, and may share files."""
+
+    def __init__(self, repository: Repository, selected: Selected, options: Options, adviser: Adviser) -> None:
+        self._repository = repository
+        self._options = options
+        self._adviser = adviser
+        self._directory = selected.directory.path
+        self._selected = selected.operators
+        self._all_operators = repository.operators_in(selected.directory)
+        scans = _whole_scans(self._all_operators)
+        self._sources = {scan.file: SourceFile(repository.tree, scan) for scan in scans}
 
     def changes(self) -> list[Change]:
-        operators = self._selected.operators
-        has_keys = len(operators) > 1 and any(each.keys for each in self._repository.build(self._path).calls)
-        groups = [operators] if has_keys and self._options.cmake_knows_archs else _sharing_files(operators)
-        return [self._change(each) for each in groups]
-
-    @property
-    def _path(self) -> str:
-        return self._selected.directory.path
+        has_keys = any(call.keys for call in self._repository.cmake_of(self._directory).calls)
+        if has_keys and self._options.cmake_knows_archs:
+            return [self._change(self._selected)]
+        return [self._change(group) for group in _groups_sharing_files(self._selected)]
 
     def _change(self, operators: Sequence[Operator]) -> Change:
-        registered = frozenset(soc for each in self._all for soc in each.socs)
-        keys = Keys(self._repository, self._path, registered, self._options)
-        found = [(each, *self._find(each, keys)) for each in operators]
-        if self._options.cmake_knows_archs and not any(each.problems for each in self._all):
-            # Keys also catch up with calls that moved earlier.
-            earlier = {arch for each in operators for arch in _archs(each) if self._options.wants(arch)}
-            keys.follow([merge.move for _, merges, _ in found for merge in merges], earlier)
-        outcomes = tuple(self._settle(*each, keys) for each in found)
-        accepted = [
-            merge
-            for (_, merges, _), outcome in zip(found, outcomes, strict=True)
-            for merge in merges
-            if merge.move in outcome.moves
-        ]
-        try:
-            # CMake first: keys that name archs serve the old calls too, should the process be killed in between.
-            return Change(outcomes, (*keys.rewrites(), *self._rewrite(accepted)))
-        except Unsafe as unsafe:
-            return Change(outcomes).given_up(unsafe.remark)
+        registered = frozenset(soc for operator in self._all_operators for soc in operator.socs)
+        keys = Keys(self._repository, self._directory, registered, self._options)
+        drafts = [self._draft(operator, keys) for operator in operators]
+        has_problems = any(operator.problems for operator in self._all_operators)
+        if self._options.cmake_knows_archs and not has_problems:
+            moves = [merge.move for draft in drafts for merge in draft.merges]
+            earlier_archs = set().union(*map(_registered_archs, operators))
+            keys.follow(moves, set(filter(self._options.wants, earlier_archs)))
 
-    def _find(self, operator: Operator, keys: Keys) -> tuple[list[Merge], Outcome]:
-        outcome = Outcome(f"{operator.path} ({operator.name})" if operator.is_flat else operator.path)
+        outcomes = []
+        accepted = []
+        for draft in drafts:
+            outcome = self._settle(draft, keys)
+            outcomes.append(outcome)
+            accepted += [merge for merge in draft.merges if merge.move in outcome.moves]
+        try:
+            # CMake is written first. Arch keys serve the old calls too, if the process is killed then.
+            return Change(tuple(outcomes), (*keys.rewrites(), *self._rewrites(accepted)))
+        except Unsafe as unsafe:
+            return Change(tuple(outcomes)).given_up(unsafe.remark)
+
+    def _draft(self, operator: Operator, keys: Keys) -> _Draft:
+        outcome = Outcome(operator.path)
+        if operator.is_flat:
+            outcome = Outcome(f"{operator.path} ({operator.name})")
         if operator.problems:
-            return [], outcome._replace(problems=operator.problems)
+            return _Draft(operator, [], outcome._replace(problems=operator.problems))
         merges, left = find_merges(operator, self._sources, self._repository.table, self._options)
         if merges and self._options.cmake_knows_archs and keys.before.tiling_problems:
-            return [], outcome._replace(problems=keys.before.tiling_problems)
-        sound = []
+            return _Draft(operator, [], outcome._replace(problems=keys.before.tiling_problems))
+        kept = []
         for merge in merges:
-            move = merge.move
-            if move.gains and (fault := self._foresight.missing_tiling(move.socs[0])):
-                left.append(stays(move, Remark(*fault).within(f"{', '.join(move.gains)} would get no tiling")))
+            if reason := self._why_sibling_has_no_tiling(operator, merge):
+                left.append(merge.move.refused(reason))
             else:
-                sound.append(merge)
-        return sound, outcome._replace(left=tuple(left))
+                kept.append(merge)
+        return _Draft(operator, kept, outcome._replace(left=tuple(left)))
 
-    def _settle(self, operator: Operator, merges: Sequence[Merge], outcome: Outcome, keys: Keys) -> Outcome:
-        """Drops the moves whose gained SoCs would lack tiling, where CMake could have given it."""
-        moves, left, notes = [], list(outcome.left), []
-        for move in (each.move for each in merges):
+    def _why_sibling_has_no_tiling(self, operator: Operator, merge: Merge) -> Remark | None:
+        gains = merge.move.gains
+        sibling = merge.move.socs[0]
+        if gains and (lack := Tiling(self._repository, operator).missing().get(sibling)):
+            reason = Remark(lack.file, lack.line, f"{sibling} has none itself; see `opscan rules no-tiling-source`")
+            return reason.as_reason_for(f"{', '.join(gains)} would get no tiling")
+        return None
+
+    def _settle(self, draft: _Draft, keys: Keys) -> Outcome:
+        """Drop the moves whose gained SoCs would lack tiling, and collect the notes of the others."""
+        moves = []
+        notes = []
+        left = list(draft.outcome.left)
+        for merge in draft.merges:
+            move = merge.move
+            gains = ", ".join(move.gains)
             gap = keys.guarded_tiling(move) or keys.missing_tiling(move)
             obstacle = keys.obstacles.get(move.arch)
             if gap and self._options.cmake_knows_archs:
-                left.append(stays(move, (obstacle or gap).within(f"{', '.join(move.gains)} would not get its tiling")))
+                reason = obstacle or gap
+                left.append(move.refused(reason.as_reason_for(f"{gains} would not get its tiling")))
                 continue
             moves.append(move)
             if gap:
-                notes.append(gap.within(f"give {', '.join(move.gains)} the same tiling by hand"))
+                notes.append(gap.as_reason_for(f"give {gains} the same tiling by hand"))
             elif obstacle:
-                notes.append(obstacle.within(_KEYS_STAY))
-            notes += self._adviser.for_gains(operator, move, keys)
-            notes += (Remark(*each) for each in map(self._foresight.denial, move.gains) if each)
-        left += [each.within(_KEYS_STAY) for arch, each in keys.obstacles.items() if arch in _archs(operator)]
-        archs = _archs(operator) | {each.arch for each in moves}
-        moved_keys = tuple(each for each in keys.moved if each in archs)
-        return outcome._replace(moves=tuple(moves), moved_keys=moved_keys, left=tuple(left), notes=tuple(notes))
+                notes.append(obstacle.as_reason_for(_KEYS_STAY))
+            notes += self._adviser.notes_on_gains(draft.operator, move, keys)
 
-    def _rewrite(self, merges: Sequence[Merge]) -> list[Rewrite]:
+        earlier_archs = _registered_archs(draft.operator)
+        for arch, obstacle in keys.obstacles.items():
+            if arch in earlier_archs:
+                left.append(obstacle.as_reason_for(_KEYS_STAY))
+        own_archs = earlier_archs | {move.arch for move in moves}
+        return draft.outcome._replace(
+            moves=tuple(moves),
+            moved_keys=tuple(arch for arch in keys.moved if arch in own_archs),
+            left=tuple(left),
+            notes=tuple(notes),
+        )
+
+    def _rewrites(self, merges: Sequence[Merge]) -> list[Rewrite]:
         rewrites = []
-        for file in sorted({each.move.file for each in merges}):
-            source, own = self._sources[file], [each for each in merges if each.move.file == file]
-            rewrite = Rewrite(file, source.outline.text, rewritten(source.outline, own))
-            scan = self._repository.scanner_on(with_rewrites(self._repository.tree, [rewrite])).scan(file)
-            expected = {each.type: self._expected(each, own) for each in source.scan.definitions}
-            if scan.problems or {each.type: _summary(each) for each in scan.definitions} != expected:
-                cause = scan.problems[0].message if scan.problems else "other SoCs than it should"
-                raise Unsafe(file, own[0].move.line, f"nothing moves, as scanning the new text gave: {cause}")
+        for file in sorted({merge.move.file for merge in merges}):
+            source = self._sources[file]
+            merges_in_file = [merge for merge in merges if merge.move.file == file]
+            rewrite = Rewrite(file, source.outline.text, rewritten(source.outline, merges_in_file))
+            verify_socs(self._repository, source.scan, rewrite, merges_in_file)
             rewrites.append(rewrite)
         return rewrites
 
-    def _expected(self, definition: Definition, merges: Iterable[Merge]) -> Counter[tuple[str, str | None, str | None]]:
-        moves = [each.move for each in merges if each.type == definition.type]
-        moved = {soc: each.arch for each in moves for soc in (*each.socs, *each.gains)}
-        kept = {entry: count for entry, count in _summary(definition).items() if entry[0] not in moved}
-        return Counter(kept) + Counter((soc, arch, None) for soc, arch in moved.items())
 
-
-def _archs(operator: Operator) -> set[str]:
-    return {each.arch for each in operator.registrations if each.arch}
-
-
-def _summary(definition: Definition) -> Counter[tuple[str, str | None, str | None]]:
-    return Counter((each.soc, each.arch, each.condition) for each in definition.registrations)
+def _registered_archs(operator: Operator) -> set[str]:
+    return {registration.arch for registration in operator.registrations if registration.arch}
 
 
 def _whole_scans(operators: Iterable[Operator]) -> Iterable[FileScan]:
-    """An operator's scan of a file has only its own definitions. These have all."""
+    """Return each file's scan with all its definitions. An operator's own scan has only its own."""
     scans: dict[str, FileScan] = {}
-    for scan in (each for operator in operators for each in operator.scans):
-        known = scans[scan.file].definitions if scan.file in scans else ()
-        scans[scan.file] = scan._replace(definitions=(*known, *scan.definitions))
+    for operator in operators:
+        for scan in operator.scans:
+            definitions = scan.definitions
+            if scan.file in scans:
+                definitions = scans[scan.file].definitions + definitions
+            scans[scan.file] = scan._replace(definitions=definitions)
     return scans.values()
 
 
-def _sharing_files(operators: Iterable[Operator]) -> list[Sequence[Operator]]:
-    groups: list[Sequence[Operator]] = []
+def _groups_sharing_files(operators: Iterable[Operator]) -> list[list[Operator]]:
+    groups: list[list[Operator]] = []
     for operator in operators:
-        files = {each.file for each in operator.scans}
-        joined = [group for group in groups if any(scan.file in files for each in group for scan in each.scans)]
-        groups = [each for each in groups if each not in joined]
-        groups.append([*(each for group in joined for each in group), operator])
+        joined = []
+        for group in list(groups):
+            if _files_of(group) & _files_of([operator]):
+                groups.remove(group)
+                joined += group
+        groups.append([*joined, operator])
     return groups
+
+
+def _files_of(operators: Iterable[Operator]) -> set[str]:
+    return {scan.file for operator in operators for scan in operator.scans}

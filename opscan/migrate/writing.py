@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 from opscan.migrate.edits import Rewrite, read_exact, to_bytes
 from opscan.migrate.outcome import Change, Remark, Unsafe
-from opscan.repo.repository import Repository
+from opscan.repo import Repository
 from opscan.tree import Tree, Unreadable
 from opscan.tree.staging import stage
 

@@ -1,18 +1,31 @@
-"""Finds the statements that are nothing but calls on a definition's AICore(), and the parts of each."""
+"""Finds the statements that consist only of calls on a definition's AICore(), and their parts."""
 
 import re
 from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
-from opscan.migrate.outline import Outline, Span, Statement
+from opscan.cpp.text.comments import Span
+from opscan.migrate.outline import Outline, Statement
 
-_PATH = r"(?:\(\s*\*\s*\w+\s*\)|\w+)(?:\s*(?:\.|->|::)\s*\w+)*"
-_METHOD = r"\s*(\.|->)\s*(\w+)\s*\("
-_RECEIVER = re.compile(rf"(?:(?:{_PATH}\s*(?:\.|->|::)\s*)?({sdk.CORE_ACCESSOR})\s*\(\s*\)|{_PATH})(?={_METHOD})")
-_LINK = re.compile(_METHOD)
+_ACCESS = r"\s* (?: \. | -> | :: ) \s*"
+_OBJECT = rf"""
+    (?: \( \s* \* \s* \w+ \s* \) | \w+ )    # `(*pointer)` or a name
+    (?: {_ACCESS} \w+ )*                    # its members
+"""
+_METHOD_CALL = r"\s* (?P<access> \. | -> ) \s* (?P<method>\w+) \s* \("
+_RECEIVER = re.compile(
+    rf"""
+    (?:
+        (?: {_OBJECT} {_ACCESS} )? (?P<accessor>{sdk.CORE_ACCESSOR}) \s* \( \s* \)
+      | {_OBJECT}
+    )
+    (?= {_METHOD_CALL} )
+    """,
+    re.VERBOSE,
+)
+_LINK_START = re.compile(_METHOD_CALL, re.VERBOSE)
 _RETURNS_CORE = re.compile(rf"{sdk.BY_NAME}|Set\w+")
-_BRACKET = re.compile(r"[()]")
-_SOC_ARGUMENT = re.compile(r'\s*("+)\s*(?:,(.+))?', re.DOTALL)
+_SOC_AND_CONFIG = re.compile(r'\s*(?P<soc>"+)\s*(?:,(?P<config>.+))?', re.DOTALL)
 
 
 class Link(NamedTuple):
@@ -26,12 +39,12 @@ class Link(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """A statement of the form `receiver.A(...).B(...);`, whose receiver can be repeated without any effect."""
+    """A statement of the form `receiver.A(...).B(...);`. Repeating its receiver has no effect."""
 
     statement: Statement
     receiver: Span
     links: tuple[Link, ...]
-    is_on_core: bool
+    is_on_core: bool  # the receiver is AICore(), or a reference to it
 
 
 class Site(NamedTuple):
@@ -46,29 +59,25 @@ class Site(NamedTuple):
 
 
 def chain_of(outline: Outline, statement: Statement) -> Chain | None:
-    code = outline.code
-    receiver = _RECEIVER.match(code, statement.start, statement.end)
+    """Return the statement as a chain, or None if it has another form."""
+    receiver = _RECEIVER.match(outline.code, statement.start, statement.end)
     if receiver is None:
         return None
-    links, position = [], receiver.end()
-    while head := _LINK.match(code, position, statement.end):
-        position = _closing(code, head.end(), statement.end)
-        links.append(Link(head.start(1), position, head[2], head.start(2), Span(head.end(), position - 1)))
+    links = []
+    position = receiver.end()
+    while head := _LINK_START.match(outline.code, position, statement.end):
+        closing = outline.closing_bracket(head.end() - 1, statement.end)
+        if closing is None:
+            return None
+        position = closing + 1
+        arguments = Span(head.end(), closing)
+        links.append(Link(head.start("access"), position, head["method"], head.start("method"), arguments))
     if outline.compact(position, statement.end) != ";":
         return None
-    methods = [each.method for each in links]
-    is_on_core = bool(receiver[1]) or (sdk.BY_NAME in methods and all(map(_RETURNS_CORE.fullmatch, methods)))
+    methods = [link.method for link in links]
+    acts_like_core = sdk.BY_NAME in methods and all(map(_RETURNS_CORE.fullmatch, methods))
+    is_on_core = bool(receiver["accessor"]) or acts_like_core
     return Chain(statement, Span(*receiver.span()), tuple(links), is_on_core)
-
-
-def _closing(code: str, start: int, end: int) -> int:
-    """The place after the bracket that closes the one before `start`."""
-    depth = 1
-    for bracket in _BRACKET.finditer(code, start, end):
-        depth += 1 if bracket[0] == "(" else -1
-        if not depth:
-            return bracket.end()
-    return end
 
 
 def find_sites(outline: Outline) -> list[Site]:
@@ -77,11 +86,23 @@ def find_sites(outline: Outline) -> list[Site]:
         if outline.code.find(sdk.BY_NAME, statement.start, statement.end) < 0:
             continue
         chain = chain_of(outline, statement)
-        if chain is None or not chain.is_on_core or outline.directives_in(statement.start, statement.end):
+        if chain is None or not chain.is_on_core:
+            continue
+        if outline.directives_in(statement.start, statement.end):
             continue
         for link in chain.links:
-            if link.method == sdk.BY_NAME and (arguments := _SOC_ARGUMENT.fullmatch(outline.code, *link.arguments)):
-                soc = outline.text[arguments.start(1) + 1 : arguments.end(1) - 1]
-                config = Span(*arguments.span(2)) if arguments[2] else None
-                sites.append(Site(soc, outline.line(link.method_start), chain, link, arguments.end(1), config))
+            if site := _as_site(outline, chain, link):
+                sites.append(site)
     return sites
+
+
+def _as_site(outline: Outline, chain: Chain, link: Link) -> Site | None:
+    arguments = _SOC_AND_CONFIG.fullmatch(outline.code, *link.arguments)
+    if link.method != sdk.BY_NAME or arguments is None:
+        return None
+    soc_start, soc_end = arguments.span("soc")
+    soc = outline.text[soc_start + 1 : soc_end - 1]
+    config = None
+    if arguments["config"]:
+        config = Span(*arguments.span("config"))
+    return Site(soc, outline.line(link.method_start), chain, link, soc_end, config)

@@ -8,61 +8,87 @@ from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Outcome
 from opscan.report.plain import counted, printable
 
+# Only `\n` ends a line for git, whereas `str.splitlines` knows many more line ends.
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _NEEDS_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f]')
-_COLOURS = {"---": "1", "+++": "1", "@@": "36", "-": "31", "+": "32"}
+_BOLD, _RED, _GREEN, _CYAN = "1", "31", "32", "36"
+_STYLE_BY_START = {"---": _BOLD, "+++": _BOLD, "@@": _CYAN, "-": _RED, "+": _GREEN}
 
 
 def as_diff(rewrites: Iterable[Rewrite]) -> str:
-    """Without git's own header, so that `git apply` also works in a root that is not the top of its checkout."""
-    return "".join(
-        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
-        for file, old, new in sorted(rewrites)
-        for line in unified_diff(_LINE.findall(old), _LINE.findall(new), _quoted(f"a/{file}"), _quoted(f"b/{file}"))
-    )
-
-
-def _quoted(path: str) -> str:
-    if _NEEDS_ESCAPE.search(path):
-        return '"' + _NEEDS_ESCAPE.sub(lambda character: f"\\{ord(character[0]):03o}", path) + '"'
-    return path + "\t" if " " in path else path
-
-
-def coloured(diff: str) -> str:
-    """For a terminal, which no file's content may steer."""
+    """The diff lacks git's own header, so `git apply` also takes it below the top of a checkout."""
     lines = []
-    for line in _LINE.findall(diff):
-        colour = next((code for start, code in _COLOURS.items() if line.startswith(start)), None)
-        shown = printable(line.rstrip("\r\n"))
-        lines.append(f"\x1b[{colour}m{shown}\x1b[0m\n" if colour else shown + "\n")
+    for file, old, new in sorted(rewrites):
+        names = _quoted(f"a/{file}"), _quoted(f"b/{file}")
+        for line in unified_diff(_LINE.findall(old), _LINE.findall(new), *names):
+            lines.append(line)
+            if not line.endswith("\n"):
+                lines.append("\n\\ No newline at end of file\n")
     return "".join(lines)
 
 
+def _quoted(path: str) -> str:
+    """Return the path as git writes it in a diff."""
+    if _NEEDS_ESCAPE.search(path):
+        escaped = _NEEDS_ESCAPE.sub(lambda character: f"\\{ord(character[0]):03o}", path)
+        return f'"{escaped}"'
+    if " " in path:
+        return path + "\t"
+    return path
+
+
+def coloured(diff: str) -> str:
+    """Return the diff for a terminal, with the control characters of the files escaped."""
+    return "".join(_coloured_line(line) + "\n" for line in _LINE.findall(diff))
+
+
+def _coloured_line(line: str) -> str:
+    shown = printable(line.rstrip("\r\n"))
+    for start, style in _STYLE_BY_START.items():
+        if line.startswith(start):
+            return f"\x1b[{style}m{shown}\x1b[0m"
+    return shown
+
+
 def account(outcomes: Iterable[Outcome]) -> Iterator[str]:
-    for each in outcomes:
-        if archs := sorted({move.arch for move in each.moves}):
-            gains = sorted({soc for move in each.moves for soc in move.gains})
-            moved = f"{each.operator}: {', '.join(archs)}"
-            yield f"widened {moved}; gains {', '.join(gains)}" if gains else f"moved {moved}"
-        elif each.changes:
-            yield f"moved {each.operator}: the CMake keys of {', '.join(each.moved_keys)}"
-        elif each.problems:
-            yield f"skipped {each.operator}: it has a problem, reported below"
-        skipped = "  skipped" if each.changes else f"skipped {each.operator}"
-        for file, line, message in dict.fromkeys(each.left):
+    """Yield the lines that say what moves, what stays, and what is left to do."""
+    for outcome in outcomes:
+        if headline := _headline(outcome):
+            yield headline
+        skipped = "  skipped" if outcome.is_changed else f"skipped {outcome.operator}"
+        for file, line, message in dict.fromkeys(outcome.left):
             yield f"{skipped}: {file}:{line}: {message}"
-        for file, line, message in dict.fromkeys(each.notes):
+        for file, line, message in dict.fromkeys(outcome.notes):
             yield f"  note: {file}:{line}: {message}"
 
 
+def _headline(outcome: Outcome) -> str | None:
+    archs = ", ".join(sorted({move.arch for move in outcome.moves}))
+    if outcome.gains:
+        return f"widened {outcome.operator}: {archs}; gains {', '.join(outcome.gains)}"
+    if outcome.moves:
+        return f"moved {outcome.operator}: {archs}"
+    if outcome.moved_keys:
+        return f"moved {outcome.operator}: the CMake keys of {', '.join(outcome.moved_keys)}"
+    if outcome.problems:
+        return f"skipped {outcome.operator}: it has a problem, reported below"
+    return None
+
+
 def summary(outcomes: Sequence[Outcome], is_written: bool) -> str:
-    changed = [each for each in outcomes if each.changes]
-    widened = sum(any(move.gains for move in each.moves) for each in changed)
-    partly = sum(bool(each.left) for each in changed)
-    skipped = sum(bool(each.left or each.problems) for each in outcomes if not each.changes)
-    counts = (
-        f"{len(changed)} moved ({widened} widened, {partly} only in part), {skipped} skipped, "
-        f"{len(outcomes) - len(changed) - skipped} with nothing to move"
+    moved = widened = in_part = skipped = 0
+    for outcome in outcomes:
+        if outcome.is_changed:
+            moved += 1
+            widened += bool(outcome.gains)
+            in_part += bool(outcome.left)
+        elif outcome.left or outcome.problems:
+            skipped += 1
+    line = (
+        f"{counted(len(outcomes), 'operator')}: "
+        f"{moved} moved ({widened} widened, {in_part} only in part), {skipped} skipped, "
+        f"{len(outcomes) - moved - skipped} with nothing to move"
     )
-    unwritten = "; nothing is written without --write" if changed and not is_written else ""
-    return f"{counted(len(outcomes), 'operator')}: {counts}{unwritten}"
+    if moved and not is_written:
+        line += "; nothing is written without --write"
+    return line

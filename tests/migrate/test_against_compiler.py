@@ -12,25 +12,36 @@ from tests.support.generator import BUILD_LEVEL, Generator
 FIRST_SEED = int(os.environ.get("OPSCAN_TEST_SEED", "0"))
 FAMILIES = [["ascend910b", "ascend910_93"], ["ascend950", "ascend350"], ["ascend310p"], ["ascend910"]]
 SIBLING = {one: other for family in FAMILIES for one in family for other in family if one != other}
-MEMBERS = 'OpAICoreConfig m;\nvoid Tune() { m.Note("t"); }\nstatic void Touch(OpAICoreConfig& x) { x.Note("x"); }'
+MEMBERS = """OpAICoreConfig m;
+void Tune() { m.ExtendCfgInfo("note", "t"); }
+static void Touch(OpAICoreConfig& x) { x.ExtendCfgInfo("note", "x"); }"""
 WRAPPERS = ["{{\n{}}}\n", "if (true) {}", "if (false) {}", "#ifdef WITH_A\n{}#endif\n", "#if 1\n{}#endif\n", "/* {} */"]
 
 
 def constructor(seed):
     """Calls for siblings, mostly with one config, and between them what could change that config."""
     rng = random.Random(seed)
-    lines = ["OpAICoreConfig a;\nOpAICoreConfig b;\n", 'b.Note("b");\nauto& core = AICore();\n']
-    changes = ['a.Note("n");', 'b.Note("n");', "a = b;", "Touch(a);", "Tune();", 'Input("x");', "// why", "b = a;"]
+    lines = ["OpAICoreConfig a;\nOpAICoreConfig b;\n", 'b.ExtendCfgInfo("note", "b");\nauto& core = AICore();\n']
+    changes = [
+        'a.ExtendCfgInfo("note", "n");',
+        'b.ExtendCfgInfo("note", "n");',
+        "a = b;",
+        "Touch(a);",
+        "Tune();",
+        'Input("x");',
+        "// why",
+        "b = a;",
+    ]
     for setup, change in [
-        ("auto& r = a;", 'r.Note("r");'),
-        ("auto* p = &b;", 'p->Note("p");'),
-        ('auto f = [&] { a.Note("f"); };', "f();"),
-        ('#define bump b.Note("d")', "bump;"),
+        ("auto& r = a;", 'r.ExtendCfgInfo("note", "r");'),
+        ("auto* p = &b;", 'p->ExtendCfgInfo("note", "p");'),
+        ('auto f = [&] { a.ExtendCfgInfo("note", "f"); };', "f();"),
+        ('#define bump b.ExtendCfgInfo("note", "d")', "bump;"),
     ]:
         if rng.random() < 0.2:
             lines.append(setup + "\n")
             changes += [change] * 3
-    configs = ["", "", ", a", ", a", ", b", ", m", ', a.Note("c")']
+    configs = ["", "", ", a", ", a", ", b", ", m", ', a.ExtendCfgInfo("note", "c")']
     calls = []
     for family in rng.sample(FAMILIES, rng.randint(1, 3)):
         usual = rng.choice(configs)
