@@ -20,9 +20,9 @@ def command(session: Session, form: str, experimental: bool) -> Exit:
     Example:
       opscan list --format markdown > docs/support.md
     """
-    operators = [each for each in session.repository.operators(experimental) if each.scans]
+    operators = [operator for operator in session.repository.operators(experimental) if operator.scans or operator.socs]
     if form == "text" and on_terminal():
-        from opscan.report.terminal import show_operators
+        from opscan.report.operators_terminal import show_operators
 
         show_operators(sys.stdout, operators, session.repository.table)
     else:

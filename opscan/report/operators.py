@@ -2,40 +2,55 @@
 
 from collections.abc import Callable, Sequence
 
-from opscan.repo.operator import Operator, problems_of
+from opscan.repo import Operator, problems_of
 from opscan.report import plain
 
-BY_NAME, BY_ARCH, CONDITIONAL, UNDECIDED = "name", "arch", "conditional", "unknown"
+# The ways in which an operator supports a SoC.
+BY_NAME = "name"
+BY_ARCH = "arch"
+CONDITIONAL = "conditional"
+DECLARED = "declared"
+UNDECIDED = "unknown"
 
 
 def socs_of(operators: Sequence[Operator]) -> list[str]:
-    return sorted({soc for each in operators for soc in each.socs})
+    return sorted({soc for operator in operators for soc in operator.socs})
 
 
 def support(operator: Operator, soc: str) -> str | None:
     """How the operator supports the SoC, if it does or may."""
-    registrations = [each for each in operator.registrations if each.soc == soc]
+    registrations = [registration for registration in operator.registrations if registration.soc == soc]
     if not registrations:
+        if soc in operator.socs:
+            return DECLARED
         return UNDECIDED if operator.problems else None
-    if all(each.condition for each in registrations):
+    if all(registration.condition for registration in registrations):
         return CONDITIONAL
     return BY_ARCH if registrations[-1].arch else BY_NAME
 
 
 def _grid(operators: Sequence[Operator], yes: str, no: str) -> tuple[list[str], list[list[str]]]:
-    socs, marks = socs_of(operators), {None: no, UNDECIDED: "?"}
-    rows = [[each.name, each.path, *(marks.get(support(each, soc), yes) for soc in socs)] for each in operators]
+    """The header and the rows of a table with a column for each SoC."""
+    socs = socs_of(operators)
+    other_marks = {None: no, UNDECIDED: "?"}
+    rows = []
+    for operator in operators:
+        marks = [other_marks.get(support(operator, soc), yes) for soc in socs]
+        rows.append([operator.name, operator.path, *marks])
     return ["operator", "path", *socs], rows
 
 
 def _text(operators: Sequence[Operator]) -> str:
-    return plain.as_columns((each.name, each.path, ",".join(sorted(each.socs))) for each in operators)
+    return plain.as_columns((operator.name, operator.path, ",".join(sorted(operator.socs))) for operator in operators)
 
 
 def _json(operators: Sequence[Operator]) -> str:
+    def entry(operator: Operator) -> dict[str, object]:
+        return {"name": operator.name, "path": operator.path, "socs": sorted(operator.socs)}
+
     return plain.as_json(
-        operators=[{"name": each.name, "path": each.path, "socs": sorted(each.socs)} for each in operators],
-        problems=[each._asdict() for each in problems_of(operators)],
+        operators=[entry(operator) for operator in operators],
+        problems=[problem._asdict() for problem in problems_of(operators)],
     )
 
 
@@ -44,9 +59,14 @@ def _csv(operators: Sequence[Operator]) -> str:
     return plain.as_csv([header, *rows])
 
 
+def _markdown(operators: Sequence[Operator]) -> str:
+    header, rows = _grid(operators, "✓", "")
+    return plain.as_markdown(header, rows)
+
+
 FORMATS: dict[str, Callable[[Sequence[Operator]], str]] = {
     "text": _text,
     "json": _json,
     "csv": _csv,
-    "markdown": lambda operators: plain.as_markdown(*_grid(operators, "✓", "")),
+    "markdown": _markdown,
 }

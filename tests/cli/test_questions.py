@@ -1,7 +1,9 @@
 import csv
 import re
 
-from tests.support.terminal import run_on_terminal
+import pytest
+
+from tests.support.terminal import lines_on_terminal, run_on_terminal
 from tests.support.tree import add
 
 ASCEND950 = ["concat", "gelu", "hard_swish", "is_finite", "lerp", "outer", "stack"]
@@ -46,8 +48,35 @@ def test_table_appears_on_a_terminal_only(demo):
     demo.operator("math/[bold]x", add("ascend950"), type="X")
     shown = run_on_terminal(demo, "list")
     assert "◆" in shown
-    assert "math/[bold]x" in shown
+    assert "[bold]x" in shown
     assert "\x1b" not in demo.output("list")
+
+
+LONG_NAME = "grouped_matmul_swiglu_quant_with_finalize_routing_v2"
+MANY_SOCS = ["ascend310b", "ascend310p", "ascend910", "ascend910b", "ascend910_93", "ascend950", "kirin9030", "mc62"]
+
+
+@pytest.mark.parametrize("columns", [40, 80, 120])
+def test_list_keeps_names_whole_and_marks_in_their_columns(tree, columns):
+    tree.operator(f"matmul/{LONG_NAME}", add(*MANY_SOCS))
+    tree.operator("matmul/only_one", add("ascend950"))
+    lines = lines_on_terminal(tree, "list", columns=columns)
+    assert max(map(len, lines)) <= columns
+    words = [word for line in lines for word in line.split()]
+    if columns >= 80:
+        assert LONG_NAME in words
+    else:
+        first = next(word for word in words if word.startswith("grouped"))
+        assert first.endswith("_")
+        assert first + words[words.index(first) + 1] == LONG_NAME
+    column = next(line for line in lines if "only_one" in line).index("●")
+    title = next(line for line in lines if "950" in line)
+    assert title[column] == "┐" or title[column - 1 : column + 2] == "950"
+
+
+def test_csv_has_no_control_characters(tree):
+    tree.operator("math/a", add(r"x\x1b[2J\n::warning::y"))
+    assert tree.lines("list", "--format", "csv") == [r"operator,path,x\x1b[2J\n::warning::y", "a,math/a,yes"]
 
 
 def test_scan_of_a_missing_path_is_an_error(demo):
