@@ -29,10 +29,9 @@ def is_arch_name(name: str) -> bool:
     return name.lower().startswith("dav_")
 
 
-def later_name(soc: str) -> str | None:
-    """The name that upstream gave this SoC in place of an older one."""
-    renamed: Mapping[str, str] = _shipped()["renamed"]
-    return renamed.get(soc)
+def other_names(soc: str) -> list[str]:
+    """The names that may take the place of this one: its new name, or what another build calls it."""
+    return [names[soc] for names in (_shipped()["renamed"], _shipped()["synonyms"]) if soc in names]
 
 
 def full_name(typed: str) -> str:
@@ -82,6 +81,9 @@ class SocTable:
     def archs(self) -> tuple[str, ...]:
         return tuple(sorted({arch for arch in self._arch_of.values() if arch}))
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SocTable) and self._arch_of == other._arch_of
+
     def __contains__(self, soc: str) -> bool:
         return soc in self._arch_of
 
@@ -125,7 +127,7 @@ class SocTable:
 
     def new_name(self, name: str) -> str | None:
         """What a renamed SoC is called today."""
-        renamed = later_name(name)
+        renamed: str | None = _shipped()["renamed"].get(name)
         return renamed if renamed in self._arch_of else None
 
     def meant_by(self, name: str) -> str | None:

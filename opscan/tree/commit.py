@@ -29,7 +29,8 @@ class CommitTree(Tree):
     A path that leaves the repository is read from the disk.
     """
 
-    def __init__(self, root: str | os.PathLike[str], revision: str) -> None:
+    def __init__(self, root: str | os.PathLike[str], revision: str, label: str | None = None) -> None:
+        """The label names the revision in an error, if the user did not type it."""
         super().__init__(os.path.realpath(root))
         self._disk = DiskTree(self.root)
         git = Git.holding(self.root, f"read {revision}", "Run it in a clone, or name one with --root.")
@@ -39,7 +40,7 @@ class CommitTree(Tree):
         root_from_top = relative(self.root, git.top)
         self._places = {".": self._follow(self._top, root_from_top)}
         if not self.is_directory("."):
-            raise OpscanError(f"{revision} has no directory {root_from_top}. Is --root right?")
+            raise OpscanError(f"{label or revision} has no directory {root_from_top}. Is --root right?")
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         place = self._find(path)

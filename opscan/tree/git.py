@@ -86,14 +86,14 @@ class Git:
             raise OpscanError(f"there is no {revision}; the history of {_ref_in(revision)} has no such commit")
         raise OpscanError(f"this {self._clone} has no {revision}; check the name, or run: {self._fetch(revision)}")
 
-    def merge_base(self, given: str | None, configured: str, alternative: str) -> str:
-        """The commit where HEAD left the base, which by default is master or main.
+    def merge_base(self, given: str | None, configured: str, alternative: str, head: str = "HEAD") -> str:
+        """The commit where the head left the base, which by default is master or main.
 
         The alternative is what the user can do without a base.
         """
         if given == "":  # CI did not set a variable. On master, the default would say that nothing changed.
             raise OpscanError("--base is empty; name a branch or commit, or leave the option out")
-        if not self.commit("HEAD"):
+        if not self.commit(head):
             raise OpscanError(f"this branch has no commit yet; make one, or {alternative}")
         base = given or configured
         if base.startswith("-") or ".." in base:
@@ -103,11 +103,13 @@ class Git:
                 break
         else:
             raise OpscanError(self._missing_base(base, alternative))
-        if found := self.run("merge-base", commit, "HEAD").stdout.decode().strip():
+        if found := self.run("merge-base", commit, head).stdout.decode().strip():
             return found
         if self.is_shallow:
-            raise OpscanError(f"this shallow clone lacks the commit where HEAD left {name}; run: git fetch --unshallow")
-        raise OpscanError(f"HEAD and {name} have no commit in common; name another base with --base")
+            raise OpscanError(
+                f"this shallow clone lacks the commit where {head} left {name}; run: git fetch --unshallow"
+            )
+        raise OpscanError(f"{head} and {name} have no commit in common; name another base with --base")
 
     def default_remote(self) -> str:
         remotes = self._remotes()

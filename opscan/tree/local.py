@@ -86,3 +86,11 @@ def nearest_directory_with(marks: Sequence[str], start: str) -> str | None:
 def work_tree_top(directory: str) -> str | None:
     """The top of the git work tree that holds the directory. It does not start git."""
     return nearest_directory_with([".git"], directory)
+
+
+def prefix_from_top(root: str) -> str:
+    """What turns a path from the root into one from git's top: `csrc/`, or nothing."""
+    top = work_tree_top(root)
+    if top in (None, root):
+        return ""
+    return os.path.relpath(root, top) + "/"

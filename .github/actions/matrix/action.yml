@@ -9,10 +9,10 @@ inputs:
     description: A branch or commit of origin to compare with. Empty, or all zeros as for a new branch, covers all operators.
     default: ""
   file-list:
-    description: A list of changed files, in place of base.
+    description: A list of changed files. With base too, the base gives the old content of those files.
     default: ""
   socs:
-    description: SoCs, apart by spaces or commas. Empty takes each that an operator registers.
+    description: SoCs, separated by spaces or commas. Empty takes each that an operator registers.
     default: ""
   shards:
     description: The most jobs for one SoC.

@@ -1,0 +1,35 @@
+import json
+
+import pytest
+
+from tests.actions.runner import run_action
+
+
+def jobs(checkout, **inputs):
+    run = run_action("matrix", checkout, root="ops", **inputs)
+    assert run.status == 0, run.log
+    included = json.loads(run.outputs["matrix"])["include"]
+    assert run.outputs["empty"] == ("false" if included else "true")
+    return included
+
+
+@pytest.mark.parametrize("is_commit", [False, True])
+def test_shallow_clone(tree, checkout, is_commit):
+    base = tree.git("rev-parse", "master").strip() if is_commit else "master"
+    assert jobs(checkout, base=base) == [{"soc": "ascend950", "shard": 1, "ops": "outer"}]
+
+
+def test_empty_matrix(checkout):
+    checkout.write("list.txt", "README.md\n")
+    assert jobs(checkout, file_list="list.txt") == []
+
+
+def test_new_branch_covers_everything(checkout):
+    included = jobs(checkout, base="0" * 40, socs="950, 310p\n", shards="2")
+    assert [job["soc"] for job in included] == ["ascend310p"] * 2 + ["ascend950"] * 2
+
+
+def test_missing_base_fails(checkout):
+    run = run_action("matrix", checkout, root="ops", base="nowhere")
+    assert run.status != 0
+    assert "nowhere" in run.log
