@@ -3,6 +3,7 @@
 They, and `opscan.gen_ops_soc.main`, are the whole public API. Every other module may change.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from opscan.errors import IncompleteError, OpscanError
@@ -10,15 +11,19 @@ from opscan.facts import Problem, Registration
 from opscan.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from opscan.api import OperatorInfo, operators, supports
+    from opscan.api.support import OperatorInfo, operators, supports
 
 __all__ = ["IncompleteError", "OperatorInfo", "OpscanError", "Problem", "Registration", "operators", "supports"]
 
+# These load the scanner, so each is imported only when it is wanted. `opscan --help` wants none.
+_MODULE_OF = {
+    "OperatorInfo": "support",
+    "operators": "support",
+    "supports": "support",
+}
+
 
 def __getattr__(name: str) -> object:
-    """Loads the scanner only when it is wanted, which `opscan --help` for one does not."""
-    if name not in __all__:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from opscan import api
-
-    return getattr(api, name)
+    return getattr(import_module(f"opscan.api.{_MODULE_OF[name]}"), name)

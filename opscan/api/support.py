@@ -1,4 +1,4 @@
-"""The public Python API. Import its names from `opscan`."""
+"""Which operators support which SoCs."""
 
 import os
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from opscan.errors import IncompleteError
 from opscan.facts import Problem, Registration
-from opscan.repo.operator import problems_of
+from opscan.repo.operator import Operator, problems_of
 from opscan.repo.repository import Repository, open_tree
 
 
@@ -31,10 +31,12 @@ def operators(
 ) -> list[OperatorInfo]:
     """The operators of one tree, by path. One with `problems` may register more than its `socs`."""
     found = Repository(open_tree(root, rev), defines, undefines).operators(experimental)
-    return [
-        OperatorInfo(each.name, each.path, tuple(sorted(each.socs)), each.registrations, each.problems)
-        for each in found
-    ]
+    return [_info(operator) for operator in found]
+
+
+def _info(operator: Operator) -> OperatorInfo:
+    socs = tuple(sorted(operator.socs))
+    return OperatorInfo(operator.name, operator.path, socs, operator.registrations, operator.problems)
 
 
 def supports(
@@ -52,4 +54,4 @@ def supports(
     found = repository.operators(experimental)
     if problems := problems_of(found):
         raise IncompleteError(problems)
-    return sorted({each.name for each in found if soc in each.socs})
+    return sorted({operator.name for operator in found if soc in operator.socs})
