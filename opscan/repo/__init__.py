@@ -6,6 +6,7 @@ need are doors of their own, so that they load late: `builds`, `operator_cmake`,
 """
 
 from opscan.repo.layout import (
+    DEFINITION_SUFFIX,
     EXPERIMENTAL,
     HOST_DIR,
     KERNEL_DIR,
@@ -14,7 +15,7 @@ from opscan.repo.layout import (
     OperatorDir,
     is_experimental,
 )
-from opscan.repo.operator import DEFINITION_SUFFIX, Operator, file_stem, problems_of, snake_case
+from opscan.repo.operator import Operator, file_stem, problems_of, snake_case
 from opscan.repo.repository import Repository, open_tree
 from opscan.repo.soc_table import ARCH_VARIABLES, understands_archs
 

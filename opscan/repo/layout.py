@@ -1,31 +1,44 @@
-"""Where operators are: the nested, deep and flat layouts, from directory names alone."""
+"""Where the operator directories are, told from the names of directories alone."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from opscan.config import Config
 from opscan.facts import Problem
-from opscan.tree import Tree, Unreadable, patterns
-from opscan.tree.paths import is_within, join
+from opscan.tree import Kind, Tree, Unreadable, patterns
+from opscan.tree.paths import is_within, join, parent
 
 EXPERIMENTAL = "experimental"
 HOST_DIR = "op_host"
 KERNEL_DIR = "op_kernel"
-OPERATOR_PARTS = frozenset({HOST_DIR, KERNEL_DIR, "op_api", "op_graph", "op_kernel_aicpu", "framework"})
-NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", "third_party"})
-NOT_HOST_CODE = NO_OPERATORS | {"config", "op_api"}  # below an op_host/
-_BUILD_PRODUCTS = ("build", "build_out", "third_party")
+AI_CPU_DIR = "op_kernel_aicpu"
+DEFINITION_SUFFIX = "_def.cpp"
+
+_HOST_DIRS = (HOST_DIR, "ophost")
+_OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", "framework"})
+# The build fetches whole projects into third_party/, so nothing there is ever searched for operators.
+_FETCHED = "third_party"
+_VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
+_BUILD_OUTPUT = ("build", "build_out")
+_NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED})
+NOT_HOST_CODE = _NO_OPERATORS | {"config", "op_api"}  # below a host directory
+
+_VERSION = re.compile(r"[vc]\d{3}\w*|v\d+|arch\d+")
+_SUBMODULE_PATH = re.compile(r'^[ \t]*path[ \t]*=[ \t]*"?(.*?)/?"?[ \t]*$', re.MULTILINE)
 
 
 class OperatorDir(NamedTuple):
     """A directory with some part of an operator: one nested operator, or a flat project of many."""
 
     path: str  # from the root; "." for the root itself
-    is_tentative: bool  # it is the root or lies within another, and so counts only if it has a definition
+    is_tentative: bool  # It is the root or lies within another, so it counts only if it has a definition.
 
     @property
     def name(self) -> str:
-        return self.path.rpartition("/")[2]
+        return directory_name(self.path)
 
     @property
     def is_experimental(self) -> bool:
@@ -36,22 +49,182 @@ def is_experimental(path: str) -> bool:
     return EXPERIMENTAL in path.split("/")[:-1]
 
 
+def is_version_directory(directory: str) -> bool:
+    """Whether a directory, such as `pick/v220`, holds one version of the operator above it."""
+    above, _, name = directory.rpartition("/")
+    return bool(above and _VERSION.fullmatch(name))
+
+
+def directory_name(directory: str) -> str:
+    """The name that an operator takes from its directory."""
+    if is_version_directory(directory):
+        directory = parent(directory)
+    return directory.rpartition("/")[2]
+
+
 class Layout:
-    def __init__(self, tree: Tree, skip_dirs: Sequence[str]) -> None:
+    def __init__(self, tree: Tree, config: Config) -> None:
         self._tree = tree
-        self._skip_patterns = [each if "/" in each else f"**/{each}" for each in skip_dirs]
-        self.problems: dict[Problem, None] = {}  # directories that could not be listed
+        self._skip_patterns = _at_any_depth(config.skip_dirs)
+        self._vendored_patterns = _at_any_depth(config.layout.vendored)
+        self._counted = config.layout.operator_dirs
+        self._parts: dict[str, frozenset[str]] = {}
+        self.host_names = tuple(dict.fromkeys((*_HOST_DIRS, *config.layout.host_dirs)))
+        self.part_names = _OTHER_PARTS.union(self.host_names)
+        self.problems: dict[Problem, None] = {}  # what makes any answer incomplete
+        self.broken_links: dict[str, None] = {}  # those that the walk met where operators may be
         self.links: dict[str, None] = {}  # the symbolic links that listings have met
 
-    def is_skipped(self, directory: str) -> bool:
-        name = directory.rpartition("/")[2]
-        return name in NO_OPERATORS or name.startswith(".") or self.is_configured_out(directory)
+    # Operator directories
+
+    def walk(self, experimental: bool | None = None, with_vendored: bool = False) -> list[OperatorDir]:
+        """The operator directories of the built-in tree, the experimental one, or with None of both."""
+        found = []
+        waiting = [(".", False)]
+        while waiting:
+            directory, is_inside_operator = waiting.pop()
+            names, files = self.entries(directory)
+            parts = self._parts[directory] = self._parts_among(directory, names, files)
+            if parts:
+                found.append(OperatorDir(directory, is_inside_operator or directory == "."))
+            holds_operator = is_inside_operator or (bool(parts) and directory != ".")
+            for name in names:
+                if name in parts or (name == EXPERIMENTAL and experimental is False):
+                    continue
+                if holds_operator and name in _NO_OPERATORS and not self._counted:
+                    continue  # This spares a closer look at the tests/ and docs/ of every operator.
+                path = join(directory, name)
+                if not self.is_skipped(path, with_vendored):
+                    waiting.append((path, holds_operator))
+            if self.links and not holds_operator:
+                self._note_broken_links(directory, files)
+        if experimental is not None:
+            found = [directory for directory in found if directory.is_experimental == experimental]
+        return sorted(found)
+
+    def enclosing(self, path: str, in_skipped: bool = False) -> list[OperatorDir]:
+        """The operator directories that hold a path, the innermost first, without walking the tree."""
+        found = []
+        if self.parts_of("."):
+            found.append(OperatorDir(".", is_tentative=True))
+        directory = "."
+        is_inside_operator = False
+        for name in path.split("/"):
+            if name in ("", "."):
+                continue
+            if name == ".." or name in self.parts_of(directory):
+                break
+            directory = join(directory, name)
+            if not self._tree.is_directory(directory) or (not in_skipped and self.is_skipped(directory)):
+                break
+            if self.parts_of(directory):
+                found.append(OperatorDir(directory, is_tentative=is_inside_operator))
+                is_inside_operator = True
+        return found[::-1]
+
+    def parts_of(self, directory: str) -> frozenset[str]:
+        """The names, such as op_host and op_kernel, that make a directory an operator's."""
+        if directory not in self._parts:
+            self._parts[directory] = self._parts_among(directory, *self.entries(directory))
+        return self._parts[directory]
+
+    def host_dirs(self, directory: str) -> list[str]:
+        """The host directories that an operator directory has."""
+        parts = self.parts_of(directory)
+        return [join(directory, name) for name in self.host_names if name in parts]
+
+    def host_dir(self, directory: str) -> str:
+        """Where an operator directory has its host code, or would have it."""
+        return next(iter(self.host_dirs(directory)), join(directory, HOST_DIR))
+
+    def _parts_among(self, directory: str, names: Sequence[str], files: Sequence[str]) -> frozenset[str]:
+        parts = self.part_names.intersection(names)
+        if self.links:
+            # A broken link still makes an operator, so that its problem has an owner.
+            parts |= {name for name in self.host_names if name in files and join(directory, name) in self.links}
+        if directory == "." or parts.isdisjoint(self.host_names):
+            parts -= {name for name in parts & _OTHER_PARTS if self._is_category(join(directory, name))}
+        return parts
+
+    def _is_category(self, directory: str) -> bool:
+        """Whether a directory with the name of a part, such as framework/, holds operators instead."""
+        for name in self.entries(directory)[0]:
+            if name not in _NO_OPERATORS:
+                hosts = (f"{directory}/{name}/{host}" for host in self.host_names)
+                if any(map(self._tree.has_entry, hosts)):
+                    return True
+        return False
+
+    def _note_broken_links(self, directory: str, files: Sequence[str]) -> None:
+        """A broken link may stand for an operator or a whole category, unless it is named like a file."""
+        for name in files:
+            link = join(directory, name)
+            may_hold_operators = "." not in name and name not in self.host_names and name not in _BUILD_OUTPUT
+            if link in self.links and may_hold_operators and not self.is_skipped(link) and self.dangles(link):
+                self.broken_links[link] = None
+
+    def dangles(self, link: str) -> bool:
+        """Whether a link leads to a place that does not exist. One that leads to itself hides nothing."""
+        return self._tree.kind(link) is Kind.BROKEN_LINK and self._tree.resolve(link) != link
+
+    # Directories that hold no operators
+
+    def is_skipped(self, directory: str, with_vendored: bool = False) -> bool:
+        """Whether the search for operators does not enter a directory, once it has reached its parent."""
+        if self.is_configured_out(directory):
+            return True
+        if not self._counted:
+            return self._is_skipped_by_default(directory, with_vendored)
+        if any(is_within(counted, directory) for counted in self._counted):
+            return False
+        # The way to a counted directory may pass through a skipped one, whose other children stay out.
+        way = _way_to(directory)
+        for counted in self._counted:
+            if is_within(directory, counted):
+                way = [step for step in way if not is_within(counted, step)]
+        return any(self._is_skipped_by_default(step, with_vendored) for step in way)
+
+    def first_skipped(self, path: str) -> str | None:
+        """The outermost directory on the way to a path that the search for operators does not enter."""
+        return next(filter(self.is_skipped, _way_to(path)), None)
 
     def is_configured_out(self, directory: str) -> bool:
         return bool(self._skip_patterns) and patterns.matches(directory, self._skip_patterns)
 
+    def is_vendored(self, path: str) -> bool:
+        """Whether a path lies in a copy of another project's code, or in a submodule."""
+        if any(is_within(path, counted) for counted in self._counted):
+            return False
+        return (
+            not _VENDORED.isdisjoint(path.split("/"))
+            or any(is_within(path, submodule) for submodule in self.submodules)
+            or patterns.matches(path, self._vendored_patterns)
+        )
+
+    @cached_property
+    def submodules(self) -> frozenset[str]:
+        try:
+            return frozenset(_SUBMODULE_PATH.findall(self._tree.text(".gitmodules")))
+        except Unreadable:
+            return frozenset()
+
+    def _is_skipped_by_default(self, directory: str, with_vendored: bool) -> bool:
+        name = directory.rpartition("/")[2]
+        if name in _NO_OPERATORS:
+            # An operator may itself have such a name.
+            return not self._tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}")
+        if name.startswith("."):
+            return True
+        if with_vendored:
+            return False
+        if self._vendored_patterns and patterns.matches(directory, self._vendored_patterns):
+            return True
+        return directory in self.submodules
+
+    # Listings
+
     def entries(self, directory: str) -> tuple[list[str], list[str]]:
-        """The names of the subdirectories and of the files in a directory. A link that would loop is left out."""
+        """The names of the subdirectories and of the files. A link that would loop is left out."""
         try:
             directories, files, links = self._tree.entries(directory)
         except Unreadable as error:
@@ -65,6 +238,29 @@ class Layout:
                 self.links[link] = None
         return directories, files
 
+    def files(self, directory: str, skipping: Collection[str] = ()) -> Iterator[str]:
+        """Every file below a directory, except in hidden directories and those of the given names.
+
+        The files of each directory come in sorted order, before those of its subdirectories.
+        """
+        waiting = [directory]
+        while waiting:
+            directory = waiting.pop()
+            directories, files = self.entries(directory)
+            for name in sorted(files):
+                yield join(directory, name)
+            for name in sorted(directories, reverse=True):
+                if name not in skipping and not name.startswith("."):
+                    waiting.append(join(directory, name))
+
+    def all_files(self) -> Iterator[str]:
+        """Every file of the repository, without what builds leave at its root."""
+        directories, files = self.entries(".")
+        yield from sorted(files)
+        for name in sorted(directories):
+            if name not in _BUILD_OUTPUT and not name.startswith("."):
+                yield from self.files(name)
+
     def _loops(self, link: str) -> bool:
         """Whether a link leads to a directory that the way to the link has passed through."""
         tree = self._tree
@@ -77,60 +273,13 @@ class Layout:
             walked = os.path.dirname(walked)
         return False
 
-    def walk(self, experimental: bool | None = None) -> list[OperatorDir]:
-        """The operator directories of the built-in tree, the experimental one, or with None of both."""
-        found = []
-        waiting = [(".", False)]
-        while waiting:
-            directory, is_inside_operator = waiting.pop()
-            names = self.entries(directory)[0]
-            is_operator = not OPERATOR_PARTS.isdisjoint(names)
-            if is_operator:
-                found.append(OperatorDir(directory, is_inside_operator or directory == "."))
-            for name in names:
-                path = join(directory, name)
-                if not (
-                    name in OPERATOR_PARTS or self.is_skipped(path) or (name == EXPERIMENTAL and experimental is False)
-                ):
-                    waiting.append((path, is_inside_operator or (is_operator and directory != ".")))
-        return sorted(each for each in found if experimental in (None, each.is_experimental))
-
-    def enclosing(self, path: str, in_skipped: bool = False) -> list[OperatorDir]:
-        """The operator directories that hold a path, the innermost first, without walking the tree."""
-        found: list[OperatorDir] = []
-        directory = "."
-        for name in ("", *path.split("/")):
-            if name not in ("", "."):
-                directory = join(directory, name)
-                if name == ".." or name in OPERATOR_PARTS or (not in_skipped and self.is_skipped(directory)):
-                    break
-            elif name == ".":
-                continue
-            if any(self._tree.is_directory(join(directory, part)) for part in OPERATOR_PARTS):
-                is_inside = any(each.path != "." for each in found)
-                found.append(OperatorDir(directory, directory == "." or is_inside))
-        return found[::-1]
-
-    def files(self, directory: str, skipping: frozenset[str] = frozenset()) -> Iterator[str]:
-        """Every file below a directory, in sorted order, except in hidden directories and those of the given names."""
-        directories, files = self.entries(directory)
-        yield from (join(directory, name) for name in sorted(files))
-        for name in sorted(directories):
-            if name not in skipping and not name.startswith("."):
-                yield from self.files(join(directory, name), skipping)
-
-    def all_files(self) -> Iterator[str]:
-        """Every file of the repository, without what builds leave or fetch at its root."""
-        directories, files = self.entries(".")
-        yield from sorted(files)
-        for name in sorted(directories):
-            if name not in _BUILD_PRODUCTS and not name.startswith("."):
-                yield from self.files(name)
-
     def locate(self, typed: str) -> str | None:
-        """A path that a person gave, from the root. It may start at the current directory or at the root."""
-        tree, here = self._tree, os.getcwd()
-        starts = (here, tree.root) if is_within(here, tree.root) else (tree.root, here)
+        """The path from the root for one that a person gave, which may start at the current directory."""
+        tree = self._tree
+        here = os.getcwd()
+        starts = [tree.root, here]
+        if is_within(here, tree.root):
+            starts.reverse()
         for start in starts:
             for spelling in (typed, typed.replace("\\", "/")):
                 path = tree.from_root(os.path.join(start, spelling))
@@ -142,3 +291,18 @@ class Layout:
                 directory, name = os.path.split(tree.absolute(path))
                 return tree.from_root(os.path.join(tree.resolve(tree.from_root(directory)), name))
         return None
+
+
+def _at_any_depth(given: Sequence[str]) -> list[str]:
+    """A pattern without a `/` is the name of a directory, wherever that is."""
+    return [pattern if "/" in pattern else f"**/{pattern}" for pattern in given]
+
+
+def _way_to(path: str) -> list[str]:
+    """The directories from the root down to a path, and the path itself."""
+    way = []
+    step = "."
+    for name in path.split("/"):
+        step = join(step, name)
+        way.append(step)
+    return way

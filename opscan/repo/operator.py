@@ -1,4 +1,4 @@
-"""An operator, and how the definitions below one op_host/ make operators."""
+"""An operator, and how the definitions in one directory make operators."""
 
 import os
 import re
@@ -6,17 +6,26 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
-from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental
-from opscan.tree.paths import join
+from opscan.repo.layout import DEFINITION_SUFFIX as DEFINITION_SUFFIX
+from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, is_version_directory
+from opscan.tree.paths import join, parent
 
-DEFINITION_SUFFIX = "_def.cpp"
+_WORD_BOUNDARY = re.compile(
+    r"""
+      (?<=[a-z\d]) (?=[A-Z])      # as in Mat|Mul
+    | (?<=[A-Z]) (?=[A-Z][a-z])   # as in FFN|Combine
+    """,
+    re.VERBOSE,
+)
 
 
 class Operator(NamedTuple):
     name: str
     path: str  # its directory; in a flat project, the file that defines it
     directory: str
-    scans: tuple[FileScan, ...]  # of the files that define it, with only its own definitions
+    scans: tuple[FileScan, ...] = ()  # of the files that define it, with only its own definitions
+    host_name: str = HOST_DIR
+    declared_socs: frozenset[str] = frozenset()  # from opscan.toml, if it registers none
 
     @property
     def is_flat(self) -> bool:
@@ -34,7 +43,12 @@ class Operator(NamedTuple):
 
     @property
     def host_dir(self) -> str:
-        return join(self.directory, HOST_DIR)
+        return join(self.directory, self.host_name)
+
+    @property
+    def has_definition(self) -> bool:
+        """Whether its host directory has a definition, or a file that may be one and cannot be read."""
+        return bool(self.scans)
 
     @property
     def definitions(self) -> tuple[Definition, ...]:
@@ -42,31 +56,34 @@ class Operator(NamedTuple):
 
     @property
     def types(self) -> frozenset[str]:
-        return frozenset(each.type for each in self.definitions if each.has_op_add)
+        return frozenset(definition.type for definition in self.definitions if definition.has_op_add)
 
     @property
     def registrations(self) -> tuple[Registration, ...]:
-        return tuple(each for definition in self.definitions for each in definition.registrations)
+        return tuple(registration for definition in self.definitions for registration in definition.registrations)
 
     @property
     def socs(self) -> frozenset[str]:
-        return frozenset(each.soc for each in self.registrations)
+        return self.declared_socs.union(registration.soc for registration in self.registrations)
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        return tuple(each for scan in self.scans for each in scan.problems)
+        return tuple(problem for scan in self.scans for problem in scan.problems)
 
     @property
     def unknown_archs(self) -> tuple[UnknownArch, ...]:
-        return tuple(each for definition in self.definitions for each in definition.unknown_archs)
+        return tuple(arch for definition in self.definitions for arch in definition.unknown_archs)
+
+    def is_defined_in(self, file: str) -> bool:
+        return any(scan.file == file for scan in self.scans)
 
 
 def problems_of(operators: Iterable[Operator]) -> list[Problem]:
-    return sorted({problem for each in operators for problem in each.problems})
+    return sorted({problem for operator in operators for problem in operator.problems})
 
 
 def snake_case(type_name: str) -> str:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", type_name).lower()
+    return _WORD_BOUNDARY.sub("_", type_name).lower()
 
 
 def file_stem(path: str) -> str:
@@ -74,42 +91,69 @@ def file_stem(path: str) -> str:
     return os.path.basename(path).removesuffix(".cpp").removesuffix("_def")
 
 
-def assemble(directory: OperatorDir, scans: Sequence[FileScan]) -> list[Operator]:
-    """The operators of a directory, from the scans of the sources in its op_host/."""
-    types = sorted({each.type for scan in scans for each in scan.definitions if each.has_op_add})
-    scans = [_without_strays(scan, types) for scan in scans if scan.definitions or scan.problems]
+def assemble(directory: OperatorDir, host_name: str, scans: Sequence[FileScan]) -> list[Operator]:
+    """The operators of a directory, from the scans of the sources in its host directory."""
+    types = sorted({name for scan in scans for name in _types_in(scan)})
+    scans = [_without_strays(scan, types, host_name) for scan in scans if scan.definitions or scan.problems]
     if not scans:
-        return [] if directory.is_tentative else [Operator(directory.name, directory.path, directory.path, ())]
-    defining = [scan.file for scan in scans if scan.problems or any(each.has_op_add for each in scan.definitions)]
-    named = [file_stem(file) for file in defining if file.endswith(DEFINITION_SUFFIX)]
-    if len(types) <= 1 and (directory.name in named or len(named) == len(defining) == 1):
-        name = named[0] if directory.path == "." else directory.name
-        return [Operator(name, directory.path, directory.path, tuple(scans))]
+        if directory.is_tentative:
+            return []
+        return [Operator(directory.name, directory.path, directory.path, (), host_name)]
+    if len(types) <= 1 and (name := _nested_name(directory, host_name, scans)):
+        return [Operator(name, directory.path, directory.path, tuple(scans), host_name)]
 
     operators = []
-    for name in types:
-        own = [
-            scan._replace(definitions=tuple(each for each in scan.definitions if each.type == name)) for scan in scans
-        ]
-        own = [scan for scan in own if scan.definitions]
-        path = next(scan.file for scan in own if scan.definitions[0].has_op_add)
-        operators.append(Operator(snake_case(name), path, directory.path, tuple(own)))
-    # A file too broken to give its type still stands for an operator, so that its problem is never lost.
-    operators += [
-        Operator(file_stem(scan.file), scan.file, directory.path, (scan,)) for scan in scans if not scan.definitions
-    ]
-    return sorted(operators, key=lambda each: (each.path, each.name))
+    for type_name in types:
+        own = _only_of_type(scans, type_name)
+        file = next(scan.file for scan in own if _types_in(scan))
+        operators.append(Operator(snake_case(type_name), file, directory.path, own, host_name))
+    # A file that is too broken to give its type still stands for an operator, so its problem is not lost.
+    for scan in scans:
+        if not scan.definitions:
+            operators.append(Operator(file_stem(scan.file), scan.file, directory.path, (scan,), host_name))
+    return sorted(operators, key=lambda operator: (operator.path, operator.name))
 
 
-def _without_strays(scan: FileScan, types: Sequence[str]) -> FileScan:
-    strays = [each for each in scan.definitions if each.type not in types]
-    if not strays:
+def _types_in(scan: FileScan) -> list[str]:
+    return [definition.type for definition in scan.definitions if definition.has_op_add]
+
+
+def _nested_name(directory: OperatorDir, host_name: str, scans: Sequence[FileScan]) -> str | None:
+    """The name of the directory's one operator. None if the directory is a flat project."""
+    defining = [scan.file for scan in scans if scan.problems or _types_in(scan)]
+    if defining == [join(directory.path, host_name)] and directory.path != ".":
+        return directory.name  # The host directory itself cannot be read.
+    stems = [file_stem(file) for file in defining if file.endswith(DEFINITION_SUFFIX)]
+    if directory.name in stems:
+        return directory.name
+    if len(stems) != 1 or len(defining) != 1:
+        return None
+    # In `pick/legacy/op_host/pick_def.cpp` too, the directory is a version of the operator above it.
+    is_version = is_version_directory(directory.path) or stems[0] == os.path.basename(parent(directory.path))
+    if directory.path == "." or is_version:
+        return stems[0]
+    return directory.name
+
+
+def _only_of_type(scans: Iterable[FileScan], type_name: str) -> tuple[FileScan, ...]:
+    own = []
+    for scan in scans:
+        definitions = tuple(definition for definition in scan.definitions if definition.type == type_name)
+        if definitions:
+            own.append(scan._replace(definitions=definitions))
+    return tuple(own)
+
+
+def _without_strays(scan: FileScan, types: Sequence[str], host_name: str) -> FileScan:
+    """Turns each config for a type that is defined elsewhere into a problem."""
+    kept = []
+    problems = list(scan.problems)
+    for definition in scan.definitions:
+        if definition.type in types:
+            kept.append(definition)
+        else:
+            message = f"this adds a config to {definition.type}, which is not defined below the same {host_name}/"
+            problems.append(Problem(definition.file, definition.line, message))
+    if len(kept) == len(scan.definitions):
         return scan
-    problems = [
-        Problem(
-            each.file, each.line, f"this adds a config to {each.type}, which is not defined below the same {HOST_DIR}/"
-        )
-        for each in strays
-    ]
-    kept = tuple(each for each in scan.definitions if each.type in types)
-    return scan._replace(definitions=kept, problems=(*scan.problems, *problems))
+    return scan._replace(definitions=tuple(kept), problems=tuple(problems))

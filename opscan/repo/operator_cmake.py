@@ -104,9 +104,9 @@ def dependency_means(dependency: str, directory: str) -> bool:
     return "/" in path and f"/{path}/" in f"/{directory}/"
 
 
-def cmake_files(directory: str) -> tuple[str, str]:
-    """The two files that may add an operator's sources: its own, and that of its op_host/."""
-    return join(directory, CMAKE_FILE), join(directory, f"{HOST_DIR}/{CMAKE_FILE}")
+def cmake_files(directory: str, host_name: str = HOST_DIR) -> tuple[str, str]:
+    """The two files that may add an operator's sources: its own, and that of its host directory."""
+    return join(directory, CMAKE_FILE), join(directory, f"{host_name}/{CMAKE_FILE}")
 
 
 def read_operator_cmake(tree: Tree, directory: str) -> OperatorCMake:

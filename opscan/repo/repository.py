@@ -2,23 +2,26 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from opscan.config import CONFIG_FILE, load_config
 from opscan.cpp.scanner import Scanner, command_line_macros
-from opscan.errors import OpscanError, unknown_name
-from opscan.facts import FileScan
+from opscan.errors import OpscanError
+from opscan.facts import FileScan, Problem
 from opscan.parallel import Runner
-from opscan.repo.layout import HOST_DIR, NOT_HOST_CODE, Layout, OperatorDir
-from opscan.repo.operator import DEFINITION_SUFFIX, Operator, assemble
+from opscan.repo.gaps import Gaps
+from opscan.repo.layout import DEFINITION_SUFFIX, KERNEL_DIR, NOT_HOST_CODE, Layout, OperatorDir
+from opscan.repo.operator import Operator, assemble
 from opscan.repo.soc_table import load_table
-from opscan.tree import Tree
+from opscan.tree import Tree, patterns
 from opscan.tree.disk import DiskTree
 from opscan.tree.local import nearest_directory_with
-from opscan.tree.paths import join
+from opscan.tree.paths import is_within, parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 if TYPE_CHECKING:
+    from opscan.repo.builds import Builds
     from opscan.repo.operator_cmake import OperatorCMake
 
 
@@ -40,6 +43,8 @@ def open_tree(root: str | os.PathLike[str] | None, rev: str | None = None) -> Tr
 
 
 class Repository:
+    """Wherever a method takes `experimental`, None stands for both trees."""
+
     def __init__(
         self,
         tree: Tree,
@@ -49,15 +54,18 @@ class Repository:
     ) -> None:
         self.tree = tree
         self.root = tree.root
-        self._defines, self._undefines = tuple(defines), tuple(undefines)
+        self._defines = tuple(defines)
+        self._undefines = tuple(undefines)
         self.config = load_config(tree)
         self.table = load_table(tree, self.config)
-        self.layout = Layout(tree, self.config.skip_dirs)
+        self.layout = Layout(tree, self.config)
+        self.gaps = Gaps(tree, self.layout)
         self.runner = runner or Runner()
         self.macros = command_line_macros(self.config.defines, self.config.undefines)
         self.macros |= command_line_macros(self._defines, self._undefines)
-        self.scanner = Scanner(tree, self.table, self.config.include_dirs, self.macros)
-        self._directories: dict[bool | None, list[OperatorDir]] = {}
+        self.scanner = self.scanner_on(tree)
+        self._declared_socs = self._read_declared_socs()
+        self._directories: dict[tuple[bool | None, bool], list[OperatorDir]] = {}
         self._operators: dict[str, list[Operator]] = {}
         self._cmake: dict[str, OperatorCMake] = {}
 
@@ -69,95 +77,142 @@ class Repository:
         """A scanner for edited sources, with this repository's config and SoC table."""
         return Scanner(tree, self.table, self.config.include_dirs, self.macros)
 
-    def directories(self, experimental: bool | None = None) -> list[OperatorDir]:
-        """The operator directories of one tree, or with None of both. A root with none in either is an error."""
-        if experimental not in self._directories:
-            found = [
-                each for each in self.layout.walk(experimental) if not each.is_tentative or self.operators_in(each)
-            ]
-            if not found and (experimental is None or not self.directories()):
-                raise OpscanError(f"no operators under {self.root}: no directory has an {HOST_DIR}/. Is --root right?")
-            self._directories[experimental] = found
-        return self._directories[experimental]
+    # The whole tree
 
-    def operators(self, experimental: bool | None = None) -> list[Operator]:
-        return self.operators_of(self.directories(experimental))
+    def directories(self, experimental: bool | None = None, with_vendored: bool = False) -> list[OperatorDir]:
+        """All operator directories. If some may be hidden, that becomes a problem of the layout."""
+        found = self.visible_directories(experimental, with_vendored)
+        self.layout.problems.update(dict.fromkeys(self.gaps.in_tree(experimental)))
+        return found
+
+    def visible_directories(self, experimental: bool | None = None, with_vendored: bool = False) -> list[OperatorDir]:
+        """For a question that is not about all operators. A root with none in either tree is an error."""
+        key = (experimental, with_vendored)
+        if key not in self._directories:
+            walked = self.layout.walk(experimental, with_vendored)
+            found = [directory for directory in walked if self._counts(directory)]
+            if not found and (experimental is None or not self.visible_directories()):
+                from opscan.repo.reasons import no_operators
+
+                raise no_operators(self)
+            self._directories[key] = found
+        return self._directories[key]
+
+    def operators(self, experimental: bool | None = None, with_vendored: bool = False) -> list[Operator]:
+        """All operators. A directory that only holds another one's kernel is not among them."""
+        operators = self.operators_of(self.directories(experimental, with_vendored))
+        flat = {(parent(operator.directory), operator.name) for operator in operators if operator.is_flat}
+        if not flat:
+            return operators
+        return [
+            operator
+            for operator in operators
+            if operator.has_definition or (parent(operator.directory), operator.name) not in flat
+        ]
+
+    def require_definitions(self, experimental: bool | None = None) -> None:
+        """Raises OpscanError, with a remedy, if a question about all operators would meet no definition."""
+        operators = self.operators(experimental)
+        if not any(operator.has_definition or operator.declared_socs for operator in operators):
+            from opscan.repo.reasons import no_definitions
+
+            raise no_definitions(self, experimental)
+
+    # Some directories
 
     def operators_of(self, directories: Sequence[OperatorDir]) -> list[Operator]:
-        unread = [each for each in directories if each.path not in self._operators]
-        for directory, found in zip(unread, self.runner.map(self.operators_in, unread, "Scanning"), strict=True):
+        """Like `operators_in`, for many directories, which may be scanned in parallel."""
+        unread = [directory for directory in directories if directory.path not in self._operators]
+        scanned = self.runner.map(self.operators_in, unread, "Scanning")
+        for directory, found in zip(unread, scanned, strict=True):
             self._operators[directory.path] = found
-        return [operator for each in directories for operator in self._operators[each.path]]
+        return [operator for directory in directories for operator in self._operators[directory.path]]
 
     def operators_in(self, directory: OperatorDir) -> list[Operator]:
+        """The operators that a directory defines, or else one without a definition."""
         if directory.path not in self._operators:
-            known = len(self.layout.problems)
-            scans = list(self._scan_host(directory))
-            scans += [FileScan(each.file, problems=(each,)) for each in list(self.layout.problems)[known:]]
-            self._operators[directory.path] = assemble(directory, scans)
+            scans: list[FileScan] = []
+            for host in self.layout.host_dirs(directory.path):
+                scans += self._scan_host(host, directory.name)
+            scans += [FileScan(problem.file, problems=(problem,)) for problem in self._unread_in(directory)]
+            host_name = os.path.basename(self.layout.host_dir(directory.path))
+            operators = assemble(directory, host_name, scans)
+            self._operators[directory.path] = [self.with_declared_socs(operator) for operator in operators]
         return self._operators[directory.path]
 
-    def _scan_host(self, directory: OperatorDir) -> Iterator[FileScan]:
-        host = join(directory.path, HOST_DIR)
-        files = [each for each in self.layout.files(host, NOT_HOST_CODE) if each.endswith(SOURCE_SUFFIXES)]
-        is_named = f"{host}/{directory.name}{DEFINITION_SUFFIX}" in files
-        for file in files:
-            if self.config.skip_dirs and self.layout.is_configured_out(file.rpartition("/")[0]):
-                continue
-            if file.endswith(DEFINITION_SUFFIX):
-                yield self.scanner.scan(file)
-            elif not (is_named and _is_own_tiling_or_shape(file[len(host) :], directory.name)):
-                yield self.scanner.scan_if_it_may_define(file)
+    def owners_of(self, directory: OperatorDir) -> list[Operator]:
+        """Like `operators_in`, but a kernel with no definition beside it may be that of a neighbour's."""
+        operators = self.operators_in(directory)
+        if any(operator.has_definition for operator in operators):
+            return operators
+        if KERNEL_DIR not in self.layout.parts_of(directory.path):
+            return operators
+        category = parent(directory.path)
+        everywhere = self.visible_directories(directory.is_experimental)
+        neighbours = self.operators_of([other for other in everywhere if parent(other.path) == category])
+        defined = [other for other in neighbours if other.is_flat and other.name == directory.name]
+        return defined or operators
 
     def directory_of(self, path: str, in_skipped: bool = False) -> OperatorDir | None:
         """The operator directory that a file or directory belongs to, whether or not the path still exists."""
-        enclosing = self.layout.enclosing(path, in_skipped)
-        return next((each for each in enclosing if not each.is_tentative or self.operators_in(each)), None)
+        return next(filter(self._counts, self.layout.enclosing(path, in_skipped)), None)
 
     def directories_under(self, path: str) -> list[OperatorDir]:
         """The operator directory that holds a path, or else all those that the path holds."""
-        directory = self.directory_of(path)
-        if directory is not None and path != "." and directory.path != ".":
-            return [directory]
-        below = (
-            [each for each in self.directories() if path == "." or each.path.startswith(path + "/")]
-            if self.tree.is_directory(path)
-            else []
-        )
-        return below or ([directory] if directory else [])
+        holder = self.directory_of(path)
+        if holder is not None and holder.path != ".":
+            return [holder]
+        below = []
+        if self.tree.is_directory(path):
+            below = [directory for directory in self.visible_directories() if is_within(directory.path, path)]
+            hidden = [problem for problem in self.gaps.in_tree(None) if is_within(problem.file, path)]
+            self.layout.problems.update(dict.fromkeys(hidden))
+        if not below and holder is not None:
+            return [holder]
+        return below
+
+    # Operators as people name them
+
+    def lookup(self, text: str, experimental: bool) -> list[Operator]:
+        """The operators that a name, a path, a type or the name of a group stands for; maybe none."""
+        from opscan.repo.names import lookup
+
+        return lookup(self, text, experimental)
+
+    def find(self, text: str, experimental: bool) -> list[Operator]:
+        """Like `lookup`, but raises OpscanError if there are none."""
+        from opscan.repo.names import find
+
+        return find(self, text, experimental)
+
+    def find_all(self, arguments: Iterable[str], experimental: bool) -> dict[str, list[Operator]]:
+        """Like `find`, by each name in the arguments. One argument may hold several."""
+        from opscan.repo.names import split_names
+
+        return {name: self.find(name, experimental) for name in split_names(self, arguments)}
 
     def named(self, name: str, experimental: bool) -> list[Operator]:
-        """The operators of that name in one tree. Flat projects may have several."""
-        directories = self.directories(experimental)
-        nested = self.operators_of([each for each in directories if each.name == name])
-        return [each for each in nested if each.name == name] or [
-            each for each in self.operators_of(directories) if each.name == name
-        ]
+        """The operators of exactly that name. Flat projects may have several."""
+        directories = self.visible_directories(experimental)
+        found = []
+        for directory in directories:
+            if directory.name == name:
+                found += [operator for operator in self.owners_of(directory) if operator.name == name]
+        return found or [operator for operator in self.operators_of(directories) if operator.name == name]
 
-    def find(self, typed: str, experimental: bool) -> list[Operator]:
-        """The operators that a person means by a name or a path."""
-        is_path = "/" in typed or "\\" in typed or typed in (".", "..")
-        if not is_path and (found := self.named(typed, experimental)):
-            return found
-        path = self.layout.locate(typed) if typed else None
-        directory = self.directory_of(path, in_skipped=True) if path else None
-        if directory is not None and (is_path or directory.path == path):
-            found = self.operators_in(directory)
-            found = [each for each in found if any(scan.file == path for scan in each.scans)] or found
-            if len(found) > 1 and path not in {each.path for each in found}:
-                raise OpscanError(
-                    f"{typed} holds several operators; name one of {', '.join(each.name for each in found)}"
-                )
-            return found
-        if not is_path and self.named(typed, not experimental):
-            advice = "leave out --experimental" if experimental else "add --experimental"
-            raise OpscanError(f"operator {typed!r} is only in the other tree; {advice}, or give its path")
-        known = (
-            [each.path for each in self.directories()]
-            if is_path
-            else [each.name for each in self.operators(experimental)]
-        )
-        raise unknown_name("operator", typed, known)
+    # Builds
+
+    @cached_property
+    def builds(self) -> "Builds":
+        from opscan.repo.builds import Builds
+
+        return Builds(self)
+
+    def cmake_files_of(self, directory: str) -> tuple[str, str]:
+        """The two files that may add an operator's sources: its own, and that of its host directory."""
+        from opscan.repo.operator_cmake import cmake_files
+
+        return cmake_files(directory, os.path.basename(self.layout.host_dir(directory)))
 
     def cmake_of(self, directory: str) -> "OperatorCMake":
         """What the CMake files of an operator directory say."""
@@ -173,10 +228,62 @@ class Repository:
 
     build = cmake_of
 
+    def parse_configured_soc(self, typed: str, key: str) -> str:
+        """A SoC as the user wrote it under a key of opscan.toml."""
+        try:
+            return self.table.parse_soc(typed)
+        except OpscanError as error:
+            raise OpscanError(f"{CONFIG_FILE}: {key}: {error}") from None
 
-def _is_own_tiling_or_shape(path_in_host: str, operator: str) -> bool:
+    # Scanning
+
+    def sources_read(self, host: str, operator_name: str) -> list[str]:
+        """The sources of a host directory in which a definition is looked for."""
+        files = [file for file in self.layout.files(host, NOT_HOST_CODE) if file.endswith(SOURCE_SUFFIXES)]
+        if self.config.skip_dirs:
+            files = [file for file in files if not self.layout.is_configured_out(parent(file))]
+        if f"{host}/{operator_name}{DEFINITION_SUFFIX}" not in files:
+            return files
+        return [file for file in files if not _is_own_tiling_or_shape(file[len(host) :], operator_name)]
+
+    def _scan_host(self, host: str, operator_name: str) -> Iterator[FileScan]:
+        for file in self.sources_read(host, operator_name):
+            if file.endswith(DEFINITION_SUFFIX):
+                yield self.scanner.scan(file)
+            else:
+                yield self.scanner.scan_if_it_may_define(file)
+
+    def _unread_in(self, directory: OperatorDir) -> list[Problem]:
+        """The places in the host directories that could not be read. They travel with the operator."""
+        hosts = self.layout.host_dirs(directory.path)
+        unlisted = [problem for problem in self.layout.problems if any(is_within(problem.file, host) for host in hosts)]
+        return [*unlisted, *self.gaps.in_operator(directory.path)]
+
+    def _counts(self, directory: OperatorDir) -> bool:
+        return not directory.is_tentative or bool(self.operators_in(directory))
+
+    def _read_declared_socs(self) -> dict[str, list[str]]:
+        declared = {}
+        for pattern, socs in self.config.declared_socs.items():
+            declared[pattern] = [self.parse_configured_soc(soc, "declared-socs") for soc in socs]
+        return declared
+
+    def with_declared_socs(self, operator: Operator) -> Operator:
+        """A definition that registers a SoC is the truth, so the config only speaks for the others."""
+        if not self._declared_socs or operator.registrations:
+            return operator
+        declared = set()
+        for pattern, socs in self._declared_socs.items():
+            if patterns.matches(operator.path, [pattern]):
+                declared.update(socs)
+        return operator._replace(declared_socs=frozenset(declared))
+
+
+def _is_own_tiling_or_shape(path_in_host: str, operator_name: str) -> bool:
     """Such files are most of a repository's host code, and its build never looks for a definition in them."""
     name = path_in_host.rpartition("/")[2]
-    return path_in_host.startswith("/op_tiling/") or (
-        name.startswith(operator) and ("_tiling" in name or "_infershape" in name)
-    )
+    if name.endswith(DEFINITION_SUFFIX):
+        return False
+    if path_in_host.startswith("/op_tiling/"):
+        return True
+    return name.startswith(operator_name) and ("_tiling" in name or "_infershape" in name)

@@ -1,43 +1,65 @@
-"""Scans the files and directories that a person names, whether or not they are operators."""
+"""Scans the files, directories and operators that a person names."""
 
 from collections.abc import Sequence
 
-from opscan.errors import OpscanError
+from opscan.errors import OpscanError, nearest
 from opscan.facts import Definition, FileScan, Problem
-from opscan.repo.given_paths import existing_path
-from opscan.repo.operator import DEFINITION_SUFFIX
+from opscan.repo.layout import DEFINITION_SUFFIX
+from opscan.repo.names import split_names
 from opscan.repo.repository import Repository
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
-def scan_paths(repository: Repository, typed_paths: Sequence[str]) -> tuple[list[Definition], list[Problem]]:
-    """The definitions and problems, sorted. Without paths, those of all operators."""
-    if typed_paths:
-        scans = _scan_given(repository, typed_paths)
+def scan_paths(repository: Repository, arguments: Sequence[str]) -> tuple[list[Definition], list[Problem]]:
+    """The definitions and problems, sorted. Without arguments, those of all operators."""
+    if arguments:
+        scans = _scan_given(repository, split_names(repository, arguments))
     else:
-        scans = [scan for operator in repository.operators() for scan in operator.scans]
-    definitions = sorted((each for scan in scans for each in scan.definitions), key=lambda each: (each.file, each.type))
+        operators = repository.operators(with_vendored=True)
+        scans = [scan for operator in operators for scan in operator.scans]
+        if not scans:
+            repository.require_definitions()
+    definitions = {definition for scan in scans for definition in scan.definitions}
     problems = {problem for scan in scans for problem in scan.problems}
-    problems.update(arch.as_problem() for each in definitions for arch in each.unknown_archs)
-    return definitions, sorted(problems)
+    problems.update(arch.as_problem() for definition in definitions for arch in definition.unknown_archs)
+    return sorted(definitions, key=lambda definition: (definition.file, definition.type)), sorted(problems)
 
 
-def _scan_given(repository: Repository, typed_paths: Sequence[str]) -> list[FileScan]:
-    is_named: dict[str, bool] = {}
-    for typed in typed_paths:
-        path = existing_path(repository, typed)
-        if not repository.tree.is_directory(path):
-            is_named[path] = True
-            continue
-        sources = [each for each in repository.layout.files(path) if each.endswith(SOURCE_SUFFIXES)]
-        if not sources:
-            raise OpscanError(f"{typed} holds no C++ source")
-        is_named = dict.fromkeys(sources, False) | is_named
+def _scan_given(repository: Repository, names: Sequence[str]) -> list[FileScan]:
+    named_files = set()
+    files_below = set()
+    operator_scans = []
+    for name in names:
+        path = repository.layout.locate(name) if name else None
+        if path is None:
+            operator_scans += _scans_of_operator(repository, name)
+        elif repository.tree.is_directory(path):
+            sources = [file for file in repository.layout.files(path) if file.endswith(SOURCE_SUFFIXES)]
+            if not sources:
+                raise OpscanError(f"{name} holds no C++ source")
+            files_below.update(sources)
+        else:
+            named_files.add(path)
 
-    def scan(path: str) -> FileScan:
-        scanner = repository.scanner
-        if is_named[path] or path.endswith(DEFINITION_SUFFIX):
-            return scanner.scan(path)
-        return scanner.scan_if_it_may_define(path)
+    def scan(file: str) -> FileScan:
+        if file in named_files or file.endswith(DEFINITION_SUFFIX):
+            return repository.scanner.scan(file)
+        return repository.scanner.scan_if_it_may_define(file)
 
-    return repository.runner.map(scan, sorted(is_named), "Scanning")
+    return [*operator_scans, *repository.runner.map(scan, sorted(named_files | files_below), "Scanning")]
+
+
+def _scans_of_operator(repository: Repository, name: str) -> list[FileScan]:
+    """A name may stand for an operator of each tree."""
+    operators = []
+    if "/" not in name and repository.layout.walk():
+        operators = repository.lookup(name, experimental=False) + repository.lookup(name, experimental=True)
+    if not operators:
+        message = f"{name or repr(name)} does not exist"
+        if suggestions := nearest(name, [directory.name for directory in repository.layout.walk()]):
+            message += f". Did you mean {', '.join(suggestions)}?"
+        raise OpscanError(message)
+    scans = [scan for operator in operators for scan in operator.scans]
+    if not scans:
+        raise OpscanError(f"{name} has no AI Core definition, so there is nothing to scan")
+    return scans

@@ -1,0 +1,82 @@
+"""Places where operators may be but cannot be read: broken links, and what a sparse checkout leaves out."""
+
+from functools import cached_property
+
+from opscan.config import CONFIG_FILE
+from opscan.facts import Problem
+from opscan.repo.layout import EXPERIMENTAL, Layout, is_experimental
+from opscan.tree import Tree
+from opscan.tree.paths import join
+
+_SPARSE_REMEDY = "run `git sparse-checkout disable`, or ask about the commit with --rev HEAD"
+
+
+class Gaps:
+    def __init__(self, tree: Tree, layout: Layout) -> None:
+        self._tree = tree
+        self._layout = layout
+
+    def in_tree(self, experimental: bool | None) -> list[Problem]:
+        """What may hide whole operators. Call it after the layout's walk, which finds the links."""
+        problems = []
+        for link in self._layout.broken_links:
+            if experimental in (None, EXPERIMENTAL in link.split("/")):
+                problems.append(self._broken_link(link))
+        absent = [path for path in self.absent_operators if experimental in (None, is_experimental(path))]
+        if absent:
+            others = ""
+            if len(absent) > 1:
+                others = f" and {len(absent) - 1} more"
+            message = f"this sparse checkout leaves out this operator{others}; {_SPARSE_REMEDY}"
+            problems.append(Problem(absent[0], 1, message))
+        return problems
+
+    def in_operator(self, directory: str) -> list[Problem]:
+        """What may hide the definition of an operator whose directory is there."""
+        layout = self._layout
+        problems = []
+        for host in layout.host_dirs(directory):
+            if host in layout.links and layout.dangles(host) and not layout.is_configured_out(host):
+                problems.append(self._broken_link(host))
+        for host in layout.host_names:
+            if host in self._left_out.get(directory, ()):
+                message = f"this sparse checkout leaves out files of this directory; {_SPARSE_REMEDY}"
+                problems.append(Problem(join(directory, host), 1, message))
+        return problems
+
+    def why_absent(self, name: str) -> str | None:
+        """Why an operator of that name or path is not on disk, if a gap explains it."""
+        for path in self.absent_operators:
+            if name in (path, path.rpartition("/")[2]):
+                return f"this sparse checkout leaves out {path}; {_SPARSE_REMEDY}"
+        for link in self._layout.broken_links:
+            if name in (link, link.rpartition("/")[2]):
+                return f"{link}: {self._broken_link(link).message}"
+        return None
+
+    @cached_property
+    def absent_operators(self) -> list[str]:
+        """The operator directories of which a sparse checkout has no part."""
+        layout = self._layout
+        return sorted(path for path in self._left_out if not layout.parts_of(path) and not layout.first_skipped(path))
+
+    @cached_property
+    def _left_out(self) -> dict[str, set[str]]:
+        """For each operator directory, its parts from which files are left out."""
+        parts: dict[str, set[str]] = {}
+        for file in self._tree.left_out():
+            names = file.split("/")[:-1]
+            # A host directory decides, since a category may have the name of another part.
+            for wanted in (self._layout.host_names, self._layout.part_names):
+                depth = next((depth for depth, name in enumerate(names) if name in wanted), None)
+                if depth is not None:
+                    parts.setdefault("/".join(names[:depth]) or ".", set()).add(names[depth])
+                    break
+        return parts
+
+    def _broken_link(self, link: str) -> Problem:
+        message = (
+            f"this link leads to {self._tree.resolve(link)}, which does not exist, so it may hide a definition; "
+            f"fix the link, or add it to skip-dirs in {CONFIG_FILE}"
+        )
+        return Problem(link, 1, message)

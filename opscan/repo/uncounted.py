@@ -1,0 +1,172 @@
+"""The files that define or register an operator in a place where opscan does not count them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from opscan.config import CONFIG_FILE
+from opscan.cpp.text.comments import mask
+from opscan.repo.layout import AI_CPU_DIR, DEFINITION_SUFFIX, KERNEL_DIR, OperatorDir
+from opscan.repo.repository import Repository
+from opscan.tree import Unreadable, source_text
+from opscan.tree.paths import is_within, join, parent
+from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES
+
+_SIGNS = (b"OP_ADD", b"AddConfig", b"REGISTER_OP_AICORE_CONFIG")
+_DEFINES = re.compile(r"\b(?:OP_ADD|REGISTER_OP_AICORE_CONFIG)\s*\(")
+_REGISTERS = re.compile(r"\bAICore\s*\(\s*\)\s*\.\s*AddConfig\s*\(|\bAddConfigByArch\s*\(")
+_MACRO_DEFINITION = re.compile(r"^[ \t]*#[ \t]*define(?:[^\n\\]|\\(?s:.))*", re.MULTILINE)
+# A definition in any other reserved directory is a sample, a test or a copy.
+_NO_PLACE_FOR_SAMPLES = ("common", "cmake")
+_SAMPLES = ("build", "build_out", "docs", "examples", "scripts", "tests")
+
+
+class Uncounted(NamedTuple):
+    file: str
+    line: int
+    reason: str  # completes "it is not counted, because"
+    remedy: str  # empty if it is right not to count it
+    is_suspect: bool  # False for samples, vendored code and definitions for the AI CPU
+
+
+def uncounted_definitions(repository: Repository, directory: OperatorDir | None = None) -> list[Uncounted]:
+    """Those of the whole repository, or those of one operator directory without its samples and tests."""
+    if directory is None:
+        return _judge_all(repository, repository.layout.all_files())
+    found = _judge_all(repository, repository.layout.files(directory.path, _SAMPLES))
+    return [uncounted for uncounted in found if repository.directory_of(uncounted.file) == directory]
+
+
+def stray_definitions(repository: Repository) -> list[Uncounted]:
+    """The suspect ones that lie in no operator directory, such as those of a category named common/."""
+    layout = repository.layout
+    operators = {directory.path for directory in layout.walk(with_vendored=True) if not directory.is_tentative}
+    files = []
+    waiting = ["."]
+    while waiting:
+        directory = waiting.pop()
+        names, file_names = layout.entries(directory)
+        files += [join(directory, name) for name in file_names]
+        below = [join(directory, name) for name in names if name not in _SAMPLES and not name.startswith(".")]
+        waiting += [path for path in below if path not in operators and not layout.is_vendored(path)]
+    found = _judge_all(repository, files)
+    return [stray for stray in found if stray.is_suspect and repository.directory_of(stray.file) is None]
+
+
+def _judge_all(repository: Repository, files: Iterable[str]) -> list[Uncounted]:
+    judged = [_judge(repository, file) for file in files if _may_define(file)]
+    return sorted(uncounted for uncounted in judged if uncounted)
+
+
+def _may_define(file: str) -> bool:
+    """Kernel headers are half of a repository's code, and no host compiler reads them."""
+    return file.endswith(SOURCE_SUFFIXES) or (file.endswith(HEADERS) and f"/{KERNEL_DIR}/" not in file)
+
+
+def _judge(repository: Repository, file: str) -> Uncounted | None:
+    try:
+        content = repository.tree.read(file)
+        if not file.endswith(DEFINITION_SUFFIX) and not any(sign in content for sign in _SIGNS):
+            return None
+        holder = repository.directory_of(file)
+        if holder is not None and file in _files_read(repository, holder):
+            return None
+        code = _code(source_text(content))
+    except Unreadable:
+        return None
+    line = _line_of_definition(repository, file, code)
+    if line is None:
+        return None
+    skipped = repository.layout.first_skipped(parent(file))
+    if skipped and not _holds_own_code(repository, skipped, holder):
+        return _in_skipped_directory(repository, file, line, skipped)
+    if holder is None:
+        return _outside_operators(repository, file, line)
+    if AI_CPU_DIR in file.split("/") and not _REGISTERS.search(code):
+        return Uncounted(file, line, "it runs on the AI CPU, and registers no SoC", "", is_suspect=False)
+    return _misplaced(repository, file, line, holder)
+
+
+def _files_read(repository: Repository, directory: OperatorDir) -> Iterator[str]:
+    for operator in repository.operators_in(directory):
+        for scan in operator.scans:
+            yield from (scan.file, *scan.headers)
+    for host in repository.layout.host_dirs(directory.path):
+        yield from repository.sources_read(host, directory.name)
+
+
+def _code(text: str) -> str:
+    """The text with blanks for its comments, strings and macro definitions, at the same offsets."""
+    return _MACRO_DEFINITION.sub(lambda macro: " " * len(macro[0]), mask(text))
+
+
+def _line_of_definition(repository: Repository, file: str, code: str) -> int | None:
+    match = _DEFINES.search(code)
+    # A header that only registers is a helper, which counts for the definitions that include it.
+    if match is None and not file.endswith(HEADERS):
+        match = _REGISTERS.search(code)
+    if match is not None:
+        return repository.tree.text(file).count("\n", 0, match.start()) + 1
+    if file.endswith(DEFINITION_SUFFIX) and "#include" in code:
+        # A macro of a header may make the whole definition.
+        definitions = repository.scanner.scan_if_it_may_define(file).definitions
+        return min((definition.line for definition in definitions), default=None)
+    return None
+
+
+def _holds_own_code(repository: Repository, skipped: str, holder: OperatorDir | None) -> bool:
+    """Whether a skipped directory, such as op_host/common/, holds an operator's own code and no samples."""
+    if holder is None or os.path.basename(skipped) not in _NO_PLACE_FOR_SAMPLES:
+        return False
+    if holder.path == "." and not any(is_within(skipped, host) for host in repository.layout.host_dirs(".")):
+        return False
+    return not repository.layout.is_configured_out(skipped)
+
+
+def _in_skipped_directory(repository: Repository, file: str, line: int, skipped: str) -> Uncounted:
+    layout = repository.layout
+    if layout.is_configured_out(parent(file)):
+        reason = f"skip-dirs in {CONFIG_FILE} leaves out {skipped}/"
+        return Uncounted(file, line, reason, "remove it from skip-dirs", is_suspect=False)
+    name = os.path.basename(skipped)
+    if layout.is_vendored(skipped):
+        reason = f"{skipped}/ is vendored"
+    else:
+        reason = f"a directory named {name}/ holds no operators"
+    holder = repository.directory_of(file, in_skipped=True)
+    remedy = ""
+    if holder is not None and any(is_within(file, host) for host in layout.host_dirs(holder.path)):
+        remedy = f'to count it, add operator-dirs = ["{holder.path}"] under [layout] in {CONFIG_FILE}'
+    is_suspect = bool(remedy) and name in _NO_PLACE_FOR_SAMPLES and not layout.is_vendored(file)
+    return Uncounted(file, line, reason, remedy, is_suspect)
+
+
+def _outside_operators(repository: Repository, file: str, line: int) -> Uncounted:
+    host = repository.layout.host_names[0]
+    remedy = f"move it into {join(parent(file), host)}/"
+    if "/" in file:
+        name = os.path.basename(parent(file))
+        remedy += f', or add host-dirs = ["{name}"] under [layout] in {CONFIG_FILE}'
+    if file.endswith(HEADERS):
+        return Uncounted(file, line, "it is a header outside every operator", "", is_suspect=False)
+    return Uncounted(file, line, f"it is in no {host}/ directory", remedy, is_suspect=True)
+
+
+def _misplaced(repository: Repository, file: str, line: int, holder: OperatorDir) -> Uncounted:
+    host = repository.layout.host_dir(holder.path)
+    expected = f"{host}/{holder.name or '<operator>'}{DEFINITION_SUFFIX}"
+    if file.endswith(HEADERS):
+        reason = "no definition of its operator includes this header"
+        has_definition = any(operator.has_definition for operator in repository.operators_in(holder))
+        return Uncounted(file, line, reason, f"include it from {expected}", is_suspect=not has_definition)
+    if not is_within(file, host):
+        reason = f"it is outside {host}/"
+    elif repository.layout.first_skipped(parent(file)) or "/op_api/" in file or "/config/" in file:
+        reason = f"definitions are not looked for in {parent(file)}/"
+    else:
+        reason = "definitions are not looked for in an operator's tiling and shape code"
+    remedy = f"move the definition to {expected}"
+    if holder.path == ".":
+        remedy = f"move the file into {host}/"
+    return Uncounted(file, line, reason, remedy, is_suspect=True)
