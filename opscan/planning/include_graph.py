@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain
 
 from opscan import limits
-from opscan.cpp.text import include_lines
+from opscan.cpp.text.includes import included_names, mentioned_names
 from opscan.facts import Problem
 from opscan.planning.include_search import IncludeSearch
 from opscan.repo.ownership import Ownership
@@ -84,11 +84,11 @@ class IncludeGraph:
             return b"" if is_dangling else Problem(file, 1, f"{error}, so its includes are not known")
         if file.endswith(suffixes.CODE) and content.startswith((b"\xff\xfe", b"\xfe\xff")):
             return Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
-        names = include_lines.mentioned(content)
+        names = mentioned_names(content)
         return b"\n".join({each.replace(b"\\", b"/").rpartition(b"/")[2].strip() for each in names})
 
     def _names_in(self, file: str) -> list[str]:
         if file not in self._included:
             content = self._repository.tree.read(file, _SOURCE_BYTES)
-            self._included[file] = sorted(include_lines.included(content))
+            self._included[file] = sorted(included_names(content))
         return self._included[file]
