@@ -1,10 +1,13 @@
-"""Times opscan beside its peers on a checkout.
+"""Times opscan beside its peers on a git checkout.
 
-usage: python benchmarks/peers.py CHECKOUT [ROUNDS]
+usage: python benchmarks/peers.py CHECKOUT [ROUNDS] [--release EXECUTABLE]
 ripgrep, ast-grep and the checkout's own scripts/ci/gen_ops_soc.py take part if they are there.
+So does another installed opscan, if --release names it.
 """
 
+import argparse
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,43 +17,68 @@ from timing import OPSCAN, measure, show
 import opscan
 
 SOC = "ascend950"
+SUPPORTS = ["supports", "--soc", SOC]
 UPSTREAM = f"import sys; sys.path.insert(0, 'scripts/ci'); import gen_ops_soc; gen_ops_soc.main('.', '{SOC}', 8)"
 
 
-def main(checkout: Path, rounds: int) -> None:
-    whole = {"opscan supports": [OPSCAN, "supports", "--soc", SOC]}
+def whole_tree(checkout: Path, release: str | None) -> dict[str, list[str]]:
+    commands = {"opscan supports": [OPSCAN, *SUPPORTS]}
+    if release:
+        commands["the other opscan"] = [release, *SUPPORTS]
     if shutil.which("rg"):
-        whole["ripgrep"] = ["rg", "-l", "-g", "*_def.cpp", "-F", f'AddConfig("{SOC}"', "."]
+        commands["ripgrep"] = ["rg", "-l", "-g", "*_def.cpp", "-F", f'AddConfig("{SOC}"', "."]
     if (checkout / "scripts/ci/gen_ops_soc.py").exists():
-        whole["regex script"] = [sys.executable, "-B", "-c", UPSTREAM]
+        commands["regex script"] = [sys.executable, "-B", "-c", UPSTREAM]
     if shutil.which("ast-grep"):
-        whole["ast-grep"] = ["ast-grep", "run", "-l", "cpp", "--globs", "*_def.cpp", "-p", "$A.AddConfig($$$B)"]
-    print("Every operator")
-    show(measure(whole, checkout, rounds), against=list(whole)[-1])
+        commands["ast-grep"] = ["ast-grep", "run", "-l", "cpp", "--globs", "*_def.cpp", "-p", "$A.AddConfig($$$B)"]
+    return commands
 
-    supporting = [each.path for each in opscan.operators(checkout) if SOC in each.socs]
-    operator = next(each for each in supporting[len(supporting) // 2 :] if any((checkout / each).rglob("*.h")))
-    one = {
+
+def one_operator(operator: str) -> dict[str, list[str]]:
+    return {
         "import click": [sys.executable, "-c", "import click"],
-        "opscan supports OP": [OPSCAN, "supports", "--soc", SOC, operator],
+        "opscan supports OP": [OPSCAN, *SUPPORTS, operator],
+        "opscan show OP": [OPSCAN, "show", operator],
         "opscan check OP": [OPSCAN, "check", operator],
     }
+
+
+def other_commands(checkout: Path, list_of_changes: str) -> dict[str, list[str]]:
+    log = ["git", "log", "-1", "--format=%H", "--diff-filter=M", "--", ":(glob)*/*/op_host/*_def.cpp"]
+    commit = subprocess.check_output(log, cwd=checkout, text=True).strip()
+    return {
+        "supports": [OPSCAN, *SUPPORTS],
+        "supports --rev HEAD": [OPSCAN, *SUPPORTS, "--rev", "HEAD"],
+        "diff, the last commit": [OPSCAN, "diff", "HEAD~1", "HEAD"],
+        "diff, the last edit of a definition": [OPSCAN, "diff", f"{commit}~1", commit],
+        "matrix": [OPSCAN, "matrix", "--soc", SOC, "--shards", "8"],
+        "affected, one header": [OPSCAN, "affected", "-f", list_of_changes],
+        "show": [OPSCAN, "show", "--format", "json", "--lenient"],
+        "check": [OPSCAN, "check"],
+    }
+
+
+def main(checkout: Path, rounds: int, release: str | None) -> None:
+    print("Every operator")
+    show(measure(whole_tree(checkout, release), checkout, rounds), against="opscan supports")
+
+    supporting = [operator.path for operator in opscan.operators(checkout) if SOC in operator.socs]
+    from_the_middle = supporting[len(supporting) // 2 :]
+    operator = next(path for path in from_the_middle if any((checkout / path).rglob("*.h")))
     print(f"One operator, {operator}")
-    show(measure(one, checkout, rounds), against="import click")
+    show(measure(one_operator(operator), checkout, rounds), against="import click")
 
     with tempfile.NamedTemporaryFile("w") as changes:
-        print(min((checkout / operator).rglob("*.h")).relative_to(checkout), file=changes, flush=True)
-        others = {
-            "supports": whole["opscan supports"],
-            "check": [OPSCAN, "check"],
-            "affected, one header": [OPSCAN, "affected", "-f", changes.name],
-            "matrix": [OPSCAN, "matrix", "--soc", SOC, "--shards", "8"],
-        }
+        header = min((checkout / operator).rglob("*.h"))
+        print(header.relative_to(checkout), file=changes, flush=True)
         print("Other commands")
-        show(measure(others, checkout, rounds), against="supports")
+        show(measure(other_commands(checkout, changes.name), checkout, rounds), against="supports")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]).resolve(), int(sys.argv[2]) if sys.argv[2:] else 15)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("checkout", type=Path)
+    parser.add_argument("rounds", type=int, nargs="?", default=11)
+    parser.add_argument("--release", metavar="EXECUTABLE")
+    arguments = parser.parse_args()
+    main(arguments.checkout.resolve(), arguments.rounds, arguments.release)

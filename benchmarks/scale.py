@@ -4,6 +4,7 @@ usage: python benchmarks/scale.py
 """
 
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -18,11 +19,11 @@ EXTRA_HEADERS = 12  # for each operator, which makes about as many sources as re
 def generate(root: Path, count: int) -> None:
     for shared in ("cmake", "common"):
         shutil.copytree(DEMO / shared, root / shared)
-    files = {each.relative_to(DEMO): each.read_text() for model in MODELS for each in (DEMO / model).rglob("*.*")}
+    files = {file.relative_to(DEMO): file.read_text() for model in MODELS for file in (DEMO / model).rglob("*.*")}
     for number in range(count // len(MODELS)):
 
         def renamed(text: str, number: int = number) -> str:
-            for name in (Path(each).name for each in MODELS):
+            for name in (Path(model).name for model in MODELS):
                 camel = name.title().replace("_", "")
                 text = text.replace(name, f"{name}_v{number}").replace(camel, f"{camel}V{number}")
             return text
@@ -39,11 +40,33 @@ def generate(root: Path, count: int) -> None:
     (root / "opscan.toml").touch()
     (root / "shared.txt").write_text("common/inc/tiling/block_split.h\n")
     (root / "private.txt").write_text("math/lerp_v0/op_kernel/part5.h\n")
+    make_history(root)
+
+
+def make_history(root: Path) -> None:
+    """Three commits: the operators, then an attribute for one of them, and then another for all."""
+
+    def commit() -> None:
+        identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
+        for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "change"]):
+            subprocess.run(["git", *identity, *arguments], cwd=root, check=True)
+
+    commit()
+    definitions = sorted(root.glob("*/*/op_host/*_def.cpp"))
+    for attribute, files in (("first", definitions[:1]), ("second", definitions)):
+        for file in files:
+            added = f'this->Attr("{attribute}").AttrType(OPTIONAL).Int(1);\nthis->Input('
+            file.write_text(file.read_text().replace("this->Input(", added, 1))
+        commit()
+    subprocess.run(["git", "repack", "-adq"], cwd=root, check=True)  # as in a clone
 
 
 def main() -> None:
     questions = {
         "supports": ["supports", "--soc", "ascend950"],
+        "show": ["show", "--format", "json"],
+        "diff, one operator changed": ["diff", "HEAD~2", "HEAD~1"],
+        "diff, all operators changed": ["diff", "HEAD~1", "HEAD"],
         "check": ["check"],
         "affected, a private header": ["affected", "-f", "{}/private.txt"],
         "affected, a header of all": ["affected", "-f", "{}/shared.txt"],
@@ -54,7 +77,7 @@ def main() -> None:
             generate(Path(scratch, str(count)), count)
         for name, arguments in questions.items():
             commands = {
-                root: [OPSCAN, *(each.format(root) for each in arguments), "--root", root] for root in ("700", "7000")
+                root: [OPSCAN, *(word.format(root) for word in arguments), "--root", root] for root in ("700", "7000")
             }
             small, large = measure(commands, Path(scratch), 3).values()
             ratio = large.seconds / small.seconds

@@ -23,10 +23,11 @@ def measure(commands: Mapping[str, Sequence[str]], directory: Path, rounds: int)
         for name, command in commands.items():
             runs[name].append(_run(command, directory))
     # The first round only fills the system's file cache.
-    return {
-        name: Cost(statistics.median(each.seconds for each in costs[1:]), max(each.megabytes for each in costs))
-        for name, costs in runs.items()
-    }
+    return {name: _summed_up(costs[1:]) for name, costs in runs.items()}
+
+
+def _summed_up(costs: Sequence[Cost]) -> Cost:
+    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
 def _run(command: Sequence[str], directory: Path) -> Cost:
@@ -43,4 +44,4 @@ def _run(command: Sequence[str], directory: Path) -> Cost:
 
 def show(costs: Mapping[str, Cost], against: str) -> None:
     for name, cost in costs.items():
-        print(f"  {name:34} {cost.seconds * 1000:7.0f} ms {cost.seconds / costs[against].seconds:6.2f} x {against}")
+        print(f"  {name:36} {cost.seconds * 1000:7.0f} ms {cost.seconds / costs[against].seconds:6.2f} x {against}")
