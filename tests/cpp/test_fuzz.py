@@ -4,7 +4,7 @@ import os
 import random
 import re
 
-from opscan.cpp.text.lexer import LITERAL
+from opscan.cpp.text.literals import LITERAL
 from tests.cpp.mutation import mutate
 from tests.cpp.test_idioms import CONDITIONAL, FOLLOWED, REPORTED, source
 from tests.support.generator import Generator

@@ -4,6 +4,9 @@ import resource
 
 import pytest
 
+from opscan import limits
+from opscan.repo.repository import Repository
+from opscan.tree.disk import DiskTree
 from tests.support.tree import add, definition
 
 ADD = add("ascend950")
@@ -15,7 +18,6 @@ PAST_A_LIMIT = {
     "preprocessed size": '#include "table.h"\n' * 100 + definition(ADD),
     "macro expansion": "".join(f"#define M{n} M{n + 1} M{n + 1}\n" for n in range(60)) + definition("M0;" + ADD),
     "nesting": definition("{" * 1000 + ADD + "}" * 1000),
-    "evaluation|processor time": definition("for (;;) " + ADD),
     "combinations|processor time": definition(
         "int n = 0;\n" + "".join(f"#ifdef M{n}\nn++;\n#endif\n" for n in range(30)) + ADD
     ),
@@ -45,6 +47,14 @@ def test_limit_is_named(tree, names):
     done = scan_beside_a_sound_operator(tree, PAST_A_LIMIT[names])
     assert done.returncode == 3
     assert any(f"past the limit on {name}" in done.stderr for name in names.split("|")), done.stderr
+
+
+def test_endless_loop_is_stopped_by_the_step_limit(tree, monkeypatch):
+    # With time to spare, only the count of steps can end this on a slow machine or a quick one.
+    monkeypatch.setattr(limits, "SCAN_SECONDS", 30)
+    tree.operator("math/endless", "for (;;) " + ADD)
+    scan = Repository(DiskTree(tree.root)).scanner.scan("math/endless/op_host/endless_def.cpp")
+    assert [problem.message for problem in scan.problems] == ["past the limit on evaluation (100,000 steps)"]
 
 
 @pytest.mark.parametrize("name", ODD)

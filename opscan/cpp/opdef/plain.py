@@ -1,8 +1,9 @@
-"""Reads the plain shape that nearly all definitions have, without parsing or evaluating it.
+"""The quick reader. It reads the plain shape that nearly all definitions have, without a parser.
 
-That is one class derived from OpDef and followed by its OP_ADD, whose constructor runs straight through and names
-each SoC and arch literally, while no other code in the unit has the means to register. This accounts for the whole
-file, and is no search: at anything else it declines, and the evaluator takes over.
+A plain file has one class that derives from OpDef, followed by its OP_ADD. The constructor runs
+straight through, and names each SoC and arch literally. No other code in the unit has the means to
+register. The reader accounts for every statement of the file. At anything else it declines, and
+the evaluator takes over.
 """
 
 import re
@@ -12,51 +13,74 @@ from opscan.cpp.opdef import sdk
 from opscan.cpp.opdef.found import Found
 from opscan.cpp.opdef.recorder import Recorder, Rows
 from opscan.cpp.preprocess.unit import Unit
-from opscan.cpp.text.lexer import LITERAL
+from opscan.cpp.text.brackets import marks
 
 
-def _grammar(pattern: str) -> re.Pattern[str]:
-    """In a pattern, a blank stands for any white space or none, and `~` for at least some."""
+def _grammar(*alternatives: str) -> re.Pattern[str]:
+    """Compile alternatives in which a blank stands for optional white space, and `~` for required."""
+    pattern = f" (?:{'|'.join(alternatives)})"
     return re.compile(pattern.replace(" ", r"\s*").replace("~", r"\s+"), re.ASCII)
 
 
 _CORE = rf"(?:this -> )?{sdk.CORE_ACCESSOR} \( \)"
-_MACRO = f"(?:{sdk.MACRO_STYLE.pattern})"
-_CONFIG = r"(?:, \w+ )?"
+_CONFIG_ARGUMENT = r"(?:, \w+ )?"
 
+# What may stand outside the class.
 _DECLARATION = _grammar(
-    r" (?:(?P<opens>namespace(?:~[\w:]+)? \{)|(?P<closes>\})|;|using~namespace~[\w:]+ ;"
-    rf"|class~(?P<type>\w+) : public~(?:ops::)?{sdk.DEFINITION_BASE} \{{)"
+    r"(?P<opens>namespace(?:~[\w:]+)? \{)",
+    r"(?P<closes>\})",
+    r";",
+    r"using~namespace~[\w:]+ ;",
+    rf"class~(?P<type>\w+) : public~(?:ops::)?{sdk.DEFINITION_BASE} \{{",
 )
+# What may stand in the class.
 _MEMBER = _grammar(
-    r" (?:(?:public|protected|private) :|;"
-    r"|(?:explicit~)?(?P<constructor>\w+) \( const~char \* (?:const~)?(?P<name>\w+) \) "
-    rf": {sdk.DEFINITION_BASE} \( (?P=name) \) \{{"
-    rf"|\}} ; (?P<op_add>{sdk.OP_ADD} \( (?P<added>\w+) (?:, [\w:]+ )?\))(?= (?:[;}}]|\Z)))"
+    r"(?:public|protected|private) :",
+    r";",
+    # explicit Abs(const char* name) : OpDef(name) {
+    r"(?:explicit~)?(?P<constructor>\w+) \( const~char \* (?:const~)?(?P<name>\w+) \) "
+    rf": {sdk.DEFINITION_BASE} \( (?P=name) \) \{{",
+    # }; OP_ADD(Abs);
+    rf"\}} ; (?P<op_add>{sdk.OP_ADD} \( (?P<added>\w+) (?:, [\w:]+ )?\))(?= (?:[;}}]|\Z))",
 )
+# What may stand in the constructor.
 _STATEMENT = _grammar(
-    rf" (?:(?P<end>\}})|;|{sdk.CONFIG_CLASS}~\w+ ;|(?P<core>{_CORE})"
-    rf"|(?:opbase::)?{sdk.ARCH_HELPER}::(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
-    rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) {_CONFIG}\) ;)"
+    r"(?P<end>\})",
+    r";",
+    rf"{sdk.CONFIG_CLASS}~\w+ ;",
+    rf"(?P<core>{_CORE})",
+    # opbase::ArchConfigHelper::AddConfigByArch(this->AICore(), Ops::Base::DAV_3510, config);
+    rf"(?:opbase::)?{sdk.ARCH_HELPER}::(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
+    rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) {_CONFIG_ARGUMENT}\) ;",
 )
-_LINK = _grammar(
-    rf' (?:(?P<end>;)|\. (?:(?P<by_name>{sdk.BY_NAME}) \( "(?P<soc>\w+)" {_CONFIG}\)|Set\w+ \( (?:[\w:]+ )?\)))'
+# What may follow `this->AICore()`.
+_CHAINED_CALL = _grammar(
+    r"(?P<end>;)",
+    rf'\. (?P<by_name>{sdk.BY_NAME}) \( "(?P<soc>\w+)" {_CONFIG_ARGUMENT}\)',
+    r"\. Set\w+ \( (?:[\w:]+ )?\)",
 )
-_MARK = re.compile(rf"{LITERAL}|[(){{}};]")
-_TELLING = (*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, sdk.CORE_CLASS, "DAV_")
-# The definition itself, the way to its AICore, or what may be a macro that the unit does not define.
-_MEANS_TO_REGISTER = _grammar(
-    rf"this\b(?! ->)|{sdk.CORE_ACCESSOR}\b|\b{_MACRO}(?= \()"
-    rf"|(?:\A|[;){{}}]|else\s) {_MACRO}\b(?= (?:[;{{\w]|\Z))"
+
+# All other code is stepped over. It must hold none of these.
+_TELLING_WORDS = (*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, sdk.CORE_CLASS, "DAV_")
+_MEANS_TO_REGISTER = re.compile(
+    rf"""
+      this\b (?! \s* -> )                       # the definition itself
+    | {sdk.CORE_ACCESSOR}\b
+    | \b (?:{sdk.MACRO_STYLE.pattern}) (?= \s* \( )    # a call of a macro that the unit does not define
+    | (?: \A | [;){{}}] | else\s ) \s*          # such a macro where a statement begins
+      (?:{sdk.MACRO_STYLE.pattern}) \b (?= \s* (?: [;{{\w] | \Z ) )
+    """,
+    re.VERBOSE | re.ASCII,
 )
-_CONTROL = re.compile(
+_CONTROL_FLOW = re.compile(
     r"\b(?:if|else|for|while|do|switch|try|return|break|continue|goto|throw|abort|_?exit|terminate)\b"
 )
-_WORD_FIRST = _grammar(r" [A-Za-z_]")
-_MEMBER_HEAD = _grammar(r" \w[\w:]*[\s<*&][\w\s:<>,*&]*\w (?:\[\w*\] )?[;=({]")  # a type and a name
+_STARTS_WITH_WORD = _grammar(r"[A-Za-z_]")
+_TYPE_AND_NAME = _grammar(r"\w[\w:]*[\s<*&][\w\s:<>,*&]*\w (?:\[\w*\] )?[;=({]")
 _PROTOTYPE = re.compile(r"[^={(]*\([^{]*;")  # a method that is defined elsewhere can do anything
-_LONGEST = 64 * 1024
-_DEEPEST = limits.NESTING // 8  # well short of where the evaluator would report it
+
+_LONGEST_CODE = 64 * 1024
+_DEEPEST_NESTING = limits.NESTING // 8  # well short of where the evaluator would report it
 
 
 class _NotPlain(Exception):
@@ -64,7 +88,8 @@ class _NotPlain(Exception):
 
 
 def read_plain(unit: Unit, pruned: str) -> Found | None:
-    if unit.is_conditional or unit.missing_headers or len(pruned) > _LONGEST:
+    """Return what a plain unit registers, or None if the unit is not plain."""
+    if unit.is_conditional or unit.missing_headers or len(pruned) > _LONGEST_CODE:
         return None
     try:
         return _Reader(unit, pruned).read()
@@ -78,51 +103,36 @@ def _expect(holds: object) -> None:
 
 
 def _expect_inert(code: str) -> None:
-    _expect(not any(word in code for word in _TELLING) and not _MEANS_TO_REGISTER.search(code))
+    _expect(not any(word in code for word in _TELLING_WORDS))
+    _expect(not _MEANS_TO_REGISTER.search(code))
 
 
 class _Reader:
     def __init__(self, unit: Unit, code: str) -> None:
-        self._unit, self._code, self._position = unit, code.rstrip(), 0
+        self._unit = unit
+        self._code = code.rstrip()
+        self._position = 0
         self._recorder = Recorder(unit)
         self._types: dict[tuple[str, bool], tuple[str, int]] = {}
-        self._row = self._counted = 0
+        self._counted = 0  # the line breaks before this offset have been counted in `_row`
+        self._row = 0
 
     def read(self) -> Found:
         _expect(self._code.count(sdk.OP_ADD) == 1 and sdk.AT_FILE_SCOPE not in self._code)
-        depth = 0
+        open_namespaces = 0
         while self._position < len(self._code):
-            if (declaration := self._take(_DECLARATION)) is None:
+            declaration = self._take(_DECLARATION)
+            if declaration is None:
                 self._step_over(until=";}")
             elif declaration["type"]:
                 self._read_class(declaration["type"])
-            else:
-                depth += bool(declaration["opens"]) - bool(declaration["closes"])
-                _expect(0 <= depth < _DEEPEST)
-        _expect(self._types and not depth)
+            elif declaration["opens"]:
+                open_namespaces += 1
+            elif declaration["closes"]:
+                open_namespaces -= 1
+            _expect(0 <= open_namespaces < _DEEPEST_NESTING)
+        _expect(self._types and not open_namespaces)
         return Found(self._types, self._recorder.calls, {}, self._unit.headers)
-
-    def _take(self, grammar: re.Pattern[str]) -> re.Match[str] | None:
-        if match := grammar.match(self._code, self._position):
-            self._position = match.end()
-        return match
-
-    def _step_over(self, until: str) -> str:
-        """One declaration or statement, up to one of these marks outside brackets."""
-        _expect(_WORD_FIRST.match(self._code, self._position))
-        waiting = []
-        for mark in _MARK.finditer(self._code, self._position):
-            symbol = mark[0]
-            if symbol in "({":
-                waiting.append(")" if symbol == "(" else "}")
-                _expect(len(waiting) < _DEEPEST)
-            elif symbol in ")}":
-                _expect(waiting and waiting.pop() == symbol)
-            if not waiting and symbol in until:
-                code, self._position = self._code[self._position : mark.end()], mark.end()
-                _expect_inert(code)
-                return code
-        raise _NotPlain
 
     def _read_class(self, name: str) -> None:
         self._recorder.type = name
@@ -130,38 +140,58 @@ class _Reader:
         while (member := self._take(_MEMBER)) is None or not member["op_add"]:
             if member is None:
                 code = self._step_over(until=";}")
-                _expect(_MEMBER_HEAD.match(code) and not _PROTOTYPE.match(code))
+                _expect(_TYPE_AND_NAME.match(code) and not _PROTOTYPE.match(code))
             elif member["constructor"]:
                 constructors.append(member["constructor"])
                 self._read_constructor()
-        _expect(constructors == [name] == [member["added"]])
+        _expect(constructors == [name] and member["added"] == name)
         self._types[name, True] = self._unit.place(self._row_of(member.start("op_add")))
 
     def _read_constructor(self) -> None:
         while (statement := self._take(_STATEMENT)) is None or not statement["end"]:
             if statement is None:
-                _expect(not _CONTROL.search(self._step_over(until=";")))
+                _expect(not _CONTROL_FLOW.search(self._step_over(until=";")))
             elif statement["by_arch"]:
                 self._record(statement.start("by_arch"), "arch", statement["arch"].lower())
             elif statement["core"]:
                 self._read_chain()
 
     def _read_chain(self) -> None:
-        while link := self._take(_LINK):
-            if link["end"]:
+        while call := self._take(_CHAINED_CALL):
+            if call["end"]:
                 return
-            if link["by_name"]:
-                self._record(link.start("by_name"), "soc", link["soc"])
+            if call["by_name"]:
+                self._record(call.start("by_name"), "soc", call["soc"])
             else:
-                _expect_inert(link[0])
+                _expect_inert(call[0])
+        raise _NotPlain
+
+    def _take(self, grammar: re.Pattern[str]) -> re.Match[str] | None:
+        if match := grammar.match(self._code, self._position):
+            self._position = match.end()
+        return match
+
+    def _step_over(self, until: str) -> str:
+        """Pass one declaration or statement, up to one of these marks outside brackets, and return it."""
+        _expect(_STARTS_WITH_WORD.match(self._code, self._position))
+        for mark in marks(self._code, self._position):
+            if mark.is_stray or mark.depth >= _DEEPEST_NESTING:
+                break
+            if mark.depth == 0 and mark.symbol in until:
+                code = self._code[self._position : mark.end]
+                _expect_inert(code)
+                self._position = mark.end
+                return code
         raise _NotPlain
 
     def _record(self, start: int, kind: str, name: str) -> None:
-        first = self._row_of(start)
-        self._recorder.decided(Rows(first, self._row_of(self._code.rindex(")", start, self._position))), (), kind, name)
+        """Record the call that begins at `start` and has just been read."""
+        end = self._code.rindex(")", start, self._position)
+        rows = Rows(self._row_of(start), self._row_of(end))
+        self._recorder.decided(rows, (), kind, name)
 
     def _row_of(self, position: int) -> int:
-        """Positions are asked for in order."""
+        """Positions must be asked for in rising order."""
         self._row += self._code.count("\n", self._counted, position)
         self._counted = position
         return self._row

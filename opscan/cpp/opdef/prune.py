@@ -1,7 +1,7 @@
-"""Drops, before parsing, the statements that only describe inputs, outputs and configs.
+"""Drops the statements that only describe inputs, outputs and configs, before a file is parsed.
 
-They are nine tenths of a definition. This is only a short cut: if the scan of what is left meets anything
-that it cannot decide, the file is scanned again whole.
+They are nine tenths of a definition. This is only a short cut. If the scan of what is left meets
+anything that it cannot decide, the whole file is scanned.
 """
 
 import re
@@ -10,31 +10,52 @@ from collections import Counter
 from opscan.cpp.opdef import sdk
 
 LOOK_UPS = ("find", "at")
-# Arguments without assignments, increments, addresses or calls other than a look-up, so without any effect.
-_LOOK_UP = "|".join(rf"(?<=\.{name})\(\w+\)" for name in LOOK_UPS)
-_PLAIN = rf'[^()";=+&\-]*(?:(?:"[^"\\\n]*"|-(?!-)|{_LOOK_UP})[^()";=+&\-]*)*'
-_DESCRIBING_CHAIN = (
-    rf"(?:this\s*->\s*|\w+\s*\.\s*)(?:{sdk.DESCRIBING_METHOD.pattern})\s*\({_PLAIN}\)"
-    rf"(?:\s*\.\s*(?!{sdk.BY_NAME})\w+\s*\({_PLAIN}\))*\s*;"
+
+# Arguments that have no effect: no assignment, increment, address, or call other than a look-up.
+_LOOK_UP = "|".join(rf"(?<=\.{name}) \(\w+\)" for name in LOOK_UPS)
+_HARMLESS = r'[^()";=+&\-]*'
+_ARGUMENTS = rf'\( {_HARMLESS} (?: (?: "[^"\\\n]*" | -(?!-) | {_LOOK_UP} ) {_HARMLESS} )* \)'
+
+# this->Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT});
+_DESCRIBING_CHAIN = rf"""
+    (?: this \s* -> | \w+ \s* \. ) \s* (?:{sdk.DESCRIBING_METHOD.pattern}) \s* {_ARGUMENTS}
+    (?: \s* \. \s* (?!{sdk.BY_NAME}) \w+ \s* {_ARGUMENTS} )*
+"""
+
+_LIST_TYPE = r"""
+    (?: std \s* :: \s* )? (?: vector | array | initializer_list ) \s*
+    < \s* ge \s* :: \s* (?: DataType | Format ) \b [\w\s,]* >
+"""
+_ELEMENTS = r"\{ [\w\s:,]* \}"
+_TYPE_LIST = rf"""
+    (?: (?: static | const | constexpr ) \s+ ){{0,3}}
+    (?:
+        # std::vector<ge::DataType> types = {{ge::DT_FLOAT}};
+        # std::vector<ge::Format> formats(types.size(), ge::FORMAT_ND);
+        {_LIST_TYPE} \s* \w+ \s* (?: = \s* )?
+        (?: {_ELEMENTS} | \( (?: \w+\.size\(\) )? [\w\s:,]* \) )
+    |
+        # std::map<std::string, std::vector<ge::DataType>> types = {{{{"x", {{ge::DT_FLOAT}}}}}};
+        std::map<std::string, \s* {_LIST_TYPE}> \s* \w+ \s* = \s*
+        \{{ (?: \s* \{{ \s* "\w*", \s* (?: {_ELEMENTS} | \w+ ) \s* \}} (?: \s* , )? )* \s* \}}
+    )
+"""
+
+# A run of such statements, after the mark that shows that a statement begins.
+_INERT_STATEMENTS = re.compile(
+    rf"(?P<mark> [;{{}}] ) (?: \s* (?: {_DESCRIBING_CHAIN} | {_TYPE_LIST} ) \s* ; )+",
+    re.VERBOSE | re.ASCII,
 )
-_LIST_TYPE = r"(?:std\s*::\s*)?(?:vector|array|initializer_list)\s*<\s*ge\s*::\s*(?:DataType|Format)\b[\w\s,]*>"
-_ROW = r"\{[\w\s:,]*\}"
-# A list of data types or formats, or a map from names to such lists.
-_TYPE_LIST = (
-    rf"(?:(?:static|const|constexpr)\s+){{0,3}}(?:{_LIST_TYPE}\s*\w+\s*(?:=\s*)?"
-    rf"(?:{_ROW}|\((?:\w+\.size\(\))?[\w\s:,]*\))"
-    rf"|std::map<std::string,\s*{_LIST_TYPE}>\s*\w+\s*=\s*"
-    rf'\{{(?:\s*\{{\s*"\w*",\s*(?:{_ROW}|\w+)\s*\}}(?:\s*,)?)*\s*\}})\s*;'
-)
-_INERT_STATEMENTS = re.compile(rf"([;{{}}])(?:\s*(?:{_DESCRIBING_CHAIN}|{_TYPE_LIST}))+", re.ASCII)
+_LIST_NAME = r"(?:DataType|Format)\b[\w\s,]*>>?\s*(\w+)\s*[=({]"
 
 
 def prune(code: str) -> str:
-    """The code without those statements, and with every line where it was."""
-    return _INERT_STATEMENTS.sub(lambda run: run[1] + "\n" * run[0].count("\n"), code)
+    """Return the code without those statements, and with every line where it was."""
+    return _INERT_STATEMENTS.sub(lambda run: run["mark"] + "\n" * run[0].count("\n"), code)
 
 
 def dropped_names(code: str, pruned: str) -> set[str]:
-    """Those of the variables whose declarations `prune` has dropped."""
-    declaration = r"(?:DataType|Format)\b[\w\s,]*>>?\s*(\w+)\s*[=({]"
-    return set(Counter(re.findall(declaration, code)) - Counter(re.findall(declaration, pruned)))
+    """Return the names of the variables whose declarations `prune` has dropped."""
+    before = Counter(re.findall(_LIST_NAME, code))
+    after = Counter(re.findall(_LIST_NAME, pruned))
+    return set(before - after)

@@ -1,4 +1,4 @@
-"""Builds the Program of a unit from its syntax tree."""
+"""Builds the index of a unit's declarations from its syntax tree."""
 
 import re
 import time
@@ -29,6 +29,7 @@ from opscan.cpp.parse.types import Type, parse_type
 _CLASSES = frozenset({"class_specifier", "struct_specifier"})
 _IGNORED = frozenset({"access_specifier", "static_assert_declaration", "friend_declaration", "comment"})
 _FIRST_NAME = re.compile(r"\(\s*(?:\w*::)*(\w+)")
+_AMBIGUOUS_NAMESPACE = ("?",)  # no name is found in it
 _BASE_NAMES = frozenset({"type_identifier", "qualified_identifier", "template_type"})
 
 
@@ -37,59 +38,68 @@ def index(code: str, clock: limits.Clock) -> Program:
 
 
 def build_program(code: str, clock: limits.Clock, library: LibraryNames) -> Program:
-    source = syntax.encode(code)
     indexer = _Indexer(Program(library), clock)
+    source = syntax.encode(code)
     root = syntax.parse(source)
     if root.has_error and (respelled := within_grammar(code)) != code:
         source = syntax.encode(respelled)
         root = syntax.parse(source)
-    if not root.has_error:
+    if root.has_error:
+        indexer.add_piece_by_piece(source)
+    else:
         indexer.add_all(root, ())
-        return indexer.finish()
-    deadline = time.process_time() + limits.PARSE_SECONDS
-    for piece in list(pieces(source, clock)):
-        clock.check()
-        if not piece.is_macro_call:
-            root = syntax.parse(source, piece.range, deadline)
-        if piece.is_macro_call or (root.has_error and root.named_child_count != 1) or root.is_error:
-            code = source[piece.range.start_byte : piece.range.end_byte].decode("utf-8", "replace")
-            indexer.program.loose.append(
-                Loose(code, piece.range.start_point[0], piece.namespace, not piece.is_macro_call)
-            )
-        else:
-            indexer.add_all(root, piece.namespace)
     return indexer.finish()
 
 
 def add_using(program: Program, node: Node) -> None:
-    """A `using` of a name or a namespace, or a namespace's alias."""
+    """Add a `using` of a name or a namespace, or an alias of a namespace."""
     path = tuple(re.findall(r"\w+", text(node.named_children[-1])))
     if node.type == "namespace_alias_definition":
-        name, path = text(child(node, "name")), program.unaliased((*path, ""))[:-1]
-        is_ambiguous = program.namespace_aliases.get(name, path) != path
-        program.namespace_aliases[name] = ("?",) if is_ambiguous else path
+        alias = text(child(node, "name"))
+        target = program.unaliased((*path, ""))[:-1]
+        if program.namespace_aliases.get(alias, target) != target:
+            target = _AMBIGUOUS_NAMESPACE
+        program.namespace_aliases[alias] = target
+    elif node.children[1].type in ("namespace", "enum"):
+        program.imports.append((*path, "*"))
     else:
-        program.imports.append((*path, "*") if node.children[1].type in ("namespace", "enum") else path)
+        program.imports.append(path)
 
 
 def add_local_type(program: Program, node: Node, scope: Path) -> None:
-    """A class or enum that a function defines. It joins the scope around the function."""
+    """Add a class or enum that a function defines. It joins the scope around the function."""
     _Indexer(program, limits.Clock()).add_type(node, scope, None)
     program.forget_mentions()
 
 
 def aliases(node: Node) -> list[tuple[str, Type]]:
-    """The names that a `using` or `typedef` gives to types."""
+    """Return the names that a `using` or `typedef` gives to types."""
     if node.type == "alias_declaration":
         return [(text(child(node, "name")), parse_type(text(child(node, "type"))))]
-    return [(text(each.name), each.type) for each in syntax.declarators(node) if each.name]
+    return [(text(alias.name), alias.type) for alias in syntax.declarators(node) if alias.name]
 
 
 class _Indexer:
     def __init__(self, program: Program, clock: limits.Clock) -> None:
-        self.program, self._clock = program, clock
-        self._qualified: list[tuple[Declared, Path]] = []
+        self._program = program
+        self._clock = clock
+        self._qualified: list[tuple[Declared, Path]] = []  # those defined as `Scope::name`
         self._depth = 0
+
+    def add_piece_by_piece(self, source: bytes) -> None:
+        """Parse each top-level declaration alone, so that an error in one spares the others."""
+        deadline = time.process_time() + limits.PARSE_SECONDS
+        for piece in pieces(source, self._clock):
+            self._clock.check()
+            if not piece.is_macro_call:
+                root = syntax.parse(source, piece.range, deadline)
+                is_one_declaration = root.named_child_count == 1
+                if not root.is_error and (is_one_declaration or not root.has_error):
+                    self.add_all(root, piece.namespace)
+                    continue
+            code = source[piece.range.start_byte : piece.range.end_byte].decode("utf-8", "replace")
+            row = piece.range.start_point[0]
+            self._program.loose.append(Loose(code, row, piece.namespace, is_broken=not piece.is_macro_call))
 
     def add_all(self, parent: Node, scope: Path, owner: Class | None = None) -> None:
         self._depth += 1
@@ -107,67 +117,71 @@ class _Indexer:
         if node.has_error and not _has_errors_only_in_body(node):
             self._add_loose(node, scope)
         elif kind == "namespace_definition":
-            name = node.child_by_field_name("name")
-            inner = () if name is None or node.children[0].type == "inline" else re.findall(r"\w+", text(name))
-            self.add_all(child(node, "body"), (*scope, *inner))
+            self.add_all(child(node, "body"), (*scope, *_namespace_path(node)))
         elif kind in _CLASSES or kind == "enum_specifier":
             self.add_type(node, scope, template)
         elif kind in ("function_definition", "declaration", "field_declaration"):
             self._add_declaration(node, scope, owner, template)
         elif kind == "template_declaration":
-            parameters = child(node, "parameters")
-            self.program.template_parameters |= {text(each.name) for each in syntax.parameters(parameters) if each.name}
-            self._add(node.named_children[-1], scope, owner, parameters)
+            self._add_template(node, scope, owner)
         elif kind == "linkage_specification":
             self._add(child(node, "body"), scope, None, None)
         elif kind == "declaration_list":
             self.add_all(node, scope)
         elif kind in ("alias_declaration", "type_definition"):
-            self.add_type(child(node, "type"), scope, None)
-            for alias, target in aliases(node):
-                if target.path != (alias,):
-                    self.program.types.setdefault(alias, []).append(Alias(alias, scope, node, target))
+            self._add_aliases(node, scope)
         elif kind == "using_declaration" and owner:
-            path = syntax.name_of(node.named_children[-1]).path
-            owner.inherits_constructors |= path[-2:-1] == path[-1:]
-            owner.imported_names.add(path[-1])
+            _add_using_of_base(owner, node)
         elif kind in ("using_declaration", "namespace_alias_definition"):
-            add_using(self.program, node)
+            add_using(self._program, node)
         elif node.named_child_count:
             self._add_loose(node, scope)
 
     def _add_loose(self, node: Node, scope: Path) -> None:
-        self.program.loose.append(Loose(text(node), syntax.row(node), scope, node.has_error))
+        self._program.loose.append(Loose(text(node), syntax.row(node), scope, node.has_error))
+
+    def _add_template(self, node: Node, scope: Path, owner: Class | None) -> None:
+        parameter_list = child(node, "parameters")
+        for parameter in syntax.parameters(parameter_list):
+            if parameter.name:
+                self._program.template_parameters.add(text(parameter.name))
+        self._add(node.named_children[-1], scope, owner, parameter_list)
+
+    def _add_aliases(self, node: Node, scope: Path) -> None:
+        self.add_type(child(node, "type"), scope, None)
+        for name, target in aliases(node):
+            if target.path != (name,):  # `typedef struct A {...} A;` adds nothing
+                self._program.types.setdefault(name, []).append(Alias(name, scope, node, target))
 
     def add_type(self, node: Node, scope: Path, template: Node | None) -> None:
-        body, name = node.child_by_field_name("body"), node.child_by_field_name("name")
+        """Add the class or enum that the node defines, if it defines one."""
+        body = node.child_by_field_name("body")
         if body is None:
             return
+        name = node.child_by_field_name("name")
         path = syntax.name_of(name).path if name else (syntax.type_name(node),)
         if node.type == "enum_specifier":
             self._add_enum(node, body, scope, path)
-        elif node.type in _CLASSES and path[-1] not in self.program.library.classes:
+        elif node.type in _CLASSES and path[-1] not in self._program.library.classes:
             declared = Class(path[-1], (*scope, *path[:-1]), node, template)
-            for clause in node.named_children:
-                if clause.type == "base_class_clause":
-                    declared.bases = [
-                        syntax.name_of(each) for each in clause.named_children if each.type in _BASE_NAMES
-                    ]
-            self.program.types.setdefault(declared.name, []).append(declared)
-            self.program.classes[declared.path] = declared
+            declared.bases = _base_names(node)
+            self._program.types.setdefault(declared.name, []).append(declared)
+            self._program.classes[declared.path] = declared
             self.add_all(body, declared.path, declared)
 
     def _add_enum(self, node: Node, body: Node, scope: Path, name: Path) -> None:
-        is_scoped = node.children[1].type in ("class", "struct")
-        scopes = {(*scope, *name)} if is_scoped else {scope, (*scope, *name)}
-        base, offset = None, -1
+        scopes = [(*scope, *name)]
+        if node.children[1].type not in ("class", "struct"):
+            scopes.append(scope)
+        base, offset = None, 0
         for enumerator in body.named_children:
-            value = enumerator.child_by_field_name("value")
-            base, offset = (value, 0) if value else (base, offset + 1)
+            if value := enumerator.child_by_field_name("value"):
+                base, offset = value, 0
             word = text(enumerator.child_by_field_name("name") or enumerator)
-            if not self.program.library.constants.fullmatch(word):
-                for each in scopes:
-                    self.program.values.setdefault(word, []).append(Enumerator(word, each, node, base, offset))
+            if not self._program.library.constants.fullmatch(word):
+                named = self._program.values.setdefault(word, [])
+                named += [Enumerator(word, visible_in, node, base, offset) for visible_in in scopes]
+            offset += 1
 
     def _add_declaration(self, node: Node, scope: Path, owner: Class | None, template: Node | None) -> None:
         if (base := node.child_by_field_name("type")) is not None:
@@ -179,61 +193,83 @@ class _Indexer:
                     self._add_loose(node, scope)
                 continue
             *qualifier, name = syntax.name_of(declarator.name).path
-            if name in self.program.library.macros or (
-                node.type == "function_definition" and not declarator.parameters
-            ):
+            is_macro_with_block = node.type == "function_definition" and not declarator.parameters
+            if is_macro_with_block or name in self._program.library.macros:
                 self._add_loose(node, scope)
                 continue
             declared = self._declared(name, scope, node, declarator, template)
             if owner and isinstance(declared, Variable) and not syntax.has_specifier(node, "static"):
                 owner.fields.append(declared)
                 continue
-            self.program.values.setdefault(name, []).append(declared)
+            self._program.values.setdefault(name, []).append(declared)
             if qualifier:
                 self._qualified.append((declared, tuple(qualifier)))
 
     def _declared(self, name: str, scope: Path, node: Node, declarator: Declarator, template: Node | None) -> Declared:
-        if declarator.parameters is None:
+        brackets = declarator.parameters
+        if brackets is None:
             return Variable(name, scope, node, declarator)
-        # `std::string soc(kSoc);` reads as a function, unless kSoc is known to be a value.
-        first = _FIRST_NAME.match(text(declarator.parameters)) if node.type == "declaration" else None
-        if first and first[1] not in self.program.types and first[1] in self.program.values:
-            given = syntax.parse_arguments(text(declarator.parameters), syntax.row(declarator.parameters))
-            return Variable(
-                name, scope, node, declarator._replace(value=given or declarator.parameters, parameters=None)
-            )
+        # `std::string soc(kSoc);` parses as a function, but it is a variable if kSoc is a value.
+        if node.type == "declaration" and self._starts_with_value(brackets):
+            arguments = syntax.parse_arguments(text(brackets), syntax.row(brackets)) or brackets
+            return Variable(name, scope, node, declarator._replace(value=arguments, parameters=None))
         return Function(name, scope, node, declarator, template)
 
+    def _starts_with_value(self, brackets: Node) -> bool:
+        first = _FIRST_NAME.match(text(brackets))
+        return first is not None and first[1] in self._program.values and first[1] not in self._program.types
+
     def finish(self) -> Program:
-        """Moves each definition made outside its class or namespace into it, and joins it with its declarations."""
-        program = self.program
+        """Move each `Scope::name` into its scope, and join definitions with their declarations."""
+        program = self._program
         for declared, qualifier in self._qualified:
             self._clock.check()
-            owners = [
-                each for each in visible(program.types, qualifier, declared.scope, True) if isinstance(each, Class)
-            ]
-            declared.scope = owners[0].path if owners else (*declared.scope, *qualifier)
-        for name, named in program.values.items():
-            if len(named) > 1:
-                program.values[name] = _without_redeclarations(named)
+            named = visible(program.types, qualifier, declared.scope, anywhere=True)
+            owners = [owner.path for owner in named if isinstance(owner, Class)]
+            declared.scope = owners[0] if owners else (*declared.scope, *qualifier)
+        for name, declarations in program.values.items():
+            if len(declarations) > 1:
+                program.values[name] = _without_redeclarations(declarations)
         return program
 
 
-def _without_redeclarations(named: list[Declared]) -> list[Declared]:
+def _namespace_path(namespace: Node) -> list[str]:
+    """The members of an unnamed or inline namespace count as members of the one around it."""
+    name = namespace.child_by_field_name("name")
+    if name is None or namespace.children[0].type == "inline":
+        return []
+    return re.findall(r"\w+", text(name))
+
+
+def _base_names(definition: Node) -> list[syntax.Name]:
+    for clause in definition.named_children:
+        if clause.type == "base_class_clause":
+            return [syntax.name_of(base) for base in clause.named_children if base.type in _BASE_NAMES]
+    return []
+
+
+def _add_using_of_base(owner: Class, node: Node) -> None:
+    *qualifier, name = syntax.name_of(node.named_children[-1]).path
+    if qualifier[-1:] == [name]:  # `using Base::Base;`
+        owner.inherits_constructors = True
+    owner.imported_names.add(name)
+
+
+def _without_redeclarations(declarations: list[Declared]) -> list[Declared]:
+    """Keep the definitions of each thing. If it has none, keep its last declaration."""
     groups: dict[object, list[Declared]] = {}
-    for each in named:
-        signature = each.signature if isinstance(each, Function) else None
-        groups.setdefault((each.scope, signature), []).append(each)
+    for declared in declarations:
+        signature = declared.signature if isinstance(declared, Function) else None
+        groups.setdefault((declared.scope, signature), []).append(declared)
     kept = []
     for group in groups.values():
-        definitions = [each for each in group if _is_definition(each)] or group[-1:]
-        prototypes = [
-            each for each in group if isinstance(each, Function) and each.body is None and each is not definitions[-1]
-        ]
-        for each in definitions:
-            if isinstance(each, Function):
-                each.prototypes = prototypes
-                del each.parameters  # to be read again, with the prototypes' defaults
+        definitions = list(filter(_is_definition, group)) or group[-1:]
+        others = [declared for declared in group if declared is not definitions[-1]]
+        prototypes = [other for other in others if isinstance(other, Function) and other.body is None]
+        for definition in definitions:
+            if isinstance(definition, Function):
+                definition.prototypes = prototypes
+                del definition.parameters  # they are read again, with the defaults of the prototypes
         kept += definitions
     return kept
 
@@ -241,13 +277,17 @@ def _without_redeclarations(named: list[Declared]) -> list[Declared]:
 def _is_definition(declared: Declared) -> bool:
     if isinstance(declared, Function):
         return declared.body is not None
-    return not isinstance(declared, Variable) or declared.declarator.value is not None
+    if isinstance(declared, Variable):
+        return declared.declarator.value is not None
+    return True
 
 
 def _has_errors_only_in_body(node: Node) -> bool:
-    """Such a function or class can still be read: each statement or member is judged by itself."""
+    """Such a function or class can still be read, because each statement or member is judged alone."""
     if node.type == "template_declaration":
-        return not any(each.has_error for each in node.children[:-1]) and _has_errors_only_in_body(node.children[-1])
+        *head, declaration = node.children
+        return not any(part.has_error for part in head) and _has_errors_only_in_body(declaration)
+    if node.type not in _CLASSES and node.type != "function_definition":
+        return False
     body = node.child_by_field_name("body")
-    is_container = node.type in _CLASSES or node.type == "function_definition"
-    return is_container and body is not None and not any(each.has_error for each in node.children if each != body)
+    return body is not None and not any(part.has_error for part in node.children if part != body)

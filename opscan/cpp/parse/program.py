@@ -6,6 +6,7 @@ import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Protocol, TypeVar
 
 from tree_sitter import Node
@@ -25,15 +26,23 @@ _BARE_THIS = re.compile(r"\bthis\b(?!\s*->)")
 
 
 def signature_of(parameters: Iterable[Type]) -> tuple[object, ...]:
-    kinds = (one.argument(0)._replace(pointer=True) if one.name == C_ARRAY else one for one in parameters)
-    return tuple((one.name, one.pointer, one.reference, *(each.name for each in one.arguments)) for one in kinds)
+    """Return what tells overloads apart, however the types of their parameters are qualified."""
+    signature = []
+    for parameter in parameters:
+        if parameter.name == C_ARRAY:  # an array parameter is a pointer
+            parameter = parameter.argument(0)._replace(pointer=True)
+        argument_names = [argument.name for argument in parameter.arguments]
+        signature.append((parameter.name, parameter.pointer, parameter.reference, *argument_names))
+    return tuple(signature)
 
 
 class Declared:
     """Something with a name, in a namespace or class."""
 
     def __init__(self, name: str, scope: Path, node: Node) -> None:
-        self.name, self.scope, self.node = name, scope, node
+        self.name = name
+        self.scope = scope
+        self.node = node
 
     @cached_property
     def code(self) -> str:
@@ -47,17 +56,20 @@ class Declared:
 class Function(Declared):
     def __init__(self, name: str, scope: Path, node: Node, declarator: Declarator, template: Node | None) -> None:
         super().__init__(name, scope, node)
-        self.returns, self.template = declarator.type, template
+        self.returns = declarator.type
+        self.template = template
         self.parameter_list = declarator.parameters
-        self.body = node.child_by_field_name("body") if node.type == "function_definition" else None
-        self.prototypes: list[Function] = []  # which may hold the defaults, and `virtual`
+        self.body: Node | None = None
+        if node.type == "function_definition":
+            self.body = node.child_by_field_name("body")
+        self.prototypes: list[Function] = []  # they may hold the default arguments and `virtual`
 
     @cached_property
     def parameters(self) -> list[Declarator]:
         own = syntax.parameters(self.parameter_list)
         for prototype in self.prototypes:
             pairs = zip(own, prototype.parameters, strict=True)
-            own = [mine if mine.value else mine._replace(value=theirs.value) for mine, theirs in pairs]
+            own = [mine._replace(value=mine.value or theirs.value) for mine, theirs in pairs]
         return own
 
     @cached_property
@@ -66,12 +78,11 @@ class Function(Declared):
 
     @property
     def signature(self) -> tuple[object, ...]:
-        """Tells overloads apart, however the parameters' types are qualified."""
-        return signature_of(each.type for each in self.parameters)
+        return signature_of(parameter.type for parameter in self.parameters)
 
     def with_defaults_of(self, overridden: Function) -> Function:
         """A virtual call takes its default arguments from the method that it names."""
-        if overridden is self or not any(each.value for each in overridden.parameters):
+        if overridden is self or not any(parameter.value for parameter in overridden.parameters):
             return self
         twin = copy.copy(self)
         pairs = zip(self.parameters, overridden.parameters, strict=True)
@@ -80,7 +91,7 @@ class Function(Declared):
 
     @property
     def is_virtual(self) -> bool:
-        return any(syntax.has_specifier(each.node, "virtual") for each in (self, *self.prototypes))
+        return any(syntax.has_specifier(function.node, "virtual") for function in (self, *self.prototypes))
 
 
 class Variable(Declared):
@@ -94,7 +105,9 @@ class Variable(Declared):
 class Enumerator(Declared):
     def __init__(self, name: str, scope: Path, node: Node, base: Node | None, offset: int) -> None:
         super().__init__(name, scope, node)
-        self.base, self.offset = base, offset  # its value is that of the last `= base`, plus the offset
+        # Its value is that of the last `= base` before it, plus the offset.
+        self.base = base
+        self.offset = offset
 
 
 class Alias(Declared):
@@ -106,7 +119,8 @@ class Alias(Declared):
 class Class(Declared):
     def __init__(self, name: str, scope: Path, node: Node, template: Node | None) -> None:
         super().__init__(name, scope, node)
-        self.path, self.template = (*scope, name), template
+        self.path = (*scope, name)
+        self.template = template
         self.bases: list[syntax.Name] = []
         self.fields: list[Variable] = []
         self.inherits_constructors = False
@@ -114,10 +128,13 @@ class Class(Declared):
 
 
 class Loose:
-    """Code outside any function that declares nothing that opscan knows: a macro call, or a syntax error."""
+    """Code outside any function that is not a declaration: a macro call, or a syntax error."""
 
     def __init__(self, code: str, row: int, scope: Path, is_broken: bool) -> None:
-        self.code, self.row, self.scope, self.is_broken = code, row, scope, is_broken
+        self.code = code
+        self.row = row
+        self.scope = scope
+        self.is_broken = is_broken
         self.last_row = row + code.rstrip().count("\n")
 
     @cached_property
@@ -129,21 +146,31 @@ class _Scoped(Protocol):
     scope: Path
 
 
-D = TypeVar("D", bound=_Scoped)
+Entry = TypeVar("Entry", bound=_Scoped)
 
 
-def visible(table: Mapping[str, Sequence[D]], path: Path, scope: Path, anywhere: bool) -> list[D]:
-    """What a possibly qualified name means from within a scope. `anywhere` stands in for `using` directives."""
-    candidates = table.get(path[-1])
-    if not candidates:
+def visible(table: Mapping[str, Sequence[Entry]], path: Path, scope: Path, anywhere: bool) -> list[Entry]:
+    """Return what a name, which may be qualified, means from within a scope.
+
+    With `anywhere`, a name that is not visible may be in any namespace, as after `using namespace`.
+    """
+    entries = table.get(path[-1])
+    if not entries:
         return []
     qualifier = path[:-1]
-    if qualifier[:1] == ("",):
+    if qualifier[:1] == ("",):  # `::name`
         qualifier, scope = qualifier[1:], ()
     for depth in range(len(scope), -1, -1):
-        if found := [each for each in candidates if each.scope == scope[:depth] + qualifier]:
+        wanted = scope[:depth] + qualifier
+        if found := [entry for entry in entries if entry.scope == wanted]:
             return found
-    return [each for each in candidates if anywhere and each.scope[len(each.scope) - len(qualifier) :] == qualifier]
+    if not anywhere:
+        return []
+    return [entry for entry in entries if _ends_with(entry.scope, qualifier)]
+
+
+def _ends_with(path: Path, tail: Path) -> bool:
+    return not tail or path[-len(tail) :] == tail
 
 
 class Program:
@@ -158,62 +185,81 @@ class Program:
         self.template_parameters: set[str] = set()
 
     def unaliased(self, path: Path) -> Path:
-        is_aliased = len(path) > 1 and path[0] in self.namespace_aliases
-        return (*self.namespace_aliases[path[0]], *path[1:]) if is_aliased else path
+        if len(path) > 1 and path[0] in self.namespace_aliases:
+            return (*self.namespace_aliases[path[0]], *path[1:])
+        return path
 
     def values_before(self, name: str, use: Node) -> dict[str, list[Declared]]:
-        """A table for `visible`. Outside a class, a name does not mean what is declared further down."""
-
-        def is_known(each: Declared) -> bool:
-            declarations = [each, *each.prototypes] if isinstance(each, Function) else [each]
-            return each.scope in self.classes or any(one.node.start_point <= use.start_point for one in declarations)
-
+        """Return a table for `visible`. Outside a class, a name cannot mean what is declared below it."""
         named = self.values.get(name, [])
-        return {name: list(filter(is_known, named)) if len(named) > 1 else named}
+        if len(named) > 1:
+            named = [declared for declared in named if self._is_known_at(declared, use)]
+        return {name: named}
+
+    def _is_known_at(self, declared: Declared, use: Node) -> bool:
+        if declared.scope in self.classes:
+            return True
+        nodes = [declared.node]
+        if isinstance(declared, Function):
+            nodes += [prototype.node for prototype in declared.prototypes]
+        return any(node.start_point <= use.start_point for node in nodes)
 
     def imported(self, path: Path) -> list[Declared]:
-        """What a name may mean through a `using` anywhere in the unit."""
-        wanted = [(*self.unaliased(each)[:-1], *path) for each in self.imports if each[-1] in ("*", path[0])]
-        return [
-            each
-            for name in wanted
-            for each in self.values.get(path[-1], ())
-            if (*each.scope, each.name)[-len(name) :] == name
-        ]
+        """Return what a name may mean through a `using` anywhere in the unit."""
+        found = []
+        for used in self.imports:
+            if used[-1] not in ("*", path[0]):
+                continue
+            full_name = (*self.unaliased(used)[:-1], *path)
+            for declared in self.values.get(path[-1], ()):
+                if _ends_with((*declared.scope, declared.name), full_name):
+                    found.append(declared)
+        return found
 
     def functions(self) -> Iterator[Function]:
-        return (each for named in self.values.values() for each in named if isinstance(each, Function))
+        return (declared for declared in self._all_values() if isinstance(declared, Function))
 
     def variables(self) -> Iterator[Variable]:
-        return (each for named in self.values.values() for each in named if isinstance(each, Variable))
+        return (declared for declared in self._all_values() if isinstance(declared, Variable))
+
+    def _all_values(self) -> Iterator[Declared]:
+        return chain.from_iterable(self.values.values())
 
     def members(self, of: Class, name: str) -> list[Declared]:
-        return [each for each in self.values.get(name, ()) if each.scope == of.path]
+        return [declared for declared in self.values.get(name, ()) if declared.scope == of.path]
 
     @cached_property
     def _mentions(self) -> dict[str, set[str]]:
-        """The words that using a name may bring into play. Namesakes are merged, which errs on the safe side."""
+        """The words that the use of each name may bring into play.
+
+        Declarations of the same name are merged, which errs on the safe side.
+        """
         mentions: dict[str, set[str]] = {}
-        for named in self.values.values():
-            for each in named:
-                bare_this = {BARE_THIS} if _BARE_THIS.search(each.code) else set()
-                mentions.setdefault(each.name, set()).update(each.words, bare_this)
-        for typed in self.types.values():
-            for kind in typed:
-                if isinstance(kind, Class):
-                    implied = [base.path[-1] for base in kind.bases]
-                    implied += (word for field in kind.fields for word in field.words)
-                    mentions.setdefault(kind.name, set()).update(implied, ["operator()", f"~{kind.name}"])
-                else:
-                    mentions.setdefault(kind.name, set()).update(kind.words)
+        for value in self._all_values():
+            mentioned = mentions.setdefault(value.name, set())
+            mentioned |= value.words
+            if _BARE_THIS.search(value.code):
+                mentioned.add(BARE_THIS)
+        for declared in chain.from_iterable(self.types.values()):
+            mentioned = mentions.setdefault(declared.name, set())
+            if isinstance(declared, Alias):
+                mentioned |= declared.words
+                continue
+            # These run without being named where the object is used.
+            mentioned |= {"operator()", f"~{declared.name}"}
+            mentioned |= {base.path[-1] for base in declared.bases}
+            for field in declared.fields:
+                mentioned |= field.words
         return mentions
 
     def forget_mentions(self) -> None:
+        """Call this after a declaration has been added."""
         self.__dict__.pop("_mentions", None)
 
     def closure(self, names: set[str]) -> set[str]:
-        """These words, and all that the functions, variables and classes among them mention in turn."""
-        found, waiting = set(names), list(names)
+        """Return these words, and all that the declarations among them mention in turn."""
+        found = set(names)
+        waiting = list(names)
         while waiting:
             new = self._mentions.get(waiting.pop(), set()) - found
             found |= new

@@ -1,18 +1,26 @@
-"""Valid C++ that tree-sitter's grammar lacks, respelled on the same lines so that it parses."""
+"""Respells valid C++ that tree-sitter's grammar lacks, on the same lines, so that it parses."""
 
 import re
 
-from opscan.cpp.text.lexer import LITERAL
+from opscan.cpp.text.literals import LITERAL
 
 BRACED_DEFAULT = "__braces"  # stands as the type of a default argument in braces
 
-_GAP = re.compile(rf"{LITERAL}|(?P<unnamed>[*&](?=\s+=[^=]))|(?P<braces>=(?=\s*\{{[^{{}};]*\}}\s*[,)]))")
+_GAP = rf"""
+      {LITERAL}
+    | (?P<unnamed> [*&] (?= \s+ = [^=] ) )                  # f(const char* = "a")
+    | (?P<braces> = (?= \s* \{{ [^{{}};]* \}} \s* [,)] ) )  # f(List socs = {{"a"}})
+"""
 
 
 def within_grammar(code: str) -> str:
-    """Mends `f(const char* = "a")` and `f(List socs = {"a"})`."""
-    return _GAP.sub(_respelled, code)
+    """Give a name to a parameter that has only a default, and a type to a default in braces."""
+    return re.sub(_GAP, _respelled, code, flags=re.VERBOSE)
 
 
 def _respelled(gap: re.Match[str]) -> str:
-    return gap[0] + (" __unnamed" if gap["unnamed"] else f" {BRACED_DEFAULT}" if gap["braces"] else "")
+    if gap["unnamed"]:
+        return f"{gap[0]} __unnamed"
+    if gap["braces"]:
+        return f"{gap[0]} {BRACED_DEFAULT}"
+    return gap[0]

@@ -11,8 +11,8 @@ from tree_sitter import Language, Node, Parser, Range
 from opscan import limits
 from opscan.cpp.parse.types import Type, array_of, parse_type
 
-_SMALL_ENOUGH_TO_TRUST = 8 * 1024
-_READ_SIZE = 256
+_UNTIMED_BYTES = 8 * 1024  # so little text parses quickly even if it is full of errors
+_READ_BYTES = 256  # the deadline is checked each time that the parser asks for this much
 _NAMES = frozenset(
     {"identifier", "field_identifier", "type_identifier", "qualified_identifier", "template_function"}
     | {"template_method", "destructor_name", "operator_name", "operator_cast", "structured_binding_declarator"}
@@ -34,23 +34,26 @@ def encode(code: str) -> bytes:
 
 
 def parse(source: bytes, only: Range | None = None, deadline: float | None = None) -> Node:
-    """The syntax tree of the source, or of one range of it. Recovery from errors can be slow, so time is limited."""
-    if only is None and len(source) <= _SMALL_ENOUGH_TO_TRUST:
+    """Parse the source, or one range of it. Recovery from errors can be slow, so time is limited."""
+    if only is None and len(source) <= _UNTIMED_BYTES:
         return _parser().parse(source).root_node
     end = deadline or time.process_time() + limits.PARSE_SECONDS
-    late = False
+    is_parsing = True
+    is_late = False
 
-    def read(offset: int, _: object) -> bytes:
-        nonlocal late
-        late = late or (parsing and time.process_time() > end)
-        size = _READ_SIZE if parsing else len(source)
-        return b"" if late else source[offset : offset + size]
+    def read(offset: int, _point: object) -> bytes:
+        nonlocal is_late
+        if not is_parsing:
+            return source[offset:]
+        is_late = is_late or time.process_time() > end
+        if is_late:
+            return b""  # the parser takes this for the end of the text
+        return source[offset : offset + _READ_BYTES]
 
-    parsing = True
     parser = Parser(_language(), included_ranges=[only] if only else [])
     tree = parser.parse(read)
-    parsing = False
-    if late:
+    is_parsing = False
+    if is_late:
         raise limits.LimitExceeded("parsing time", limits.PARSE_SECONDS, "seconds")
     # A tree that was read in pieces is slow to give the text of its nodes. This reuses all of it.
     return parser.parse(source, tree).root_node
@@ -61,9 +64,11 @@ def text(node: Node) -> str:
 
 
 def excerpt(node: Node) -> str:
-    """A node's text, fit for a one-line message."""
+    """Return a node's text in a form that fits a one-line message."""
     code = " ".join(text(node)[:400].split())
-    return f"`{code}`" if len(code) <= 60 else f"`{code[:57]}...`"
+    if len(code) > 60:
+        code = f"{code[:57]}..."
+    return f"`{code}`"
 
 
 def row(node: Node) -> int:
@@ -75,14 +80,14 @@ def last_row(node: Node) -> int:
 
 
 def child(node: Node, field: str) -> Node:
-    """A field that the grammar requires of a node without errors."""
+    """Return a field that the grammar requires of a node without errors."""
     found = node.child_by_field_name(field)
     assert found is not None, f"{node.type} without {field}"
     return found
 
 
 def descendants(node: Node) -> Iterator[Node]:
-    """The node and all named nodes below it, in source order."""
+    """Yield the node and all named nodes below it, in source order."""
     waiting = [node]
     while waiting:
         node = waiting.pop()
@@ -118,12 +123,32 @@ class Declarator(NamedTuple):
 
 
 def type_name(definition: Node) -> str:
-    """The name of a class or enum. One that has none gets one that no other has."""
+    """Return the name of a class or enum. An unnamed one gets a unique name."""
     name = definition.child_by_field_name("name")
     return text(name) if name else f"unnamed_{definition.start_byte}"
 
 
 def declarators(declaration: Node) -> list[Declarator]:
+    """Return what a declaration declares. One that names nothing gives one declarator without a name."""
+    spelling = _base_type_spelling(declaration)
+    nodes = declaration.children_by_field_name("declarator")
+    defaults = declaration.children_by_field_name("default_value")
+    if not nodes:
+        return [Declarator(None, parse_type(spelling), next(iter(defaults), None), None, None)]
+
+    # In `int a = 1, b, c = 2;` the grammar lists the defaults of fields apart from their names.
+    found = []
+    defaults.reverse()
+    for node, following in zip(nodes, [*nodes[1:], None], strict=True):
+        default = None
+        if defaults and (following is None or defaults[-1].end_byte <= following.start_byte):
+            default = defaults.pop()
+        found.append(_declarator(node, spelling, default))
+    return found
+
+
+def _base_type_spelling(declaration: Node) -> str:
+    """Return the part of the type that all declarators share, such as `const char`."""
     specifiers = []
     for part in declaration.children:
         kind = part.type
@@ -131,45 +156,50 @@ def declarators(declaration: Node) -> list[Declarator]:
             break
         if kind == "type_qualifier":
             specifiers.append(text(part))
-    if (base := declaration.child_by_field_name("type")) is not None:
-        defined_here = base.child_by_field_name("body") is not None
-        specifiers.append(type_name(base) if defined_here else text(base))
-    spelling = " ".join(specifiers)
-    nodes = declaration.children_by_field_name("declarator")
-    defaults = declaration.children_by_field_name("default_value")
-    if not nodes:
-        return [Declarator(None, parse_type(spelling), defaults[0] if defaults else None, None, None)]
-    found = []
-    defaults.reverse()
-    for node, following in zip(nodes, [*nodes[1:], None], strict=True):
-        has_default = defaults and (following is None or defaults[-1].end_byte <= following.start_byte)
-        found.append(_declarator(node, spelling, defaults.pop() if has_default else None))
-    return found
+    base = declaration.child_by_field_name("type")
+    if base is not None:
+        is_defined_here = base.child_by_field_name("body") is not None
+        specifiers.append(type_name(base) if is_defined_here else text(base))
+    return " ".join(specifiers)
 
 
 def _declarator(node: Node | None, spelling: str, value: Node | None) -> Declarator:
+    """Walk in from the outermost declarator to the name, and build the type on the way."""
     parameters = size = None
     dimensions = 0
     while node is not None and (kind := node.type) not in _NAMES:
         if kind == "init_declarator":
             value = node.child_by_field_name("value")
         elif kind.endswith("pointer_declarator"):
-            qualifiers = (text(each) for each in node.children if each.type == "type_qualifier")
-            spelling, parameters = " ".join([spelling, "*", *qualifiers]), None
+            qualifiers = [text(part) for part in node.children if part.type == "type_qualifier"]
+            spelling = " ".join([spelling, "*", *qualifiers])
+            parameters = None  # a pointer to a function is a variable
         elif kind.endswith("reference_declarator"):
-            spelling, parameters = spelling + " &", None
+            spelling += " &"
+            parameters = None
         elif kind.endswith("array_declarator"):
-            dimensions, size = dimensions + 1, node.child_by_field_name("size")
+            dimensions += 1
+            size = node.child_by_field_name("size")
         elif kind.endswith("function_declarator"):
             parameters = node.child_by_field_name("parameters")
-            for each in node.named_children:
-                spelling = text(each.named_children[0]) if each.type == "trailing_return_type" else spelling
-        inner = (each for each in node.named_children if each.type in _NAMES or each.type.endswith("declarator"))
-        node = node.child_by_field_name("declarator") or (None if kind.startswith("abstract") else next(inner, None))
+            for part in node.named_children:
+                if part.type == "trailing_return_type":
+                    spelling = text(part.named_children[0])
+        node = _inner_declarator(node)
     declared = parse_type(spelling)
     for _ in range(dimensions):
         declared = array_of(declared)
     return Declarator(node, declared, value, parameters, size)
+
+
+def _inner_declarator(node: Node) -> Node | None:
+    if inner := node.child_by_field_name("declarator"):
+        return inner
+    if not node.type.startswith("abstract"):
+        for part in node.named_children:
+            if part.type in _NAMES or part.type.endswith("declarator"):
+                return part
+    return None
 
 
 def has_specifier(declaration: Node, word: str) -> bool:
@@ -178,34 +208,52 @@ def has_specifier(declaration: Node, word: str) -> bool:
 
 
 def parameters(parameter_list: Node | None) -> list[Declarator]:
-    """The parameters of a function, lambda or template, without any pack. A type parameter has no name here."""
+    """Return the parameters of a function, lambda or template, without any pack.
+
+    A type parameter has no name here.
+    """
     if parameter_list is None or text(parameter_list).replace(" ", "") == "(void)":
         return []
-    return [declarators(each)[0] for each in parameter_list.named_children if not each.type.startswith("variadic")]
+    nodes = [node for node in parameter_list.named_children if not node.type.startswith("variadic")]
+    return [declarators(node)[0] for node in nodes]
 
 
 def pack_name(parameter_list: Node | None) -> str | None:
-    """The `socs` of `Socs... socs`."""
-    last = parameter_list.named_children[-1:] if parameter_list else []
-    pack = last[0].child_by_field_name("declarator") if last and last[0].type.startswith("variadic") else None
-    return next((text(each) for each in descendants(pack) if each.type == "identifier"), None) if pack else None
+    """Return the `socs` of `Socs... socs`."""
+    if parameter_list is None or not parameter_list.named_children:
+        return None
+    last = parameter_list.named_children[-1]
+    pack = last.child_by_field_name("declarator")
+    if pack is None or not last.type.startswith("variadic"):
+        return None
+    name = _first_descendant(pack, "identifier")
+    return text(name) if name else None
 
 
 def is_variadic(parameter_list: Node | None) -> bool:
     kinds = ("...", "variadic_parameter_declaration")
-    return parameter_list is not None and any(each.type in kinds for each in parameter_list.children)
+    return parameter_list is not None and any(part.type in kinds for part in parameter_list.children)
 
 
 def parse_template_arguments(spelling: str) -> Node | None:
-    """The list `<a, b>`, or None if it is no such list."""
+    """Parse `<a, b>`. Return None if the text is no such list."""
     root = parse(encode(f"using _ = _{spelling};"))
-    lists = (each for each in descendants(root) if each.type == "template_argument_list")
-    return None if root.has_error else next(lists, None)
+    if root.has_error:
+        return None
+    return _first_descendant(root, "template_argument_list")
 
 
 def parse_arguments(spelling: str, at_row: int = 0) -> Node | None:
-    """The argument list `(a, b)`, for text that the grammar took for something else. None if it is no such list."""
+    """Parse `(a, b)` as arguments, where the grammar took it for something else.
+
+    Return None if the text is no such list.
+    """
     root = parse(encode("\n" * at_row + f"int _ = _{spelling};"))
     if root.has_error or root.named_child_count != 1:
         return None
-    return child(child(root.named_children[0], "declarator"), "value").child_by_field_name("arguments")
+    call = child(child(root.named_children[0], "declarator"), "value")
+    return call.child_by_field_name("arguments")
+
+
+def _first_descendant(root: Node, kind: str) -> Node | None:
+    return next((node for node in descendants(root) if node.type == kind), None)

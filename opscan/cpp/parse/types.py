@@ -1,20 +1,22 @@
-"""As much of C++ types as the evaluator needs: what a declaration copies, shares, converts or fixes."""
+"""C++ types, as far as the evaluator needs them: to tell a copy from a reference, and to convert."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 _PART = re.compile(r"[\w:]+|\S")
+# In `unsigned char` or `long double`, these words say more than the others.
+_TELLING_WORDS = ("char", "short", "unsigned", "double")
 _IGNORED = frozenset({"static", "inline", "extern", "mutable", "struct", "class", "enum", "typename", "thread_local"})
 
 
 class Type(NamedTuple):
-    path: tuple[str, ...]  # the name, after its qualifiers
+    path: tuple[str, ...]  # the qualifiers, and then the name
     arguments: tuple["Type", ...] = ()
-    const: bool = False  # the thing itself, not what it points to
+    const: bool = False  # the variable itself is const
     pointer: bool = False
     reference: bool = False
-    to_const: bool = False  # what it points to
+    to_const: bool = False  # what it points to is const
     spelled_arguments: str = ""  # `<...>` as written, since they may be expressions
 
     @property
@@ -41,7 +43,7 @@ TUPLES = frozenset({"pair", "tuple"})
 CONTAINERS = SEQUENCES | SETS | MAPS | TUPLES
 FLOATS = frozenset({"float", "double"})
 
-# What every platform's type of that name can hold; the evaluator gives up on a number outside it.
+# The numbers that a type can hold on every platform. The evaluator gives up on any other.
 INTEGER_RANGES = {
     **dict.fromkeys(("int", "long", "signed", "int32_t", "int64_t", "ssize_t", "ptrdiff_t"), range(-(2**31), 2**31)),
     **dict.fromkeys(("unsigned", "size_t", "uint32_t", "uint64_t"), range(2**31)),
@@ -53,34 +55,48 @@ BUILT_IN = STRINGS | CONTAINERS | FLOATS | {"bool", *INTEGER_RANGES}
 
 @lru_cache(maxsize=4096)
 def parse_type(spelling: str) -> Type:
-    """From its spelling, such as `const std::vector<const char*>&`."""
-    parsed = _parse(_PART.findall(re.sub(r"\s*::\s*", "::", spelling.replace("const ::", "const ")))[::-1])
-    return parsed._replace(
-        spelled_arguments=spelling[spelling.find("<") : spelling.rfind(">") + 1] if parsed.arguments else ""
-    )
+    """Read a spelling such as `const std::vector<const char*>&`."""
+    compact = re.sub(r"\s*::\s*", "::", spelling.replace("const ::", "const "))
+    parsed = _parse(_PART.findall(compact)[::-1])
+    if not parsed.arguments:
+        return parsed
+    return parsed._replace(spelled_arguments=spelling[spelling.find("<") : spelling.rfind(">") + 1])
 
 
 def _parse(parts: list[str]) -> Type:
+    """Take one type from the end of `parts`, which are in reverse order."""
     path: tuple[str, ...] = ()
     arguments: list[Type] = []
-    const = fixed = pointer = reference = to_const = False
+    const = constexpr = pointer = reference = to_const = False
     while parts and parts[-1] not in ",>":
         part = parts.pop()
         if part == "<":
-            while parts and part != ">":
-                arguments.append(_parse(parts))
-                part = parts.pop() if parts else ">"
+            arguments += _parse_arguments(parts)
         elif part == "*":
-            pointer, to_const, const = True, const, False
-        elif part in ("const", "constexpr", "&"):
-            const |= part == "const"
-            fixed |= part == "constexpr"
-            reference |= part == "&"
+            pointer = True
+            to_const = const
+            const = False
+        elif part == "&":
+            reference = True
+        elif part == "const":
+            const = True
+        elif part == "constexpr":
+            constexpr = True
         elif part.startswith("::") and arguments:  # a member type, such as an iterator
             path, arguments = AUTO.path, []
-        elif part not in _IGNORED and (not path or part in ("char", "short", "unsigned", "double")):
+        elif part not in _IGNORED and (not path or part in _TELLING_WORDS):
             path = tuple(filter(None, part.split("::")))
-    return Type(path or AUTO.path, tuple(arguments), const or fixed, pointer, reference, to_const)
+    return Type(path or AUTO.path, tuple(arguments), const or constexpr, pointer, reference, to_const)
+
+
+def _parse_arguments(parts: list[str]) -> list[Type]:
+    """Take the types after a `<`, and the `>` that ends them."""
+    arguments = []
+    while parts:
+        arguments.append(_parse(parts))
+        if parts and parts.pop() == ">":
+            break
+    return arguments
 
 
 def array_of(element: Type) -> Type:

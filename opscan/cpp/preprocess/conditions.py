@@ -1,8 +1,9 @@
-"""Conditions on macros that only the build knows.
+"""Conditions on macros that only the build knows. They are called open conditions.
 
-Code under such a condition is followed along with the rest, and its registrations carry the condition.
-That is exact as long as the code changes nothing else. Where it does, `Undecided` is raised, and the file
-is scanned again with one atom of the condition taken as true, and again with it taken as false.
+Code under an open condition is followed along with the rest, and its registrations carry the
+condition. That is exact as long as the code changes nothing else. If it does, `Undecided` is
+raised. The file is then scanned twice more: with one part of the condition taken as true, and
+with that part taken as false.
 """
 
 from collections.abc import Iterable, Mapping
@@ -14,7 +15,7 @@ class Open(NamedTuple):
 
     text: str
     atom: str  # the first part of it that can be taken as true or false
-    compound: bool = False  # needs brackets as an operand
+    compound: bool = False  # whether it needs brackets as an operand
     negation_of: "Open | None" = None
 
     @classmethod
@@ -32,7 +33,7 @@ class Open(NamedTuple):
         return Open(f"{self.operand} {operator} {other.operand}", self.atom, compound=True)
 
 
-Condition = tuple[Open, ...]  # holds when all of its terms do
+Condition = tuple[Open, ...]  # holds when all of its terms hold
 Decisions = Mapping[str, bool]  # the atoms that are taken as true or false in one scan
 
 
@@ -40,39 +41,54 @@ class Undecided(Exception):
     """The scan cannot go on without knowing whether `atom` holds."""
 
     def __init__(self, term: Open) -> None:
-        self.atom = Open.of(term.atom, compound=" " in term.atom and not term.atom.endswith(")"))
+        is_compound = " " in term.atom and not term.atom.endswith(")")
+        self.atom = Open.of(term.atom, is_compound)
 
 
 def settle(term: Open, decisions: Decisions, context: Condition) -> bool | Open:
-    """The truth of a term, if the decisions or the enclosing conditions give it."""
+    """Return the truth of a term if the decisions or the enclosing conditions give it, else the term."""
     if term.text in decisions:
         return decisions[term.text]
     if term in context:
         return True
-    if term.negated() in context or decisions.get(f"defined({term.text})") is False:
+    is_undefined = decisions.get(f"defined({term.text})") is False
+    if is_undefined or term.negated() in context:
         return False
     return term
 
 
 def require(condition: Iterable[Open], context: Condition) -> None:
-    """Go on only if the condition is sure to hold in this context."""
+    """Raise `Undecided` unless the condition is sure to hold in this context."""
     for term in condition:
         if term not in context:
             raise Undecided(term)
 
 
 def describe(condition: Condition) -> str | None:
+    """Write a condition as C++. One that always holds gives None."""
     if len(condition) == 1:
         return condition[0].text
     return " && ".join(term.operand for term in condition) or None
 
 
 def either(atom: Open, if_true: Condition | None, if_false: Condition | None) -> Condition:
-    """The condition of something found in the scans for both truths of an atom; None is "not found"."""
+    """Combine the conditions under which something was found with an atom true, and with it false.
+
+    None means that it was not found in that scan.
+    """
     if if_true == if_false:
         return if_true or ()
-    sides = [(term, *rest) for term, rest in ((atom, if_true), (atom.negated(), if_false)) if rest is not None]
+    sides = []
+    if if_true is not None:
+        sides.append((atom, *if_true))
+    if if_false is not None:
+        sides.append((atom.negated(), *if_false))
     if len(sides) == 1:
         return sides[0]
-    texts = (side[0].operand if len(side) == 1 else f"({describe(side)})" for side in sides)
-    return (Open(" || ".join(texts), atom.atom, compound=True),)
+    return (Open(" || ".join(map(_as_operand, sides)), atom.atom, compound=True),)
+
+
+def _as_operand(condition: Condition) -> str:
+    if len(condition) == 1:
+        return condition[0].operand
+    return f"({describe(condition)})"

@@ -2,45 +2,48 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from opscan.cpp.opdef import sdk
+from opscan.cpp.text.includes import Include, mentioned_names
 from opscan.cpp.text.lexer import Source, lex
 from opscan.tree import Tree
 
 _COMMON_INCLUDE_DIRS = ("common/inc", "common/include", "common")
 _OPERATOR_INCLUDE_DIRS = ("op_host", "op_kernel")
-_SIGNS_OF_DEFINITION = (b"\0", *(name.encode() for name in (*sdk.FILE_SCOPE_MACROS, sdk.BY_NAME)))
 _SYSTEM_HEADER = re.compile(
     r"(?:sys|linux|bits)/.*|(?:std[a-z]+|strings?|assert|ctype|dlfcn|errno|fcntl|float|inttypes|limits|math|pthread"
     r"|securec|signal|time|unistd)\.h"
 )
-_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*("[^"\n]+"|<[^>\n]+>)')
 
 
-def included_name(argument: str) -> tuple[str, bool] | None:
-    """The file that follows `#include`, and whether it is in quotes; None if a macro stands there."""
-    argument = argument.strip()
-    closing = {'"': '"', "<": ">"}.get(argument[:1])
-    if closing is None:
-        return None
-    return argument[1:].partition(closing)[0].strip().replace("\\", "/"), closing == '"'
+class Library(NamedTuple):
+    """What the preprocessor must be told about a library whose headers it does not read."""
 
-
-def is_system_header(name: str) -> bool:
-    """Whether a header that was not found is surely the compiler's or the system's, and so hides no registration."""
-    return (name.islower() and "." not in name) or bool(_SYSTEM_HEADER.fullmatch(name))
+    macros: Collection[str]  # these keep the library's meaning, whatever a file defines them as
+    telling_words: Collection[str]  # a file that uses the library has one of these
+    declares_registry: Callable[[str], bool]
+    may_provide: Callable[[str], bool]
 
 
 class Headers:
-    def __init__(self, tree: Tree, include_dirs: Sequence[str] = ()) -> None:
+    def __init__(self, tree: Tree, include_dirs: Sequence[str], library: Library) -> None:
+        self.library = library
+        self._signs = [b"\0", *(word.encode() for word in library.telling_words)]
         self.tree = tree
         self._shared_dirs = [*include_dirs, "", *_COMMON_INCLUDE_DIRS]
         self._shared: dict[str, str | None] = {}
         self._sources: dict[str, Source] = {}
         self._glances: dict[str, set[str] | None] = {}
 
-    def find(self, name: str, quoted: bool, including_file: str) -> str | None:
+    def is_external(self, name: str) -> bool:
+        is_system = (name.islower() and "." not in name) or _SYSTEM_HEADER.fullmatch(name)
+        return bool(is_system) or self.library.may_provide(name)
+
+    def find(self, include: Include, including_file: str) -> str | None:
+        name, quoted = include
+        if self.library.declares_registry(name):
+            return None
         if not quoted and "." not in name:  # the standard library
             return None
         if name not in self._shared:
@@ -76,16 +79,10 @@ class Headers:
 
     def _glance(self, path: str, content: bytes) -> set[str] | None:
         """The local headers that a file names, or None if it has such a word itself, or is no plain text."""
-        if any(word in content for word in _SIGNS_OF_DEFINITION):
+        if any(word in content for word in self._signs):
             return None
-        names = filter(
-            None, (included_name(each.decode("utf-8", "surrogateescape")) for each in _INCLUDE.findall(content))
-        )
-        return {
-            found
-            for name, quoted in names
-            if not sdk.declares_registry(name) and (found := self.find(name, quoted, path))
-        }
+        names = (name.decode("utf-8", "surrogateescape").strip() for name in mentioned_names(content))
+        return {found for name in names if (found := self.find(Include(name.replace("\\", "/"), True), path))}
 
     def source(self, path: str) -> Source:
         if path not in self._sources:

@@ -1,59 +1,180 @@
-"""The truth of the expression after `#if`, once its macros are expanded."""
+"""The expression after `#if` or `#elif`: its operators, and whether it holds."""
 
+import re
 from collections.abc import Callable
 
-from tree_sitter import Node
-
 from opscan import limits
-from opscan.cpp.interpret import arithmetic
-from opscan.cpp.interpret.values import Unknown, Value
-from opscan.cpp.parse import syntax
-from opscan.cpp.parse.syntax import child, text
-from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, Undecided
+from opscan.cpp.preprocess import integers
+from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, Undecided, settle
+from opscan.cpp.preprocess.integers import Integer, Truth, Unknown
+from opscan.cpp.preprocess.macro_table import MacroTable
+from opscan.cpp.preprocess.macros import TOKEN
+from opscan.cpp.text.brackets import closing_bracket
+from opscan.cpp.text.literals import words
 
-_CPLUSPLUS = 201703  # C++17
+# From the one that binds most loosely. `integers.binary` gives each its meaning.
+_BINARY_OPERATORS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
+_PRECEDENCE = {symbol: level for level, symbols in enumerate(_BINARY_OPERATORS, start=1) for symbol in symbols.split()}
+_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+_HAS_INCLUDE = re.compile(r'\b__has_include\s*\(\s*("[^"]*"|<[^<>]*>)\s*\)')
+_KEYWORDS = {"true": True, "false": False, "__cplusplus": 201703}  # builds use C++17
 _MALFORMED = Unknown("the expression is malformed")
 
 
 def evaluate_if(
-    expression: str, value_of: Callable[[str], int | Open], decisions: Decisions, context: Condition
-) -> arithmetic.Truth:
-    def truth(node: Node, depth: int) -> arithmetic.Truth:
-        return arithmetic.truth(value(node, depth), decisions, context)
+    expression: str,
+    macros: MacroTable,
+    expand: Callable[[str], str],
+    has_header: Callable[[str], bool],
+    decisions: Decisions,
+) -> Truth:
+    """Tell whether the expression holds. It is `Unknown` only if no build could settle it either."""
+    # The operators on macros and headers go first, since their operands must not be expanded.
+    # Each is replaced by a new name that stands for its result.
+    results: dict[str, bool | Open] = {}
 
-    def value(node: Node, depth: int) -> Value:
-        depth += 1
-        if depth > limits.NESTING:
+    def name_for(result: bool | Open) -> str:
+        name = f"__opscan_{len(results)}"
+        results[name] = result
+        return name
+
+    def defined(match: re.Match[str]) -> str:
+        return name_for(macros.is_defined(match[1] or match[2]))
+
+    def has_include(match: re.Match[str]) -> str:
+        # A header that the repository lacks may still come with the SDK or the system.
+        return name_for(has_header(match[1]) or Open.of(match[0]))
+
+    def replace_operators(code: str) -> str:
+        return _HAS_INCLUDE.sub(has_include, _DEFINED.sub(defined, code))
+
+    def value_of(name: str) -> int | Open:
+        if name in results:
+            return results[name]
+        if name in _KEYWORDS:
+            return _KEYWORDS[name]
+        return macros.value_of(name)
+
+    # A macro may bring a `defined` of its own.
+    expanded = replace_operators(expand(replace_operators(expression)))
+    holds = _Parser(expanded, value_of, decisions, macros.context).truth_of_whole()
+    if isinstance(holds, Unknown) and any(isinstance(value_of(name), Open) for name in words(expanded)):
+        return settle(Open.of(expression, compound=True), decisions, macros.context)
+    return holds
+
+
+class _Malformed(Exception):
+    pass
+
+
+class _Parser:
+    """Computes the value of an expression while it reads it, by precedence climbing."""
+
+    def __init__(
+        self, code: str, value_of: Callable[[str], int | Open], decisions: Decisions, context: Condition
+    ) -> None:
+        self._code = code
+        self._value_of = value_of
+        self._decisions = decisions
+        self._context = context
+        self._position = 0
+        self._depth = 0
+
+    def truth_of_whole(self) -> Truth:
+        try:
+            value = self._conditional()
+            self._expect("")
+        except _Malformed:
+            return _MALFORMED
+        return self._truth(value)
+
+    def _conditional(self) -> Integer:
+        test = self._binary(lowest=1)
+        if self._peek() != "?":
+            return test
+        self._take()
+        self._descend()
+        if_true = self._conditional()
+        self._expect(":")
+        if_false = self._conditional()
+        self._depth -= 1
+
+        holds = self._truth(test)
+        if isinstance(holds, Open):
+            raise Undecided(holds)
+        if isinstance(holds, Unknown):
+            return holds
+        return if_true if holds else if_false
+
+    def _binary(self, lowest: int) -> Integer:
+        """Read operands that are joined by operators of this precedence or a higher one."""
+        left = self._unary()
+        while (precedence := _PRECEDENCE.get(self._peek(), 0)) >= lowest:
+            symbol = self._take()
+            right = self._binary(precedence + 1)
+            if symbol in ("&&", "||"):
+                left = integers.logical(symbol, self._truth(left), self._truth(right))
+            else:
+                left = integers.binary(symbol, left, right)
+        return left
+
+    def _unary(self) -> Integer:
+        self._descend()
+        token = self._take()
+        value: Integer
+        if token == "!":
+            value = integers.negation(self._truth(self._unary()))
+        elif token in ("+", "-", "~"):
+            value = integers.unary(token, self._unary())
+        elif token == "(":
+            value = self._conditional()
+            self._expect(")")
+        else:
+            value = self._operand(token)
+        self._depth -= 1
+        return value
+
+    def _operand(self, token: str) -> Integer:
+        if token[:1].isdigit():
+            return integers.number(token)
+        if len(token) > 2 and token.startswith("'"):
+            return integers.character(token)
+        if not token.isidentifier():
+            raise _Malformed
+        if self._peek() == "(":
+            return self._unknown_call(token)
+        return self._value_of(token)
+
+    def _unknown_call(self, name: str) -> Open:
+        """Read a call such as `__has_feature(x)`, which only the compiler or the build can answer."""
+        start = self._position - len(name)
+        end = closing_bracket(self._code, self._code.index("(", self._position))
+        if end is None:
+            raise _Malformed
+        self._position = end + 1
+        return Open.of(" ".join(self._code[start : self._position].split()))
+
+    def _truth(self, value: Integer) -> Truth:
+        return integers.truth(value, self._decisions, self._context)
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth > limits.NESTING:
             raise limits.TooDeep()
-        symbol = arithmetic.symbol_of(node) if node.child_by_field_name("operator") else ""
-        match node.type:
-            case "parenthesized_expression":
-                return value(node.named_children[0], depth)
-            case "number_literal":
-                return arithmetic.number(text(node))
-            case "char_literal":
-                return arithmetic.character(text(node))
-            case "true" | "false":
-                return node.type == "true"
-            case "identifier":
-                return _CPLUSPLUS if text(node) == "__cplusplus" else value_of(text(node))
-            case "unary_expression" if symbol == "!":
-                return arithmetic.negation(truth(child(node, "argument"), depth))
-            case "unary_expression" if symbol in "+-~":
-                return arithmetic.unary(symbol, value(child(node, "argument"), depth))
-            case "binary_expression" if symbol in ("&&", "||"):
-                return arithmetic.logical(symbol, truth(child(node, "left"), depth), truth(child(node, "right"), depth))
-            case "binary_expression":
-                return arithmetic.binary(symbol, value(child(node, "left"), depth), value(child(node, "right"), depth))
-            case "conditional_expression" if node.child_by_field_name("consequence"):
-                holds = truth(child(node, "condition"), depth)
-                if isinstance(holds, Open):
-                    raise Undecided(holds)
-                if isinstance(holds, bool):
-                    return value(child(node, "consequence" if holds else "alternative"), depth)
-            case "call_expression":
-                return Open.of(" ".join(text(node).split()))
-        return _MALFORMED
 
-    parsed = syntax.parse_arguments(f"({expression})")
-    return truth(parsed.named_children[0], 0) if parsed and parsed.named_child_count == 1 else _MALFORMED
+    def _peek(self) -> str:
+        """Return the next token, or the empty text at the end."""
+        match = TOKEN.match(self._code, self._position)
+        if match is None:
+            return ""
+        return integers.ALTERNATIVE_SPELLINGS.get(match["text"], match["text"])
+
+    def _take(self) -> str:
+        token = self._peek()
+        if match := TOKEN.match(self._code, self._position):
+            self._position = match.end()
+        return token
+
+    def _expect(self, token: str) -> None:
+        if self._take() != token:
+            raise _Malformed

@@ -1,28 +1,25 @@
-"""The preprocessor: local headers, macros and `#if`. Code under an open condition is kept, and marked."""
+"""Follows the directives of a file and its headers. Code under an open condition is kept, and marked."""
 
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
 from opscan import limits
-from opscan.cpp.opdef import sdk
-from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, Undecided, require, settle
-from opscan.cpp.preprocess.headers import Headers, included_name, is_system_header
-from opscan.cpp.preprocess.macros import BadInvocation, Expander, Macro
-from opscan.cpp.preprocess.unit import Span, Unit
-from opscan.cpp.text.lexer import LITERAL, BrokenSource, Part, Source, words
+from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, Undecided, require
+from opscan.cpp.preprocess.headers import Headers
+from opscan.cpp.preprocess.macro_table import MacroTable
+from opscan.cpp.preprocess.macros import BadInvocation, Macro
+from opscan.cpp.preprocess.unit import Unit
+from opscan.cpp.text.brackets import is_balanced
+from opscan.cpp.text.includes import parse_include
+from opscan.cpp.text.lexer import BrokenSource, Part, Source
 from opscan.tree import Unreadable
 
-_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
-_HAS_INCLUDE = re.compile(r'\b__has_include\s*\(\s*("[^"]*"|<[^>]*>)\s*\)')
-_NOT_DEFINED = re.compile(r"\s*!\s*defined\b[\s(]*(\w+)[\s)]*")
+_NOT_DEFINED = r"\s*!\s*defined\b[\s(]*(\w+)[\s)]*"
 _OPENING = frozenset({"if", "ifdef", "ifndef"})
 _CONTINUING = frozenset({"elif", "elifdef", "elifndef", "else"})
-_FEW_MACROS = 100  # searching for each of so many is quicker than splitting the code into words
-_DIRECTIVE_COST = 64  # bytes of code that are about as much work as one directive
+_DIRECTIVE_COST = 64  # so many bytes of code are about as much work as one directive
 
-_BUILT_IN = {"_Pragma": Macro("_Pragma", "text", "")}
 _parse_macro = lru_cache(maxsize=1024)(Macro.parse)
 
 
@@ -31,7 +28,7 @@ class DoesNotCompile(Exception):
 
 
 class Allowance:
-    """The work that one file may cause, over all the times it is scanned."""
+    """The work that one file may cause, over all the times that it is scanned."""
 
     def __init__(self) -> None:
         self.clock = clock = limits.Clock()
@@ -41,17 +38,13 @@ class Allowance:
         self.variants = limits.Budget("combinations of open conditions", limits.BUILD_VARIANTS)
 
 
-class _Binding(NamedTuple):
-    macro: Macro | None  # None: known to be undefined
-    condition: Condition = ()
-
-
 class _Group:
-    """An `#if` whose `#endif` is still to come."""
+    """An `#if` whose `#endif` is still to come. A condition of None is one that never holds."""
 
     def __init__(self, line: int, outer: Condition | None) -> None:
-        self.line, self.outer = line, outer
-        self.remaining = outer  # holds if no branch so far was taken; None if one surely was
+        self.line = line
+        self.outer = outer
+        self.remaining = outer  # holds if no branch so far was taken
 
 
 class Preprocessor:
@@ -60,27 +53,24 @@ class Preprocessor:
     def __init__(
         self, headers: Headers | None, given: Mapping[str, Macro | None], decisions: Decisions, allowance: Allowance
     ) -> None:
-        self._headers, self._decisions, self._allowance = headers, decisions, allowance
-        given = {**_BUILT_IN, **given}
-        self._macros = {name: _Binding(macro) for name, macro in given.items()}
-        self._expandable = {name for name, macro in given.items() if macro}
-        self._expander = Expander(self._lookup, allowance.tokens)
-        self._included_once: dict[str, Condition] = {}
+        self._headers = headers
+        self._decisions = decisions
+        self._allowance = allowance
+        self._macros = MacroTable(given, decisions, allowance.tokens)
+        self._included_once: dict[str, Condition] = {}  # by real path
         self._unit = Unit()
-        self._pieces: list[str] = []
-        self._rows = 0
-        self._context: Condition = ()
-        self.file, self.line = "", 1
+        self.file = ""
+        self.line = 1
 
     def run(self, path: str, source: Source) -> Unit:
         self._read(path, source, depth=0)
-        self._unit.text = "".join(self._pieces)
         return self._unit
 
     def _read(self, path: str, source: Source, depth: int) -> None:
-        self._unit.hints.update({(path, line): names for line, names in source.hints.items()})
+        for line, names in source.hints.items():
+            self._unit.hints[path, line] = names
         groups: list[_Group] = []
-        live: Condition | None = self._context
+        live: Condition | None = self._macros.context  # None in a dead branch
         for index, part in enumerate(source.parts):
             self.file, self.line = path, part.line
             self._allowance.text.spend(len(part.text) + _DIRECTIVE_COST)
@@ -88,75 +78,61 @@ class Preprocessor:
                 groups.append(_Group(part.line, live))
                 if len(groups) > limits.NESTING:
                     raise limits.TooDeep()
-                if live is not None and (name := _given_default(part, source.parts[index + 1])):
-                    self._macros.setdefault(name, _Binding(None))
+                if live is not None and (name := _name_with_default(part, source.parts[index + 1])):
+                    self._macros.assume_not_given(name)
                 live = self._enter_branch(groups[-1], part)
-            elif part.directive in _CONTINUING or part.directive == "endif":
-                if not groups:
-                    raise BrokenSource(part.line, f"this #{part.directive} has no #if")
-                live = groups.pop().outer if part.directive == "endif" else self._enter_branch(groups[-1], part)
+            elif part.directive in _CONTINUING:
+                live = self._enter_branch(_innermost(groups, part), part)
+            elif part.directive == "endif":
+                live = _innermost(groups, part).outer
+                groups.pop()
             elif live is not None:
-                self._context = live
+                self._macros.context = live
                 self._obey(part, depth)
         if groups:
             raise BrokenSource(groups[-1].line, "this #if has no #endif; is the file cut off?")
 
     def _enter_branch(self, group: _Group, part: Part) -> Condition | None:
+        """Return the condition of the branch that this directive starts, or None if it is dead."""
         before = group.remaining
         if before is None:
             return None
-        self._context = before
+        self._macros.context = before
         holds = self._test(part)
         if isinstance(holds, Open):
             group.remaining = (*before, holds.negated())
             return (*before, holds)
-        group.remaining = None if holds else before
-        return before if holds else None
+        if holds:
+            group.remaining = None
+            return before
+        return None
 
     def _test(self, part: Part) -> bool | Open:
-        directive, expression = part.directive or "", part.text.strip()
-        if directive == "else":
+        if part.directive == "else":
             return True
-        if directive.endswith("def"):
-            defined = self._is_defined(expression.split()[0] if expression else "")
-            if directive.endswith("ndef"):
-                return defined.negated() if isinstance(defined, Open) else not defined
-            return defined
-        # Names of their own keep these two operators, and what follows them, from being expanded.
-        results: dict[str, bool | Open] = {}
+        if part.directive in ("if", "elif"):
+            return self._test_expression(part)
+        name = next(iter(part.text.split()), "")
+        is_defined = self._macros.is_defined(name)
+        if part.directive in ("ifdef", "elifdef"):
+            return is_defined
+        if isinstance(is_defined, Open):
+            return is_defined.negated()
+        return not is_defined
 
-        def stand_in(result: bool | Open) -> str:
-            results[name := f"__opscan_{len(results)}"] = result
-            return name
+    def _test_expression(self, part: Part) -> bool | Open:
+        from opscan.cpp.preprocess.if_expression import evaluate_if  # few definitions have an #if
 
-        def masked(code: str) -> str:
-            code = _DEFINED.sub(lambda match: stand_in(self._is_defined(match[1] or match[2])), code)
-            return _HAS_INCLUDE.sub(lambda match: stand_in(self._find(match[1]) is not None or Open.of(match[0])), code)
+        def has_header(argument: str) -> bool:
+            return self._find(argument) is not None
 
-        def value_of(name: str) -> int | Open:
-            return results.get(name, 0 if name in self._macros else Open.of(name))
+        def expand(code: str) -> str:
+            return self._expand(code)[0]
 
-        from opscan.cpp.preprocess.if_expression import evaluate_if  # few files have an #if, and this loads tree-sitter
-
-        expanded = masked(self._expand(masked(expression))[0])  # a macro may bring a `defined` of its own
-        holds = evaluate_if(expanded, value_of, self._decisions, self._context)
+        holds = evaluate_if(part.text.strip(), self._macros, expand, has_header, self._decisions)
         if isinstance(holds, bool | Open):
             return holds
-        if not any(isinstance(value_of(name), Open) for name in words(expanded)):
-            raise BrokenSource(part.line, f"cannot tell whether this #{directive} holds: {holds.reason}")
-        return settle(Open.of(expression, compound=True), self._decisions, self._context)
-
-    def _is_defined(self, name: str) -> bool | Open:
-        if name in self._macros:
-            return self._lookup(name) is not None
-        return name == "__cplusplus" or settle(Open.of(f"defined({name})"), self._decisions, self._context)
-
-    def _lookup(self, name: str) -> Macro | None:
-        binding = self._macros.get(name)
-        if binding is None:
-            return None
-        require(binding.condition, self._context)
-        return binding.macro
+        raise BrokenSource(part.line, f"cannot tell whether this #{part.directive} holds: {holds.reason}")
 
     def _obey(self, part: Part, depth: int) -> None:
         if part.directive is None:
@@ -164,61 +140,68 @@ class Preprocessor:
         elif part.directive in ("include", "include_next"):
             self._include(part.text, depth + 1)
         elif part.directive in ("define", "undef"):
-            macro = _parse_macro(part.text)
-            if macro is not None and macro.name not in sdk.FILE_SCOPE_MACROS:
-                self._macros[macro.name] = _Binding(macro if part.directive == "define" else None, self._context)
-                self._expandable.add(macro.name)
+            self._change_macro(part)
         elif part.directive == "pragma" and part.text.strip() == "once":
-            self._included_once[self._real_path(self.file)] = self._context
+            self._included_once[self._real_path(self.file)] = self._macros.context
         elif part.directive == "pragma" and "pop_macro" in part.text:
             raise BrokenSource(part.line, "opscan does not follow #pragma pop_macro")
-        elif part.directive == "error" and not self._context:
+        elif part.directive == "error" and not self._macros.context:
             raise DoesNotCompile(f"the file does not compile: #error{part.text}")
 
+    def _change_macro(self, part: Part) -> None:
+        macro = _parse_macro(part.text)
+        if macro is None or (self._headers and macro.name in self._headers.library.macros):
+            return
+        if part.directive == "define":
+            self._macros.define(macro)
+        else:
+            self._macros.undefine(macro.name)
+
     def _expand(self, code: str) -> tuple[str, dict[int, str]]:
-        if len(self._expandable) < _FEW_MACROS and not any(name in code for name in self._expandable):
-            return code, {}
         try:
-            return self._expander.expand(code, names) if (names := self._expandable & words(code)) else (code, {})
+            return self._macros.expand(code)
         except BadInvocation as error:
-            for term in self._unit.spans[-1].condition if self._unit.spans else ():
-                require([term], ())
-            raise BrokenSource(self.line + self._expander.row, str(error)) from None
+            # The arguments may have begun in an open branch just above, which has to be decided first.
+            if self._unit.spans:
+                require(self._unit.spans[-1].condition, ())
+            raise BrokenSource(self.line + self._macros.failed_row, str(error)) from None
         except limits.LimitExceeded:
-            self.line += self._expander.row
+            self.line += self._macros.failed_row
             raise
 
     def _emit(self, part: Part) -> None:
         code, invoked = self._expand(part.text)
-        if self._context:
-            self._unit.is_conditional = True
-            if not _is_balanced(code):  # such branches cannot stand side by side in one unit
-                raise Undecided(self._context[-1])
-        self._unit.macro_at.update({self._rows + row: name for row, name in invoked.items()})
-        self._unit.spans.append(Span(self._rows, self.file, part.line, self._context))
-        self._pieces.append(code)
-        self._rows += code.count("\n")
-
-    def _real_path(self, path: str) -> str:
-        return self._headers.tree.resolve(path) if self._headers else path
+        context = self._macros.context
+        # Branches that open or close a bracket cannot stand side by side in one unit.
+        if context and not is_balanced(code):
+            raise Undecided(context[-1])
+        self._unit.add_code(code, self.file, part.line, context, invoked)
 
     def _find(self, argument: str) -> str | None:
-        included = included_name(argument)
-        if included is None or self._headers is None or sdk.declares_registry(included[0]):
+        include = parse_include(argument)
+        if include is None or self._headers is None:
             return None
-        return self._headers.find(*included, self.file)
+        return self._headers.find(include, self.file)
+
+    def _real_path(self, path: str) -> str:
+        if self._headers is None:
+            return path
+        return self._headers.tree.resolve(path)
 
     def _include(self, argument: str, depth: int) -> None:
-        if included_name(argument) is None:
+        if self._headers is None:
+            return
+        if parse_include(argument) is None:
             argument = self._expand(argument)[0].replace(" ", "")
         path = self._find(argument)
-        if path is None or self._headers is None:
-            name, _ = included_name(argument) or (argument, True)
-            if not sdk.may_provide(name) and not is_system_header(name):
-                self._unit.missing_headers.append((self._rows, name))
+        if path is None:
+            include = parse_include(argument)
+            name = include.name if include else argument
+            if not self._headers.is_external(name):
+                self._unit.missing_headers.append((self._unit.row_count, name))
             return
-        if (earlier := self._included_once.get(self._real_path(path)) if self._included_once else None) is not None:
-            require(earlier, self._context)
+        if self._included_once and (earlier := self._included_once.get(self._real_path(path))) is not None:
+            require(earlier, self._macros.context)
             return
         if depth > limits.INCLUDE_DEPTH:
             raise limits.LimitExceeded("include depth", limits.INCLUDE_DEPTH, "files")
@@ -231,18 +214,23 @@ class Preprocessor:
         self._read(path, source, depth)
 
 
-def _given_default(opening: Part, following: Part) -> str | None:
-    """The macro of an include guard, or of `#ifndef X` and `#define X default`. The build is taken not to set it."""
-    negated = _NOT_DEFINED.fullmatch(opening.text) if opening.directive == "if" else None
-    name = opening.text.strip() if opening.directive == "ifndef" else negated and negated[1]
-    macro = _parse_macro(following.text) if following.directive == "define" else None
-    return name if macro is not None and macro.name == name else None
+def _innermost(groups: list[_Group], part: Part) -> _Group:
+    if not groups:
+        raise BrokenSource(part.line, f"this #{part.directive} has no #if")
+    return groups[-1]
 
 
-def _is_balanced(code: str) -> bool:
-    depth = 0
-    for mark in re.findall(rf"{LITERAL}|[(){{}}]", code):
-        depth += (mark in "({") - (mark in ")}")
-        if depth < 0:
-            return False
-    return depth == 0
+def _name_with_default(opening: Part, following: Part) -> str | None:
+    """Return the macro of an include guard, or of `#ifndef X` followed by `#define X default`."""
+    if following.directive != "define":
+        return None
+    if opening.directive == "ifndef":
+        name = opening.text.strip()
+    elif opening.directive == "if" and (negated := re.fullmatch(_NOT_DEFINED, opening.text)):
+        name = negated[1]
+    else:
+        return None
+    macro = _parse_macro(following.text)
+    if macro is None or macro.name != name:
+        return None
+    return name
