@@ -24,6 +24,7 @@ class BuildConfig(NamedTuple):
     tiling_table: Mapping[str, tuple[str, ...]] | None = None  # by SoC, as typed
     definition_by_directory: bool | None = None
     builds_for_soc: str | None = None
+    binary_configs: bool | None = None
     module_ext: str | None = None
     category_modules: bool | None = None
 
@@ -65,6 +66,7 @@ def _read_build(table: Table) -> BuildConfig:
         tiling_table=_tiling_table(table),
         definition_by_directory=_optional_flag(table, "definition-by-directory"),
         builds_for_soc=_choice(table, "builds-for-soc", "registered", "registered-or-configured", "listed", "all"),
+        binary_configs=_optional_flag(table, "binary-configs"),
         module_ext=_choice(table, "module-ext", "replaces", "adds"),
         category_modules=_optional_flag(table, "category-modules"),
     )

@@ -17,7 +17,7 @@ from opscan.repo.layout import (
 )
 from opscan.repo.operator import Operator, file_stem, problems_of, snake_case
 from opscan.repo.repository import Repository, open_tree
-from opscan.repo.soc_table import ARCH_VARIABLES, understands_archs
+from opscan.repo.soc_table import ARCH_VARIABLES, arch_variables_file, understands_archs
 
 __all__ = [
     "ARCH_VARIABLES",
@@ -30,6 +30,7 @@ __all__ = [
     "Operator",
     "OperatorDir",
     "Repository",
+    "arch_variables_file",
     "file_stem",
     "is_experimental",
     "open_tree",

@@ -49,6 +49,12 @@ def is_experimental(path: str) -> bool:
     return EXPERIMENTAL in path.split("/")[:-1]
 
 
+def is_reserved(path: str) -> bool:
+    """Whether a path leads through a directory whose name marks samples, tools or another project's code."""
+    names = path.split("/")
+    return not (_NO_OPERATORS.isdisjoint(names) and _VENDORED.isdisjoint(names))
+
+
 def is_version_directory(directory: str) -> bool:
     """Whether a directory, such as `pick/v220`, holds one version of the operator above it."""
     above, _, name = directory.rpartition("/")
@@ -178,7 +184,7 @@ class Layout:
         if any(is_within(counted, directory) for counted in self._counted):
             return False
         # The way to a counted directory may pass through a skipped one, whose other children stay out.
-        way = _way_to(directory)
+        way = way_to(directory)
         for counted in self._counted:
             if is_within(directory, counted):
                 way = [step for step in way if not is_within(counted, step)]
@@ -186,7 +192,7 @@ class Layout:
 
     def first_skipped(self, path: str) -> str | None:
         """The outermost directory on the way to a path that the search for operators does not enter."""
-        return next(filter(self.is_skipped, _way_to(path)), None)
+        return next(filter(self.is_skipped, way_to(path)), None)
 
     def is_configured_out(self, directory: str) -> bool:
         return bool(self._skip_patterns) and patterns.matches(directory, self._skip_patterns)
@@ -298,7 +304,7 @@ def _at_any_depth(given: Sequence[str]) -> list[str]:
     return [pattern if "/" in pattern else f"**/{pattern}" for pattern in given]
 
 
-def _way_to(path: str) -> list[str]:
+def way_to(path: str) -> list[str]:
     """The directories from the root down to a path, and the path itself."""
     way = []
     step = "."

@@ -73,9 +73,10 @@ class Repository:
         """The same questions about other files: another revision, or this tree with edits."""
         return Repository(tree, self._defines, self._undefines, self.runner)
 
-    def scanner_on(self, tree: Tree) -> Scanner:
-        """A scanner for edited sources, with this repository's config and SoC table."""
-        return Scanner(tree, self.table, self.config.include_dirs, self.macros)
+    def scanner_on(self, tree: Tree, undefined: Iterable[str] = ()) -> Scanner:
+        """A scanner with this repository's config and SoC table, for edited sources or other macros."""
+        macros = self.macros | dict.fromkeys(undefined)
+        return Scanner(tree, self.table, self.config.include_dirs, macros)
 
     # The whole tree
 

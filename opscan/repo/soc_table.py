@@ -5,8 +5,11 @@ import re
 from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Opaque, Script, commands, parse
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
+from opscan.repo.layout import is_reserved
 from opscan.socs import SocTable
 from opscan.tree import Tree, Unreadable
+from opscan.tree.paths import join, parent
+from opscan.tree.patterns import glob
 
 ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"
@@ -17,36 +20,77 @@ _SOCS_IN_SCRIPT = re.compile(r"""^SUPPORT_COMPUTE_UNIT_SHORT=\(([\w\s"']*)\)""",
 
 def understands_archs(tree: Tree) -> bool:
     """Whether the tree has a table of archs of its own."""
-    return tree.has_entry(ARCH_VARIABLES)
+    return tree.has_entry(arch_variables_file(tree))
+
+
+def arch_variables_file(tree: Tree) -> str:
+    """The file that holds the tree's own table of archs, or that would hold it."""
+    return join(_table_directory(tree), ARCH_VARIABLES)
 
 
 def load_table(tree: Tree, config: Config) -> SocTable:
     """The tree's own table or the shipped one, with what opscan.toml sets on top."""
-    if understands_archs(tree):
-        table = _from_arch_variables(tree)
-    elif listed := _listed_at_root(tree):
-        table = SocTable.shipped().with_socs(listed, CMAKE_FILE)
-    else:
-        table = SocTable.shipped().with_socs(_listed_in_script(tree), _BUILD_SCRIPT)
+    table = _own_table(tree, ".")
+    if table is None and (directory := _only_build_with_table(tree)):
+        table = _own_table(tree, directory)
+    table = table or SocTable.shipped()
     return table.with_archs(config.archs, CONFIG_FILE).with_socs(config.extra_socs, CONFIG_FILE)
 
 
-def _from_arch_variables(tree: Tree) -> SocTable:
+def _table_directory(tree: Tree) -> str:
+    if tree.has_entry(ARCH_VARIABLES) or _own_table(tree, ".") is not None:
+        return "."
+    return _only_build_with_table(tree) or "."
+
+
+def _only_build_with_table(tree: Tree) -> str | None:
+    """A build below the root speaks for the repository, unless another one has a table too.
+
+    The table is needed before any operator is read, so only the top two levels are searched.
+    """
+    found = []
+    for pattern in ("[!.]*/cmake", "[!.]*/[!.]*/cmake"):
+        directories = [parent(path) for path in glob(tree, pattern)]
+        found = [directory for directory in directories if not is_reserved(directory) and _has_table(tree, directory)]
+        if found:
+            break
+    if len(found) == 1:
+        return found[0]
+    return None
+
+
+def _has_table(tree: Tree, directory: str) -> bool:
+    return tree.has_entry(join(directory, ARCH_VARIABLES)) or bool(_listed_in_cmake(tree, join(directory, CMAKE_FILE)))
+
+
+def _own_table(tree: Tree, directory: str) -> SocTable | None:
+    """The table of the build in that directory. None if it names no SoCs."""
+    arch_variables = join(directory, ARCH_VARIABLES)
+    if tree.has_entry(arch_variables):
+        return read_arch_variables(tree, arch_variables)
+    for name, read in ((CMAKE_FILE, _listed_in_cmake), (_BUILD_SCRIPT, _listed_in_script)):
+        file = join(directory, name)
+        if listed := read(tree, file):
+            return SocTable.shipped().with_socs(listed, file)
+    return None
+
+
+def read_arch_variables(tree: Tree, file: str) -> SocTable:
+    """The table as CMake has it, without what opscan.toml sets."""
     script = Script(tree)
-    script.run_file(ARCH_VARIABLES)
+    script.run_file(file)
     if script.errors:
         raise OpscanError(f"cannot read the SoC table: {script.errors[0]}")
-    socs = _required_list(script, _SOCS)
-    archs = _required_list(script, _ARCHS)
+    socs = _required_list(script, _SOCS, file)
+    archs = _required_list(script, _ARCHS, file)
     if len(socs) != len(archs):
-        counts = f"{_SOCS} has {len(socs)} names, but {_ARCHS} has {len(archs)}"
-        raise OpscanError(f"{ARCH_VARIABLES}: {counts}")
+        raise OpscanError(f"{file}: {_SOCS} has {len(socs)} names, but {_ARCHS} has {len(archs)}")
     # An empty string stands for a SoC that has no arch yet.
     arch_of = {soc: arch.lower() or None for soc, arch in zip(socs, archs, strict=True) if soc}
-    return SocTable(arch_of, dict.fromkeys(arch_of, ARCH_VARIABLES))
+    return SocTable(arch_of, dict.fromkeys(arch_of, file))
 
 
-def _required_list(script: Script, name: str) -> list[str]:
+def _required_list(script: Script, name: str, file: str) -> list[str]:
     value = script.variables.get(name)
     if value is None:
         cause = "it is never set"
@@ -54,13 +98,13 @@ def _required_list(script: Script, name: str) -> list[str]:
         cause = f"line {value.line}: {value.reason}"
     else:
         return [word.text for word in value]
-    raise OpscanError(f"cannot read {name} from {ARCH_VARIABLES}: {cause}")
+    raise OpscanError(f"cannot read {name} from {file}: {cause}")
 
 
-def _listed_at_root(tree: Tree) -> list[str]:
+def _listed_in_cmake(tree: Tree, file: str) -> list[str]:
     """The names only add to the known SoCs, so a file that cannot be read changes no answer."""
     try:
-        text = tree.text(CMAKE_FILE)
+        text = tree.text(file)
         if _SOCS not in text:
             return []
         parsed = parse(text)
@@ -70,17 +114,17 @@ def _listed_at_root(tree: Tree) -> list[str]:
     script = Script(tree)
     # The commands run outside their if() blocks, so the names of every branch are collected.
     for command in commands(parsed, "set", "list"):
-        script.run([command], CMAKE_FILE)
+        script.run([command], file)
         value = script.variables.get(_SOCS, ())
         if not isinstance(value, Opaque):
             names += [word.text for word in value if word.text]
     return names
 
 
-def _listed_in_script(tree: Tree) -> list[str]:
+def _listed_in_script(tree: Tree, file: str) -> list[str]:
     """The oldest trees name their SoCs only where build.sh checks its --soc."""
     try:
-        array = _SOCS_IN_SCRIPT.search(tree.text(_BUILD_SCRIPT))
+        array = _SOCS_IN_SCRIPT.search(tree.text(file))
     except Unreadable:
         return []
     if array is None:

@@ -113,6 +113,10 @@ class Build:
         return _overridden(self.overrides.builds_for_soc, read)
 
     @cached_property
+    def reads_binary_configs(self) -> Fact[bool | None]:
+        return _overridden(self.overrides.binary_configs, self._read_binary_configs)
+
+    @cached_property
     def module_ext(self) -> Fact[str | None]:
         """Whether MODULE_EXT "replaces" the answer of check_op_supported, or only "adds" definitions."""
         return _overridden(self.overrides.module_ext, lambda: conventions.module_ext(self.files))
@@ -129,6 +133,14 @@ class Build:
         if not self.has_category_modules.value:
             return None
         return os.path.basename(category) + ".common"
+
+    def _read_binary_configs(self) -> Fact[bool | None]:
+        if mention := conventions.reads_binary_configs(self.files):
+            return mention.tells(True)
+        # A build with keys leaves part of the work to scripts that are not searched.
+        if self.tiling.value in ("table", "none"):
+            return Fact(False, self.files.top)
+        return Fact(None)
 
     def _read_tiling(self) -> Fact[str | None]:
         if table := self.tiling_table:

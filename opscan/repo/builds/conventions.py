@@ -5,6 +5,7 @@ To recognise a further convention, add a pattern and a function here, and a prop
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
 from opscan.cmake import Command
 from opscan.repo.builds.files import BuildFiles, Fact, Mention, matches_in
@@ -19,6 +20,7 @@ _DEFINITION_BY_NAME = re.compile(r"\$\{\w*name\w*\}_def\.cpp", re.IGNORECASE)
 _CATEGORY_MODULE = re.compile(r"\$\{\w+\}\.common\b")
 _EXTENSION_GLOB = re.compile(r"\$\{MODULE_EXT\}/\S*_def")
 _EXTENSION = re.compile(r"\bMODULE_EXT\b")
+_BINARY_CONFIG_FILE = re.compile(r"_binary\.json")
 _BINARY_CONFIG = re.compile(r"binary[._]json", re.IGNORECASE)
 _RUNS_DEFINITIONS = re.compile(r"/op_build\b")
 _SDK_TOOLS = re.compile(
@@ -53,6 +55,14 @@ def finds_definition_by_directory(files: BuildFiles) -> Fact[bool | None]:
     if files.top in files.cmake:
         return Fact(False, files.top)
     return Fact(None)
+
+
+def reads_binary_configs(files: BuildFiles) -> Mention | None:
+    """Where the build looks for an operator's `<name>_binary.json`."""
+    if mention := files.first(_BINARY_CONFIG_FILE):
+        return mention
+    in_scripts = (matches_in(script, files.text(script), _BINARY_CONFIG_FILE) for script in files.scripts)
+    return next(chain.from_iterable(in_scripts), None)
 
 
 def has_category_modules(files: BuildFiles) -> Fact[bool]:

@@ -24,6 +24,10 @@ class TilingTable:
         self.rows = rows  # the directories of each SoC
         self.problems = tuple(problems)  # why the rows may be incomplete
 
+    @property
+    def socs(self) -> list[str]:
+        return list(self.rows)
+
     def directories(self, soc: str) -> list[str]:
         return list(self.rows.get(soc, ()))
 

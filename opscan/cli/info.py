@@ -1,0 +1,34 @@
+import click
+
+from opscan.cli.options import covers_both_trees, format_option, rev_option, with_session
+from opscan.cli.output import Exit, emit
+from opscan.cli.session import Session
+from opscan.errors import OpscanError
+
+
+@click.command("info")
+@format_option("text", "json")
+@covers_both_trees
+@rev_option
+@with_session
+def command(session: Session, form: str) -> Exit:
+    """Show what opscan has understood of the repository.
+
+    Each fact comes with the file that told it. Run this first in a new repository,
+    and paste it into a bug report.
+
+    \b
+    Example:
+      opscan info --format json
+    """
+    from opscan.repo.overview import overview_of
+    from opscan.report import info as report
+
+    overview = overview_of(session.repository)
+    if form == "json":
+        emit(report.as_json(overview))
+    else:
+        emit(report.as_text(overview))
+    if not overview.operators:
+        raise OpscanError(overview.emptiness)
+    return session.conclude([])

@@ -1,0 +1,304 @@
+"""The output of `opscan info`."""
+
+import os
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from opscan.config import CONFIG_FILE
+from opscan.repo import Operator, problems_of
+from opscan.repo.builds import Build, Fact, TilingMacro
+from opscan.repo.overview import BuildOverview, Overview
+from opscan.repo.uncounted import Uncounted
+from opscan.report import plain
+from opscan.report.plain import counted
+from opscan.tree.paths import is_within, join
+from opscan.version import __version__
+
+_WIDTH = 100
+_LABEL_WIDTH = 17
+_MOST_NAMED = 4  # Longer lists are cut, so that the text fits one screen. The JSON has them whole.
+
+
+class _Question(NamedTuple):
+    """One fact of a build. `answers` puts each of its values into words; a value without words is not shown."""
+
+    attribute: str  # of Build, and the key in JSON
+    label: str
+    answers: Mapping[object, str]
+
+
+_QUESTIONS = (
+    _Question(
+        "tiling",
+        "tiling",
+        {
+            "keys": "each operator pairs keys with directories",
+            "table": "one table gives each SoC's directory",
+            "none": "neither keys nor a table pick it",
+            None: "cannot tell",
+        },
+    ),
+    _Question(
+        "names",
+        "--ops= takes",
+        {"directory": "the name of the operator's directory", "type": "the operator's type, in snake case"},
+    ),
+    _Question(
+        "finds_definition_by_directory",
+        "definition",
+        {True: "must be named <directory>_def.cpp", False: "need not be named after its directory"},
+    ),
+    _Question(
+        "builds_for_soc",
+        "built for a SoC",
+        {
+            "registered": "the operators that register it",
+            "registered-or-configured": "the operators that register it or have a binary config for it",
+            "listed": "the operators in a list kept by hand",
+            "all": "every operator",
+            None: "cannot tell",
+        },
+    ),
+    _Question("reads_binary_configs", "binary configs", {True: "are read"}),
+    _Question(
+        "module_ext",
+        "MODULE_EXT",
+        {"replaces": "answers check_op_supported alone", "adds": "adds definitions to the build"},
+    ),
+    _Question("has_category_modules", "shared code", {True: "<category>/common is built as <category>.common"}),
+)
+
+
+def as_text(overview: Overview) -> str:
+    lines = list(_repository_lines(overview))
+    for build in overview.builds:
+        lines += ["", *_build_lines(build)]
+    if overview.uncounted:
+        lines += ["", *_uncounted_lines(overview.uncounted)]
+    return "".join(plain.printable(line) + "\n" for line in lines)
+
+
+def _row(label: str, text: str, place: str = "", indent: int = 2) -> list[str]:
+    """A label and a text beside it, which wraps below itself."""
+    if place:
+        text += f"  ({place})"
+    start = (" " * indent + label).ljust(_LABEL_WIDTH + 1) + " "
+    return textwrap.wrap(
+        plain.printable(text),
+        _WIDTH,
+        initial_indent=start,
+        subsequent_indent=" " * len(start),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _some(names: Sequence[str]) -> str:
+    if len(names) <= _MOST_NAMED:
+        return ", ".join(names)
+    return f"{', '.join(names[: _MOST_NAMED - 1])} and {len(names) - _MOST_NAMED + 1} more"
+
+
+def _repository_lines(overview: Overview) -> Iterator[str]:
+    repository = overview.repository
+    table = repository.table
+    yield f"opscan {__version__}"
+    yield from _row("root", repository.root)
+    yield from _row("config", _config_file(overview) or "none")
+    socs = f"{counted(len(table.socs), 'SoC')} of {counted(len(table.archs), 'arch')}"
+    yield from _row("SoC table", socs, ", ".join(_table_sources(overview)))
+    yield from _row("operators", _operator_counts(overview.operators))
+    if hosts := _host_names(overview.operators):
+        yield from _row("host code", ", ".join(f"{host}/" for host in hosts))
+    if overview.vendored:
+        yield from _row("vendored", _some(overview.vendored))
+    if problems := problems_of(overview.operators):
+        yield from _row("undecided", f"{counted(len(problems), 'place')}; `opscan scan` lists them")
+    if overview.operators and overview.emptiness:
+        yield from _row("warning", overview.emptiness)
+    for pattern in overview.unused_declarations:
+        yield from _row("warning", f"{pattern!r} in [declared-socs] matches no operator that lacks a registration")
+
+
+def _config_file(overview: Overview) -> str | None:
+    if overview.repository.tree.has_entry(CONFIG_FILE):
+        return CONFIG_FILE
+    return None
+
+
+def _table_sources(overview: Overview) -> list[str]:
+    table = overview.repository.table
+    return [source for source, _ in Counter(map(table.origin_of, table.socs)).most_common()]
+
+
+def _host_names(operators: Sequence[Operator]) -> list[str]:
+    return sorted({operator.host_name for operator in operators if operator.has_definition})
+
+
+def _counts(operators: Sequence[Operator]) -> dict[str, int]:
+    return {
+        "with_definition": sum(operator.has_definition for operator in operators),
+        "without_definition": sum(not operator.has_definition for operator in operators),
+        "declared": sum(bool(operator.declared_socs) for operator in operators),
+        "experimental": sum(operator.is_experimental for operator in operators),
+    }
+
+
+def _operator_counts(operators: Sequence[Operator]) -> str:
+    counts = _counts(operators)
+    text = f"{counts['with_definition']} with a definition, {counts['without_definition']} without"
+    if counts["declared"]:
+        text += f"; {counts['declared']} with declared SoCs"
+    if counts["experimental"]:
+        text += f"; {counts['experimental']} of them in experimental/"
+    return text
+
+
+def _build_lines(overview: BuildOverview) -> Iterator[str]:
+    build = overview.build
+    title = "Build at the root"
+    if build.directory != ".":
+        title = f"Build in {build.directory}/"
+    if overview.operators:
+        title += f": {counted(len(overview.operators), 'operator')}"
+    yield title
+    yield from _row("build files", _some(_top_files(build)) or "none")
+    if overview.borrowed:
+        inner = counted(overview.borrowed, "operator")
+        yield from _row("inner builds", f"a change to these files also selects {inner} of builds below it")
+    if not overview.operators:
+        return
+    if not build.is_recognised:
+        text = f"this build is not recognised, so it narrows no selection; [[build]] in {CONFIG_FILE} can describe it"
+        yield from _row("warning", text)
+    for question in _QUESTIONS:
+        fact = getattr(build, question.attribute)
+        if fact.value in question.answers and (build.is_recognised or fact.value):
+            yield from _row(question.label, question.answers[fact.value], fact.place)
+        if question.attribute == "tiling":
+            yield from _tiling_lines(build)
+    for group in overview.groups:
+        yield from _row("group", f"{group.value} goes by one name", group.place or "told by its operators' names")
+
+
+def _top_files(build: Build) -> list[str]:
+    """The build's files from its own directory, with cmake/ for all that is in there."""
+    if build.overrides.files is not None:
+        return list(build.overrides.files)
+    cmake_dir = join(build.directory, "cmake")
+    names = []
+    for file in (*build.cmake_files, *build.scripts):
+        if is_within(file, cmake_dir):
+            names.append("cmake/")
+        else:
+            names.append(os.path.relpath(file, build.directory))
+    return list(dict.fromkeys(names))
+
+
+def _tiling_lines(build: Build) -> Iterator[str]:
+    if table := build.tiling_table:
+        rows = [f"{soc}={'+'.join(table.directories(soc))}" for soc in table.socs]
+        yield from _row("", ", ".join(rows) or "cannot tell its rows")
+        return
+    for macro in build.macros:
+        yield from _row("", f"{macro.name}: {_keys_in_words(macro)}", f"{macro.file}:{macro.line}")
+    if build.tiling.value == "keys" and not build.macros and not build.overrides.tiling_keys:
+        yield from _row("", "the macro is not in this tree; SoCs and archs are assumed to count under both keywords")
+
+
+def _keys_in_words(macro: TilingMacro) -> str:
+    if macro.first_match_only is None:
+        return "cannot tell how it reads its keys"
+    readings = ["SoCs under COMPUTE_UNIT"]
+    if macro.archs_under_compute_unit:
+        readings = ["SoCs and archs under COMPUTE_UNIT"]
+    if macro.takes_npu_arch and macro.socs_under_npu_arch:
+        readings.append("SoCs and archs under NPU_ARCH")
+    elif macro.takes_npu_arch:
+        readings.append("archs under NPU_ARCH")
+    if macro.first_match_only:
+        return f"{', '.join(readings)}; the first match"
+    return f"{', '.join(readings)}; every match"
+
+
+def _uncounted_lines(uncounted: Sequence[Uncounted]) -> Iterator[str]:
+    yield f"Not counted: {counted(len(uncounted), 'file')} with an OP_ADD or a registration"
+    by_reason: dict[str, list[str]] = {}
+    for definition in uncounted:
+        if definition.is_suspect:
+            yield f"  {definition.file}:{definition.line}: {definition.reason}; {definition.remedy}"
+        else:
+            by_reason.setdefault(definition.reason, []).append(definition.file)
+    for reason, files in by_reason.items():
+        yield f"  {reason}:"
+        shown = files
+        if len(files) > _MOST_NAMED:
+            shown = [*files[:1], f"and {len(files) - 1} more; --format json lists them"]
+        yield from (f"    {file}" for file in shown)
+
+
+def as_json(overview: Overview) -> str:
+    repository = overview.repository
+    table = repository.table
+    problems = sorted({*problems_of(overview.operators), *repository.layout.problems})
+    return plain.as_json(
+        version=__version__,
+        root=repository.root,
+        config=_config_file(overview),
+        soc_table={"sources": _table_sources(overview), "socs": {soc: table.arch_of(soc) for soc in table.socs}},
+        operators=_counts(overview.operators),
+        host_directories=_host_names(overview.operators),
+        vendored=overview.vendored,
+        builds=[_build_as_json(build) for build in overview.builds],
+        uncounted=[_uncounted_as_json(definition) for definition in overview.uncounted],
+        unused_declarations=overview.unused_declarations,
+        problems=[problem._asdict() for problem in problems],
+    )
+
+
+def _build_as_json(overview: BuildOverview) -> dict[str, object]:
+    build = overview.build
+    files = build.overrides.files
+    if files is None:
+        files = (*build.cmake_files, *build.scripts)
+    table = None
+    if build.tiling_table:
+        table = {soc: build.tiling_table.directories(soc) for soc in build.tiling_table.socs}
+    return {
+        "directory": build.directory,
+        "recognised": build.is_recognised,
+        "files": files,
+        "operators": _counts(overview.operators),
+        **{question.attribute: _fact_as_json(getattr(build, question.attribute)) for question in _QUESTIONS},
+        "tiling_table": table,
+        "tiling_macros": [_macro_as_json(macro) for macro in build.macros],
+        "groups": [_fact_as_json(group) for group in overview.groups],
+    }
+
+
+def _fact_as_json(fact: Fact[Any]) -> dict[str, object]:
+    return {"value": fact.value, "file": fact.file or None, "line": fact.line or None}
+
+
+def _macro_as_json(macro: TilingMacro) -> dict[str, object]:
+    return {
+        "name": macro.name,
+        "file": macro.file,
+        "line": macro.line,
+        "takes_npu_arch": macro.takes_npu_arch,
+        "archs_under_compute_unit": macro.archs_under_compute_unit,
+        "socs_under_npu_arch": macro.socs_under_npu_arch,
+        "first_match_only": macro.first_match_only,
+    }
+
+
+def _uncounted_as_json(definition: Uncounted) -> dict[str, object]:
+    return {
+        "file": definition.file,
+        "line": definition.line,
+        "reason": definition.reason,
+        "remedy": definition.remedy or None,
+        "suspect": definition.is_suspect,
+    }
