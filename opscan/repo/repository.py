@@ -73,6 +73,15 @@ class Repository:
         """The same questions about other files: another revision, or this tree with edits."""
         return Repository(tree, self._defines, self._undefines, self.runner)
 
+    def without_macros(self) -> "Repository":
+        """The same files with every condition left open, whatever -D, -U and opscan.toml say."""
+        if not self.macros:
+            return self
+        bare = Repository(self.tree, runner=self.runner)
+        bare.macros = {}
+        bare.scanner = bare.scanner_on(self.tree)
+        return bare
+
     def scanner_on(self, tree: Tree, undefined: Iterable[str] = ()) -> Scanner:
         """A scanner with this repository's config and SoC table, for edited sources or other macros."""
         macros = self.macros | dict.fromkeys(undefined)
