@@ -46,7 +46,10 @@ class Budget:
     __slots__ = ("clock", "limit", "spent", "unit", "what")
 
     def __init__(self, what: str, limit: int, unit: str = "", clock: Clock | None = None) -> None:
-        self.what, self.limit, self.unit, self.clock = what, limit, unit, clock
+        self.what = what
+        self.limit = limit
+        self.unit = unit
+        self.clock = clock
         self.spent = 0
 
     def spend(self, amount: int = 1) -> None:
