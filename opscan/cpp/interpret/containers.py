@@ -2,75 +2,95 @@
 
 from collections.abc import Sequence
 
-from opscan.cpp.interpret.lookup import resolve
 from opscan.cpp.interpret.machine import Machine
+from opscan.cpp.interpret.type_lookup import resolve
 from opscan.cpp.interpret.values import (
-    Arch,
     Cell,
+    Constant,
     CString,
     Items,
     Pointer,
     Record,
-    Unknown,
     Value,
+    is_braced,
+    unknown_from,
 )
-from opscan.cpp.opdef import sdk
 from opscan.cpp.parse import types
-from opscan.cpp.parse.types import BRACES, C_ARRAY, Type
+from opscan.cpp.parse.types import C_ARRAY, Type
+
+KEYED = types.SETS | types.MAPS
+RESIZABLE = frozenset({"vector", "list", "deque"})
 
 
-def is_braced(value: Value) -> bool:
-    return isinstance(value, Items) and value.type is BRACES
-
-
-def listed(arguments: Sequence[Cell]) -> list[Cell] | None:
+def listed_elements(arguments: Sequence[Cell]) -> list[Cell] | None:
     """The elements, if the arguments are a list in braces or a pair of iterators."""
-    match [each.value for each in arguments]:
-        case [Items() as braced] if braced.type is BRACES:
-            return braced.cells
+    match [argument.value for argument in arguments]:
+        case [Items() as items] if items.is_braced:
+            return items.cells
         case [Pointer() as first, Pointer() as last] if first.cells is last.cells:
             return first.cells[first.index : last.index]
     return None
 
 
-def starts_with_count(m: Machine, container: Type, cells: list[Cell]) -> bool:
-    """Whether the braces hold a length, as in `std::vector<std::string>{2}`, since a number is no element."""
-    element, of = resolve(m, container.argument(0))
-    takes_no_number = (
-        of is not None or element.path[0] == "ge" or element.name in types.STRINGS | types.CONTAINERS | sdk.CLASSES
-    )
-    is_sized = container.name in ("vector", "list", "deque") and len(cells) in (1, 2)
-    return is_sized and isinstance(cells[0].value, int) and (takes_no_number or element.pointer)
+def starts_with_count(machine: Machine, container: Type, cells: list[Cell]) -> bool:
+    """Whether braces hold a length, as in `std::vector<std::string>{2}`, where 2 is no element."""
+    element, cls = resolve(machine, container.argument(0))
+    if container.name not in RESIZABLE or len(cells) not in (1, 2):
+        return False
+    if not isinstance(cells[0].value, int):
+        return False
+    if cls is not None or element.pointer or machine.host.declares(element):
+        return True
+    return element.name in types.STRINGS | types.CONTAINERS
 
 
-def is_whole_list(m: Machine, container: Type, only: Items) -> bool:
-    """Whether the one thing in braces is the list itself, as in `{{"a", "b"}}` for an array, and not an element."""
-    element, of = resolve(m, container.argument(0))
-    if only.type is not BRACES:
+def is_whole_list(machine: Machine, container: Type, only: Items) -> bool:
+    """Whether the one thing in braces is the whole list, as in `{{"a", "b"}}` for an array."""
+    element, cls = resolve(machine, container.argument(0))
+    if not only.is_braced:
         return only.type.name == container.name and element.name != container.name
-    is_composite = of is not None or element.name in types.CONTAINERS
-    return container.name == "array" and (not is_composite or all(is_braced(each.value) for each in only.cells))
+    if container.name != "array":
+        return False
+    is_composite = cls is not None or element.name in types.CONTAINERS
+    return not is_composite or all(is_braced(cell.value) for cell in only.cells)
 
 
-def omits_braces(m: Machine, element: Type, sources: Sequence[Cell]) -> bool:
-    row, of = resolve(m, element)
-    is_text = row.name == C_ARRAY and row.argument(0).name == "char" and not row.argument(0).pointer
-    is_aggregate = not m.program.members(of, of.name) if of else row.name in (C_ARRAY, "array") and not is_text
-    return is_aggregate and not row.pointer and not all(isinstance(each.value, Items | Record) for each in sources)
+def omits_braces(machine: Machine, element: Type, sources: Sequence[Cell]) -> bool:
+    """Whether the rows of a table are written without their braces, as in `{"a", 1, "b", 2}`."""
+    row, cls = resolve(machine, element)
+    if row.pointer:
+        return False
+    if cls:
+        is_aggregate = not machine.program.members(cls, cls.name)
+    else:
+        is_aggregate = row.name in (C_ARRAY, "array") and not _is_character_array(row)
+    return is_aggregate and not all(isinstance(source.value, Items | Record) for source in sources)
+
+
+def _is_character_array(array: Type) -> bool:
+    element = array.argument(0)
+    return array.name == C_ARRAY and element.name == "char" and not element.pointer
 
 
 def key_of(entry: Cell, container: Type) -> Value:
     value = entry.value
-    return value.cells[0].value if container.name in types.MAPS and isinstance(value, Items) and value.cells else value
+    if container.name in types.MAPS and isinstance(value, Items) and value.cells:
+        return value.cells[0].value
+    return value
 
 
-def keyed(items: Items) -> Value:
-    """A set or map: each key once, and in order where opscan knows the order."""
-    entries: dict[Value, Cell] = {}
-    for each in items.cells:
-        key = key_of(each, items.type)
-        if isinstance(key, CString) or not isinstance(key, str | int | Arch):
-            return key if isinstance(key, Unknown) else Unknown("opscan cannot compare the keys of the set or map")
-        entries.setdefault(key, each)
-    order = sorted(entries, key=lambda key: (key, "") if isinstance(key, int) else (0, str(key)))
-    return Items([entries[key] for key in order], items.type)
+def sorted_by_key(items: Items) -> Value:
+    """A set or map of these entries: each key once, and in order."""
+    entries: dict[str | int | Constant, Cell] = {}
+    for entry in items.cells:
+        key = key_of(entry, items.type)
+        if isinstance(key, CString) or not isinstance(key, str | int | Constant):
+            return unknown_from(key, "opscan cannot compare the keys of the set or map")
+        entries.setdefault(key, entry)
+    return Items([entries[key] for key in sorted(entries, key=_rank)], items.type)
+
+
+def _rank(key: str | int | Constant) -> tuple[int, str]:
+    if isinstance(key, int):
+        return key, ""
+    return 0, str(key)

@@ -1,207 +1,351 @@
-"""The value of each kind of expression."""
+"""The value of each kind of expression. To follow a new kind, add a function with `@_expression`."""
 
 import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret import arithmetic, assignments, calls, functions, library, names, packs
-from opscan.cpp.interpret.arithmetic import Unsigned
-from opscan.cpp.interpret.conversion import bind
-from opscan.cpp.interpret.escapes import give_up, hand_over, leak
+from opscan.cpp.interpret import calls, functions, name_lookup, operators, standard_library, templates
+from opscan.cpp.interpret.host import Call
+from opscan.cpp.interpret.initialisation import bind, convert
 from opscan.cpp.interpret.machine import Machine
-from opscan.cpp.interpret.values import Cell, CString, Items, Overloads, Pointer, Record, Unknown, Value
+from opscan.cpp.interpret.unfollowed_code import pass_to_unseen, show_to_unseen, skip
+from opscan.cpp.interpret.values import (
+    Cell,
+    CString,
+    HostObject,
+    Items,
+    Overloads,
+    Pointer,
+    Record,
+    Unknown,
+    Value,
+    unknown_from,
+)
 from opscan.cpp.parse import syntax, types
 from opscan.cpp.parse.respelling import BRACED_DEFAULT
 from opscan.cpp.parse.syntax import child, excerpt, text
-from opscan.cpp.parse.types import BRACES, parse_type
+from opscan.cpp.parse.types import BRACES, Type, parse_type
+from opscan.cpp.preprocess import integers
 from opscan.cpp.preprocess.conditions import Open, Undecided
+from opscan.cpp.preprocess.integers import Truth, Unsigned
 
-_INT = parse_type("int")
-_ELEMENT_COUNT = re.compile(r"sizeof\(?([\w:]+)\)?/sizeof\(?(?:\1\[0\]|\*\1|(?P<pointer>\w+\*))\)?")
+_Handler = Callable[[Machine, Node], Cell]
 
-
-def _string(m: Machine, node: Node) -> Cell:
-    return Cell(CString(arithmetic.unquote(text(node)).partition("\0")[0]))
-
-
-def _adjacent_strings(m: Machine, node: Node) -> Cell:
-    parts = [m.evaluate(each).value for each in node.named_children]
-    if unknown := [each for each in parts if not isinstance(each, str)]:
-        return Cell(unknown[0])
-    return Cell(CString("".join(map(str, parts))))
-
-
-def _suffixed_literal(m: Machine, node: Node) -> Cell:
-    value = m.evaluate(node.named_children[0]).value
-    if isinstance(value, str) and text(node.named_children[1]) in ("s", "sv"):
-        return Cell(str(value))
-    return give_up(m, node)
-
-
-def _this(m: Machine, node: Node) -> Cell:
-    return Cell(Pointer([m.frame.this]), const=True) if m.frame.this else Cell(Unknown("there is no `this` here"))
-
-
-def _sequence(m: Machine, node: Node) -> Cell:
-    """Brackets, the comma operator, and a template argument."""
-    if node.named_children[0].type == "compound_statement":
-        return give_up(m, node.named_children[0])
-    return [m.evaluate(each) for each in node.named_children][-1]
-
-
-def _braces(m: Machine, node: Node) -> Cell:
-    parts = node.named_children
-    if any(each.type == "initializer_pair" for each in parts) or not packs.can_expand(m, parts):
-        return give_up(m, node)
-    return Cell(Items(packs.arguments_from(m, parts), BRACES))
-
-
-def _conversion(m: Machine, node: Node) -> Cell:
-    """`Type{...}` and `(Type) value`."""
-    written = parse_type(text(child(node, "type")))
-    if written.name == BRACED_DEFAULT:
-        return m.evaluate(child(node, "value"))
-    may_be_value = node.type == "cast_expression" and not written.pointer and written.name not in m.program.types
-    if may_be_value and names.find(m, syntax.Name(written.path, node, None)):  # `(a) - b` reads as a cast too
-        return give_up(m, node)
-    source = m.evaluate(child(node, "value"))
-    return Cell(Unknown("it is cast to void")) if written == types.VOID else bind(m, written, source, node)
-
-
-def _member(m: Machine, node: Node) -> Cell:
-    value = calls.object_of(m, node).value
-    name = syntax.name_of(child(node, "field"))
-    if isinstance(value, Record):
-        start = calls.static_class(m, value, node, name)
-        if isinstance(start, Unknown):
-            return give_up(m, node, start.reason)
-        if start and (cell := names.member(m, value, start, name)):
-            return cell
-    elif isinstance(value, Items) and name.path[-1] in ("first", "second"):
-        return Pointer(value.cells, name.path[-1] == "second").target()
-    return Cell(value if isinstance(value, Unknown) else Unknown(f"opscan does not know {excerpt(node)}"))
-
-
-def _subscript(m: Machine, node: Node) -> Cell:
-    container = m.evaluate(child(node, "argument"))
-    keys = [m.evaluate(each) for each in child(node, "indices").named_children]
-    leak(m, keys, node)
-    return library.element(m, container, keys[0].value, node) if len(keys) == 1 else give_up(m, node)
-
-
-def _pointer_operation(m: Machine, node: Node) -> Cell:
-    cell = m.evaluate(child(node, "argument"))
-    if isinstance(cell.value, Overloads):
-        return cell
-    if arithmetic.symbol_of(node) == "*":
-        return calls.dereference(m, cell, node)
-    if child(node, "argument").type == "subscript_expression":  # its neighbours can be reached through it
-        return give_up(m, node)
-    return Cell(Pointer([cell]))
-
-
-def _unary(m: Machine, node: Node) -> Cell:
-    symbol, value = arithmetic.symbol_of(node), m.evaluate(child(node, "argument")).value
-    if symbol == "!":
-        return Cell(arithmetic.negation(m.truth(value)))
-    return Cell(arithmetic.unary(symbol if symbol in "+-" else "~", value))
-
-
-def _binary(m: Machine, node: Node) -> Cell:
-    symbol = arithmetic.symbol_of(node)
-    if symbol == "/" and (count := _ELEMENT_COUNT.fullmatch("".join(text(node)[:400].split()))):
-        operand = next(each for each in syntax.descendants(node) if each.type in ("identifier", "type_identifier"))
-        array = m.evaluate(operand).value
-        if (
-            isinstance(array, Items)
-            and array.type.name == types.C_ARRAY
-            and (not count["pointer"] or array.type.argument(0).pointer)
-        ):
-            return Cell(Unsigned(len(array.cells)))
-    left = m.evaluate(child(node, "left"))
-    if symbol in ("&&", "||"):
-        return _short_circuit(m, symbol, m.truth(left.value), node)
-    right = m.evaluate(child(node, "right"))
-    if symbol == ">>" and not isinstance(left.value, int | Open):  # reads from a stream
-        hand_over(m, [right], node)
-    elif any(isinstance(each.value, Record) for each in (left, right)):
-        hand_over(m, [left, right], node)
-    elif isinstance(left.value, Unknown) and symbol not in ("==", "!="):
-        leak(m, [right], node)
-    return Cell(arithmetic.binary(symbol, _decayed(left.value), _decayed(right.value)))
-
-
-def _decayed(value: Value) -> Value:
-    return Pointer(value.cells) if isinstance(value, Items) and value.type.name == types.C_ARRAY else value
-
-
-def _short_circuit(m: Machine, symbol: str, left: arithmetic.Truth, node: Node) -> Cell:
-    goes_on = left if symbol == "&&" else arithmetic.negation(left)
-    if goes_on is False:
-        return Cell(left)
-    with m.only_if(goes_on, child(node, "left"), symbol == "&&"):
-        right = m.truth(m.evaluate(child(node, "right")).value)
-    return Cell(arithmetic.logical(symbol, left, right))
-
-
-def _choice(m: Machine, node: Node) -> Cell:
-    if node.child_by_field_name("consequence") is None:  # GNU's `a ?: b`
-        return give_up(m, node)
-    test = child(node, "condition")
-    holds = m.truth(m.evaluate(test).value)
-    if isinstance(holds, Open):
-        raise Undecided(holds)
-    if isinstance(holds, bool):
-        return m.evaluate(child(node, "consequence" if holds else "alternative"))
-    reason = f"it depends on {excerpt(test)} on {m.where(test)}, which opscan cannot decide"
-    for field, is_taken_if in (("consequence", True), ("alternative", False)):
-        with m.only_if(holds, test, is_taken_if):
-            cell = m.evaluate(child(node, field))
-        if not isinstance(cell.value, str | int) or _may_be_written(node):
-            hand_over(m, [cell], node)
-    return Cell(Unknown(reason))
-
-
-def _may_be_written(node: Node) -> bool:
-    """Whether the expression may be bound to a reference or assigned to, and is not merely read."""
-    parent = node.parent
-    if parent is not None and parent.type == "init_declarator":
-        return child(parent, "declarator").type == "reference_declarator"
-    return parent is None or parent.type != "assignment_expression" or child(parent, "right") != node
-
-
-EXPRESSIONS: dict[str, Callable[[Machine, Node], Cell]] = {
-    "string_literal": _string,
-    "concatenated_string": _adjacent_strings,
-    "user_defined_literal": _suffixed_literal,
-    "char_literal": lambda m, node: Cell(arithmetic.character(text(node))),
-    "number_literal": lambda m, node: Cell(arithmetic.number(text(node)), _INT if text(node).isdigit() else types.AUTO),
-    "true": lambda m, node: Cell(True),
-    "false": lambda m, node: Cell(False),
-    "null": lambda m, node: Cell(None),
-    "sizeof_expression": lambda m, node: Cell(Unknown("opscan does not know the sizes of types")),
-    "this": _this,
-    "identifier": names.value_of,
-    "qualified_identifier": names.value_of,
-    "type_identifier": names.value_of,
-    "template_function": names.value_of,
-    "type_descriptor": _sequence,
-    "parenthesized_expression": _sequence,
-    "comma_expression": _sequence,
-    "initializer_list": _braces,
-    "parameter_pack_expansion": packs.expand,
-    "fold_expression": packs.expand,
-    "compound_literal_expression": _conversion,
-    "cast_expression": _conversion,
-    "field_expression": _member,
-    "subscript_expression": _subscript,
-    "pointer_expression": _pointer_operation,
-    "unary_expression": _unary,
-    "binary_expression": _binary,
-    "conditional_expression": _choice,
-    "assignment_expression": assignments.assign,
-    "update_expression": assignments.update,
+# The keys are tree-sitter's names for the kinds of node.
+EXPRESSIONS: dict[str, _Handler] = {
+    "identifier": name_lookup.value_of,
+    "qualified_identifier": name_lookup.value_of,
+    "type_identifier": name_lookup.value_of,
+    "template_function": name_lookup.value_of,
+    "parameter_pack_expansion": templates.expand,
+    "fold_expression": templates.expand,
     "call_expression": calls.evaluate_call,
     "lambda_expression": functions.make_closure,
 }
+
+_INT = parse_type("int")
+_TYPE_OF_VALUE = {str: parse_type("std::string"), bool: parse_type("bool"), Unsigned: parse_type("size_t")}
+_LONGEST_ELEMENT_COUNT = 400  # characters
+_ELEMENT_COUNT = re.compile(
+    r"""
+    sizeof \(? (?P<array>[\w:]+) \)?
+    /
+    sizeof \(? (?: (?P=array)\[0\] | \*(?P=array) | (?P<pointer_type>\w+\*) ) \)?
+    """,
+    re.VERBOSE,
+)
+
+
+def _expression(*kinds: str) -> Callable[[_Handler], _Handler]:
+    def register(handler: _Handler) -> _Handler:
+        EXPRESSIONS.update(dict.fromkeys(kinds, handler))
+        return handler
+
+    return register
+
+
+# Literals
+
+
+@_expression("string_literal")
+def _string(machine: Machine, node: Node) -> Cell:
+    content, _, _ = integers.unquote(text(node)).partition("\0")
+    return Cell(CString(content))
+
+
+@_expression("concatenated_string")
+def _adjacent_strings(machine: Machine, node: Node) -> Cell:
+    content = ""
+    for part in node.named_children:
+        value = machine.evaluate(part).value
+        if not isinstance(value, str):
+            return Cell(value)
+        content += value
+    return Cell(CString(content))
+
+
+@_expression("user_defined_literal")
+def _suffixed_literal(machine: Machine, node: Node) -> Cell:
+    literal, suffix = node.named_children[:2]
+    value = machine.evaluate(literal).value
+    if isinstance(value, str) and text(suffix) in ("s", "sv"):
+        return Cell(str(value))
+    return skip(machine, node)
+
+
+@_expression("char_literal")
+def _character(machine: Machine, node: Node) -> Cell:
+    return Cell(integers.character(text(node)))
+
+
+@_expression("number_literal")
+def _number(machine: Machine, node: Node) -> Cell:
+    literal = text(node)
+    return Cell(integers.number(literal), _INT if literal.isdigit() else types.AUTO)
+
+
+@_expression("true", "false")
+def _boolean(machine: Machine, node: Node) -> Cell:
+    return Cell(node.type == "true")
+
+
+@_expression("null")
+def _null(machine: Machine, node: Node) -> Cell:
+    return Cell(None)
+
+
+@_expression("initializer_list")
+def _braces(machine: Machine, node: Node) -> Cell:
+    parts = node.named_children
+    has_designators = any(part.type == "initializer_pair" for part in parts)
+    if has_designators or not templates.can_expand(machine, parts):
+        return skip(machine, node)
+    return Cell(Items(templates.evaluate_list(machine, parts), BRACES))
+
+
+# Objects, their parts and their types
+
+
+@_expression("this")
+def _this(machine: Machine, node: Node) -> Cell:
+    if machine.frame.this is None:
+        return Cell(Unknown("there is no `this` here"))
+    return Cell(Pointer([machine.frame.this]), const=True)
+
+
+@_expression("sizeof_expression")
+def _size_of(machine: Machine, node: Node) -> Cell:
+    return Cell(Unknown("opscan does not know the sizes of types"))
+
+
+@_expression("compound_literal_expression", "cast_expression")
+def _conversion(machine: Machine, node: Node) -> Cell:
+    """Evaluates `Type{...}` and `(Type) value`."""
+    written = parse_type(text(child(node, "type")))
+    if written.name == BRACED_DEFAULT:
+        return machine.evaluate(child(node, "value"))
+    if node.type == "cast_expression" and _names_value(machine, written, node):
+        return skip(machine, node)
+    source = machine.evaluate(child(node, "value"))
+    if written == types.VOID:
+        return Cell(Unknown("it is cast to void"))
+    return bind(machine, written, source, node)
+
+
+def _names_value(machine: Machine, written: Type, cast: Node) -> bool:
+    """The parser reads `(a) - b` as a cast, even if `a` is a variable."""
+    if written.pointer or written.name in machine.program.types:
+        return False
+    return name_lookup.find(machine, syntax.Name(written.path, cast, None)) is not None
+
+
+@_expression("field_expression")
+def _member(machine: Machine, node: Node) -> Cell:
+    value = calls.object_of(machine, node).value
+    name = syntax.name_of(child(node, "field"))
+    if isinstance(value, Record):
+        start = calls.static_class(machine, value, node, name)
+        if isinstance(start, Unknown):
+            return skip(machine, node, start.reason)
+        if start and (member := name_lookup.find_member(machine, value, start, name)):
+            return member
+    elif isinstance(value, Items) and name.path[-1] in ("first", "second"):
+        index = 0 if name.path[-1] == "first" else 1
+        return Pointer(value.cells, index).target()
+    return Cell(unknown_from(value, f"opscan does not know {excerpt(node)}"))
+
+
+@_expression("subscript_expression")
+def _subscript(machine: Machine, node: Node) -> Cell:
+    container = machine.evaluate(child(node, "argument"))
+    keys = [machine.evaluate(key) for key in child(node, "indices").named_children]
+    show_to_unseen(machine, keys, node)
+    if len(keys) != 1:
+        return skip(machine, node)
+    return standard_library.element(machine, container, keys[0].value, node)
+
+
+@_expression("pointer_expression")
+def _pointer_operation(machine: Machine, node: Node) -> Cell:
+    """Evaluates `*pointer` and `&variable`."""
+    operand = child(node, "argument")
+    cell = machine.evaluate(operand)
+    if isinstance(cell.value, Overloads):
+        return cell
+    if operators.symbol_of(node) == "*":
+        return calls.dereference(machine, cell, node)
+    if operand.type == "subscript_expression":  # The other elements can be reached through it too.
+        return skip(machine, node)
+    return Cell(Pointer([cell]))
+
+
+# Operators
+
+
+@_expression("parenthesized_expression", "comma_expression", "type_descriptor")
+def _sequence(machine: Machine, node: Node) -> Cell:
+    """Evaluates brackets, the comma operator, or a template argument that was read as a type."""
+    parts = node.named_children
+    if parts[0].type == "compound_statement":
+        return skip(machine, parts[0])
+    cells = [machine.evaluate(part) for part in parts]
+    return cells[-1]
+
+
+@_expression("unary_expression")
+def _unary(machine: Machine, node: Node) -> Cell:
+    symbol = operators.symbol_of(node)
+    value = machine.evaluate(child(node, "argument")).value
+    if symbol == "!":
+        return Cell(integers.negation(machine.truth(value)))
+    if symbol == "compl":
+        symbol = "~"
+    return Cell(operators.unary(symbol, value))
+
+
+@_expression("binary_expression")
+def _binary(machine: Machine, node: Node) -> Cell:
+    symbol = operators.symbol_of(node)
+    if symbol == "/" and (count := _element_count(machine, node)):
+        return count
+    left = machine.evaluate(child(node, "left"))
+    if symbol in ("&&", "||"):
+        return _short_circuit(machine, symbol, machine.truth(left.value), node)
+    right = machine.evaluate(child(node, "right"))
+    if symbol == ">>" and not isinstance(left.value, int | Open):  # It reads from a stream.
+        pass_to_unseen(machine, [right], node)
+    elif isinstance(left.value, Record) or isinstance(right.value, Record):
+        pass_to_unseen(machine, [left, right], node)
+    elif isinstance(left.value, Unknown) and symbol not in ("==", "!="):
+        show_to_unseen(machine, [right], node)
+    return Cell(operators.binary(symbol, _decayed(left.value), _decayed(right.value)))
+
+
+def _element_count(machine: Machine, division: Node) -> Cell | None:
+    """Evaluates the idiom `sizeof(array) / sizeof(array[0])`."""
+    code = "".join(text(division)[:_LONGEST_ELEMENT_COUNT].split())
+    idiom = _ELEMENT_COUNT.fullmatch(code)
+    if idiom is None:
+        return None
+    names = (node for node in syntax.descendants(division) if node.type in ("identifier", "type_identifier"))
+    array = machine.evaluate(next(names)).value
+    if not isinstance(array, Items) or not array.is_c_array:
+        return None
+    if idiom["pointer_type"] and not array.type.argument(0).pointer:
+        return None
+    return Cell(Unsigned(len(array.cells)))
+
+
+def _decayed(value: Value) -> Value:
+    """As an operand, an array is a pointer to its first element."""
+    if isinstance(value, Items) and value.is_c_array:
+        return Pointer(value.cells)
+    return value
+
+
+def _short_circuit(machine: Machine, symbol: str, left: Truth, node: Node) -> Cell:
+    is_and = symbol == "&&"
+    runs_right = left if is_and else integers.negation(left)
+    if runs_right is False:
+        return Cell(left)
+    with machine.only_if(runs_right, child(node, "left"), is_taken_if=is_and):
+        right = machine.truth(machine.evaluate(child(node, "right")).value)
+    return Cell(integers.logical(symbol, left, right))
+
+
+@_expression("conditional_expression")
+def _choice(machine: Machine, node: Node) -> Cell:
+    if node.child_by_field_name("consequence") is None:  # It is GNU's `a ?: b`.
+        return skip(machine, node)
+    test = child(node, "condition")
+    holds = machine.truth(machine.evaluate(test).value)
+    if isinstance(holds, Open):
+        raise Undecided(holds)
+    if isinstance(holds, bool):
+        return machine.evaluate(child(node, "consequence" if holds else "alternative"))
+    for branch, is_taken_if in (("consequence", True), ("alternative", False)):
+        with machine.only_if(holds, test, is_taken_if):
+            cell = machine.evaluate(child(node, branch))
+        if not isinstance(cell.value, str | int) or _may_be_written(node):
+            pass_to_unseen(machine, [cell], node)
+    return Cell(Unknown(f"it depends on {machine.quote(test)}, which opscan cannot decide"))
+
+
+def _may_be_written(node: Node) -> bool:
+    """Whether the expression may be bound to a reference or assigned to, and is not only read."""
+    parent = node.parent
+    if parent is None:
+        return True
+    if parent.type == "init_declarator":
+        return child(parent, "declarator").type == "reference_declarator"
+    return parent.type != "assignment_expression" or child(parent, "right") != node
+
+
+# Assignments
+
+
+@_expression("assignment_expression")
+def _assignment(machine: Machine, node: Node) -> Cell:
+    source = machine.evaluate(child(node, "right"))
+    target = machine.evaluate(child(node, "left"))
+    if isinstance(target.value, HostObject):
+        return machine.host.call_method(target, Call("operator=", [source], node, node)) or skip(machine, node)
+    if isinstance(target.value, Record) or target.is_invalid:
+        pass_to_unseen(machine, [target, source], node)
+        return target
+    symbol = operators.symbol_of(node)
+    is_own_pointer = symbol == "=" and target.type.pointer
+    if isinstance(target.value, Unknown) and not is_own_pointer:
+        show_to_unseen(machine, [source], node)
+    if symbol != "=":
+        source = Cell(operators.binary(symbol.removesuffix("="), target.value, source.value))
+    _store(machine, target, source, node)
+    return target
+
+
+@_expression("update_expression")
+def _increment_or_decrement(machine: Machine, node: Node) -> Cell:
+    target = machine.evaluate(child(node, "argument"))
+    before = Cell(target.value)
+    sign = operators.symbol_of(node)[0]
+    _store(machine, target, Cell(operators.binary(sign, target.value, 1)), node)
+    is_prefix = node.children[0].type in ("++", "--")
+    return target if is_prefix else before
+
+
+def _store(machine: Machine, target: Cell, source: Cell, at: Node) -> None:
+    value = convert(machine, _type_of_variable(target), source, at)
+    if isinstance(target.value, Items):  # References to its elements would go on seeing the old ones.
+        machine.invalidate(Cell(target.value), f"the list is replaced on {machine.where(at)}")
+    machine.assign(target, value, at)
+
+
+def _type_of_variable(variable: Cell) -> Type:
+    """The declared type, or if that says too little, the type of the value that it holds."""
+    declared = variable.type._replace(reference=False)
+    if declared.name == "auto" and isinstance(variable.value, Items):
+        return variable.value.type
+    if declared.name in types.BUILT_IN:
+        return declared
+    return _TYPE_OF_VALUE.get(type(variable.value), declared)

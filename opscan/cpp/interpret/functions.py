@@ -1,162 +1,185 @@
 """Running a function or a lambda."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import pairwise
 
 from tree_sitter import Node
 
 from opscan import limits
-from opscan.cpp.interpret.conversion import bind
 from opscan.cpp.interpret.copying import copy
-from opscan.cpp.interpret.escapes import can_register, give_up, hand_over
-from opscan.cpp.interpret.machine import Jump, Machine
+from opscan.cpp.interpret.initialisation import bind
+from opscan.cpp.interpret.machine import Activation, Jump, Machine
 from opscan.cpp.interpret.overloads import choose
 from opscan.cpp.interpret.templates import template_values
-from opscan.cpp.interpret.values import Cell, Closure, Frame, Items, Overloads, Record, Unknown, type_key
-from opscan.cpp.opdef.recorder import Rows
+from opscan.cpp.interpret.unfollowed_code import may_have_effect, pass_to_unseen, skip
+from opscan.cpp.interpret.values import Cell, Closure, Frame, Items, Overloads, Unknown, type_key
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.program import Function
 from opscan.cpp.parse.syntax import Declarator, child, excerpt, text
 from opscan.cpp.parse.types import AUTO, C_ARRAY, PACK, Type, parse_type
-from opscan.cpp.text.lexer import words
+from opscan.cpp.text.literals import words
 
-_DEEP = limits.NESTING // 8  # calls
+_DEEP_CALLS = limits.NESTING // 8
 
 
-def call(m: Machine, overloads: Overloads, this: Cell | None, arguments: Sequence[Cell], at: Node) -> Cell:
-    function = choose(m, overloads.functions, arguments)
+def call(machine: Machine, overloads: Overloads, this: Cell | None, arguments: Sequence[Cell], at: Node) -> Cell:
+    function = choose(machine, overloads.functions, arguments)
     if function is None:
-        return give_up(m, at, f"cannot tell which overload {excerpt(at)} calls")
+        return skip(machine, at, f"cannot tell which overload {excerpt(at)} calls")
     if function.body is None:
-        return call_unseen(m, function, this, arguments, at)
-    if not should_follow(m, function.body, at):
-        return give_up(m, at)
-    frame = frame_of(m, function, this)
-    frame.scope.variables |= template_values(m, function.template, overloads.template_arguments)
-    m.entered.add(function)
-    with running(m, frame, function.name, function.body, at):
-        pass_arguments(m, function.parameters, function.parameter_list, arguments, at)
-        return run_body(m, function.body, function.returns)
+        return _call_defined_elsewhere(machine, function, this, arguments, at)
+    if not should_follow(machine, function.body, at):
+        return skip(machine, at)
+    frame = frame_of(machine, function, this)
+    frame.scope.variables |= template_values(machine, function.template, overloads.template_arguments)
+    machine.mark_entered(function)
+    with machine.running(frame, Activation(function.name, function.body, at)):
+        pass_arguments(machine, function.parameters, function.parameter_list, arguments, at)
+        return run_body(machine, function.body, function.returns)
 
 
-def frame_of(m: Machine, function: Function, this: Cell | None) -> Frame:
-    owner = m.program.classes.get(function.scope)
-    frame = Frame(function.scope, owner, this if owner else None)
-    if owner and this and isinstance(this.value, Record):
-        frame.scope.variables |= this.value.templates.get(owner, {})
+def frame_of(machine: Machine, function: Function, this: Cell | None) -> Frame:
+    owner = machine.program.classes.get(function.scope)
+    if owner is None:
+        return Frame(function.scope)
+    frame = Frame(function.scope, owner, this)
+    if frame.record:
+        frame.scope.variables |= frame.record.templates.get(owner, {})
     return frame
 
 
-def call_unseen(m: Machine, function: Function, this: Cell | None, arguments: Sequence[Cell], at: Node) -> Cell:
-    """A function that is declared here and defined elsewhere. It can change only what it gets by reference."""
-    given = [this] if this and function.scope in m.program.classes else []
-    for index, argument in enumerate(arguments):
-        declared = function.parameters[index].type if index < len(function.parameters) else AUTO
-        by_reference = declared.reference and not declared.const
-        given.append(argument if by_reference or argument.holds_identity else Cell(copy(m, argument.value)))
-    hand_over(m, given, at)
+def _call_defined_elsewhere(
+    machine: Machine, function: Function, this: Cell | None, arguments: Sequence[Cell], at: Node
+) -> Cell:
+    """Such a function can change only what it gets by reference or through a pointer."""
+    passed = []
+    if this and function.scope in machine.program.classes:
+        passed.append(this)
+    parameter_types = (parameter.type for parameter in function.parameters)
+    for argument in arguments:
+        declared = next(parameter_types, AUTO)
+        if (declared.reference and not declared.const) or argument.holds_object:
+            passed.append(argument)
+        else:
+            passed.append(Cell(copy(machine, argument.value)))
+    pass_to_unseen(machine, passed, at)
     return Cell(Unknown(f"{function.name} is defined in another file"))
 
 
-def should_follow(m: Machine, body: Node, at: Node) -> bool:
-    """Recursion in doubt would never end, and long work matters only if it can register."""
-    if m.doubts and body in m.running:
+def should_follow(machine: Machine, body: Node, at: Node) -> bool:
+    """Recursion in doubt would never end. Long work is worth it only if it may have the host's effect."""
+    if machine.doubt and machine.is_running(body):
         return False
-    return not (m.is_impatient or len(m.running) > _DEEP) or can_register(m, at)
-
-
-@contextmanager
-def running(m: Machine, frame: Frame, name: str, body: Node, at: Node | None) -> Iterator[None]:
-    """Enters a function that was called `at` some place, or by the SDK."""
-    outer, m.frame = m.frame, frame
-    m.running.append(body)
-    if at is not None:
-        m.recorder.trail.append((name, Rows(syntax.row(at), syntax.last_row(at))))
-    yield
-    if at is not None:
-        m.recorder.trail.pop()
-    m.running.pop()
-    m.frame = outer
+    if machine.is_over_budget or len(machine.stack) > _DEEP_CALLS:
+        return may_have_effect(machine, at)
+    return True
 
 
 def pass_arguments(
-    m: Machine, parameters: Sequence[Declarator], written: Node | None, arguments: Sequence[Cell], at: Node
+    machine: Machine,
+    parameters: Sequence[Declarator],
+    parameter_list: Node | None,
+    arguments: Sequence[Cell],
+    at: Node,
 ) -> None:
-    cells = [
-        bind(m, each.type, arguments[index] if index < len(arguments) else _default(m, each), at)
-        for index, each in enumerate(parameters)
-    ]
-    for each, cell, given in zip(parameters, cells, [*arguments, *cells], strict=False):
-        if each.name is not None:
-            # A parameter written as an array is a pointer.
-            m.frame.scope.variables[text(each.name)] = given if each.type.name == C_ARRAY else cell
-    rest = arguments[len(parameters) :]
-    if written is not None and (pack := syntax.pack_name(written)):
-        each_one = AUTO._replace(reference="&" in text(written.named_children[-1]))
-        m.frame.scope.variables[pack] = Cell(Items([bind(m, each_one, each, at) for each in rest], PACK))
-    else:
-        hand_over(m, rest, at)
+    """Declares the parameters in the current frame."""
+    variables = {}
+    remaining = iter(arguments)
+    for parameter in parameters:
+        given = next(remaining, None)
+        cell = bind(machine, parameter.type, given or _default_argument(machine, parameter), at)
+        if given and parameter.type.name == C_ARRAY:  # A parameter written as an array is a pointer.
+            cell = given
+        if parameter.name is not None:
+            variables[text(parameter.name)] = cell
+    machine.frame.scope.variables |= variables
+    if parameter_list is not None and (pack_name := syntax.pack_name(parameter_list)):
+        element = AUTO._replace(reference="&" in text(parameter_list.named_children[-1]))
+        pack = Items([bind(machine, element, argument, at) for argument in remaining], PACK)
+        machine.frame.scope.variables[pack_name] = Cell(pack)
+    elif len(arguments) > len(parameters):
+        pass_to_unseen(machine, remaining, at)
 
 
-def _default(m: Machine, parameter: Declarator) -> Cell:
-    return m.evaluate(parameter.value) if parameter.value else Cell(Unknown("no argument is given for it"))
+def _default_argument(machine: Machine, parameter: Declarator) -> Cell:
+    if parameter.value is None:
+        return Cell(Unknown("no argument is given for it"))
+    return machine.evaluate(parameter.value)
 
 
-def run_body(m: Machine, body: Node, returns: Type) -> Cell:
-    if b"goto" in (body.text or b"") and "goto" in words(text(body)):
-        since = len(m.doubts)
-        unknown = give_up(m, body, "opscan does not follow the `goto` in this function")
-        m.land(since, Jump.RETURN)
+def run_body(machine: Machine, body: Node, returns: Type) -> Cell:
+    earlier_doubts = machine.doubt_count
+    code = text(body)
+    if "goto" in code and "goto" in words(code):
+        unknown = skip(machine, body, "opscan does not follow the `goto` in this function")
+        machine.land(earlier_doubts, Jump.RETURN)
         return unknown
-    for row, header in m.unit.missing_headers:
+    for row, header in machine.unit.missing_headers:
         if syntax.row(body) < row <= syntax.last_row(body):
-            m.recorder.problem(syntax.row(body), f'this function includes "{header}", which was not found')
-    since = len(m.doubts)
-    m.execute(body)
-    result = m.frame.result
-    if m.land(since, Jump.RETURN) or result is None:
-        if result is not None:
-            m.lose(result, "a function may return it")
-        return Cell(Unknown(f"opscan cannot tell what the function on {m.where(body)} returns"))
-    return bind(m, returns, result, body)
+            machine.host.report_row(syntax.row(body), f'this function includes "{header}", which was not found')
+    machine.execute(body)
+    result = machine.frame.result
+    may_have_returned_earlier = machine.land(earlier_doubts, Jump.RETURN)
+    if result is not None:
+        if not may_have_returned_earlier:
+            return bind(machine, returns, result, body)
+        machine.invalidate(result, "a function may return it")
+    return Cell(Unknown(f"opscan cannot tell what the function on {machine.where(body)} returns"))
 
 
-def make_closure(m: Machine, node: Node) -> Cell:
+def make_closure(machine: Machine, node: Node) -> Cell:
+    """Evaluates a lambda expression."""
     captures = child(node, "captures")
-    listed = [text(each).strip() for each in captures.children if each.type not in "[],"]
-    by_reference = {after for before, after in pairwise(listed) if before == "&"}
-    copies_all = listed[:1] == ["="]
-    frame = Frame(m.frame.namespace, m.frame.owner, m.frame.this)
-    if "*" in listed and frame.this is not None:  # [*this]
-        frame.this = Cell(copy(m, frame.this.value))
-    statics, copied = set(m.statics.values()), set()
-    for name in (each for word in words(text(node)) for each in (word, type_key(word))):
-        if (scope := m.frame.scope.holder(name)) is not None:
-            cell = scope.variables[name]
-            if (copies_all or name in listed) and name not in by_reference and cell not in statics:
-                cell = Cell(copy(m, cell.value), cell.type, cell.const)
-                copied.add(name)
-            frame.scope.variables[name] = cell
-            frame.scope.conditions[name] = scope.conditions.get(name, ())
+    tokens = [text(token).strip() for token in captures.children if token.type not in "[],"]
+    outer = machine.frame
+    frame = Frame(outer.namespace, outer.owner, outer.this)
+    if "*" in tokens and outer.this is not None:  # The capture is `*this`.
+        frame.this = Cell(copy(machine, outer.this.value))
+    copied = _capture_variables(machine, node, tokens, frame)
     for capture in captures.named_children:
         if capture.type == "lambda_capture_initializer":
-            name, cell = text(child(capture, "left")), m.evaluate(child(capture, "right"))
+            name = text(child(capture, "left"))
+            cell = machine.evaluate(child(capture, "right"))
             if not text(capture).startswith("&"):
-                cell = Cell(copy(m, cell.value))
+                cell = Cell(copy(machine, cell.value))
                 copied.add(name)
             frame.scope.variables[name] = cell
     return Cell(Closure(node, frame, frozenset(copied)))
 
 
-def call_closure(m: Machine, closure: Closure, arguments: Sequence[Cell], at: Node, name: str) -> Cell:
+def _capture_variables(machine: Machine, node: Node, tokens: list[str], frame: Frame) -> set[str]:
+    """Puts the locals that a lambda mentions into its frame. Returns the names of those that it copies."""
+    by_reference = {token for previous, token in pairwise(tokens) if previous == "&"}
+    copies_by_default = tokens[:1] == ["="]
+    mentioned = words(text(node))
+    copied = set()
+    for name in mentioned | set(map(type_key, mentioned)):
+        scope = machine.frame.scope.declaring(name)
+        if scope is None:
+            continue
+        cell = scope.variables[name]
+        is_by_value = (copies_by_default or name in tokens) and name not in by_reference
+        if is_by_value and cell not in machine.statics:
+            cell = Cell(copy(machine, cell.value), cell.type, cell.const)
+            copied.add(name)
+        frame.scope.variables[name] = cell
+        frame.scope.conditions[name] = scope.conditions.get(name, ())
+    return copied
+
+
+def call_closure(machine: Machine, closure: Closure, arguments: Sequence[Cell], at: Node, name: str) -> Cell:
     body = child(closure.node, "body")
-    if not should_follow(m, body, at):
-        return give_up(m, at)
-    signature = closure.node.child_by_field_name("declarator")
-    written = signature.child_by_field_name("parameters") if signature else None
-    trailing = [each for each in (signature.named_children if signature else ()) if each.type == "trailing_return_type"]
+    if not should_follow(machine, body, at):
+        return skip(machine, at)
+    parameter_list = None
+    returns = AUTO
+    if declarator := closure.node.child_by_field_name("declarator"):
+        parameter_list = declarator.child_by_field_name("parameters")
+        for part in declarator.named_children:
+            if part.type == "trailing_return_type":
+                returns = parse_type(text(part.named_children[0]))
     captured = closure.frame
-    with running(m, Frame(captured.namespace, captured.owner, captured.this, captured.scope), name, body, at):
-        pass_arguments(m, syntax.parameters(written), written, arguments, at)
-        return run_body(m, body, parse_type(text(trailing[0].named_children[0])) if trailing else AUTO)
+    frame = Frame(captured.namespace, captured.owner, captured.this, captured.scope)
+    with machine.running(frame, Activation(name, body, at)):
+        pass_arguments(machine, syntax.parameters(parameter_list), parameter_list, arguments, at)
+        return run_body(machine, body, returns)

@@ -1,4 +1,13 @@
-"""The state of one evaluation, shared by the modules that give each C++ form its meaning."""
+"""The state of one evaluation, shared by the modules that give each C++ form its meaning.
+
+Code runs in one of three ways:
+
+- for sure;
+- under an *open condition*, which depends only on macros that the build may pass in;
+- *in doubt*, where it depends on a value that is unknown. What such code writes becomes unknown.
+
+An exception ends the whole evaluation, so the context managers here do not clean up after one.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -9,16 +18,15 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from opscan import limits
-from opscan.cpp.interpret import arithmetic
-from opscan.cpp.interpret.values import Cell, Frame, Unknown, Value, code_of, reachable
-from opscan.cpp.opdef.recorder import Recorder, Rows
+from opscan.cpp.interpret import operators
+from opscan.cpp.interpret.host import Host
+from opscan.cpp.interpret.values import Cell, Frame, Scope, Unknown, Value, code_of, host_object_of, reachable
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.program import Class, Declared, Function, Program
 from opscan.cpp.parse.types import Type
 from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, Undecided
+from opscan.cpp.preprocess.integers import Truth
 from opscan.cpp.preprocess.unit import Unit
-
-_PATIENCE = 20_000
 
 
 class Jump(Enum):
@@ -29,34 +37,80 @@ class Jump(Enum):
     RETURN = "return"
 
 
-class Doubt(NamedTuple):
-    """Why the code at hand may not run at all."""
+class _Doubt(NamedTuple):
+    """Why the current code may not run at all."""
 
     reason: str
-    until: Jump | None  # ends where that jump would land; None: with the block that raised it
+    until: Jump | None  # It ends where that jump would land, or else with the block that raised it.
+
+
+class Activation(NamedTuple):
+    """A function that has not returned yet."""
+
+    name: str
+    body: Node
+    call: Node | None  # None if the host called it.
+
+
+class Statics:
+    """The globals, static members and static locals that have been initialised."""
+
+    def __init__(self) -> None:
+        self._cells: dict[Declared, Cell] = {}
+        self._locals: dict[int, Cell] = {}  # The key is the id of the name's node.
+
+    def get(self, declared: Declared) -> Cell | None:
+        return self._cells.get(declared)
+
+    def add(self, declared: Declared, cell: Cell) -> None:
+        self._cells[declared] = cell
+
+    def get_local(self, name: Node) -> Cell | None:
+        return self._locals.get(name.id)
+
+    def add_local(self, name: Node, declared: Declared, cell: Cell) -> None:
+        self._locals[name.id] = cell
+        self.add(declared, cell)
+
+    def named(self, names: set[str]) -> list[Cell]:
+        return [cell for declared, cell in self._cells.items() if declared.name in names]
+
+    def __contains__(self, cell: Cell) -> bool:
+        return cell in self._cells.values()
 
 
 class Machine(ABC):
-    def __init__(self, program: Program, unit: Unit, decisions: Decisions, steps: limits.Budget) -> None:
-        self.program, self.unit, self.decisions, self.steps = program, unit, decisions, steps
-        self.recorder = Recorder(unit)
-        self.frame = Frame(())
-        self.context: Condition = ()  # the open conditions that the code at hand stands under
-        self.base_context: Condition = ()  # those that the whole definition stands under
-        self.doubts: list[Doubt] = []
-        self.doubtful_writes: set[int] = set()
-        self.statics: dict[Declared, Cell] = {}  # globals, static members and static locals
-        self.static_locals: dict[int, Declared] = {}  # by the node of their name
-        self.lost_names: set[str] = set()  # mentioned by code that was not followed
-        self.pruned_names: set[str] = set()  # of the variables whose declarations were left out
-        self.local_types: set[int] = set()  # the nodes of those that were added to the program
-        self.writes = 0
-        self.entered: set[Function] = set()
-        self.running: list[Node] = []  # the bodies of the functions that have not returned yet
-        self.statement: Node | None = None  # the latest one, to place a problem that ends the evaluation
-        self.has_lost_registering_code = False  # a lambda or function pointer that can register became unknown
-        self._first_step = steps.spent
-        self.patience = _PATIENCE  # in steps; past it, loops and calls that cannot register are not followed
+    def __init__(
+        self,
+        program: Program,
+        unit: Unit,
+        decisions: Decisions,
+        host: Host,
+        steps: limits.Budget,
+        step_budget: int,
+    ) -> None:
+        """Past `step_budget` steps, only loops and calls that may have the host's effect are followed."""
+        self.program = program
+        self.unit = unit
+        self.host = host
+        self.steps = steps
+        self.statics = Statics()
+        self._decisions = decisions
+        self._last_step = steps.spent + step_budget
+        self._frame = Frame(())
+        self._stack: list[Activation] = []
+        self._entered: set[Function] = set()
+        self._statement: Node | None = None
+        self._condition: Condition = ()
+        self._base_condition: Condition = ()
+        self._doubts: list[_Doubt] = []
+        self._write_count = 0
+        self._doubtful_writes: set[int] = set()
+        self._invalid_names: set[str] = set()
+        self._has_invalid_function = False
+        self._local_types: set[int] = set()
+
+    # Running code. `Interpreter` supplies these, since the handlers that it calls import this module.
 
     @abstractmethod
     def evaluate(self, expression: Node) -> Cell: ...
@@ -65,85 +119,217 @@ class Machine(ABC):
     def execute(self, statement: Node) -> Jump | None: ...
 
     @abstractmethod
-    def construct(self, of: Class, written: Type, arguments: Sequence[Cell], at: Node) -> Value: ...
+    def construct(self, cls: Class, written: Type, arguments: Sequence[Cell], at: Node) -> Value: ...
 
     def evaluate_all(self, expressions: Sequence[Node]) -> list[Cell]:
-        """Arguments or elements. They are variables, not copies, so a later one must not change an earlier one."""
-        evaluated = [(cell := self.evaluate(each), cell.value) for each in expressions]
-        for cell, value in evaluated:
+        """Evaluates arguments or elements. If a later one changes an earlier one, that becomes unknown."""
+        cells = []
+        values = []
+        for expression in expressions:
+            cell = self.evaluate(expression)
+            cells.append(cell)
+            values.append(cell.value)
+        for cell, value in zip(cells, values, strict=True):
             if cell.value is not value:
-                self.lose(cell, f"it is both read and changed on {self.where(expressions[0])}")
-        return [cell for cell, _ in evaluated]
+                self.invalidate(cell, f"it is both read and changed on {self.where(expressions[0])}")
+        return cells
 
     @property
-    def is_impatient(self) -> bool:
-        return self.steps.spent - self._first_step > self.patience
+    def is_over_budget(self) -> bool:
+        return self.steps.spent > self._last_step
 
-    def truth(self, value: Value) -> arithmetic.Truth:
-        return arithmetic.truth(value, self.decisions, self.context)
+    @property
+    def statement(self) -> Node | None:
+        """The statement that was started last."""
+        return self._statement
 
     def where(self, node: Node) -> str:
-        return f"line {self.unit.place(syntax.row(node))[1]}"
+        _, line = self.unit.place(syntax.row(node))
+        return f"line {line}"
 
-    def report(self, node: Node, message: str) -> None:
-        """A problem, unless a comment gives the answer."""
-        rows = Rows(syntax.row(node), syntax.last_row(node))
-        self.recorder.undecided(rows, self.context, message)
+    def quote(self, node: Node) -> str:
+        """The code and its line, for a message."""
+        return f"{syntax.excerpt(node)} on {self.where(node)}"
 
-    def assign(self, cell: Cell, value: Value, at: Node) -> None:
-        if self.context != self.base_context:
-            raise Undecided(self.context[-1])
-        self.writes += 1
-        if self.doubts:
-            self.doubtful_writes.add(at.id)
-            reason = f"it is changed on {self.where(at)} only if {self.doubts[-1].reason}"
-            self.lose(Cell(cell.value), reason)
-            self.lose(Cell(value), reason)
-            value = Unknown(reason)
-        if not cell.lost:
-            cell.value = value
+    # Frames and scopes
 
-    def lose(self, cell: Cell, reason: str) -> None:
-        """Makes unknown, for good, all that can be changed through a cell."""
-        for each in list(reachable(cell)):
-            self.steps.spend()
-            if not each.const and not each.lost and not each.holds_identity:
-                if (code := code_of(each.value)) and self.program.can_register(code):
-                    self.has_lost_registering_code = True
-                each.value, each.lost = Unknown(reason), True
+    @property
+    def frame(self) -> Frame:
+        return self._frame
+
+    @property
+    def stack(self) -> Sequence[Activation]:
+        """The running functions, outermost first."""
+        return self._stack
 
     @contextmanager
-    def in_doubt(self, reason: str) -> Iterator[None]:
-        doubt = Doubt(reason, None)
-        self.doubts.append(doubt)
+    def in_frame(self, frame: Frame) -> Iterator[None]:
+        outer = self._frame
+        self._frame = frame
         yield
-        self.doubts = [each for each in self.doubts if each is not doubt]
+        self._frame = outer
+
+    @contextmanager
+    def running(self, frame: Frame, activation: Activation) -> Iterator[None]:
+        self._stack.append(activation)
+        with self.in_frame(frame):
+            yield
+        self._stack.pop()
+
+    @contextmanager
+    def new_scope(self) -> Iterator[Scope]:
+        frame = self._frame
+        outer = frame.scope
+        frame.scope = Scope(outer)
+        yield frame.scope
+        frame.scope = outer
+
+    @contextmanager
+    def at_start_up(self, declared: Declared) -> Iterator[None]:
+        """For the initialiser of a global, which runs whatever the current code depends on."""
+        outer = self._doubts, self._condition, self._base_condition
+        self._doubts = []
+        self.start_under(self.unit.condition(syntax.row(declared.node)))
+        with self.in_frame(Frame(declared.scope, self.program.classes.get(declared.scope))):
+            yield
+        self._doubts, self._condition, self._base_condition = outer
+
+    def is_running(self, body: Node) -> bool:
+        return any(activation.body == body for activation in self._stack)
+
+    def mark_entered(self, function: Function) -> None:
+        self._entered.add(function)
+
+    def has_entered(self, function: Function) -> bool:
+        return function in self._entered
+
+    def mark_local_type(self, definition: Node) -> None:
+        self._local_types.add(definition.id)
+
+    def has_local_type(self, definition: Node) -> bool:
+        return definition.id in self._local_types
+
+    # Open conditions
+
+    @property
+    def condition(self) -> Condition:
+        """The open conditions that the current code stands under."""
+        return self._condition
+
+    def start_under(self, condition: Condition) -> None:
+        """Begins a run, all of which stands under this condition."""
+        self._condition = condition
+        self._base_condition = condition
+
+    def require_unconditional(self) -> None:
+        """Goes on only if the current code is part of every build in which this run happens."""
+        if self._condition != self._base_condition:
+            raise Undecided(self._condition[-1])
+
+    def truth(self, value: Value) -> Truth:
+        return operators.truth(value, self._decisions, self._condition)
 
     @contextmanager
     def assuming(self, *terms: Open) -> Iterator[None]:
-        outer = self.context
-        self.context = (*outer, *terms)
+        outer = self._condition
+        self._condition = (*outer, *terms)
         yield
-        self.context = outer
+        self._condition = outer
 
-    def only_if(self, holds: arithmetic.Truth, test: Node, is_taken_if: bool) -> AbstractContextManager[None]:
-        """For code that runs only if `test` is true, or only if it is false. `holds` is whether it does run."""
-        if isinstance(holds, Unknown):
+    def only_if(self, runs: Truth, test: Node, is_taken_if: bool) -> AbstractContextManager[None]:
+        """For code that runs only if `test` has the value `is_taken_if`. `runs` says whether it has."""
+        if isinstance(runs, Unknown):
             outcome = "true" if is_taken_if else "false"
-            return self.in_doubt(
-                f"{syntax.excerpt(test)} on {self.where(test)} is {outcome}, which opscan cannot decide"
-            )
-        return self.assuming(holds) if isinstance(holds, Open) else nullcontext()
+            return self.in_doubt(f"{self.quote(test)} is {outcome}, which opscan cannot decide")
+        if isinstance(runs, Open):
+            return self.assuming(runs)
+        return nullcontext()
 
-    def maybe(self, jump: Jump | None) -> None:
-        """After a jump that may or may not have been made, the code that it would skip is in doubt."""
-        if jump and self.statement:
-            reason = f"the `{jump.value}` on {self.where(self.statement)} is not reached, which opscan cannot decide"
-            self.doubts.append(Doubt(reason, jump))
+    # Doubt
 
-    def land(self, since: int, *jumps: Jump) -> bool:
-        """Ends the doubts raised by jumps that would have landed here. Returns whether there were any."""
-        before = len(self.doubts)
-        if before > since:
-            self.doubts[since:] = [each for each in self.doubts[since:] if each.until not in jumps]
-        return len(self.doubts) != before
+    @property
+    def doubt(self) -> str | None:
+        """None if the current code surely runs. Otherwise the end of "it runs only if ..."."""
+        if self._doubts:
+            return self._doubts[-1].reason
+        return None
+
+    @property
+    def doubt_count(self) -> int:
+        return len(self._doubts)
+
+    @contextmanager
+    def in_doubt(self, reason: str) -> Iterator[None]:
+        doubt = _Doubt(reason, None)
+        self._doubts.append(doubt)
+        yield
+        self._doubts = [other for other in self._doubts if other is not doubt]
+
+    def doubt_until(self, jump: Jump, reason: str) -> None:
+        """Puts in doubt the code from here to where the jump would land."""
+        self._doubts.append(_Doubt(reason, jump))
+
+    def may_have_jumped(self, jump: Jump | None) -> None:
+        """The last statement may have made this jump, so the code that it would skip is in doubt."""
+        if jump and self._statement:
+            statement = f"the `{jump.value}` on {self.where(self._statement)}"
+            self.doubt_until(jump, f"{statement} is not reached, which opscan cannot decide")
+
+    def land(self, earlier_doubts: int, *jumps: Jump) -> bool:
+        """Ends the doubts raised by jumps that would land here. Returns whether there were any."""
+        count = len(self._doubts)
+        if count > earlier_doubts:
+            recent = self._doubts[earlier_doubts:]
+            self._doubts[earlier_doubts:] = [doubt for doubt in recent if doubt.until not in jumps]
+        return len(self._doubts) != count
+
+    # Writing
+
+    @property
+    def write_count(self) -> int:
+        return self._write_count
+
+    @property
+    def doubtful_write_count(self) -> int:
+        """The number of places in the source that have written while in doubt."""
+        return len(self._doubtful_writes)
+
+    def assign(self, cell: Cell, value: Value, at: Node) -> None:
+        self.require_unconditional()
+        self._write_count += 1
+        if self._doubts:
+            self._doubtful_writes.add(at.id)
+            reason = f"it is changed on {self.where(at)} only if {self.doubt}"
+            self.invalidate(Cell(cell.value), reason)
+            self.invalidate(Cell(value), reason)
+            value = Unknown(reason)
+        if not cell.is_invalid:
+            cell.value = value
+
+    def invalidate(self, start: Cell, reason: str) -> None:
+        """Makes everything that can be changed through a cell unknown, for the rest of the run."""
+        for cell in list(reachable(start)):
+            self.steps.spend()
+            if cell.const or cell.is_invalid:
+                continue
+            if cell.holds_object:
+                if host_object := host_object_of(cell.value):
+                    host_object.invalidate(reason)
+                continue
+            code = code_of(cell.value)
+            if code and self.host.may_have_effect(code):
+                self._has_invalid_function = True
+            cell.value = Unknown(reason)
+            cell.is_invalid = True
+
+    @property
+    def has_invalid_function(self) -> bool:
+        """Whether a lambda or function pointer that may have the host's effect has become unknown."""
+        return self._has_invalid_function
+
+    def invalidate_names(self, names: set[str]) -> None:
+        """Takes note of names that unfollowed code mentions, for statics that are initialised later."""
+        self._invalid_names |= names
+
+    def is_invalid_name(self, name: str) -> bool:
+        return name in self._invalid_names

@@ -3,78 +3,116 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from opscan.cpp.interpret.lookup import resolve
 from opscan.cpp.interpret.machine import Machine
-from opscan.cpp.interpret.values import CORE, DESCRIPTION, Arch, Cell, CString, Items, Pointer, Record, Value
-from opscan.cpp.opdef import sdk
+from opscan.cpp.interpret.type_lookup import resolve
+from opscan.cpp.interpret.values import Cell, Constant, CString, HostObject, Items, Pointer, Record, Value
 from opscan.cpp.parse import types
 from opscan.cpp.parse.program import Function, signature_of
-from opscan.cpp.parse.types import BRACES, Type
+from opscan.cpp.parse.types import Type
 
-_SCALARS = frozenset({"bool", *types.INTEGER_RANGES, *types.FLOATS})
-_KNOWN = _SCALARS | types.STRINGS | types.CONTAINERS | sdk.CLASSES | {sdk.ARCH_TYPE}
+_NUMBERS = frozenset({"bool", *types.INTEGER_RANGES, *types.FLOATS})
 
 
 class _Fit(IntEnum):
+    """How well an argument fits a parameter."""
+
     NONE = 0
     POSSIBLE = 1
     EXACT = 2
 
 
-def choose(m: Machine, functions: Sequence[Function], arguments: Sequence[Cell]) -> Function | None:
-    viable = [each for each in functions if _takes(each, len(arguments))]
+def choose(machine: Machine, functions: Sequence[Function], arguments: Sequence[Cell]) -> Function | None:
+    viable = [function for function in functions if _takes(function, len(arguments))]
     if len(viable) > 1:
-        meant = {each: signature_of(resolve(m, one.type, each.scope)[0] for one in each.parameters) for each in viable}
-        defined = {(each.scope, meant[each]) for each in viable if each.body is not None}
-        # A prototype may spell a type by another name than its definition does.
-        viable = [each for each in viable if each.body is not None or (each.scope, meant[each]) not in defined]
-        fits = {
-            each: [_fit(m, one.type, given.value) for one, given in zip(each.parameters, arguments, strict=False)]
-            for each in viable
-        }
-        viable = [each for each in viable if _Fit.NONE not in fits[each]]
-        if len(viable) > 1 and any(each.template and one.type.reference for each in viable for one in each.parameters):
-            return None  # a deduced reference may fit better than an exact type does
-        viable = [
-            each for each in viable if all(each is other or _is_better(fits[each], fits[other]) for other in viable)
-        ]
-    return viable[0] if len(viable) == 1 else None
+        viable = _best(machine, _without_prototypes(machine, viable), arguments)
+    if len(viable) == 1:
+        return viable[0]
+    return None
 
 
-def _takes(function: Function, count: int) -> bool:
-    required = sum(each.value is None for each in function.parameters)
-    return required <= count and (count <= len(function.parameters) or function.is_variadic)
+def _takes(function: Function, argument_count: int) -> bool:
+    required_count = sum(parameter.value is None for parameter in function.parameters)
+    if argument_count < required_count:
+        return False
+    return argument_count <= len(function.parameters) or function.is_variadic
 
 
-def _is_better(mine: list[_Fit], theirs: list[_Fit]) -> bool:
-    """Better for some argument and worse for none. Code that compiles has no overload that is better elsewhere."""
-    return mine != theirs and all(first >= second for first, second in zip(mine, theirs, strict=False))
+def _without_prototypes(machine: Machine, functions: list[Function]) -> list[Function]:
+    """Drops each prototype that differs from a definition only in the aliases that it uses."""
+    identities = {}
+    for function in functions:
+        resolved = [resolve(machine, parameter.type, function.scope).type for parameter in function.parameters]
+        identities[function] = (function.scope, signature_of(resolved))
+    defined = {identities[function] for function in functions if function.body is not None}
+    return [function for function in functions if function.body is not None or identities[function] not in defined]
 
 
-def _fit(m: Machine, declared: Type, value: Value) -> _Fit:
-    parameter, of = resolve(m, declared)
+def _best(machine: Machine, functions: list[Function], arguments: Sequence[Cell]) -> list[Function]:
+    fits = {}
+    for function in functions:
+        pairs = zip(function.parameters, arguments, strict=False)
+        own_fits = [_fit(machine, parameter.type, argument.value) for parameter, argument in pairs]
+        if _Fit.NONE not in own_fits:
+            fits[function] = own_fits
+    if len(fits) > 1 and any(_deduces_reference(function) for function in fits):
+        return []  # A deduced reference may fit better than an exact type does.
+    best = []
+    for function, own_fits in fits.items():
+        if all(other is function or _is_better(own_fits, fits[other]) for other in fits):
+            best.append(function)
+    return best
+
+
+def _deduces_reference(function: Function) -> bool:
+    return function.template is not None and any(parameter.type.reference for parameter in function.parameters)
+
+
+def _is_better(fits: list[_Fit], others: list[_Fit]) -> bool:
+    """Whether an overload is better for some argument, and worse for none."""
+    return fits != others and all(fit >= other for fit, other in zip(fits, others, strict=False))
+
+
+def _fit(machine: Machine, declared: Type, value: Value) -> _Fit:
+    parameter, cls = resolve(machine, declared)
+    if _is_exact(parameter, value):
+        return _Fit.EXACT
+    host = machine.host
+    is_known_type = parameter.name in types.BUILT_IN | host.classes | host.enums
+    if cls is not None or not is_known_type or _may_convert(machine, parameter, value):
+        return _Fit.POSSIBLE
+    return _Fit.NONE
+
+
+def _is_exact(parameter: Type, value: Value) -> bool:
+    if isinstance(value, CString):
+        return parameter.pointer and parameter.name == "char"
+    if isinstance(value, str):
+        return parameter.name == "string"
+    if isinstance(value, Constant):
+        return parameter.name == value.enum
+    if isinstance(value, Items) and value.is_braced:
+        return parameter.name == "initializer_list"
+    return False
+
+
+def _may_convert(machine: Machine, parameter: Type, value: Value) -> bool:
     name = parameter.name
     if isinstance(value, CString):
-        exact = parameter.pointer and name == "char"
-        possible = not parameter.pointer and name in {*types.STRINGS, "bool"}
-    elif isinstance(value, str):
-        exact, possible = name == "string", name in types.STRINGS
-    elif isinstance(value, Arch):
-        exact, possible = name == sdk.ARCH_TYPE, name in _SCALARS and not parameter.pointer
-    elif isinstance(value, int):
-        exact, possible = False, name in _SCALARS or (parameter.pointer and value == 0)
-    elif isinstance(value, Items) and value.type is BRACES:
-        exact, possible = name == "initializer_list", name in types.CONTAINERS or len(value.cells) <= 2
-    elif isinstance(value, Items):
-        exact, possible = False, name == value.type.name or value.type.name == types.C_ARRAY
-    elif isinstance(value, Pointer):
-        exact, possible = False, parameter.pointer or name in ("bool", types.C_ARRAY)
-    elif isinstance(value, Record):
-        exact, possible = False, name == sdk.DEFINITION_BASE and not parameter.pointer
-    elif value is CORE or value is DESCRIPTION:
-        exact, possible = False, name == (sdk.CORE_CLASS if value is CORE else sdk.CONFIG_CLASS)
-    else:
-        return _Fit.POSSIBLE
-    if exact:
-        return _Fit.EXACT
-    return _Fit.POSSIBLE if possible or of is not None or name not in _KNOWN else _Fit.NONE
+        return not parameter.pointer and (name in types.STRINGS or name == "bool")
+    if isinstance(value, str):
+        return name in types.STRINGS
+    if isinstance(value, Constant):
+        return name in _NUMBERS and not parameter.pointer
+    if isinstance(value, int):
+        return name in _NUMBERS or (parameter.pointer and value == 0)
+    if isinstance(value, Items) and value.is_braced:
+        return name in types.CONTAINERS or len(value.cells) <= 2
+    if isinstance(value, Items):
+        return name == value.type.name or value.is_c_array
+    if isinstance(value, Pointer):
+        return parameter.pointer or name in ("bool", types.C_ARRAY)
+    if isinstance(value, Record):
+        return name == machine.host.base_class and not parameter.pointer
+    if isinstance(value, HostObject):
+        return name == value.class_name
+    return True

@@ -1,189 +1,215 @@
-"""Blocks and branches."""
+"""Blocks, branches and jumps. To follow a new kind of statement, add a function with `@_statement`.
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+A handler returns the jump that the statement surely makes, or None.
+"""
+
+from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret import arithmetic, names
-from opscan.cpp.interpret.conversion import bind, initialise
-from opscan.cpp.interpret.declarations import declaration, declare, local_alias, local_type, misread_declarator
-from opscan.cpp.interpret.escapes import can_register, give_up
+from opscan.cpp.interpret import declarations, name_lookup
+from opscan.cpp.interpret.initialisation import bind, initialise
 from opscan.cpp.interpret.machine import Jump, Machine
-from opscan.cpp.interpret.values import Cell, Scope
-from opscan.cpp.opdef.suspects import suspect_macro
+from opscan.cpp.interpret.unfollowed_code import may_have_effect, skip
+from opscan.cpp.interpret.values import Cell
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.indexing import add_using
-from opscan.cpp.parse.syntax import child, excerpt, text
+from opscan.cpp.parse.syntax import child, text
+from opscan.cpp.preprocess import integers
 from opscan.cpp.preprocess.conditions import Open, Undecided, require
-from opscan.cpp.text.lexer import words
+from opscan.cpp.preprocess.integers import Truth
+
+Handler = Callable[[Machine, Node], Jump | None]
+
+# The keys are tree-sitter's names for the kinds of node.
+STATEMENTS: dict[str, Handler] = {
+    "declaration": declarations.run_declaration,
+    "struct_specifier": declarations.declare_type,
+    "class_specifier": declarations.declare_type,
+    "enum_specifier": declarations.declare_type,
+    "alias_declaration": declarations.declare_alias,
+    "type_definition": declarations.declare_alias,
+}
 
 _HAVE_BODIES = frozenset({"if_statement", "else_clause", "for_statement", "for_range_loop", "while_statement"})
 
 
-@contextmanager
-def new_scope(m: Machine) -> Iterator[None]:
-    frame = m.frame
-    outer, frame.scope = frame.scope, Scope(frame.scope)
-    yield
-    frame.scope = outer
+def _statement(*kinds: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        STATEMENTS.update(dict.fromkeys(kinds, handler))
+        return handler
+
+    return register
 
 
-def _block(m: Machine, node: Node) -> Jump | None:
-    with new_scope(m):
-        return run_all(m, node.named_children)
+@_statement("compound_statement")
+def _block(machine: Machine, node: Node) -> Jump | None:
+    with machine.new_scope():
+        return run_all(machine, node.named_children)
 
 
-def run_all(m: Machine, statements: Sequence[Node]) -> Jump | None:
+def run_all(machine: Machine, statements: Sequence[Node]) -> Jump | None:
     unfinished = None
     for statement in statements:
-        if unfinished is None:
-            jump = _run_if_compiled(m, statement) if m.unit.is_conditional else m.execute(statement)
-        else:  # what could not be parsed may be the head of a loop or branch, such as a macro
-            with m.in_doubt(f"{excerpt(unfinished)} on {m.where(unfinished)}, which opscan cannot parse, lets it"):
-                m.maybe(m.execute(statement))
-            jump = None
-        if jump:
+        if unfinished is not None:
+            # What could not be parsed may be a macro that stands for the head of a loop or branch.
+            with machine.in_doubt(f"{machine.quote(unfinished)}, which opscan cannot parse, lets it"):
+                machine.may_have_jumped(machine.execute(statement))
+        elif jump := _run_if_compiled(machine, statement):
             return jump
-        is_cut_short = statement.has_error and not text(statement).rstrip().endswith((";", "}"))
-        unfinished = statement if is_cut_short else None
+        unfinished = None
+        if statement.has_error and not text(statement).rstrip().endswith((";", "}")):
+            unfinished = statement
     return None
 
 
-def _run_if_compiled(m: Machine, statement: Node) -> Jump | None:
-    _require_whole(m, statement)
-    terms = [each for each in m.unit.condition(syntax.row(statement)) if each not in m.context]
-    if any(m.truth(each) is False for each in terms):
+def _run_if_compiled(machine: Machine, statement: Node) -> Jump | None:
+    if not machine.unit.is_conditional:
+        return machine.execute(statement)
+    _require_whole(machine, statement)
+    condition = machine.unit.condition(syntax.row(statement))
+    new_terms = [term for term in condition if term not in machine.condition]
+    if any(machine.truth(term) is False for term in new_terms):
         return None
-    with m.assuming(*terms):
-        jump = m.execute(statement)
-    if jump and terms:
-        raise Undecided(terms[0])
+    with machine.assuming(*new_terms):
+        jump = machine.execute(statement)
+    if jump and new_terms:
+        raise Undecided(new_terms[0])
     return jump
 
 
-def _require_whole(m: Machine, node: Node) -> None:
+def _require_whole(machine: Machine, node: Node) -> None:
     """No `#if` may cut through a statement, except between the statements of a block."""
+    unit = machine.unit
     if node.type in _HAVE_BODIES:
-        own = m.unit.condition(syntax.row(node))
+        whole_condition = unit.condition(syntax.row(node))
         for part in node.children:
-            other = m.unit.condition(syntax.row(part))
-            require(other, own)
-            require(own, other)
-            _require_whole(m, part)
+            part_condition = unit.condition(syntax.row(part))
+            require(part_condition, whole_condition)
+            require(whole_condition, part_condition)
+            _require_whole(machine, part)
     elif node.type != "compound_statement":
-        m.unit.require_uniform(syntax.row(node), syntax.last_row(node))
+        unit.require_uniform(syntax.row(node), syntax.last_row(node))
 
 
-def run_branch(
-    m: Machine, holds: arithmetic.Truth, test: Node, is_taken_if: bool, body: Callable[[], Jump | None]
-) -> None:
-    """Runs a branch whose condition is open or unknown."""
-    with m.only_if(holds, test, is_taken_if):
-        jump = body()
-    if jump and isinstance(holds, Open):
-        raise Undecided(holds)
-    m.maybe(jump)
-
-
-def _expression(m: Machine, node: Node) -> None:
+@_statement("expression_statement")
+def _expression(machine: Machine, node: Node) -> None:
     for expression in node.named_children:
-        if expression.type == "identifier" and names.find(m, syntax.name_of(expression)) is None:
-            suspect_macro(m, text(expression), "", expression)
-        if expression.type == "binary_expression" and (declarator := misread_declarator(m, expression)):
-            declare(m, declarator, initialise(m, declarator, node))
+        kind = expression.type
+        if kind == "identifier" and name_lookup.find(machine, syntax.name_of(expression)) is None:
+            machine.host.check_unreadable(expression)
+        if kind == "binary_expression" and (declarator := declarations.misread_declarator(machine, expression)):
+            declarations.declare(machine, declarator, initialise(machine, declarator, node))
         else:
-            m.evaluate(expression)
+            machine.evaluate(expression)
 
 
-def tested(m: Machine, clause: Node) -> tuple[Node, Cell]:
-    """The expression in the brackets of an `if`, `while` or `switch`, and its value."""
+@_statement("if_statement")
+def _if(machine: Machine, node: Node) -> Jump | None:
+    consequence = child(node, "consequence")
+    alternative = node.child_by_field_name("alternative")
+    with machine.new_scope():
+        test, cell = evaluate_test(machine, child(node, "condition"))
+        holds = machine.truth(cell.value)
+        if holds is True:
+            return machine.execute(consequence)
+        if holds is False:
+            return machine.execute(alternative) if alternative else None
+        run_undecided_branch(machine, holds, test, True, lambda: machine.execute(consequence))
+        if alternative is not None:
+            fails = integers.negation(holds)
+            run_undecided_branch(machine, fails, test, False, lambda: machine.execute(alternative))
+        return None
+
+
+def evaluate_test(machine: Machine, clause: Node) -> tuple[Node, Cell]:
+    """Returns the expression in the brackets of an `if`, `while` or `switch`, and its value."""
     if clause.type != "condition_clause":
-        return clause, m.evaluate(clause)
-    if (initializer := clause.child_by_field_name("initializer")) is not None:
-        m.execute(initializer.named_children[0])
+        return clause, machine.evaluate(clause)
+    if initializer := clause.child_by_field_name("initializer"):
+        machine.execute(initializer.named_children[0])
     test = child(clause, "value")
     if test.type != "declaration":
-        return test, m.evaluate(test)
+        return test, machine.evaluate(test)
     declarator = syntax.declarators(test)[0]
-    cell = bind(m, declarator.type, m.evaluate(declarator.value or child(test, "value")), test)
-    declare(m, declarator, cell)
+    source = machine.evaluate(declarator.value or child(test, "value"))
+    cell = bind(machine, declarator.type, source, test)
+    declarations.declare(machine, declarator, cell)
     return test, cell
 
 
-def _if(m: Machine, node: Node) -> Jump | None:
-    with new_scope(m):
-        test, cell = tested(m, child(node, "condition"))
-        holds = m.truth(cell.value)
-        consequence, otherwise = child(node, "consequence"), node.child_by_field_name("alternative")
-        if isinstance(holds, bool):
-            taken = consequence if holds else otherwise
-            return m.execute(taken) if taken else None
-        run_branch(m, holds, test, True, lambda: m.execute(consequence))
-        if otherwise is not None:
-            run_branch(m, arithmetic.negation(holds), test, False, lambda: m.execute(otherwise))
+def run_undecided_branch(
+    machine: Machine, runs: Truth, test: Node, is_taken_if: bool, branch: Callable[[], Jump | None]
+) -> None:
+    """Runs a branch whose condition is open or unknown."""
+    with machine.only_if(runs, test, is_taken_if):
+        jump = branch()
+    if jump and isinstance(runs, Open):
+        raise Undecided(runs)
+    machine.may_have_jumped(jump)
+
+
+def leave_loop_or_switch(machine: Machine, earlier_doubts: int, jump: Jump | None) -> Jump | None:
+    """Returns the jump that goes on past it. That jump is not sure if a `break` may have come first."""
+    may_have_broken = machine.land(earlier_doubts, Jump.BREAK)
+    if jump is Jump.BREAK:
         return None
-
-
-def leave_breakable(m: Machine, since: int, jump: Jump | None) -> Jump | None:
-    """The jump that goes on past a loop or switch. It is not sure if a `break` may have come first."""
-    if m.land(since, Jump.BREAK) and jump is not Jump.BREAK:
-        m.maybe(jump)
+    if may_have_broken:
+        machine.may_have_jumped(jump)
         return None
-    return None if jump is Jump.BREAK else jump
+    return jump
 
 
-def _return(m: Machine, node: Node) -> Jump:
-    results = [m.evaluate(each) for each in node.named_children]
-    if m.frame.result is not None:  # an earlier `return` may have been the one
-        m.lose(m.frame.result, "a function may return it")
-    m.frame.result = results[0] if results else None
+@_statement("break_statement")
+def _break(machine: Machine, node: Node) -> Jump:
+    return Jump.BREAK
+
+
+@_statement("continue_statement")
+def _continue(machine: Machine, node: Node) -> Jump:
+    return Jump.CONTINUE
+
+
+@_statement("return_statement")
+def _return(machine: Machine, node: Node) -> Jump:
+    result = None
+    if node.named_child_count:
+        result = machine.evaluate(node.named_children[0])
+    frame = machine.frame
+    if frame.result is not None:  # An earlier `return` may have been the one that ran.
+        machine.invalidate(frame.result, "a function may return it")
+    frame.result = result
     return Jump.RETURN
 
 
-def _throw(m: Machine, node: Node) -> None:
-    """A `throw` that may not happen is taken not to: if it did, there would be no definition at all."""
-    if m.context != m.base_context:
-        raise Undecided(m.context[-1])
-    if not m.doubts:
-        m.report(node, "this `throw` ends the constructor")
+@_statement("throw_statement")
+def _throw(machine: Machine, node: Node) -> None:
+    """A `throw` in doubt is taken not to happen. If it did, there would be no object at all."""
+    machine.require_unconditional()
+    if not machine.doubt:
+        machine.host.report(node, "this `throw` ends the constructor")
 
 
-def _try(m: Machine, node: Node) -> Jump | None:
+@_statement("try_statement")
+def _try(machine: Machine, node: Node) -> Jump | None:
     body, *handlers = node.named_children
-    if "throw" in m.program.closure(words(text(body))) or any(can_register(m, each) for each in handlers):
-        give_up(m, node, "opscan does not follow exceptions")
+    may_throw = "throw" in machine.program.words_reached(text(body))
+    if may_throw or any(may_have_effect(machine, handler) for handler in handlers):
+        skip(machine, node, "opscan does not follow exceptions")
         return None
-    return m.execute(body)
+    return machine.execute(body)
 
 
-def _using(m: Machine, node: Node) -> None:
-    add_using(m.program, node)
+@_statement("using_declaration", "namespace_alias_definition")
+def _using(machine: Machine, node: Node) -> None:
+    add_using(machine.program, node)
 
 
-def _wrapper(m: Machine, node: Node) -> Jump | None:
-    return m.execute(node.named_children[-1])
+@_statement("else_clause", "attributed_statement", "labeled_statement")
+def _wrapper(machine: Machine, node: Node) -> Jump | None:
+    return machine.execute(node.named_children[-1])
 
 
-STATEMENTS: dict[str, Callable[[Machine, Node], Jump | None]] = {
-    "compound_statement": _block,
-    "expression_statement": _expression,
-    "declaration": declaration,
-    "if_statement": _if,
-    "else_clause": _wrapper,
-    "attributed_statement": _wrapper,
-    "labeled_statement": _wrapper,
-    "struct_specifier": local_type,
-    "class_specifier": local_type,
-    "enum_specifier": local_type,
-    "return_statement": _return,
-    "break_statement": lambda m, node: Jump.BREAK,
-    "continue_statement": lambda m, node: Jump.CONTINUE,
-    "throw_statement": _throw,
-    "try_statement": _try,
-    "alias_declaration": local_alias,
-    "type_definition": local_alias,
-    "using_declaration": _using,
-    "namespace_alias_definition": _using,
-    "static_assert_declaration": lambda m, node: None,
-}
+@_statement("static_assert_declaration")
+def _static_assert(machine: Machine, node: Node) -> None:
+    """It does nothing at run time."""

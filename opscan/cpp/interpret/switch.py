@@ -1,56 +1,71 @@
-"""`switch`: from the case that matches, or in doubt through every case."""
+"""`switch`. It runs from the case that matches, or else in doubt through every case."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret import arithmetic
-from opscan.cpp.interpret.escapes import give_up
+from opscan.cpp.interpret import operators
 from opscan.cpp.interpret.machine import Jump, Machine
-from opscan.cpp.interpret.statements import leave_breakable, new_scope, run_all, run_branch, tested
+from opscan.cpp.interpret.statements import evaluate_test, leave_loop_or_switch, run_all, run_undecided_branch
+from opscan.cpp.interpret.unfollowed_code import skip
 from opscan.cpp.interpret.values import Cell, Unknown
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.syntax import child
 from opscan.cpp.preprocess.conditions import Open, Undecided
 
 
-def run_switch(m: Machine, node: Node) -> Jump | None:
-    body = child(node, "body")
-    cases = body.named_children
-    labels = sum(each.type == "case_statement" for each in syntax.descendants(body) if _switch_of(each) == node)
-    if any(each.type != "case_statement" for each in cases) or labels != len(cases):
-        give_up(m, node)
+def run_switch(machine: Machine, switch: Node) -> Jump | None:
+    cases = child(switch, "body").named_children
+    if cases != _cases_of(switch):  # Some code is outside the cases, or a case is within a block.
+        skip(machine, switch)
         return None
-    since, jump = len(m.doubts), None
-    with new_scope(m):
-        test, cell = tested(m, child(node, "condition"))
-        start = _first_case(m, cases, cell)
-        runs = [[each for each in case.named_children if each != case.child_by_field_name("value")] for case in cases]
-        if isinstance(start, int):
-            jump = run_all(m, [each for statements in runs[start:] for each in statements])
+    earlier_doubts = machine.doubt_count
+    jump = None
+    with machine.new_scope():
+        test, subject = evaluate_test(machine, child(switch, "condition"))
+        first = _matching_case(machine, cases, subject)
+        if isinstance(first, Unknown):
+            for case in cases:
+                run_undecided_branch(machine, first, test, True, partial(run_all, machine, _statements_of([case])))
         else:
-            for statements in runs:
-                run_branch(m, start, test, True, partial(run_all, m, statements))
-    return leave_breakable(m, since, jump)
+            jump = run_all(machine, _statements_of(cases[first:]))
+    return leave_loop_or_switch(machine, earlier_doubts, jump)
 
 
-def _switch_of(node: Node) -> Node | None:
-    enclosing = node.parent if node.type == "case_statement" else None
+def _cases_of(switch: Node) -> list[Node]:
+    cases = [node for node in syntax.descendants(switch) if node.type == "case_statement"]
+    return [case for case in cases if _enclosing_switch(case) == switch]
+
+
+def _enclosing_switch(case: Node) -> Node | None:
+    enclosing = case.parent
     while enclosing is not None and enclosing.type != "switch_statement":
         enclosing = enclosing.parent
     return enclosing
 
 
-def _first_case(m: Machine, cases: Sequence[Node], subject: Cell) -> int | Unknown:
+def _statements_of(cases: Sequence[Node]) -> list[Node]:
+    statements = []
+    for case in cases:
+        label = case.child_by_field_name("value")
+        statements += [node for node in case.named_children if node != label]
+    return statements
+
+
+def _matching_case(machine: Machine, cases: Sequence[Node], subject: Cell) -> int | Unknown:
+    """The index of the case that runs first. If none does, it is the index past the last."""
     default = len(cases)
     for index, case in enumerate(cases):
-        if (label := case.child_by_field_name("value")) is None:
+        label = case.child_by_field_name("value")
+        if label is None:
             default = index
             continue
-        matches = m.truth(arithmetic.binary("==", subject.value, m.evaluate(label).value))
+        matches = machine.truth(operators.binary("==", subject.value, machine.evaluate(label).value))
         if isinstance(matches, Open):
             raise Undecided(matches)
-        if matches is not False:
-            return index if matches is True else matches
+        if isinstance(matches, Unknown):
+            return matches
+        if matches:
+            return index
     return default

@@ -1,50 +1,111 @@
-"""What a template's parameters stand for."""
+"""What a template's parameters stand for, and the expansion of parameter packs."""
+
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret.lookup import named_type
 from opscan.cpp.interpret.machine import Machine
-from opscan.cpp.interpret.values import Cell, Frame, Unknown, Value, type_key
+from opscan.cpp.interpret.type_lookup import type_cell
+from opscan.cpp.interpret.unfollowed_code import skip
+from opscan.cpp.interpret.values import Cell, Frame, Items, Unknown, Value, type_key
 from opscan.cpp.parse import syntax
-from opscan.cpp.parse.syntax import text
-from opscan.cpp.parse.types import AUTO, Type, parse_type
+from opscan.cpp.parse.syntax import Declarator, child, text
+from opscan.cpp.parse.types import AUTO, PACK, Type, parse_type
+from opscan.cpp.text.literals import words
 
-_NOT_DEDUCED = Unknown("opscan does not deduce template arguments")
-
-
-def arguments_of(written: Type) -> Node | None:
-    return syntax.parse_template_arguments(written.spelled_arguments) if written.spelled_arguments else None
+_EXPANSION = "parameter_pack_expansion"
 
 
-def template_values(m: Machine, template: Node | None, given: Node | None) -> dict[str, Cell]:
-    """The parameters as variables. A type that is not given is taken as `auto`, since it may be deduced."""
+def template_arguments_of(written: Type) -> Node | None:
+    if not written.spelled_arguments:
+        return None
+    return syntax.parse_template_arguments(written.spelled_arguments)
+
+
+def template_values(machine: Machine, template: Node | None, given: Node | None) -> dict[str, Cell]:
+    """The parameters as variables. A type that is not given is `auto`, since it may be deduced."""
     values: dict[str, Cell] = {}
-    arguments = given.named_children if given else []
-    for index, parameter in enumerate(template.named_children if template else ()):
-        argument = arguments[index] if index < len(arguments) else None
-        names = [text(each) for each in parameter.named_children if each.type == "type_identifier"]
-        if parameter.type.endswith("type_parameter_declaration") and names:
-            is_given = argument is not None and not parameter.type.startswith("variadic")
-            values[type_key(names[0])] = named_type(m, parse_type(text(argument)) if argument and is_given else AUTO)
-        elif not parameter.type.startswith("variadic") and (declarator := syntax.declarators(parameter)[0]).name:
-            # One that a function's parameter mentions is deduced, whatever its default.
-            default = None if _is_deduced(parameter, text(declarator.name)) else declarator.value
-            value = m.evaluate(argument).value if argument else _default(m, default, values)
+    if template is None:
+        return values
+    arguments = iter(given.named_children if given else ())
+    for parameter in template.named_children:
+        argument = next(arguments, None)
+        is_pack = parameter.type.startswith("variadic")
+        type_names = [text(part) for part in parameter.named_children if part.type == "type_identifier"]
+        if parameter.type.endswith("type_parameter_declaration") and type_names:
+            written = parse_type(text(argument)) if argument and not is_pack else AUTO
+            values[type_key(type_names[0])] = type_cell(machine, written)
+        elif not is_pack and (declarator := syntax.declarators(parameter)[0]).name:
+            if argument:
+                value = machine.evaluate(argument).value
+            else:
+                value = _default_value(machine, parameter, declarator, values)
             values[text(declarator.name)] = Cell(value, const=True)
     return values
 
 
-def _default(m: Machine, default: Node | None, earlier: dict[str, Cell]) -> Value:
-    if default is None:
-        return _NOT_DEDUCED
-    outer, m.frame = m.frame, Frame(m.frame.namespace)
-    m.frame.scope.variables |= earlier
-    value = m.evaluate(default).value
-    m.frame = outer
-    return value
+def _default_value(machine: Machine, parameter: Node, declarator: Declarator, earlier: dict[str, Cell]) -> Value:
+    assert declarator.name is not None
+    if declarator.value is None or _is_deduced(parameter, text(declarator.name)):
+        return Unknown("opscan does not deduce template arguments")
+    frame = Frame(machine.frame.namespace)
+    frame.scope.variables |= earlier
+    with machine.in_frame(frame):
+        return machine.evaluate(declarator.value).value
 
 
 def _is_deduced(parameter: Node, name: str) -> bool:
-    declaration = parameter.parent.parent if parameter.parent else None
-    head = declaration.named_children[-1].child_by_field_name("declarator") if declaration else None
-    return head is not None and any(text(each) == name for each in syntax.descendants(head))
+    """A template parameter that the function's own parameters mention is deduced, whatever its default."""
+    if parameter.parent is None or parameter.parent.parent is None:
+        return False
+    function = parameter.parent.parent.named_children[-1]
+    head = function.child_by_field_name("declarator")
+    return head is not None and any(text(node) == name for node in syntax.descendants(head))
+
+
+def can_expand(machine: Machine, expressions: Sequence[Node]) -> bool:
+    """Whether every pack expansion in a list is one that opscan follows."""
+    return all(_pack_in(machine, expression) for expression in expressions if expression.type == _EXPANSION)
+
+
+def evaluate_list(machine: Machine, expressions: Sequence[Node]) -> list[Cell]:
+    """The values of a list in round brackets or braces, with its packs expanded."""
+    cells = []
+    for expression, cell in zip(expressions, machine.evaluate_all(expressions), strict=True):
+        if isinstance(cell.value, Items) and expression.type == _EXPANSION:
+            cells += cell.value.cells
+        else:
+            cells.append(cell)
+    return cells
+
+
+def expand(machine: Machine, node: Node) -> Cell:
+    """Evaluates `pattern...`, or the fold `(pattern, ...)`."""
+    is_fold = node.type == "fold_expression"
+    pack = _pack_in(machine, node)
+    if pack is None or node.named_child_count != 1:
+        return skip(machine, node)
+    if is_fold and child(node, "operator").type != ",":
+        return skip(machine, node)
+    name, arguments = pack
+    results = []
+    for argument in arguments:
+        with machine.new_scope() as scope:
+            scope.variables[name] = argument
+            results.append(machine.evaluate(node.named_children[0]))
+    if is_fold:
+        return Cell(Unknown("it is the value of a fold"))
+    return Cell(Items(results, PACK))
+
+
+def _pack_in(machine: Machine, pattern: Node) -> tuple[str, list[Cell]] | None:
+    """The name and arguments of the parameter pack that an expression mentions, if there is just one."""
+    packs = []
+    for name in words(text(pattern)):
+        if scope := machine.frame.scope.declaring(name):
+            value = scope.variables[name].value
+            if isinstance(value, Items) and value.type is PACK:
+                packs.append((name, value.cells))
+    if len(packs) == 1:
+        return packs[0]
+    return None

@@ -1,6 +1,6 @@
 """The values that the evaluator computes with.
 
-A `str` is a std::string, an `int` any integer, bool or enumerator, and None is nullptr.
+A `str` is a std::string, an `int` is any integer, bool or enumerator, and None is nullptr.
 """
 
 from __future__ import annotations
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from opscan.cpp.parse.syntax import text
-from opscan.cpp.parse.types import AUTO, Type
+from opscan.cpp.parse.types import AUTO, BRACES, C_ARRAY, Type
 from opscan.cpp.preprocess.conditions import Condition, Open
+from opscan.cpp.preprocess.integers import Unknown as Unknown
 
 if TYPE_CHECKING:
     from opscan.cpp.parse.program import Class, Function
@@ -24,39 +25,42 @@ class CString(str):
     __slots__ = ()
 
 
-class Unknown(NamedTuple):
-    """The honest third answer."""
+class Constant(NamedTuple):
+    """An enumerator of the host's library."""
 
-    reason: str
-
-
-class Arch(NamedTuple):
-    name: str  # as the SoC table spells it
+    enum: str
+    name: str
 
 
-class SdkObject(NamedTuple):
-    """An object of the SDK. Its methods change none of their arguments."""
+class HostObject:
+    """An object of a class of the host's library. Only the host looks inside it."""
 
-    role: str
+    class_name = ""
+    is_watched = False  # Whoever holds a watched object can cause the host's effect.
 
+    def copy(self) -> Value:
+        """The result of the copy constructor. An object without state can stand for its own copy."""
+        return self
 
-CORE = SdkObject("the definition's AICore()")
-DESCRIPTION = SdkObject("an input, output, attribute or config")
+    def invalidate(self, reason: str) -> None:
+        """Takes note that code which is not followed may change the object."""
 
 
 class Cell:
     """A place that holds a value. References and pointers share cells."""
 
-    __slots__ = ("const", "lost", "type", "value")
+    __slots__ = ("const", "is_invalid", "type", "value")
 
     def __init__(self, value: Value, type: Type = AUTO, const: bool = False) -> None:
-        self.value, self.type, self.const = value, type, const
-        self.lost = False  # code that the evaluator cannot see may change it at any time
+        self.value = value
+        self.type = type
+        self.const = const
+        self.is_invalid = False  # Code that is not followed may change it at any time.
 
     @property
-    def holds_identity(self) -> bool:
-        """Whether it holds an object that stays itself whatever is done to it. Its fields may still change."""
-        return isinstance(self.value, Record | SdkObject)
+    def holds_object(self) -> bool:
+        """Whether it holds an object. An object stays the same one, even if its fields change."""
+        return isinstance(self.value, Record | HostObject)
 
 
 class Items:
@@ -65,7 +69,17 @@ class Items:
     __slots__ = ("cells", "type")
 
     def __init__(self, cells: list[Cell], type: Type) -> None:
-        self.cells, self.type = cells, type
+        self.cells = cells
+        self.type = type
+
+    @property
+    def is_braced(self) -> bool:
+        """Whether it is a list in braces that has not been given a type yet."""
+        return self.type is BRACES
+
+    @property
+    def is_c_array(self) -> bool:
+        return self.type.name == C_ARRAY
 
 
 class Pointer:
@@ -74,23 +88,26 @@ class Pointer:
     __slots__ = ("cells", "index")
 
     def __init__(self, cells: list[Cell], index: int = 0) -> None:
-        self.cells, self.index = cells, index
+        self.cells = cells
+        self.index = index
 
     def target(self) -> Cell:
-        inside = 0 <= self.index < len(self.cells)
-        return self.cells[self.index] if inside else Cell(Unknown("it is read past the end of a list"))
+        if 0 <= self.index < len(self.cells):
+            return self.cells[self.index]
+        return Cell(Unknown("it is read past the end of a list"))
 
 
 class Record:
-    """An object of a class that the file defines."""
+    """An object of a class that the source defines."""
 
-    __slots__ = ("fields", "is_definition", "of", "stage", "templates")
+    __slots__ = ("cls", "dynamic_class", "fields", "host_part", "templates")
 
-    def __init__(self, of: Class | None, is_definition: bool = False) -> None:
-        self.of = self.stage = of  # virtual calls go to `stage`, the class whose constructor is running
-        self.is_definition = is_definition  # the very object that OP_ADD makes
+    def __init__(self, cls: Class | None, host_part: HostObject | None = None) -> None:
+        self.cls = cls  # None if only its base class in the host's library is known.
+        self.dynamic_class = cls  # Virtual calls go here. It changes while the constructors run.
+        self.host_part = host_part  # What that base class holds, if the host follows this object.
         self.fields: dict[tuple[Class, str], Cell] = {}
-        self.templates: dict[Class, dict[str, Cell]] = {}
+        self.templates: dict[Class, dict[str, Cell]] = {}  # The arguments of each class template.
 
 
 class Scope:
@@ -101,9 +118,10 @@ class Scope:
     def __init__(self, parent: Scope | None = None) -> None:
         self.parent = parent
         self.variables: dict[str, Cell] = {}
-        self.conditions: dict[str, Condition] = {}  # of the variables declared under an open condition
+        self.conditions: dict[str, Condition] = {}  # For variables declared under an open condition.
 
-    def holder(self, name: str) -> Scope | None:
+    def declaring(self, name: str) -> Scope | None:
+        """The innermost scope that declares the name."""
         scope: Scope | None = self
         while scope is not None and name not in scope.variables:
             scope = scope.parent
@@ -111,7 +129,7 @@ class Scope:
 
 
 def type_key(name: str) -> str:
-    """A local alias or a template's type parameter stands among the variables under this key, as its cell's type."""
+    """The key of a local alias or type parameter in a scope. Its cell's type is the type meant."""
     return f"type {name}"
 
 
@@ -127,17 +145,29 @@ class Frame:
         this: Cell | None = None,
         scope: Scope | None = None,
     ) -> None:
-        self.namespace, self.owner, self.this = namespace, owner, this
+        self.namespace = namespace
+        self.owner = owner  # The class of which the function is a method.
+        self.this = this
         self.scope = Scope(scope)
         self.result: Cell | None = None
 
+    @property
+    def record(self) -> Record | None:
+        """The object that `this` points to."""
+        if self.this is not None and isinstance(self.this.value, Record):
+            return self.this.value
+        return None
+
 
 class Closure:
+    """A lambda and its captures."""
+
     __slots__ = ("copied", "frame", "node")
 
     def __init__(self, node: Node, frame: Frame, copied: frozenset[str]) -> None:
-        self.node, self.frame = node, frame
-        self.copied = copied  # the variables of `frame` that were captured by value
+        self.node = node
+        self.frame = frame
+        self.copied = copied  # The variables of `frame` that were captured by value.
 
 
 class Overloads:
@@ -146,43 +176,72 @@ class Overloads:
     __slots__ = ("functions", "template_arguments")
 
     def __init__(self, functions: list[Function], template_arguments: Node | None = None) -> None:
-        self.functions, self.template_arguments = functions, template_arguments
+        self.functions = functions
+        self.template_arguments = template_arguments
 
 
-Value = str | int | None | Arch | Open | Unknown | SdkObject | Items | Pointer | Record | Closure | Overloads
+Scalar = str | int | None | Constant | Open | Unknown
+Value = Scalar | Items | Pointer | Record | HostObject | Closure | Overloads
+
+
+def is_braced(value: Value) -> bool:
+    return isinstance(value, Items) and value.is_braced
+
+
+def unknown_from(value: Value, reason: str) -> Unknown:
+    """The result of an operation that failed. If its operand is unknown, that is the real cause."""
+    if isinstance(value, Unknown):
+        return value
+    return Unknown(reason)
 
 
 def parts_of(value: Value) -> list[Cell]:
     """The cells that a value owns."""
     if isinstance(value, Items):
         return value.cells
-    return list(value.fields.values()) if isinstance(value, Record) else []
+    if isinstance(value, Record):
+        return list(value.fields.values())
+    return []
 
 
-def reachable(cell: Cell) -> Iterator[Cell]:
+def reachable(start: Cell) -> Iterator[Cell]:
     """The cell, its parts and whatever they point to."""
-    seen, waiting = {cell}, [cell]
+    seen = {start}
+    waiting = [start]
     while waiting:
         cell = waiting.pop()
         value = cell.value
         yield cell
         if isinstance(value, Closure):
             inner = list(value.frame.scope.variables.values())
+        elif isinstance(value, Pointer):
+            inner = value.cells
         else:
-            inner = value.cells if isinstance(value, Pointer) else parts_of(value)
-        new = [each for each in inner if each not in seen]
-        seen.update(new)
-        waiting += new
+            inner = parts_of(value)
+        unseen = [part for part in inner if part not in seen]
+        seen.update(unseen)
+        waiting += unseen
 
 
-def gives_access_to_definition(value: Value) -> bool:
-    return value is CORE or (isinstance(value, Record) and value.is_definition)
+def host_object_of(value: Value) -> HostObject | None:
+    if isinstance(value, Record):
+        return value.host_part
+    if isinstance(value, HostObject):
+        return value
+    return None
+
+
+def is_watched(value: Value) -> bool:
+    host_object = host_object_of(value)
+    return host_object is not None and host_object.is_watched
 
 
 def code_of(value: Value) -> str:
     """The code that could be run by whoever holds this value."""
     if isinstance(value, Closure):
         return text(value.node)
-    if isinstance(value, Record) and value.of and not value.is_definition:
-        return value.of.code
-    return " ".join(each.code for each in value.functions) if isinstance(value, Overloads) else ""
+    if isinstance(value, Record) and value.cls and not is_watched(value):
+        return value.cls.code
+    if isinstance(value, Overloads):
+        return " ".join(function.code for function in value.functions)
+    return ""

@@ -1,56 +1,83 @@
-"""Parses and evaluates one unit: first pruned, and whole if that leaves a doubt."""
+"""Finds the registrations of one unit with the evaluator.
+
+The first run sees the pruned code, which is much shorter. If that leaves a problem, a second run sees
+the whole code.
+"""
 
 from opscan import limits
-from opscan.cpp.interpret.evaluator import Evaluator
 from opscan.cpp.opdef import sdk
+from opscan.cpp.opdef.file_scope import run_unit
 from opscan.cpp.opdef.found import Found
 from opscan.cpp.opdef.prune import LOOK_UPS, dropped_names
-from opscan.cpp.opdef.suspects import may_hold_unknown_macro
+from opscan.cpp.opdef.sdk_host import LIBRARY_NAMES, SdkHost, can_register
+from opscan.cpp.opdef.unknown_macros import may_hold_unknown_macro
 from opscan.cpp.parse import syntax
-from opscan.cpp.parse.indexing import index
-from opscan.cpp.parse.pieces import Unbalanced
+from opscan.cpp.parse.indexing import build_program
 from opscan.cpp.parse.program import Program
 from opscan.cpp.preprocess.conditions import Decisions
 from opscan.cpp.preprocess.preprocessor import Allowance
 from opscan.cpp.preprocess.unit import Unit
+from opscan.cpp.text.brackets import Unbalanced
 
-# Long computations are nearly always of data types. What is stepped over becomes unknown, so if it matters
-# after all, it ends as a problem, and the second pass follows it.
-_FIRST_PATIENCE = 50
+# Past a step budget, the evaluator steps over the loops and calls that cannot register. Long work is
+# nearly always about data types. If it matters after all, that is a problem, and the second run follows it.
+_FIRST_STEP_BUDGET = 50
+_STEP_BUDGET = 20_000
 
 
 def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance, is_extension: bool) -> Found:
-    for is_pruned in (True, False):
-        machine = None
-        try:
-            program = index(pruned if is_pruned else unit.text, allowance.clock)
-            if is_pruned and (unit.missing_headers or not _allows_pruning(program)):
-                continue
-            machine = Evaluator(program, unit, decisions, allowance.steps)
-            machine.recorder.configs_count = is_extension
-            machine.pruned_names = dropped_names(unit.text, pruned) if is_pruned else set()
-            if is_pruned and not unit.hints and not may_hold_unknown_macro(pruned):
-                machine.patience = _FIRST_PATIENCE
-            types = machine.run()
-        except Unbalanced as error:
-            return Found.failure(*unit.place(error.row), error)
-        except (limits.LimitExceeded, RecursionError) as error:
-            cause = limits.TooDeep() if isinstance(error, RecursionError) else error
-            if decisions:
-                raise cause from None
-            row = syntax.row(machine.statement) if machine and machine.statement else unit.last_row
-            return Found.failure(*unit.place(row), cause)
-        if not machine.recorder.problems:
-            break
-    assert machine is not None
-    places = {(name, has_op_add): unit.place(row) for name, row, has_op_add in types}
-    return Found(places, machine.recorder.calls, machine.recorder.problems, unit.headers)
+    host = None
+    try:
+        host = _host_for_pruned(unit, pruned, decisions, allowance, is_extension)
+        if host is not None and not (found := run(host)).problems:
+            return found
+        host = None
+        program = build_program(unit.text, allowance.clock, LIBRARY_NAMES)
+        host = SdkHost(program, unit, decisions, allowance.steps, _STEP_BUDGET, is_extension)
+        return run(host)
+    except (Unbalanced, limits.LimitExceeded, RecursionError) as error:
+        return failure(error, unit, decisions, host)
+
+
+def run(host: SdkHost) -> Found:
+    unit = host.machine.unit
+    places = {(mention.name, mention.is_op_add): unit.place(mention.row) for mention in run_unit(host)}
+    return Found(places, host.recorder.calls, host.recorder.problems, unit.headers)
+
+
+def failure(error: Exception, unit: Unit, decisions: Decisions, host: SdkHost | None) -> Found:
+    """The result of a run that an error has ended. There is no host if it ended while parsing."""
+    if isinstance(error, Unbalanced):
+        return Found.failure(*unit.place(error.row), error)
+    if isinstance(error, RecursionError):
+        error = limits.TooDeep()
+    if decisions:  # The limits hold for all the variants of a file together, so the others stop too.
+        raise error from None
+    row = unit.last_row
+    if host and host.machine.statement:
+        row = syntax.row(host.machine.statement)
+    return Found.failure(*unit.place(row), error)
+
+
+def _host_for_pruned(
+    unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance, is_extension: bool
+) -> SdkHost | None:
+    """None if the pruned code may not register what the whole code does."""
+    program = build_program(pruned, allowance.clock, LIBRARY_NAMES)
+    if unit.missing_headers or not _allows_pruning(program):
+        return None
+    step_budget = _FIRST_STEP_BUDGET
+    if unit.hints or may_hold_unknown_macro(pruned):
+        step_budget = _STEP_BUDGET
+    pruned_names = dropped_names(unit.text, pruned)
+    return SdkHost(program, unit, decisions, allowance.steps, step_budget, is_extension, pruned_names)
 
 
 def _allows_pruning(program: Program) -> bool:
-    """Not if the file has its own `Input` or the like, or a helper class that can register merely by being made."""
-    classes = program.classes.values()
-    names = [*program.values, *(field.name for of in classes for field in of.fields)]
-    if any(name in LOOK_UPS or sdk.DESCRIBING_METHOD.fullmatch(name) for name in names):
-        return False
-    return not any(program.can_register(of.name) for of in classes if not of.bases)
+    """Not if the unit has its own `Input` or the like, or a helper class whose constructor can register."""
+    names = list(program.values)
+    for cls in program.classes.values():
+        names += [field.name for field in cls.fields]
+        if not cls.bases and can_register(program, cls.name):
+            return False
+    return not any(name in LOOK_UPS or sdk.DESCRIBING_METHOD.fullmatch(name) for name in names)

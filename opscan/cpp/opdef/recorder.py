@@ -1,5 +1,7 @@
-"""Collects what an evaluation finds, with places, and applies `opscan: socs=` comments."""
+"""Collects registrations and problems with their places, and applies `opscan: socs=` comments."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from opscan.cpp.preprocess.conditions import Condition
@@ -14,58 +16,95 @@ class Rows(NamedTuple):
     last: int
 
 
+class HelperCall(NamedTuple):
+    """A function that is running, and where it was called."""
+
+    name: str
+    rows: Rows
+
+
 class Call(NamedTuple):
-    """A registration as written, before the SoC table is applied. Paths are absolute."""
+    """A registration as it is written, before the SoC table is applied."""
 
     type: str
     name: str
-    kind: str  # "soc", "arch", or "hint" for a name that a person typed in a comment
+    kind: str  # It is "soc", "arch", or "hint" for a name that a person typed in a comment.
     file: str
     line: int
     via: tuple[Step, ...]
-    repeat: int  # tells apart calls that are the same in all else, such as in a loop
+    repeat: int  # It tells apart calls that are otherwise the same, such as those of a loop.
 
 
 class Recorder:
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, is_extension: bool = False) -> None:
         self._unit = unit
-        self.type = ""  # of the definition that is being constructed
-        self.trail: list[tuple[str, Rows]] = []  # the helpers that are running, and where each was called
+        self.is_extension = is_extension  # In an extension module, making a config for a SoC registers it.
+        self.type = ""  # The definition that is being constructed.
         self.calls: dict[Call, Condition] = {}
         self.problems: dict[Problem, None] = {}
-        self.configs_count = False  # whether making a config for a SoC counts as registering it
-        self._repeats: dict[Call, int] = {}
+        self._repeats: Counter[Call] = Counter()
 
-    def decided(self, rows: Rows, condition: Condition, kind: str, name: str) -> None:
-        if not self._apply_hint(rows, condition):
-            self._record(rows.first, condition, kind, name)
+    def decided(
+        self, rows: Rows, condition: Condition, kind: str, name: str, helpers: Sequence[HelperCall] = ()
+    ) -> None:
+        """Records a registration, or what a comment on it says instead. `helpers` are outermost first."""
+        if not self._apply_hint(rows, condition, helpers):
+            self._record(rows.first, condition, kind, name, helpers)
 
-    def undecided(self, rows: Rows, condition: Condition, message: str, *enclosing: Rows) -> None:
-        """A problem, unless a comment on these rows, on the enclosing ones or on a helper's call answers it."""
-        places = (rows, *enclosing, *(call for _, call in reversed(self.trail)))
-        has_owner = bool(self.type) or self.configs_count  # a comment cannot answer for a type that was not found
-        if not (has_owner and any(self._apply_hint(each, condition) for each in places)):
-            self.problem(rows.first, f"{message}; {_HINT_ADVICE}")
+    def undecided(
+        self,
+        rows: Rows,
+        condition: Condition,
+        message: str,
+        helpers: Sequence[HelperCall] = (),
+        chain_start: int | None = None,
+    ) -> None:
+        """Records a problem, unless a comment answers it.
+
+        The comment may be on these rows, where their chain of calls starts, or on a helper's call.
+        """
+        places = [rows]
+        if chain_start is not None:
+            places.append(Rows(chain_start, chain_start))
+        places += [helper.rows for helper in reversed(helpers)]
+        # A comment cannot answer for a type that was not found.
+        has_owner = bool(self.type) or self.is_extension
+        if has_owner and any(self._apply_hint(place, condition, helpers) for place in places):
+            return
+        self.problem(rows.first, f"{message}; {_HINT_ADVICE}")
 
     def problem(self, row: int, message: str) -> None:
         self.problems[Problem(*self._unit.place(row), message)] = None
 
-    def _apply_hint(self, rows: Rows, condition: Condition) -> bool:
+    def _apply_hint(self, rows: Rows, condition: Condition, helpers: Sequence[HelperCall]) -> bool:
+        """Records what a comment on these rows says. Returns whether there is one."""
         if not self._unit.hints:
             return False
         for row in range(rows.first, rows.last + 1):
-            if (names := self._unit.hints.get(self._unit.place(row))) is not None:
+            names = self._unit.hints.get(self._unit.place(row))
+            if names is not None:
                 for name in names:
-                    self._record(row, condition, "hint", name)
+                    self._record(row, condition, "hint", name, helpers)
                 return True
         return False
 
-    def _record(self, row: int, condition: Condition, kind: str, name: str) -> None:
-        via = []
-        for helper, at in (*((helper, rows.first) for helper, rows in self.trail), ("", row)):
-            via += [Step(each, *self._unit.place(at)) for each in (self._unit.macro_at.get(at), helper) if each]
-        call = Call(self.type, name, kind, *self._unit.place(row), tuple(via), 0)
-        repeat = self._repeats.get(call, 0)
-        self._repeats[call] = repeat + 1
+    def _record(self, row: int, condition: Condition, kind: str, name: str, helpers: Sequence[HelperCall]) -> None:
+        file, line = self._unit.place(row)
+        call = Call(self.type, name, kind, file, line, self._route(row, helpers), repeat=0)
+        repeat = self._repeats[call]
+        self._repeats[call] += 1
         if not repeat or kind != "hint":
-            self.calls[call._replace(repeat=repeat) if repeat else call] = condition
+            self.calls[call._replace(repeat=repeat)] = condition
+
+    def _route(self, row: int, helpers: Sequence[HelperCall]) -> tuple[Step, ...]:
+        """The macros and helpers through which the call on this row is reached."""
+        unit = self._unit
+        steps = []
+        for helper in helpers:
+            helper_row = helper.rows.first
+            if macro := unit.macro_at.get(helper_row):
+                steps.append(Step(macro, *unit.place(helper_row)))
+            steps.append(Step(helper.name, *unit.place(helper_row)))
+        if macro := unit.macro_at.get(row):
+            steps.append(Step(macro, *unit.place(row)))
+        return tuple(steps)

@@ -8,6 +8,7 @@ CONFIG_CLASS = "OpAICoreConfig"
 ARCH_HELPER = "ArchConfigHelper"
 ARCH_TYPE = "NpuArch"
 CORE_ACCESSOR = "AICore"
+GRAPH_NAMESPACE = "ge"  # It holds the data types and formats.
 
 OP_ADD = "OP_ADD"
 BY_NAME = "AddConfig"
@@ -23,8 +24,15 @@ CLASSES = frozenset({DEFINITION_BASE, CORE_CLASS, CONFIG_CLASS, ARCH_HELPER})
 ARCH_CONSTANT = re.compile(r"DAV_\d\w*")
 MACRO_STYLE = re.compile(r"[A-Z_][A-Z\d_]+|__\w+")
 ENUMERATOR = re.compile(r"REQUIRED|OPTIONAL|DYNAMIC|VIRTUAL|IGNORE|DT_\w+|FORMAT_\w+")
+# An argument that looks like a SoC or an arch.
 SOC_OR_ARCH = re.compile(
-    r'(?:^|[(,])\s*"?(?:\w+::)*(?:ascend_?\d|kirin|mc\d|DAV_\d|(?:310|910|950)(?!\d))\w*"?\s*[,)]', re.IGNORECASE
+    r"""
+    (?: ^ | [(,] ) \s* "?
+    (?: \w+:: )*
+    (?: ascend_?\d | kirin | mc\d | DAV_\d | (?:310|910|950)(?!\d) ) \w*
+    "? \s* [,)]
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 # Methods that describe inputs, outputs, attributes and configs, and cannot register.
 DESCRIBING_METHOD = re.compile(r"Input|Output|Attr|ExtendCfgInfo|\w+Flag")
@@ -34,6 +42,11 @@ _HEADER_DIRS = frozenset(
     {"acl", "aclnn", "ascendc", "base", "err", "error", "exe_graph", "graph", "hccl", "log", "op_common", "opdev"}
     | {"platform", "register", "runtime", "tiling", "toolchain", "util"}
 )
+
+
+def is_definition_method(name: str) -> bool:
+    """Whether a definition's call of this name is surely one of the SDK's."""
+    return name == CORE_ACCESSOR or bool(DESCRIBING_METHOD.fullmatch(name))
 
 
 def declares_registry(header: str) -> bool:

@@ -1,0 +1,314 @@
+"""How a value becomes a variable, parameter, element or result of some type."""
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from opscan.cpp.interpret import containers
+from opscan.cpp.interpret.copying import copy, copy_record
+from opscan.cpp.interpret.machine import Machine
+from opscan.cpp.interpret.type_lookup import lineage, resolve
+from opscan.cpp.interpret.unfollowed_code import pass_to_unseen
+from opscan.cpp.interpret.values import (
+    Cell,
+    Closure,
+    Constant,
+    CString,
+    Items,
+    Overloads,
+    Pointer,
+    Record,
+    Unknown,
+    Value,
+    is_braced,
+    is_watched,
+)
+from opscan.cpp.parse import syntax, types
+from opscan.cpp.parse.program import Class
+from opscan.cpp.parse.syntax import Declarator, excerpt
+from opscan.cpp.parse.types import C_ARRAY, Type
+from opscan.cpp.preprocess.conditions import Open
+from opscan.cpp.preprocess.integers import Unsigned
+
+INITIALIZER_LIST = Type(("initializer_list",))
+_LONGEST_PADDING = 1024
+_UNSIGNED = frozenset({"unsigned", "size_t", "uint32_t", "uint64_t"})
+
+
+def initialise(machine: Machine, declarator: Declarator, at: Node, is_static: bool = False) -> Cell:
+    """The variable that a declarator makes."""
+    declared = declarator.type
+    initial = declarator.value
+    if initial is None:
+        cell = _default_initialise(machine, declared, at, is_static)
+    elif initial.type == "argument_list":
+        arguments = [machine.evaluate(argument) for argument in initial.named_children]
+        cell = initialise_from(machine, declared, arguments, at)
+    else:
+        cell = bind(machine, declared, machine.evaluate(initial), at)
+    if declarator.size is not None and isinstance(cell.value, Items):
+        size = machine.evaluate(declarator.size).value
+        cell.value = _padded(machine, cell.value, size, at)
+    return cell
+
+
+def _default_initialise(machine: Machine, declared: Type, at: Node, is_static: bool) -> Cell:
+    resolved, cls = resolve(machine, declared)
+    library_classes = types.STRINGS | types.CONTAINERS | machine.host.classes
+    is_object = cls is not None or resolved.name in library_classes
+    has_constructor = is_object and not resolved.pointer and resolved.name != C_ARRAY
+    if is_static or has_constructor:
+        return Cell(make(machine, declared, [], at), resolved, resolved.const)
+    return Cell(Unknown("it is not initialised"), resolved, resolved.const)
+
+
+def initialise_from(machine: Machine, declared: Type, arguments: Sequence[Cell], at: Node) -> Cell:
+    """A variable that is initialised with arguments in round brackets."""
+    resolved = resolve(machine, declared).type
+    if resolved.reference and len(arguments) == 1:
+        return bind(machine, declared, arguments[0], at)
+    cell = Cell(make(machine, declared, arguments, at), resolved)
+    if resolved.const:
+        _make_const(cell)
+    return cell
+
+
+def bind(machine: Machine, declared: Type, source: Cell, at: Node) -> Cell:
+    """A variable that is initialised from one value: the same cell for a reference, or else a copy."""
+    resolved, cls = resolve(machine, declared)
+    value = source.value
+    if resolved.name == "decltype":  # It may be a reference or a copy.
+        machine.invalidate(source, f"opscan does not follow the `decltype` on {machine.where(at)}")
+        return source
+    if resolved.reference:
+        if isinstance(value, Items) and value.is_braced and len(value.cells) == 1 and not resolved.const:
+            return value.cells[0]
+        if not _needs_temporary(machine, resolved, cls, source):
+            return source
+    cell = Cell(convert(machine, declared, source, at), resolved)
+    if resolved.name == "auto" and (source.type.name == "string_view" or isinstance(value, int)):
+        cell.type = source.type
+    if resolved.const:
+        _make_const(cell)
+    return cell
+
+
+def _needs_temporary(machine: Machine, reference: Type, cls: Class | None, source: Cell) -> bool:
+    """Whether a reference is bound to a converted copy, and not to the source itself."""
+    value = source.value
+    if isinstance(value, Record):
+        if cls:
+            return not _is_instance(machine, value, cls)
+        return not _has_known_constructor(machine, reference)
+    if isinstance(value, CString) and reference.name in types.STRINGS:
+        return True
+    if isinstance(value, int) and reference.const and reference.name not in ("auto", source.type.name):
+        return True
+    if cls is not None and not reference.pointer and isinstance(value, str | int | Constant):
+        return True
+    return is_braced(value)
+
+
+def _is_instance(machine: Machine, record: Record, cls: Class) -> bool:
+    return record.cls is not None and cls in lineage(machine, record.cls)
+
+
+def _has_known_constructor(machine: Machine, target: Type) -> bool:
+    """For a type that the source does not define: whether making one runs no unseen code."""
+    return target.name in ("auto", "function") or target.name in machine.host.classes
+
+
+def _make_const(cell: Cell) -> None:
+    cell.const = True
+    if isinstance(cell.value, Items):
+        for element in cell.value.cells:
+            _make_const(element)
+
+
+def make(machine: Machine, declared: Type, arguments: Sequence[Cell], at: Node) -> Value:
+    """The value of `Type(arguments)`."""
+    resolved, cls = resolve(machine, declared)
+    name = resolved.name
+    only = arguments[0].value if len(arguments) == 1 else None
+    is_copy = isinstance(only, Record) and only.cls is cls
+    if cls is not None and not resolved.pointer and not is_copy:
+        return machine.construct(cls, resolved, arguments, at)
+    if name in machine.host.classes and (created := machine.host.create(resolved, arguments, at)):
+        return created
+    if not arguments:
+        return _empty(machine, resolved, at)
+    if name in types.TUPLES:
+        return _container(machine, resolved, arguments, at)
+    if name in types.CONTAINERS and len(arguments) == 2:
+        elements = containers.listed_elements(arguments)
+        if elements is not None:
+            return _container(machine, resolved, elements, at)
+    if len(arguments) == 1 and (name not in types.CONTAINERS or isinstance(only, Items | Unknown)):
+        return convert(machine, declared, arguments[0], at)
+    if name not in types.STRINGS | types.CONTAINERS:
+        pass_to_unseen(machine, arguments, at)
+    return Unknown(f"opscan does not follow {excerpt(at)}")
+
+
+def _empty(machine: Machine, resolved: Type, at: Node) -> Value:
+    if resolved.pointer:
+        return None
+    if resolved.name in types.STRINGS:
+        return ""
+    if resolved.name in types.CONTAINERS:
+        return _container(machine, resolved, [], at)
+    if resolved.name == "bool" or resolved.name in types.INTEGER_RANGES:
+        return 0
+    return Unknown(f"opscan does not know the type {resolved.name}")
+
+
+def convert(machine: Machine, declared: Type, source: Cell, at: Node) -> Value:
+    """The value of a new variable of the declared type that is initialised from the source."""
+    target, cls = resolve(machine, declared)
+    value = source.value
+    name = target.name
+    if isinstance(value, Items) and value.is_braced:
+        return _from_braces(machine, target, value.cells, at)
+    if isinstance(value, Items) and value.is_c_array and name != C_ARRAY:
+        return Pointer(value.cells)
+    if _points_into_buffer(target, source, at):
+        machine.invalidate(source, f"{excerpt(at)} keeps a pointer to its characters")
+        return source.value
+    if target.pointer:
+        return None if value == 0 else value
+    if cls is not None:
+        return _to_class(machine, target, cls, source, at)
+    if name in types.STRINGS or (name == C_ARRAY and isinstance(value, str)):
+        return _to_string(machine, name, source, at)
+    if name == "bool":
+        return machine.truth(value)
+    if name in types.FLOATS:
+        return Unknown("it is not a whole number")
+    if name in types.INTEGER_RANGES and isinstance(value, int | Constant):
+        return _to_integer(name, value)
+    if name in types.CONTAINERS and isinstance(value, Items):
+        container = target if target.arguments else value.type
+        return _container(machine, container, value.cells, at)
+    return _to_unknown_type(machine, target, source, at)
+
+
+def _points_into_buffer(target: Type, source: Cell, at: Node) -> bool:
+    """Whether the new variable is a pointer to the characters of a `char` array that can change."""
+    is_buffer = isinstance(source.value, str) and source.type.name == C_ARRAY and not source.const
+    is_pointer = target.pointer or target.name == "auto"
+    is_read_only_argument = target.to_const and at.type == "call_expression"
+    return is_buffer and is_pointer and not is_read_only_argument
+
+
+def _to_class(machine: Machine, target: Type, cls: Class, source: Cell, at: Node) -> Value:
+    value = source.value
+    if not isinstance(value, Record) or not _is_instance(machine, value, cls):
+        return machine.construct(cls, target, [source], at)
+    # The copy of an object of a derived class is an object of the base class.
+    sliced = copy_record(machine, value)
+    sliced.cls = cls
+    sliced.dynamic_class = cls
+    return sliced
+
+
+def _to_string(machine: Machine, name: str, source: Cell, at: Node) -> Value:
+    value = source.value
+    if name == "string_view" and not isinstance(value, CString) and not source.const:
+        machine.invalidate(source, f"{excerpt(at)} keeps a view of it")
+        if source.type.name == "string" and at.type != "call_expression":
+            value = source.value
+    if isinstance(value, str):
+        return value if name == C_ARRAY else str(value)
+    if isinstance(value, Open | Unknown):
+        return value
+    return Unknown(f"{excerpt(at)} makes a string of another type")
+
+
+def _to_integer(name: str, value: int | Constant) -> Value:
+    if isinstance(value, Constant) or int(value) not in types.INTEGER_RANGES[name]:
+        return Unknown(f"opscan does not know its value as {name}")
+    if name in _UNSIGNED:
+        return Unsigned(value)
+    return int(value)
+
+
+def _to_unknown_type(machine: Machine, target: Type, source: Cell, at: Node) -> Value:
+    value = source.value
+    is_unknown_template = bool(target.arguments) and target.name not in types.CONTAINERS
+    if is_unknown_template and not isinstance(value, Closure | Overloads):
+        pass_to_unseen(machine, [source], at)
+        return Unknown(f"opscan does not know the type {target.name}")
+    # The type may be an enum, but also a class whose constructor opscan cannot see.
+    gives_access = is_watched(value) or isinstance(value, Pointer | Record | Closure | Overloads)
+    if gives_access and not _has_known_constructor(machine, target):
+        pass_to_unseen(machine, [source], at)
+    return copy(machine, value)
+
+
+def _from_braces(machine: Machine, target: Type, cells: list[Cell], at: Node) -> Value:
+    cls = resolve(machine, target).cls
+    only = cells[0].value if len(cells) == 1 else None
+    if target.name in types.CONTAINERS and not target.pointer:
+        if isinstance(only, Items) and containers.is_whole_list(machine, target, only):
+            cells = only.cells
+        if containers.starts_with_count(machine, target, cells):
+            return Unknown(f"opscan does not follow {excerpt(at)}")
+        return _container(machine, target, cells, at)
+    if target.name == "auto":
+        # `auto x{1}` is a number, but `auto x = {1}` is a list.
+        if len(cells) == 1 and at.type != "for_range_loop" and "=" not in syntax.text(at):
+            return copy(machine, only)
+        return _container(machine, INITIALIZER_LIST, cells, at)
+    if cls is not None and not target.pointer and not isinstance(only, Record):
+        return machine.construct(cls, target, cells, at)
+    return make(machine, target, cells, at)
+
+
+def _container(machine: Machine, container: Type, sources: Sequence[Cell], at: Node) -> Value:
+    machine.steps.spend(len(sources))
+    name = container.name
+    if name in types.TUPLES:
+        return _tuple(machine, container, sources, at)
+    element = container.argument(0)
+    plain_argument_count = 1
+    if name in types.MAPS:
+        element = Type(("pair",), container.arguments[:2])
+        plain_argument_count = 2
+    if name in containers.KEYED and len(container.arguments) > plain_argument_count:
+        return Unknown("opscan does not follow a set or map with a comparison of its own")
+    if containers.omits_braces(machine, element, sources):
+        pass_to_unseen(machine, sources, at)
+        return Unknown("opscan does not follow a table whose rows have no braces")
+    items = Items([bind(machine, element, source, at) for source in sources], container)
+    if name == "array" and len(container.arguments) > 1:
+        return _padded(machine, items, _template_number(machine, container.argument(1)), at)
+    if name in containers.KEYED:
+        return containers.sorted_by_key(items)
+    return items
+
+
+def _tuple(machine: Machine, container: Type, sources: Sequence[Cell], at: Node) -> Value:
+    if not sources:
+        return Unknown("opscan does not follow an empty pair or tuple")
+    cells = [bind(machine, container.argument(index), source, at) for index, source in enumerate(sources)]
+    return Items(cells, container)
+
+
+def _template_number(machine: Machine, argument: Type) -> Value:
+    """The value of a template argument that was read as a type, but is a number or a constant."""
+    if argument.name.isdigit():
+        return int(argument.name)
+    parsed = syntax.parse_arguments(f"({'::'.join(argument.path)})")
+    if parsed is None:
+        return None
+    return machine.evaluate(parsed.named_children[0]).value
+
+
+def _padded(machine: Machine, items: Items, size: Value, at: Node) -> Value:
+    """An array that is filled up to its declared size with default values."""
+    if not isinstance(size, int) or not 0 <= size - len(items.cells) <= _LONGEST_PADDING:
+        return Unknown("opscan does not know the length of the array")
+    element = items.type.argument(0)
+    for _ in range(size - len(items.cells)):
+        items.cells.append(Cell(make(machine, element, [], at), element))
+    return items

@@ -1,0 +1,127 @@
+"""Runs a unit as the SDK would: from its `OP_ADD` and `REGISTER_OP_AICORE_CONFIG` macros."""
+
+import re
+from typing import NamedTuple
+
+from opscan.cpp.interpret import construction, functions, name_lookup
+from opscan.cpp.interpret.machine import Machine
+from opscan.cpp.interpret.type_lookup import resolve
+from opscan.cpp.interpret.values import Cell, CString, Overloads, Pointer, Record, Unknown
+from opscan.cpp.opdef import sdk
+from opscan.cpp.opdef.recorder import Rows
+from opscan.cpp.opdef.sdk_host import SdkHost
+from opscan.cpp.opdef.sdk_objects import CORE
+from opscan.cpp.opdef.unreached_code import check_unreached_code
+from opscan.cpp.parse import syntax
+from opscan.cpp.parse.program import Function, Loose
+from opscan.cpp.parse.types import Type
+from opscan.cpp.preprocess.conditions import Condition
+
+_OP_ADD = re.compile(
+    rf"""
+    {sdk.OP_ADD} \s* \(
+        \s* (?P<type>[\w:]+) \s*
+        (?: , [^()]* )?     # The SDK ignores further arguments.
+    \) \s* ;? \s*
+    """,
+    re.VERBOSE,
+)
+_CONFIG_MACRO = re.compile(
+    rf"""
+    {sdk.AT_FILE_SCOPE} \s* \(
+        \s* (?P<type>\w+) \s* ,
+        \s* (?P<soc>\w+) \s* ,
+        (?P<function>.*)
+    \) \s* ;? \s*
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class TypeMention(NamedTuple):
+    """An operator type that one of the two macros names."""
+
+    name: str
+    row: int
+    is_op_add: bool
+
+
+def run_unit(host: SdkHost) -> list[TypeMention]:
+    """Records every registration and problem with the host."""
+    machine = host.machine
+    mentions = []
+    other_code = []
+    for loose in machine.program.loose:
+        machine.steps.spend()
+        machine.start_under(_condition_of(machine, loose))
+        if op_add := _OP_ADD.fullmatch(loose.code):
+            path = tuple(op_add["type"].split("::"))
+            mentions.append(TypeMention(path[-1], loose.row, is_op_add=True))
+            _run_definition(host, path, loose)
+        elif macro := _CONFIG_MACRO.fullmatch(loose.code):
+            mentions.append(TypeMention(macro["type"], loose.row, is_op_add=False))
+            host.recorder.type = macro["type"]
+            host.recorder.decided(Rows(loose.row, loose.last_row), machine.condition, "soc", macro["soc"])
+        else:
+            other_code.append(loose)
+    machine.start_under(())
+    if host.recorder.is_extension:
+        _run_extension(host)
+    check_unreached_code(host, other_code, {mention.name for mention in mentions if mention.is_op_add})
+    return mentions
+
+
+def _condition_of(machine: Machine, loose: Loose) -> Condition:
+    unit = machine.unit
+    if unit.is_conditional and loose.words & sdk.REGISTERING_WORDS:
+        unit.require_uniform(loose.row, loose.last_row)
+    return unit.condition(loose.row)
+
+
+def _run_definition(host: SdkHost, path: tuple[str, ...], op_add: Loose) -> None:
+    machine = host.machine
+    name = path[-1]
+    host.recorder.type = name
+    written, cls = resolve(machine, Type(path), op_add.scope)
+    if cls is not None:
+        construction.construct_for_host(machine, cls, written, [Cell(CString(name))], host.new_definition())
+        return
+    for loose in machine.program.loose:
+        if loose.is_broken and name in loose.words:
+            machine.unit.require_uniform(loose.row, loose.last_row)
+    message = f"found no single, readable definition of class {name}"
+    host.recorder.undecided(Rows(op_add.row, op_add.last_row), machine.condition, message)
+
+
+def _run_extension(host: SdkHost) -> None:
+    """The functions of an extension module are called from outside its files."""
+    machine = host.machine
+    program = machine.program
+    called_names: set[str] = set()
+    for function in program.functions():
+        called_names |= function.words - {function.name}
+    for function in list(program.functions()):
+        if function.body is not None and not machine.has_entered(function) and function.name not in called_names:
+            _call_from_outside(host, function)
+    for variable in list(program.variables()):
+        if sdk.CONFIG_CLASS in variable.words:
+            name_lookup.static_cell(machine, variable)
+
+
+def _call_from_outside(host: SdkHost, function: Function) -> None:
+    machine = host.machine
+    machine.start_under(machine.unit.condition(syntax.row(function.node)))
+    required = [parameter for parameter in function.parameters if parameter.value is None]
+    arguments = [_argument_from_outside(host, parameter.type) for parameter in required]
+    this = Cell(Record(machine.program.classes.get(function.scope), host.new_definition()))
+    functions.call(machine, Overloads([function]), this, arguments, function.node)
+
+
+def _argument_from_outside(host: SdkHost, declared: Type) -> Cell:
+    if declared.name == sdk.DEFINITION_BASE:
+        cell = Cell(Record(None, host.new_definition()))
+    elif declared.name == sdk.CORE_CLASS:
+        cell = Cell(CORE)
+    else:
+        return Cell(Unknown("its caller is in another file"))
+    return Cell(Pointer([cell])) if declared.pointer else cell
