@@ -19,21 +19,36 @@ def holds(condition, build):
     return eval(python.strip(), {}, build)
 
 
+def socs_in_build(definitions, build):
+    """The SoCs of each type in the output of `scan`, for one setting of the build's macros."""
+    socs = {}
+    for definition in definitions:
+        registrations = definition["registrations"]
+        socs[definition["type"]] = {found["soc"] for found in registrations if holds(found["condition"], build)}
+    return socs
+
+
+def write_generated(tree, generators):
+    """Writes the files of each generator, and returns those that g++ must compile."""
+    files = []
+    for generator in generators:
+        files += [tree.write(name, content) for name, content in generator.files().items()]
+    return [file for file in files if file.suffix == ".cpp"]
+
+
 @pytest.mark.parametrize("number", range(len(BUILDS)))
 def test_generated_definitions(tree, tmp_path, number):
-    build, first = BUILDS[number], FIRST_SEED + number * 100
-    files = [tree.write(*each) for seed in range(first, first + 100) for each in Generator(seed).files().items()]
+    build = BUILDS[number]
+    first_seed = FIRST_SEED + number * 100
+    files = write_generated(tree, map(Generator, range(first_seed, first_seed + 100)))
     defines = [f"{name}={value}" for name, value in build.items()]
-    recorded = run_definitions([each for each in files if each.suffix == ".cpp"], tmp_path, defines)
-    expected = {name: set(configs) for name, configs in recorded.items()}
+    expected = {name: set(configs) for name, configs in run_definitions(files, tmp_path, defines).items()}
     assert len(expected) == 100
 
-    settled = [f"-D{each}" for each in defines] + [f"-U{name}" for name in BUILD_MACROS if name not in build]
-    for flags in (settled, []):
+    settling_flags = [f"-D{define}" for define in defines]
+    settling_flags += [f"-U{name}" for name in BUILD_MACROS if name not in build]
+    for flags in (settling_flags, []):
         definitions = tree.json("scan", ".", *flags)["definitions"]
-        assert expected == {
-            each["type"]: {one["soc"] for one in each["registrations"] if holds(one["condition"], build)}
-            for each in definitions
-        }
-        conditions = {one["condition"] for each in definitions for one in each["registrations"]}
+        assert socs_in_build(definitions, build) == expected
+        conditions = {found["condition"] for definition in definitions for found in definition["registrations"]}
         assert (conditions == {None}) == bool(flags)

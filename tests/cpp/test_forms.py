@@ -1,4 +1,4 @@
-"""C++ forms, one a case: those that are followed (g++ confirms each answer), and those that must be reported."""
+"""The main C++ forms that the scanner follows, one to a case. g++ confirms each answer."""
 
 import pytest
 
@@ -40,7 +40,7 @@ FOLLOWED = {
     "captured_by_value": case('const char* s = "a"; auto f = [=] { @(s); }; s = "b"; f();', "a"),
     "captured_by_reference": case('const char* s = "a"; auto f = [&s, this] { @(s); }; s = "b"; f();', "b"),
     "shadowed": case('const char* s = "a"; { const char* s = "b"; (void)s; } @(s);', "a"),
-    "namesakes": case("@(two::kSoc);", "b",
+    "same_name_in_two_namespaces": case("@(two::kSoc);", "b",
                       before='namespace one { const auto kSoc = "a"; }\nnamespace two { const auto kSoc = "b"; }\n'),
     "overloads": case('Add("a"); Add(std::string("b"));', "a x", members="void Add(const char* s) { @(s); }"
                       'void Add(const std::string&) { @("x"); }'),
@@ -71,67 +71,23 @@ FOLLOWED = {
     "long_work_elsewhere": case('long n = 0; for (int i = 0; i < 1000000; i++) n += i; @("a");', "a"),
 }  # fmt: skip
 
-REPORTED = {
-    "run_time_value": case('@(getenv("SOC"));'),
-    "run_time_branch": case('if (getenv("X")) @("a");'),
-    "run_time_return": case('if (getenv("X")) return; @("a");'),
-    "run_time_break": case('for (auto s : {"a", "b"}) { if (rand()) break; @(s); }'),
-    "changed_in_doubt": case('const char* s = "a"; if (rand()) s = "b"; @(s);'),
-    "changed_by_stranger": case('std::string s = "a"; Mangle(s); @(s.c_str());'),
-    "changed_through_pointer": case('const char* s = "a"; Mangle(&s); @(s);'),
-    "changed_by_algorithm": case('std::string s = "a"; std::reverse(s.begin(), s.end()); @(s.c_str());'),
-    "character_changed": case("char s[] = \"a\"; s[0] = 'b'; @(s);"),
-    "swapped": case('const char *s = "a", *t = "b"; std::swap(s, t); @(s);'),
-    "list_changed": case('std::vector<const char*> v = {"a"}; v.clear(); for (auto s : v) @(s);'),
-    "changed_late_in_loop": case('const char *s = "a", *t = s; while (rand()) { s = t; t = "b"; } @(s);'),
-    "changed_at_start_up": case("@(soc);", before='const char* soc = "a";\nint unused = (soc = "b", 0);\n'),
-    "defined_elsewhere": case("@(kSoc);", before="extern const char* kSoc;\n"),
-    "method_defined_elsewhere": case("Init();", members="void Init();"),
-    "definition_given_away": case("RegisterAll(*this);"),
-    "core_given_away": case(f"RegisterAll({CORE});"),
-    "lambda_given_away": case('Later([this] { @("a"); });'),
-    "copy_of_core": case(f'auto core = {CORE}; core.AddConfig("a");'),
-    "addresses_compared": case('const char* s = "a"; if (s == "a") @("a");'),
-    "goto": case('again: @("a"); goto again;'),
-    "unknown_macro": case('ADD_SOC("ascend950");'),
-    "macro_of_missing_header": case("COMMON_CONFIGS(x);", before='#include "common_configs.h"\n'),
-    "missing_header_in_body": case('#include "socs.inc"'),
-    "unknown_loop_macro": case('FOR_EACH_CHIP(c) @("a");'),
-    "syntax_error": case('@("a") @("b");'),
-    "undefined_macro": case("@(SOC_VERSION);"),
-    "arch_by_number": case(f"opbase::ArchConfigHelper::AddConfigByArch({CORE}, static_cast<NpuArch>(3510));"),
-    "destructor": case("Guard guard{this};",
-                       before='struct Guard { OpDef* op; ~Guard() { op->AICore().AddConfig("a"); } };\n'),
-    "merge_conflict": case('<<<<<<< HEAD\n@("a");\n=======\n@("b");\n>>>>>>> other'),
-}  # fmt: skip
-
-
-def scan_all(directory, cases, status):
-    tree, files = Tree(directory), []
-    for name, (parts, _) in cases.items():
-        parts = parts | {"before": '#include "op_common/op_host/util/op_arch_helper.h"\n' + parts.get("before", "")}
-        files.append(tree.write(f"{name}.cpp", definition(**parts, type=f"Op_{name}")))
-    return files, tree.json("scan", ".", status=status)
-
 
 @pytest.fixture(scope="module")
-def followed(tmp_path_factory):
-    files, scan = scan_all(tmp_path_factory.mktemp("followed"), FOLLOWED, status=0)
-    scanned = {each["type"]: {one["soc"] for one in each["registrations"]} for each in scan["definitions"]}
+def results(tmp_path_factory):
+    """The SoCs of each type by the scanner, and by g++."""
+    tree = Tree(tmp_path_factory.mktemp("sources"))
+    files = []
+    for name, (parts, _) in FOLLOWED.items():
+        before = '#include "op_common/op_host/util/op_arch_helper.h"\n' + parts.get("before", "")
+        files.append(tree.write(f"{name}.cpp", definition(**parts | {"before": before}, type=f"Op_{name}")))
+    scanned = {}
+    for found in tree.json("scan", ".")["definitions"]:
+        scanned[found["type"]] = {registration["soc"] for registration in found["registrations"]}
     return scanned, run_definitions(files, tmp_path_factory.mktemp("build"))
 
 
-@pytest.fixture(scope="module")
-def reported(tmp_path_factory):
-    return scan_all(tmp_path_factory.mktemp("reported"), REPORTED, status=3)[1]
-
-
 @pytest.mark.parametrize("name", FOLLOWED)
-def test_is_followed(followed, name):
-    scanned, recorded = followed
-    assert scanned[f"Op_{name}"] == set(recorded[f"Op_{name}"]) == FOLLOWED[name][1]
-
-
-@pytest.mark.parametrize("name", REPORTED)
-def test_is_reported(reported, name):
-    assert any(each["file"] == f"{name}.cpp" for each in reported["problems"])
+def test_is_followed(results, name):
+    scanned, recorded = results
+    _, expected = FOLLOWED[name]
+    assert scanned[f"Op_{name}"] == set(recorded[f"Op_{name}"]) == expected

@@ -5,7 +5,7 @@ import random
 
 SOCS = ["ascend910b", "ascend910_93", "ascend950", "ascend310p", "ascend910", *(f"ascend{n}x" for n in range(40))]
 ARCHS = ["DAV_1001", "DAV_2002", "DAV_2201", "DAV_3002", "DAV_3510"]
-BUILD_MACROS = ["WITH_A", "WITH_B"]  # tested by the preprocessor; each is defined or not
+BUILD_MACROS = ["WITH_A", "WITH_B"]  # tested by the preprocessor; item is defined or not
 BUILD_LEVEL = "BUILD_LEVEL"  # tested by C++ too, so always defined
 
 
@@ -129,19 +129,19 @@ class Generator:
         return f"if ({self.truth(place)}) {{\n{first}\n}}" + self.pick("", f" else {{\n{second}\n}}")
 
     def loop(self, place, depth):
-        each, items = self.name("each"), f"{self.literal()}, {self.literal()}"
+        item, items = self.name("item"), f"{self.literal()}, {self.literal()}"
         head, soc = self.pick(
-            (f"const char* {each} : {{{items}}}", each),
-            lambda: (f"auto {each} : " + self.declare("k", f"constexpr const char* @[] = {{{items}}};"), each),
+            (f"const char* {item} : {{{items}}}", item),
+            lambda: (f"auto {item} : " + self.declare("k", f"constexpr const char* @[] = {{{items}}};"), item),
             lambda: (
-                f"const auto& {each} : " + self.declare("k", f"const std::vector<std::string> @ = {{{items}}};"),
-                f"{each}.c_str()",
+                f"const auto& {item} : " + self.declare("k", f"const std::vector<std::string> @ = {{{items}}};"),
+                f"{item}.c_str()",
             ),
             lambda: (
-                f"size_t {each} = 0; {each} < "
+                f"size_t {item} = 0; {item} < "
                 + (name := self.declare("k", f"constexpr std::array<const char*, 2> @{{{{{items}}}}};"))
-                + f".size(); ++{each}",
-                f"{name}[{each}]",
+                + f".size(); ++{item}",
+                f"{name}[{item}]",
             ),
         )
         return f"for ({head}) {{\n{self.block(place.but(socs=[*place.socs, soc], in_loop=True), depth)}\n}}"
