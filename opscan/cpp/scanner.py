@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from opscan import limits
 from opscan.cpp.opdef import sdk
@@ -14,11 +15,15 @@ from opscan.cpp.preprocess.headers import Headers, Library
 from opscan.cpp.preprocess.macros import Macro
 from opscan.cpp.preprocess.preprocessor import Allowance, DoesNotCompile, Preprocessor
 from opscan.cpp.preprocess.variants import explore
+from opscan.cpp.text.header_search import HeaderSearch, Layout
 from opscan.cpp.text.lexer import BrokenSource, Source, lex
 from opscan.errors import OpscanError
 from opscan.facts import FileScan, Problem
 from opscan.socs import SocTable
 from opscan.tree import Tree, Unreadable
+
+if TYPE_CHECKING:
+    from opscan.signature import Signatures
 
 INTERNAL_ERROR = "internal error in opscan"
 _FRAMES_PER_LEVEL = 16  # of Python's stack, for one level of nesting in the C++
@@ -43,8 +48,15 @@ def command_line_macros(defines: Iterable[str], undefines: Iterable[str]) -> dic
 
 class Scanner:
     def __init__(
-        self, tree: Tree, table: SocTable, include_dirs: Sequence[str], macros: dict[str, Macro | None]
+        self,
+        tree: Tree,
+        table: SocTable,
+        include_dirs: Sequence[str],
+        macros: dict[str, Macro | None],
+        layout: Layout | None = None,
     ) -> None:
+        if layout:
+            self.header_search = HeaderSearch(tree, include_dirs, layout)
         self._tree = tree
         self._table = table
         self._macros = macros
@@ -87,6 +99,12 @@ class Scanner:
         except Unreadable:
             return self.scan(path)
         return FileScan(path)
+
+    def signatures(self, path: str, config_files: Sequence[str] = ()) -> "Signatures":
+        """Return what the definitions of a file accept. `config_files` add configs to them at file scope."""
+        from opscan.signature import Signatures
+
+        return Signatures(file_problems=(Problem(path, 1, "opscan cannot evaluate signatures"),))
 
     def _scan_variant(
         self, path: str, source: Source, decisions: Decisions, allowance: Allowance, is_extension: bool

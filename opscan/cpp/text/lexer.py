@@ -5,16 +5,9 @@ from typing import NamedTuple
 
 from opscan import limits
 from opscan.cpp.text.comments import comment_spans, comments_and_raw_strings
-from opscan.cpp.text.literals import CHARACTER as CHARACTER
 from opscan.cpp.text.literals import LITERAL as LITERAL
-from opscan.cpp.text.literals import STRING
 from opscan.cpp.text.literals import words as words
 
-_RAW_START = r'(?<=R)"[^\s()\\"]{0,16}\('
-CODE_THEN_COMMENT = re.compile(
-    rf"""((?:[^"'/]+|(?!{_RAW_START}){STRING}|{CHARACTER}|'|/(?![/*]))*)"""
-    r"""(//[^\n]*|/\*[^*]*(?:\*+[^*/][^*]*)*(?:\*+/|\**\Z)|"([^\s()\\"]{0,16})\(((?s:.*?))(?:\)\3"|\Z)|\Z)"""
-)
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _CONTINUED_LINES = r"(?m)^(?:.*\\[ \t]*\n)+.*"
 _DIRECTIVE = re.compile(r"#\s*(\w*)(.*)", re.DOTALL)
