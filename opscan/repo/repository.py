@@ -85,7 +85,7 @@ class Repository:
     def scanner_on(self, tree: Tree, undefined: Iterable[str] = ()) -> Scanner:
         """A scanner with this repository's config and SoC table, for edited sources or other macros."""
         macros = self.macros | dict.fromkeys(undefined)
-        return Scanner(tree, self.table, self.config.include_dirs, macros)
+        return Scanner(tree, self.table, self.config.include_dirs, macros, self.layout)
 
     # The whole tree
 
