@@ -200,8 +200,6 @@ struct OpAICoreConfig {
     OpAICoreConfig& DynamicShapeSupportFlag(bool on) { return Flag_("dynamicShapeSupport.flag", on); }
     OpAICoreConfig& NeedCheckSupportFlag(bool on) { return Flag_("needCheckSupport.flag", on); }
     OpAICoreConfig& PrecisionReduceFlag(bool on) { return Flag_("precision_reduce.flag", on); }
-    // The SDK has no such method. With it, a test sees every change of a config and their order.
-    OpAICoreConfig& Note(const std::string& change) { flags_["notes"] += "+" + change; return *this; }
 
     OpAICoreConfig& Flag_(const char* key, bool on) { return ExtendCfgInfo(key, on ? "true" : "false"); }
     std::list<OpParamDef> inputs_, outputs_;
