@@ -75,7 +75,6 @@ _FORMAT_NAMES = {
     for name, number in ENUMS[FORMAT].items()
     if name not in _NAMELESS
 }
-TYPE_NAMES = tuple(_TYPE_NAMES.values())
 
 
 def type_name(number: int) -> str:

@@ -1,0 +1,66 @@
+from collections.abc import Iterator, Sequence
+
+from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.checks.rules.signatures.evidence import pairings
+from opscan.repo import OperatorDir, Repository
+from opscan.repo.binary_entries import BinaryEntry
+from opscan.signature import Attribute, Undecided
+
+RULE = Rule(
+    "binary-config-attributes",
+    WARNING,
+    "The attributes of an entry in a binary config differ from the definition's in name, number or order.",
+    why="""The build passes an entry's attributes to the kernel by position. A missing or moved attribute can make the
+    kernel's build fail, or give an attribute the value of another.""",
+    example='"attrs": [{"name": "epsilion", ...}]    beside    this->Attr("epsilon")',
+    remedy="List the definition's attributes in every entry, with the same names and in the same order.",
+)
+
+
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    for pairing in pairings(repository, directory):
+        attributes = pairing.definition.attributes
+        if isinstance(attributes, Undecided):
+            continue
+        faulty = [entry for entry in pairing.entries if _first_difference(entry, attributes) is not None]
+        if not faulty:
+            continue
+        entry = faulty[0]
+        position = _first_difference(entry, attributes) or 0
+        message = f"{pairing.entries_subject(faulty)} {_difference(entry, attributes, position)}"
+        if position < len(attributes):
+            message += f" ({attributes[position].place})"
+        else:
+            message += f" ({pairing.definition.file})"
+        line = pairing.config.line_of("op_list", entry.position, "attrs", position, "name")
+        yield pairing.finding(RULE, line, message)
+
+
+def _first_difference(entry: BinaryEntry, attributes: Sequence[Attribute]) -> int | None:
+    for position, (name, attribute) in enumerate(zip(entry.attributes, attributes, strict=False)):
+        if name not in (None, attribute.name):
+            return position
+    if len(entry.attributes) != len(attributes):
+        return min(len(entry.attributes), len(attributes))
+    return None
+
+
+def _difference(entry: BinaryEntry, attributes: Sequence[Attribute], position: int) -> str:
+    configured = [name or "null" for name in entry.attributes]
+    defined = [attribute.name for attribute in attributes]
+    missing = [name for name in defined if name not in configured]
+    extra = [name for name in configured if name not in defined]
+    if missing and extra:
+        return f"has the attribute {', '.join(extra)} where the definition has {', '.join(missing)}"
+    if missing:
+        return f"lacks {', '.join(missing)}: it has {_listed(configured)}, and the definition has {_listed(defined)}"
+    if extra:
+        return f"has the attribute {', '.join(extra)}, and the definition has {_listed(defined)}"
+    if len(configured) != len(defined):
+        return f"has {_listed(configured)}, and the definition has {_listed(defined)}"
+    moved = f"has {configured[position]} as attribute {position + 1}, where the definition has {defined[position]}"
+    return f"{moved}; its order is {_listed(defined)}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names) or "no attributes"

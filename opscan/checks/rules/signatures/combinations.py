@@ -1,0 +1,37 @@
+"""What `missing-binary` and `unreachable-binary` share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from opscan.checks.rules.signatures.evidence import Pairing, pairings
+from opscan.repo import OperatorDir, Repository
+from opscan.signature import Signature
+
+_MOST_NAMED = 6
+
+
+def comparable(repository: Repository, directory: OperatorDir) -> Iterator[tuple[Pairing, Signature]]:
+    """The binary configs whose types can be compared. Other rules report why the rest cannot."""
+    for pairing in pairings(repository, directory):
+        signature = pairing.signature
+        if signature is None or any(fault.kind == "misaligned" for fault in signature.faults):
+            continue
+        if all(entry.fits(signature) for entry in pairing.entries):
+            yield pairing, signature
+
+
+def describe_row(signature: Signature, row: Sequence[str]) -> str:
+    """Such as `x=float16, y=float32`. Of many parameters, it names only those whose type varies."""
+    pairs = list(zip(signature.parameters, row, strict=True))
+    if len(pairs) > _MOST_NAMED:
+        pairs = [pair for pair in pairs if len(set(pair[0].dtypes)) > 1] or pairs[:1]
+    names_by_dtype: dict[str, list[str]] = {}
+    for parameter, dtype in pairs:
+        names_by_dtype.setdefault(dtype, []).append(parameter.name)
+    return ", ".join(f"{'='.join(dict.fromkeys(names))}={dtype}" for dtype, names in names_by_dtype.items())
+
+
+def alternatives(dtypes: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(dtypes)
+    if not others:
+        return last
+    return f"{', '.join(others)} or {last}"

@@ -1,0 +1,97 @@
+"""What the rules about signatures look at. They ask about one directory in turn, which is evaluated once."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from opscan.checks.finding import Finding, Rule
+from opscan.parallel import Runner
+from opscan.repo import OperatorDir, Repository
+from opscan.repo.binary_entries import BinaryEntry, read_entries
+from opscan.repo.kernel_configs import BinaryConfig, binary_config_path, binary_configs
+from opscan.repo.operator import Operator, file_stem
+from opscan.repo.signatures import signatures_of_all
+from opscan.signature import DefinitionSignatures, Fault, Signature, Signatures
+
+
+class Pairing(NamedTuple):
+    """A binary config, and the definition that it must agree with."""
+
+    operator: Operator
+    definition: DefinitionSignatures
+    soc: str
+    config: BinaryConfig
+    entries: list[BinaryEntry]
+
+    @property
+    def signature(self) -> Signature | None:
+        """None if it is undecided."""
+        signature = self.definition.socs[self.soc]
+        if isinstance(signature, Signature):
+            return signature
+        return None
+
+    def finding(self, rule: Rule, line: int, message: str) -> Finding:
+        return rule.at(self.config.file, line, message, self.soc, self.operator.path)
+
+    def entries_subject(self, faulty: list[BinaryEntry]) -> str:
+        """The start of a sentence about the first of some entries that share a kind of fault."""
+        if len(faulty) == 1:
+            return "this entry"
+        return f"this entry, the first of {len(faulty)} wrong ones,"
+
+
+@lru_cache(maxsize=1)
+def signatures_in(repository: Repository, directory: OperatorDir) -> list[tuple[Operator, Signatures]]:
+    operators = repository.operators_in(directory)
+    return list(zip(operators, signatures_of_all(repository, operators, Runner()), strict=True))
+
+
+def fault_findings(repository: Repository, directory: OperatorDir, rule: Rule, kind: str) -> Iterator[Finding]:
+    """A finding for each fault of a kind. It names the SoCs unless the fault is on all of them."""
+    for operator, signatures in signatures_in(repository, directory):
+        for definition in signatures.definitions:
+            for fault, socs in _socs_by_fault(definition, kind).items():
+                message = fault.message
+                if len(socs) < len(definition.socs):
+                    message = f"on {', '.join(socs)}, {message}"
+                yield rule.at(*fault.place, message, fault.parameter, operator.path)
+
+
+def _socs_by_fault(definition: DefinitionSignatures, kind: str) -> dict[Fault, list[str]]:
+    socs: dict[Fault, list[str]] = {}
+    for soc, signature in definition.socs.items():
+        if isinstance(signature, Signature):
+            for fault in dict.fromkeys(signature.faults):
+                if fault.kind == kind:
+                    socs.setdefault(fault, []).append(soc)
+    return socs
+
+
+@lru_cache(maxsize=1)
+def pairings(repository: Repository, directory: OperatorDir) -> list[Pairing]:
+    """The binary configs that the build reads for registered SoCs. Other rules report the rest."""
+    configs = binary_configs(repository, directory.path)
+    if not configs:
+        return []
+    candidates: dict[str, list[tuple[Operator, DefinitionSignatures, str]]] = {}
+    for operator, signatures in signatures_in(repository, directory):
+        for definition in signatures.definitions:
+            names = {operator.name}
+            if file_stem(definition.file) == directory.name:
+                names.add(directory.name)
+            for soc in definition.socs:
+                for name in names:
+                    file = binary_config_path(directory.path, name, soc)
+                    candidates.setdefault(file, []).append((operator, definition, soc))
+    found = []
+    for file, config in configs.items():
+        if not isinstance(config, BinaryConfig):
+            continue
+        readers = candidates.get(file, [])
+        if len(readers) > 1:
+            readers = [reader for reader in readers if reader[1].type == config.type]
+        # With alternative definitions of one type, only the build knows which one it compiles.
+        if len(readers) == 1:
+            found.append(Pairing(*readers[0], config, read_entries(config)))
+    return found

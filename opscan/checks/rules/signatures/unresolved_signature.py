@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+
+from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.checks.rules.signatures.evidence import signatures_in
+from opscan.repo import OperatorDir, Repository
+
+RULE = Rule(
+    "unresolved-signature",
+    WARNING,
+    "opscan cannot tell a definition's types, formats, attributes or flags.",
+    why="The value comes from code that opscan cannot follow, so the rules about signatures cannot judge it.",
+    example="""this->Input("x").DataType(TypesFromAnotherLibrary());""",
+    remedy="Spell the value out, or define it in a header of the repository. Give a macro of the build with `-D`.",
+)
+
+
+def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    for operator, signatures in signatures_in(repository, directory):
+        # Where the SoCs are in doubt, that is the thing to fix, and another rule reports it.
+        if not operator.problems:
+            for problem in signatures.problems:
+                yield RULE.at(*problem, "", operator.path)
