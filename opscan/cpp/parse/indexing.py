@@ -6,7 +6,6 @@ import time
 from tree_sitter import Node
 
 from opscan import limits
-from opscan.cpp.opdef import sdk
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.library_names import LibraryNames
 from opscan.cpp.parse.pieces import pieces
@@ -31,10 +30,6 @@ _IGNORED = frozenset({"access_specifier", "static_assert_declaration", "friend_d
 _FIRST_NAME = re.compile(r"\(\s*(?:\w*::)*(\w+)")
 _AMBIGUOUS_NAMESPACE = ("?",)  # no name is found in it
 _BASE_NAMES = frozenset({"type_identifier", "qualified_identifier", "template_type"})
-
-
-def index(code: str, clock: limits.Clock) -> Program:
-    return build_program(code, clock, LibraryNames(sdk.CLASSES, sdk.ARCH_CONSTANT, sdk.FILE_SCOPE_MACROS))
 
 
 def build_program(code: str, clock: limits.Clock, library: LibraryNames) -> Program:

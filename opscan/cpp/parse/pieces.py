@@ -10,8 +10,7 @@ from typing import NamedTuple
 from tree_sitter import Range
 
 from opscan import limits
-from opscan.cpp.text.brackets import Mark, marks
-from opscan.cpp.text.brackets import Unbalanced as Unbalanced
+from opscan.cpp.text.brackets import Mark, Unbalanced, marks
 
 _FLAGS = re.VERBOSE | re.ASCII
 _MACRO = r"[A-Z_][A-Z\d_]+"

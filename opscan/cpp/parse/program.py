@@ -11,7 +11,6 @@ from typing import Protocol, TypeVar
 
 from tree_sitter import Node
 
-from opscan.cpp.opdef import sdk
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.library_names import LibraryNames
 from opscan.cpp.parse.syntax import Declarator
@@ -272,6 +271,3 @@ class Program:
         if _BARE_THIS.search(code):
             reached.add(BARE_THIS)
         return reached
-
-    def can_register(self, code: str) -> bool:
-        return bool(self.words_reached(code) & {BARE_THIS, sdk.CORE_ACCESSOR, *sdk.REGISTERING_WORDS})

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from opscan import limits
 from opscan.cpp.text.comments import comment_spans, comments_and_raw_strings
-from opscan.cpp.text.literals import LITERAL as LITERAL
-from opscan.cpp.text.literals import words as words
 
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _CONTINUED_LINES = r"(?m)^(?:.*\\[ \t]*\n)+.*"
