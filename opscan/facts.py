@@ -57,6 +57,7 @@ class Definition(NamedTuple):
     registrations: tuple[Registration, ...]  # in the order they run
     unknown_archs: tuple[UnknownArch, ...] = ()
     has_op_add: bool = True  # False if the file only adds configs to a type that is defined elsewhere
+    uses_ai_core: bool = True  # False if the constructor never reaches AICore()
 
     @property
     def socs(self) -> frozenset[str]:
@@ -70,3 +71,5 @@ class FileScan(NamedTuple):
     definitions: tuple[Definition, ...] = ()
     problems: tuple[Problem, ...] = ()
     headers: tuple[str, ...] = ()  # the local headers that were read
+    # The last part of each name that an #include asked for. Any file of such a name may change the scan.
+    looked_up: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from opscan import limits
@@ -10,24 +11,25 @@ from opscan.cpp.opdef import sdk
 from opscan.cpp.opdef.found import Found, apply_table, combine
 from opscan.cpp.opdef.plain import read_plain
 from opscan.cpp.opdef.prune import prune
+from opscan.cpp.opdef.quick_look import QuickLook
+from opscan.cpp.opdef.sdk_headers import SDK
+from opscan.cpp.opdef.sdk_headers import is_sdk_header as is_sdk_header
 from opscan.cpp.preprocess.conditions import Decisions
-from opscan.cpp.preprocess.headers import Headers, Library
+from opscan.cpp.preprocess.headers import Headers, HeaderUse
 from opscan.cpp.preprocess.macros import Macro
-from opscan.cpp.preprocess.preprocessor import Allowance, DoesNotCompile, Preprocessor
-from opscan.cpp.preprocess.variants import explore
+from opscan.cpp.preprocess.preprocessor import Allowance
+from opscan.cpp.preprocess.unit import Unit
+from opscan.cpp.preprocess.variants import Failure, MacroVariants, try_each_header
 from opscan.cpp.text.header_search import HeaderSearch, Layout
-from opscan.cpp.text.lexer import BrokenSource, Source, lex
 from opscan.errors import OpscanError
 from opscan.facts import FileScan, Problem
 from opscan.socs import SocTable
-from opscan.tree import Tree, Unreadable
+from opscan.tree import Tree
 
 if TYPE_CHECKING:
     from opscan.signature import Signatures
 
-INTERNAL_ERROR = "internal error in opscan"
 _FRAMES_PER_LEVEL = 16  # of Python's stack, for one level of nesting in the C++
-_SDK = Library(sdk.FILE_SCOPE_MACROS, (*sdk.FILE_SCOPE_MACROS, sdk.BY_NAME), sdk.declares_registry, sdk.may_provide)
 
 
 def command_line_macros(defines: Iterable[str], undefines: Iterable[str]) -> dict[str, Macro | None]:
@@ -53,52 +55,34 @@ class Scanner:
         table: SocTable,
         include_dirs: Sequence[str],
         macros: dict[str, Macro | None],
-        layout: Layout | None = None,
+        layout: Layout,
     ) -> None:
-        if layout:
-            self.header_search = HeaderSearch(tree, include_dirs, layout)
         self._tree = tree
         self._table = table
         self._macros = macros
-        self._headers = Headers(tree, include_dirs, _SDK)
+        self.header_search = HeaderSearch(tree, include_dirs, layout)
+        self._headers = Headers(tree, self.header_search, SDK)
+        self._quick_look = QuickLook(self._headers)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.NESTING * _FRAMES_PER_LEVEL))
 
     def scan(self, path: str, is_extension: bool = False) -> FileScan:
         """Return the registrations of a file. In an extension module, making a config counts too."""
-        text = ""
-        try:
-            text = self._tree.text(path)
-            source = lex(text)
-            allowance = Allowance()
-            found = explore(
-                lambda decisions: self._scan_variant(path, source, decisions, allowance, is_extension),
-                combine,
-                allowance.variants,
-            )
-        except BrokenSource as error:
-            found = Found.failure(path, error.line, error)
-        except (Unreadable, limits.LimitExceeded) as error:
-            found = Found.failure(path, 1, error)
-        except OpscanError:
-            raise
-        except Exception as error:  # one odd file must not take the answers for all others with it
-            found = Found.failure(path, 1, Exception(f"{INTERNAL_ERROR}: {error!r}; please report it with this file"))
-        scan = apply_table(found, path, self._table)
-        if not (scan.definitions or scan.problems or is_extension) and _must_define(path) and sdk.OP_ADD not in text:
-            message = (
-                f"found no {sdk.OP_ADD}; the file is cut off, or a macro from a header that was not found hides it"
-            )
-            return scan._replace(problems=(Problem(scan.file, text.count("\n") + 1, message),))
-        return scan
+        allowance = Allowance()
+        results, names, ambiguity = try_each_header(
+            self._headers, lambda use: self._find_calls(path, use, allowance, is_extension), self._answer_of
+        )
+        found = results[0]
+        for other in results[1:]:
+            found = found._replace(headers=found.headers | other.headers)
+        if ambiguity:
+            found = found._replace(problems={**found.problems, ambiguity: None})
+        return _with_looked_up(apply_table(found, path, self._table), names)
 
     def scan_if_it_may_define(self, path: str) -> FileScan:
         """Scan a source that is most likely something else. A quick look for the SDK's macros comes first."""
-        try:
-            if self._tree.exists(path) and self._headers.mentions_definition(path, self._tree.read(path)):
-                return self.scan(path)
-        except Unreadable:
-            return self.scan(path)
-        return FileScan(path)
+        may_define, names = self._quick_look.look(path)
+        scan = self.scan(path) if may_define else FileScan(path)
+        return _with_looked_up(scan, names)
 
     def signatures(self, path: str, config_files: Sequence[str] = ()) -> "Signatures":
         """Return what the definitions of a file accept. `config_files` add configs to them at file scope."""
@@ -106,30 +90,62 @@ class Scanner:
 
         return Signatures(file_problems=(Problem(path, 1, "opscan cannot evaluate signatures"),))
 
-    def _scan_variant(
-        self, path: str, source: Source, decisions: Decisions, allowance: Allowance, is_extension: bool
-    ) -> Found:
-        preprocessor = Preprocessor(self._headers, self._macros, decisions, allowance)
-        try:
-            unit = preprocessor.run(path, source)
-        except BrokenSource as error:
-            return Found.failure(preprocessor.file, error.line, error)
-        except DoesNotCompile as error:
-            return Found.failure(preprocessor.file, preprocessor.line, error, compiles=False)
-        except limits.LimitExceeded as error:
-            if decisions:
-                raise
-            return Found.failure(preprocessor.file, preprocessor.line, error)
-        if not is_extension and not _must_define(path) and not any(word in unit.text for word in sdk.REGISTERING_WORDS):
-            return Found.nothing(unit.headers)
+    def _find_calls(self, path: str, use: HeaderUse, allowance: Allowance, is_extension: bool = False) -> Found:
+        """Scan a file with one choice of headers."""
+        must_define = not is_extension and path.endswith("_def.cpp") and bool(self.header_search.host_dir(path))
+        read_unit = partial(_read_unit, allowance=allowance, is_extension=is_extension, must_define=must_define)
+        found = MacroVariants(read_unit, _found_from_failure, combine, self._macros, allowance).explore(path, use)
+        if must_define and not (found.types or found.calls or found.problems):
+            found = found._replace(problems=self._lack_of_definition(path))
+        if use.missing:
+            from opscan.cpp.opdef.missing_headers import add_hidden_conditions, name_headers
+
+            found = name_headers(add_hidden_conditions(found), use.missing)
+        return found
+
+    def _lack_of_definition(self, path: str) -> dict[Problem, None]:
+        """A `_def.cpp` may define nothing only if its OP_ADD is commented out or switched off."""
+        text = self._tree.text(path)
+        if re.search(rf"\b{sdk.OP_ADD}\s*\(", text):
+            return {}
+        message = f"found no {sdk.OP_ADD}; the file is cut off, or a macro from a header that was not found hides it"
+        return {Problem(path, text.count("\n") + 1, message): None}
+
+    def _answer_of(self, found: Found) -> object:
+        """Return what two scans must agree on, whichever headers they read."""
+        if not found.compiles:
+            return None
+        scan = apply_table(found, "", self._table)
+        socs = {
+            definition.type: {(registration.soc, registration.condition) for registration in definition.registrations}
+            for definition in scan.definitions
+        }
+        return socs, bool(scan.problems)
+
+
+def _read_unit(unit: Unit, decisions: Decisions, allowance: Allowance, is_extension: bool, must_define: bool) -> Found:
+    """Find the registrations of one variant, in the cheapest way that is exact."""
+    if not (is_extension or must_define or any(word in unit.text for word in sdk.REGISTERING_WORDS)):
+        found = Found.nothing(unit.headers)
+    else:
         pruned = prune(unit.text)
-        if not is_extension and (found := read_plain(unit, pruned)):
-            return found
+        if not is_extension and (plain := read_plain(unit, pruned)):
+            return plain
         # With tree-sitter, the evaluator takes as long to load as 200 plain files take to read.
         from opscan.cpp.opdef.evaluation import evaluate
 
-        return evaluate(unit, pruned, decisions, allowance, is_extension)
+        found = evaluate(unit, pruned, decisions, allowance, is_extension)
+    if unit.missing_headers:
+        from opscan.cpp.opdef.missing_headers import add_hidden_code
+
+        found = add_hidden_code(found, unit)
+    return found
 
 
-def _must_define(path: str) -> bool:
-    return path.endswith("_def.cpp") and "/op_host/" in f"/{path}"
+def _found_from_failure(failure: Failure) -> Found:
+    return Found({}, {}, {failure.problem: None}, {failure.problem.file: None}, failure.compiles)
+
+
+def _with_looked_up(scan: FileScan, names: Iterable[str]) -> FileScan:
+    last_parts = [name.rpartition("/")[2] for name in names]
+    return scan._replace(looked_up=tuple(dict.fromkeys([*scan.looked_up, *last_parts])))

@@ -40,14 +40,6 @@ def test_class_made_by_macros_of_a_header(tree):
     assert tree.lines("scan") == [f"EachAbs  {FILE}", f"  ascend950  {FILE}:3  via MAKE (line 3)"]
 
 
-def test_configured_include_directory(tree):
-    tree.write("vendor/inc/socs.h", 'constexpr auto kSoc = "ascend950";')
-    tree.operator("math/op", "AICore().AddConfig(kSoc);", before='#include "socs.h"\n')
-    assert '"socs.h", which was not found' in tree.error("scan", status=3)
-    tree.write("opscan.toml", 'include-dirs = ["vendor/inc"]')
-    assert conditions(tree) == {"ascend950": None}
-
-
 def test_base_constructor_calls_its_own_virtual_method(tree):
     tree.write(
         FILE,
@@ -148,7 +140,8 @@ def test_file_cut_off_anywhere_is_a_problem(tree):
 
 def test_definition_that_is_switched_off_registers_nothing(tree):
     tree.write(FILE, f"#if 0\n{definition(add('ascend950'))}#endif\n")
-    assert registrations(tree) == []
+    tree.operator("math/other")
+    assert [found["type"] for found in tree.json("scan")["definitions"]] == ["Other"]
 
 
 @pytest.mark.parametrize(

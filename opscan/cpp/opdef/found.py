@@ -17,14 +17,15 @@ class Found(NamedTuple):
     problems: dict[Problem, None]
     headers: dict[str, None]
     compiles: bool = True
+    ai_core_users: frozenset[str] = frozenset()  # the types whose constructors reach AICore()
 
     @classmethod
     def nothing(cls, headers: dict[str, None]) -> "Found":
         return cls({}, {}, {}, headers)
 
     @classmethod
-    def failure(cls, file: str, line: int, cause: Exception, compiles: bool = True) -> "Found":
-        return cls({}, {}, {Problem(file, line, str(cause)): None}, {file: None}, compiles)
+    def failure(cls, file: str, line: int, cause: Exception) -> "Found":
+        return cls({}, {}, {Problem(file, line, str(cause)): None}, {file: None})
 
 
 def combine(atom: Open, if_true: Found, if_false: Found) -> Found:
@@ -43,6 +44,7 @@ def combine(atom: Open, if_true: Found, if_false: Found) -> Found:
         if_true.problems | if_false.problems,
         if_true.headers | if_false.headers,
         if_true.compiles,
+        if_true.ai_core_users | if_false.ai_core_users,
     )
 
 
@@ -58,7 +60,7 @@ def apply_table(found: Found, path: str, table: SocTable) -> FileScan:
         registrations = []
         unknown_archs = []
         for call in calls:
-            arch, socs = _arch_and_socs(call, table)
+            arch, socs = arch_and_socs(call, table)
             condition = describe(found.calls[call])
             registrations += [Registration(soc, arch, call.file, call.line, condition, call.via) for soc in socs]
             if not socs and call.kind == "hint":
@@ -71,13 +73,16 @@ def apply_table(found: Found, path: str, table: SocTable) -> FileScan:
         file, line = found.types.get((name, has_op_add), (path, 1))
         if file != path:  # a header holds the OP_ADD
             line = 1
-        definitions.append(Definition(path, line, name, tuple(registrations), tuple(unknown_archs), has_op_add))
+        uses_ai_core = bool(calls) or name in found.ai_core_users
+        definitions.append(
+            Definition(path, line, name, tuple(registrations), tuple(unknown_archs), has_op_add, uses_ai_core)
+        )
 
     headers = tuple(header for header in found.headers if header != path)
     return FileScan(path, tuple(definitions), tuple(sorted(problems)), headers)
 
 
-def _arch_and_socs(call: Call, table: SocTable) -> tuple[str | None, tuple[str, ...]]:
+def arch_and_socs(call: Call, table: SocTable) -> tuple[str | None, tuple[str, ...]]:
     """A name in source counts as written. A name in a comment is understood as a person would type it."""
     if call.kind == "soc":
         return None, (call.name,)

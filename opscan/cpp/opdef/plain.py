@@ -114,6 +114,7 @@ class _Reader:
         self._position = 0
         self._recorder = Recorder(unit)
         self._types: dict[tuple[str, bool], tuple[str, int]] = {}
+        self._ai_core_users: frozenset[str] = frozenset()
         self._counted = 0  # the line breaks before this offset have been counted in `_row`
         self._row = 0
 
@@ -132,7 +133,7 @@ class _Reader:
                 open_namespaces -= 1
             _expect(0 <= open_namespaces < _DEEPEST_NESTING)
         _expect(self._types and not open_namespaces)
-        return Found(self._types, self._recorder.calls, {}, self._unit.headers)
+        return Found(self._types, self._recorder.calls, {}, self._unit.headers, ai_core_users=self._ai_core_users)
 
     def _read_class(self, name: str) -> None:
         self._recorder.type = name
@@ -152,8 +153,10 @@ class _Reader:
             if statement is None:
                 _expect(not _CONTROL_FLOW.search(self._step_over(until=";")))
             elif statement["by_arch"]:
+                self._ai_core_users = frozenset({self._recorder.type})
                 self._record(statement.start("by_arch"), "arch", statement["arch"].lower())
             elif statement["core"]:
+                self._ai_core_users = frozenset({self._recorder.type})
                 self._read_chain()
 
     def _read_chain(self) -> None:

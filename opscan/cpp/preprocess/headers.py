@@ -1,90 +1,194 @@
-"""Finds the files that `#include` names, and reads each only once."""
+"""Decides which file an `#include` means, and reads each file only once.
 
-import os
+`text/header_search.py` finds the files that fit a name. This module says which of them to trust.
+"""
+
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from opscan.cpp.text.includes import Include, mentioned_names
+from opscan.cpp.text.header_search import Candidate, HeaderSearch, Place
+from opscan.cpp.text.includes import Include
 from opscan.cpp.text.lexer import Source, lex
-from opscan.tree import Tree
+from opscan.tree import Tree, Unreadable, suffixes
+from opscan.tree.paths import is_within
 
-_COMMON_INCLUDE_DIRS = ("common/inc", "common/include", "common")
-_OPERATOR_INCLUDE_DIRS = ("op_host", "op_kernel")
-_SYSTEM_HEADER = re.compile(
-    r"(?:sys|linux|bits)/.*|(?:std[a-z]+|strings?|assert|ctype|dlfcn|errno|fcntl|float|inttypes|limits|math|pthread"
-    r"|securec|signal|time|unistd)\.h"
-)
+_SYSTEM_HEADER = r"""(?x)
+      (?: sys | linux | bits ) / .*
+    | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float | inttypes | limits | math
+        | omp | pthread | signal | time | unistd ) \.h
+    # People sometimes put these headers of the standard library in quotes.
+    | algorithm | array | cmath | cstd[a-z]+ | cstring | iostream | map | memory | set | string | vector
+"""
 
 
 class Library(NamedTuple):
     """What the preprocessor must be told about a library whose headers it does not read."""
 
-    macros: Collection[str]  # these keep the library's meaning, whatever a file defines them as
-    telling_words: Collection[str]  # a file that uses the library has one of these
-    declares_registry: Callable[[str], bool]
-    may_provide: Callable[[str], bool]
+    macros: Collection[str]  # They keep the library's meaning, whatever a file defines them as.
+    has_header: Callable[[str], bool]
+    # A file of the repository is a stand-in for the library's own if both of these hold for it.
+    is_stand_in_name: Callable[[str], bool]
+    is_stand_in_content: Callable[[bytes], bool]
+
+
+class Lookup(NamedTuple):
+    """The files that an `#include` may mean."""
+
+    trusted: tuple[str, ...] = ()  # the most likely first
+    doubtful: tuple[str, ...] = ()  # They fit the name, but are hardly on the include path.
+    is_external: bool = False  # If no file is found, it is the library's or the system's.
+    is_settled: bool = True  # False if it is missing, or if a thorough search may find other files.
+
+
+_EXTERNAL = Lookup(is_external=True)
 
 
 class Headers:
-    def __init__(self, tree: Tree, include_dirs: Sequence[str], library: Library) -> None:
-        self.library = library
-        self._signs = [b"\0", *(word.encode() for word in library.telling_words)]
+    """The headers of one repository."""
+
+    def __init__(self, tree: Tree, search: HeaderSearch, library: Library) -> None:
         self.tree = tree
-        self._shared_dirs = [*include_dirs, "", *_COMMON_INCLUDE_DIRS]
-        self._shared: dict[str, str | None] = {}
+        self.search = search
+        self.library = library
         self._sources: dict[str, Source] = {}
-        self._glances: dict[str, set[str] | None] = {}
-
-    def is_external(self, name: str) -> bool:
-        is_system = (name.islower() and "." not in name) or _SYSTEM_HEADER.fullmatch(name)
-        return bool(is_system) or self.library.may_provide(name)
-
-    def find(self, include: Include, including_file: str) -> str | None:
-        name, quoted = include
-        if self.library.declares_registry(name):
-            return None
-        if not quoted and "." not in name:  # the standard library
-            return None
-        if name not in self._shared:
-            self._shared[name] = self._first_file(self._shared_dirs, name)
-        return self._first_file(self._own_dirs(including_file, quoted), name) or self._shared[name]
-
-    def _first_file(self, directories: Iterable[str], name: str) -> str | None:
-        for directory in directories:
-            path = self.tree.from_root(os.path.join(directory, name))
-            if self.tree.is_file(path):
-                return path
-        return None
-
-    def _own_dirs(self, including_file: str, quoted: bool) -> Iterator[str]:
-        if quoted:
-            yield os.path.dirname(including_file)
-        operator, found, _ = f"./{including_file}".rpartition("/op_host/")
-        if found:
-            yield from (os.path.join(operator, each) for each in _OPERATOR_INCLUDE_DIRS)
-
-    def mentions_definition(self, path: str, content: bytes) -> bool:
-        """Whether a file, or any local header that it may include, holds a word that a definition needs."""
-        seen, waiting = {path}, [self._glance(path, content)]
-        while waiting:
-            if (included := waiting.pop()) is None:
-                return True
-            for header in included - seen:
-                seen.add(header)
-                if header not in self._glances:
-                    self._glances[header] = self._glance(header, self.tree.read(header))
-                waiting.append(self._glances[header])
-        return False
-
-    def _glance(self, path: str, content: bytes) -> set[str] | None:
-        """The local headers that a file names, or None if it has such a word itself, or is no plain text."""
-        if any(word in content for word in self._signs):
-            return None
-        names = (name.decode("utf-8", "surrogateescape").strip() for name in mentioned_names(content))
-        return {found for name in names if (found := self.find(Include(name.replace("\\", "/"), True), path))}
+        self._is_external: dict[str, bool] = {}
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
             self._sources[path] = lex(self.tree.text(path))
         return self._sources[path]
+
+    def is_external(self, name: str) -> bool:
+        """Whether the library or the system is known to have a header of this name."""
+        if name not in self._is_external:
+            self._is_external[name] = self.library.has_header(name) or bool(re.fullmatch(_SYSTEM_HEADER, name))
+        return self._is_external[name]
+
+    def look_up(self, include: Include, includer: str, is_thorough: bool = True) -> Lookup:
+        """Find the files. Only a thorough search lists the whole tree, and only if nothing settles the name."""
+        name, is_quoted = include
+        if not is_quoted and "." not in name:  # the standard library
+            return _EXTERNAL
+        is_external = self.is_external(name) or self.library.is_stand_in_name(name)
+        if is_quoted and (path := self.search.beside(includer, name)):
+            return Lookup(self._usable(name, [path]), is_external=is_external)
+
+        configured = self.search.configured(name)
+        is_settled = True
+        if self.is_external(name):
+            candidates = self.search.shared_nearby(includer, name)
+            if not candidates:
+                return _EXTERNAL
+        elif is_thorough and not configured:
+            candidates = self.search.candidates(includer, name, is_quoted=False)
+        else:
+            candidates = self.search.nearby(includer, name, is_quoted=False)
+            is_settled = configured is not None
+        # A header that includes its own name means another file, as with `#include_next`.
+        candidates = [candidate for candidate in candidates if candidate.path != includer]
+
+        if configured and configured != includer:
+            # `include-dirs` is the user's word. Only the operator's own directories may come before it.
+            own = [path for place, path in candidates if place is Place.OWN]
+            return Lookup(self._usable(name, [*own, configured]), is_external=is_external)
+        paths = self._most_likely(includer, candidates)
+        doubtful = () if paths else tuple(candidate.path for candidate in candidates)
+        is_missing = not paths and not is_external
+        return Lookup(self._usable(name, paths), doubtful, is_external, is_settled and not is_missing)
+
+    def has_definition_file(self, host: str) -> bool:
+        try:
+            return any(name.endswith("_def.cpp") for name in self.tree.entries(host).files)
+        except Unreadable:
+            return False
+
+    def _most_likely(self, includer: str, candidates: list[Candidate]) -> list[str]:
+        likely = [path for place, path in candidates if place <= Place.SHARED]
+        if len(likely) > 1:
+            # A header of the operator itself hides those of that name in other operators.
+            owners = {path: self.search.owner(path) for path in likely}
+            own = [path for path, owner in owners.items() if owner and is_within(includer, owner)]
+            if own:
+                likely = [path for path in likely if path in own or owners[path] is None]
+        if likely:
+            return likely
+        return [path for place, path in candidates if place is Place.FOREIGN and self._is_shared_host_code(path)]
+
+    def _is_shared_host_code(self, path: str) -> bool:
+        """A directory such as foreach_utils/op_host/ has no definition, and serves other operators."""
+        host = self.search.host_dir(path)
+        return host is not None and not self.has_definition_file(host)
+
+    def _usable(self, name: str, paths: list[str]) -> tuple[str, ...]:
+        """Leave out the stand-ins for the library's headers, and all but one of the paths to each file."""
+        if self.library.is_stand_in_name(name):
+            paths = [path for path in paths if not self._is_stand_in(path)]
+        if len(paths) < 2:
+            return tuple(paths)
+        by_real_path: dict[str, str] = {}
+        for path in paths:
+            by_real_path.setdefault(self.tree.resolve(path), path)
+        return tuple(by_real_path.values())
+
+    def _is_stand_in(self, path: str) -> bool:
+        try:
+            return self.library.is_stand_in_content(self.tree.read(path))
+        except Unreadable:
+            return False  # It is reported when the preprocessor reads it.
+
+
+class IncludeLine(NamedTuple):
+    name: str
+    file: str
+    line: int
+
+
+class MissingHeader(NamedTuple):
+    include: IncludeLine
+    doubtful: tuple[str, ...]  # the files that fit its name, but that were not trusted
+    stands_for_code: bool  # whether it is included in the way that code is, and not declarations
+
+
+# The file to take for each `#include` that several files fit, by the paths of all those files.
+Choices = Mapping[tuple[str, ...], str]
+
+
+class HeaderUse:
+    """Finds the headers for one scan of one file, and notes what the scan depends on."""
+
+    def __init__(self, headers: Headers, choices: Choices) -> None:
+        self.headers = headers
+        self._choices = choices
+        self.names: dict[str, None] = {}  # all that were looked up
+        self.ambiguous: dict[tuple[str, ...], IncludeLine] = {}
+        self.missing: dict[MissingHeader, None] = {}
+
+    def look_up(self, include: Include, includer: str) -> Lookup:
+        self.names[include.name] = None
+        return self.headers.look_up(include, includer)
+
+    def may_hold_library_macro(self, path: str) -> bool:
+        try:
+            content = self.headers.tree.read(path)
+        except Unreadable:
+            return True
+        library = self.headers.library
+        return any(macro.encode() in content for macro in library.macros) and not library.is_stand_in_content(content)
+
+    def choose(self, paths: tuple[str, ...], include: IncludeLine) -> str:
+        if len(paths) > 1:
+            self.ambiguous.setdefault(paths, include)
+        return self._choices.get(paths, paths[0])
+
+
+def holds_declarations(name: str) -> bool:
+    """Whether a file is named as a header. One such as `socs.inc` or `table.def` holds code."""
+    return name.endswith(suffixes.HEADERS) or "." not in name
+
+
+def include_dir_for(name: str, path: str) -> str | None:
+    """Return the directory from which the name leads straight down to this file."""
+    if not f"/{path}".endswith(f"/{name}"):
+        return None
+    return path[: -len(name)].rstrip("/") or "."

@@ -1,23 +1,20 @@
 """Follows the directives of a file and its headers. Code under an open condition is kept, and marked."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 
 from opscan import limits
 from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, Undecided, require
-from opscan.cpp.preprocess.headers import Headers
+from opscan.cpp.preprocess.defaults import CONTINUING, OPENING, Default, find_defaults
+from opscan.cpp.preprocess.headers import Headers, HeaderUse, IncludeLine, Lookup, MissingHeader, holds_declarations
 from opscan.cpp.preprocess.macro_table import MacroTable
 from opscan.cpp.preprocess.macros import BadInvocation, Macro
 from opscan.cpp.preprocess.unit import Unit
 from opscan.cpp.text.brackets import is_balanced
-from opscan.cpp.text.includes import parse_include
+from opscan.cpp.text.includes import Include, parse_include
 from opscan.cpp.text.lexer import BrokenSource, Part, Source
 from opscan.tree import Unreadable
 
-_NOT_DEFINED = r"\s*!\s*defined\b[\s(]*(\w+)[\s)]*"
-_OPENING = frozenset({"if", "ifdef", "ifndef"})
-_CONTINUING = frozenset({"elif", "elifdef", "elifndef", "else"})
 _DIRECTIVE_COST = 64  # so many bytes of code are about as much work as one directive
 
 _parse_macro = lru_cache(maxsize=1024)(Macro.parse)
@@ -48,12 +45,15 @@ class _Group:
 
 
 class Preprocessor:
-    """Makes one unit. After an exception, `file` and `line` tell where it stopped."""
+    """Makes one unit. Without a `HeaderUse`, it ignores every `#include`.
+
+    After an exception, `file` and `line` tell where it stopped.
+    """
 
     def __init__(
-        self, headers: Headers | None, given: Mapping[str, Macro | None], decisions: Decisions, allowance: Allowance
+        self, use: HeaderUse | None, given: Mapping[str, Macro | None], decisions: Decisions, allowance: Allowance
     ) -> None:
-        self._headers = headers
+        self._use = use
         self._decisions = decisions
         self._allowance = allowance
         self._macros = MacroTable(given, decisions, allowance.tokens)
@@ -70,27 +70,40 @@ class Preprocessor:
         for line, names in source.hints.items():
             self._unit.hints[path, line] = names
         groups: list[_Group] = []
+        defaults = None
+        has_begun = False  # whether the file is past the list of includes at its top
         live: Condition | None = self._macros.context  # None in a dead branch
         for index, part in enumerate(source.parts):
             self.file, self.line = path, part.line
             self._allowance.text.spend(len(part.text) + _DIRECTIVE_COST)
-            if part.directive in _OPENING:
+            if part.directive in OPENING:
                 groups.append(_Group(part.line, live))
                 if len(groups) > limits.NESTING:
                     raise limits.TooDeep()
-                if live is not None and (name := _name_with_default(part, source.parts[index + 1])):
-                    self._macros.assume_not_given(name)
+                if defaults is None:
+                    defaults = find_defaults(source.parts)
+                if live is not None and index in defaults:
+                    self._take_default(defaults[index])
                 live = self._enter_branch(groups[-1], part)
-            elif part.directive in _CONTINUING:
+            elif part.directive in CONTINUING:
                 live = self._enter_branch(_innermost(groups, part), part)
             elif part.directive == "endif":
                 live = _innermost(groups, part).outer
                 groups.pop()
             elif live is not None:
                 self._macros.context = live
-                self._obey(part, depth)
+                if part.directive in ("include", "include_next"):
+                    self._include(part, depth + 1, has_begun)
+                else:
+                    self._obey(part)
+                    has_begun = has_begun or part.directive is None or _defines_function_macro(part)
         if groups:
             raise BrokenSource(groups[-1].line, "this #if has no #endif; is the file cut off?")
+
+    def _take_default(self, default: Default) -> None:
+        """Take it that the build does not define the macro, unless a header that is missing may define it."""
+        if default.is_guard or not self._unit.missing_headers:
+            self._macros.assume_not_given(default.name)
 
     def _enter_branch(self, group: _Group, part: Part) -> Condition | None:
         """Return the condition of the branch that this directive starts, or None if it is dead."""
@@ -124,7 +137,8 @@ class Preprocessor:
         from opscan.cpp.preprocess.if_expression import evaluate_if  # few definitions have an #if
 
         def has_header(argument: str) -> bool:
-            return self._find(argument) is not None
+            include = parse_include(argument)
+            return bool(self._use and include and self._use.look_up(include, self.file).trusted)
 
         def expand(code: str) -> str:
             return self._expand(code)[0]
@@ -134,11 +148,9 @@ class Preprocessor:
             return holds
         raise BrokenSource(part.line, f"cannot tell whether this #{part.directive} holds: {holds.reason}")
 
-    def _obey(self, part: Part, depth: int) -> None:
+    def _obey(self, part: Part) -> None:
         if part.directive is None:
             self._emit(part)
-        elif part.directive in ("include", "include_next"):
-            self._include(part.text, depth + 1)
         elif part.directive in ("define", "undef"):
             self._change_macro(part)
         elif part.directive == "pragma" and part.text.strip() == "once":
@@ -150,7 +162,7 @@ class Preprocessor:
 
     def _change_macro(self, part: Part) -> None:
         macro = _parse_macro(part.text)
-        if macro is None or (self._headers and macro.name in self._headers.library.macros):
+        if macro is None or (self._use and macro.name in self._use.headers.library.macros):
             return
         if part.directive == "define":
             self._macros.define(macro)
@@ -177,29 +189,39 @@ class Preprocessor:
             raise Undecided(context[-1])
         self._unit.add_code(code, self.file, part.line, context, invoked)
 
-    def _find(self, argument: str) -> str | None:
-        include = parse_include(argument)
-        if include is None or self._headers is None:
-            return None
-        return self._headers.find(include, self.file)
-
     def _real_path(self, path: str) -> str:
-        if self._headers is None:
+        if self._use is None:
             return path
-        return self._headers.tree.resolve(path)
+        return self._use.headers.tree.resolve(path)
 
-    def _include(self, argument: str, depth: int) -> None:
-        if self._headers is None:
+    def _include(self, part: Part, depth: int, is_amid_code: bool) -> None:
+        if self._use is None:
             return
-        if parse_include(argument) is None:
-            argument = self._expand(argument)[0].replace(" ", "")
-        path = self._find(argument)
-        if path is None:
-            include = parse_include(argument)
-            name = include.name if include else argument
-            if not self._headers.is_external(name):
-                self._unit.missing_headers.append((self._unit.row_count, name))
-            return
+        include = parse_include(part.text)
+        if include is None:
+            macro = self._expand(part.text)[0].replace(" ", "")
+            include = parse_include(macro)
+        if include is None:  # Only the build knows which header this macro names.
+            include, lookup = Include(macro, is_quoted=True), Lookup()
+        else:
+            if part.directive == "include_next":
+                include = include._replace(is_quoted=False)
+            lookup = self._use.look_up(include, self.file)
+
+        place = IncludeLine(include.name, self.file, self.line)
+        if lookup.trusted:
+            self._read_header(self._use.choose(lookup.trusted, place), self._use.headers, depth)
+        elif not lookup.is_external:
+            stands_for_code = (
+                is_amid_code
+                or not holds_declarations(include.name)
+                or any(map(self._use.may_hold_library_macro, lookup.doubtful))
+            )
+            missing = MissingHeader(place, lookup.doubtful, stands_for_code)
+            self._use.missing[missing] = None
+            self._unit.add_missing(missing)
+
+    def _read_header(self, path: str, headers: Headers, depth: int) -> None:
         if self._included_once and (earlier := self._included_once.get(self._real_path(path))) is not None:
             require(earlier, self._macros.context)
             return
@@ -208,29 +230,19 @@ class Preprocessor:
         self._unit.headers[path] = None
         self.file, self.line = path, 1
         try:
-            source = self._headers.source(path)
+            source = headers.source(path)
         except Unreadable as error:
             raise BrokenSource(1, str(error)) from None
         self._read(path, source, depth)
+
+
+def _defines_function_macro(part: Part) -> bool:
+    """A header that is included after this may be a list of calls of that macro."""
+    macro = _parse_macro(part.text) if part.directive == "define" else None
+    return macro is not None and macro.is_function
 
 
 def _innermost(groups: list[_Group], part: Part) -> _Group:
     if not groups:
         raise BrokenSource(part.line, f"this #{part.directive} has no #if")
     return groups[-1]
-
-
-def _name_with_default(opening: Part, following: Part) -> str | None:
-    """Return the macro of an include guard, or of `#ifndef X` followed by `#define X default`."""
-    if following.directive != "define":
-        return None
-    if opening.directive == "ifndef":
-        name = opening.text.strip()
-    elif opening.directive == "if" and (negated := re.fullmatch(_NOT_DEFINED, opening.text)):
-        name = negated[1]
-    else:
-        return None
-    macro = _parse_macro(following.text)
-    if macro is None or macro.name != name:
-        return None
-    return name

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.cpp.preprocess.conditions import Condition, Undecided
+from opscan.cpp.preprocess.headers import MissingHeader
 
 
 class Span(NamedTuple):
@@ -29,7 +30,12 @@ class Unit:
         self.macro_at: dict[int, str] = {}  # the first macro that was invoked on a row
         self.hints: dict[tuple[str, int], tuple[str, ...]] = {}  # `opscan: socs=`, by file and line
         self.headers: dict[str, None] = {}
-        self.missing_headers: list[tuple[int, str]] = []  # each with the row that it would precede
+        self.missing_includes: list[MissingHeader] = []
+        self.missing_headers: list[tuple[int, str]] = []  # their names, each with the row that it would precede
+
+    def add_missing(self, header: MissingHeader) -> None:
+        self.missing_includes.append(header)
+        self.missing_headers.append((self.row_count, header.include.name))
 
     def add_code(self, code: str, file: str, line: int, condition: Condition, invoked: Mapping[int, str]) -> None:
         """Append whole lines. `invoked` gives the macros by their row within this code."""

@@ -114,6 +114,15 @@ class HeaderSearch:
                 return place
         return self._place_by_ending(includer, name, target)
 
+    def configured(self, name: str) -> str | None:
+        """Return the file of this name in the first of the `include-dirs` that has one."""
+        paths = (self._path_from(directory, name) for directory in self._include_dirs)
+        return next(filter(self._tree.is_file, paths), None)
+
+    def host_dir(self, path: str) -> str | None:
+        """Return the op_host/ or other host directory that a file lies in."""
+        return self._innermost(path, self._layout.host_names)
+
     def owner(self, path: str) -> str | None:
         """Return the operator directory that holds a file. The root does not count as one."""
         directory = parent(path)
@@ -126,10 +135,15 @@ class HeaderSearch:
 
     def _operator_of(self, includer: str) -> str | None:
         """Return the directory above the op_host/ or other part that holds a file."""
-        names = includer.split("/")[:-1]
-        for index in reversed(range(len(names))):
-            if names[index] in self._layout.part_names:
-                return "/".join(names[:index]) or "."
+        part = self._innermost(includer, self._layout.part_names)
+        return parent(part) if part else None
+
+    @staticmethod
+    def _innermost(path: str, directory_names: Collection[str]) -> str | None:
+        directory = path
+        while directory := directory.rpartition("/")[0]:
+            if directory.rpartition("/")[2] in directory_names:
+                return directory
         return None
 
     def _above_operator(self, includer: str) -> str:

@@ -45,6 +45,15 @@ def mentioned_names(content: bytes) -> list[bytes]:
     return _directive_pattern().findall(content)
 
 
+def mentioned_includes(content: bytes) -> tuple[Include, ...]:
+    """Return the same as `mentioned_names`, as text and with the kind of each."""
+    includes = []
+    for match in _directive_pattern().finditer(content):
+        is_quoted = content.startswith(b'"', match.start(1) - 1)
+        includes.append(Include(_clean(match[1].decode("utf-8", "surrogateescape")), is_quoted))
+    return tuple(includes)
+
+
 def included_names(content: bytes) -> set[str]:
     """Return the names that a file includes under any condition, without those in comments."""
     end = max((match.end() + 1 for match in _directive_pattern().finditer(content)), default=0)
