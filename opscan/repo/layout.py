@@ -225,7 +225,7 @@ class Layout:
             return False
         if self._vendored_patterns and patterns.matches(directory, self._vendored_patterns):
             return True
-        return directory in self.submodules
+        return name in _VENDORED or directory in self.submodules
 
     # Listings
 

@@ -1,68 +1,99 @@
 """Which operators a file belongs to, whether or not the file still exists."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from opscan.cmake import CMAKE_FILE
 from opscan.repo.layout import EXPERIMENTAL, OperatorDir
 from opscan.repo.operator import Operator, file_stem
 from opscan.repo.repository import Repository
-from opscan.tree.paths import join
+from opscan.tree.paths import is_within, join, parent
 
 
 class Ownership:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._directories = {each.path: each for each in repository.directories()}
-        self._holders: dict[str, OperatorDir | None] = {}
+        self._directories = {directory.path: directory for directory in repository.directories()}
+        self._depth = max((path.count("/") + 1 for path in self._directories), default=0)
 
     def holder(self, path: str) -> OperatorDir | None:
-        """The innermost operator directory that is or holds the path. Reads no source."""
-        if path in self._directories:
-            return self._directories[path]
-        parent = os.path.dirname(path) or "."
-        if parent not in self._holders:
-            self._holders[parent] = self._directories.get(".") if parent == "." else self.holder(parent)
-        return self._holders[parent]
+        """The innermost operator directory that is or holds the path. It reads no source."""
+        for directory in self._upwards(path):
+            if directory in self._directories:
+                return self._directories[directory]
+        return None
 
     def of(self, path: str) -> list[Operator]:
-        if (directory := self.holder(path)) is None:
-            return self._without_parts(path)
-        operators = self._repository.operators_in(directory)
-        return _within_flat_project(path, operators) if len(operators) > 1 else operators
+        directory = self.holder(path)
+        if directory is None:
+            return self._sharing(path) or self._without_parts(path)
+        operators = self._repository.owners_of(directory)
+        if len(operators) > 1:
+            return _within_flat_project(path, operators)
+        if not any(operator.has_definition for operator in operators):
+            # In a group, a directory without a definition is code that the others share.
+            return self._sharing(path) or operators
+        return operators
+
+    def _upwards(self, path: str) -> Iterator[str]:
+        """The path and the directories above it, without those too deep to be an operator's."""
+        names = path.split("/", self._depth + 1)[: self._depth + 1]
+        for length in range(len(names), 0, -1):
+            yield "/".join(names[:length])
+        yield "."
+
+    def _sharing(self, path: str) -> list[Operator]:
+        """The operators of the group, or the versions of the operator, whose directory holds the path."""
+        for above in self._upwards(path):
+            children = self._children.get(above)
+            if children and (shared := self._repository.builds.shared_directory(children[0].path)):
+                members = [member for member in self._directories.values() if is_within(member.path, shared)]
+                operators = self._repository.operators_of(members)
+                return [operator for operator in operators if operator.has_definition] or operators
+        return []
+
+    @cached_property
+    def _children(self) -> dict[str, list[OperatorDir]]:
+        children: dict[str, list[OperatorDir]] = {}
+        for path, directory in self._directories.items():
+            if "/" in path:
+                children.setdefault(parent(path), []).append(directory)
+        return children
 
     @cached_property
     def _categories(self) -> set[str]:
-        parents = {os.path.dirname(each) for each in self._directories} - {""}
         # The experimental tree mirrors the built-in one, also where it has no operator yet.
-        return parents | {f"{EXPERIMENTAL}/{each}" for each in parents}
+        return {*self._children, *(f"{EXPERIMENTAL}/{category}" for category in self._children)}
 
     def _without_parts(self, path: str) -> list[Operator]:
         """A directory beside operators counts as one, even if all it has so far is tests or shared headers."""
-        directory = path
-        while directory and os.path.dirname(directory) not in self._categories:
-            directory = os.path.dirname(directory)
-        tree = self._repository.tree
-        if (
-            not directory
-            or not tree.is_directory(directory)
-            or not (tree.has_entry(path) or tree.has_entry(join(directory, "CMakeLists.txt")))
-            or self._repository.layout.is_skipped(directory)
-            or any(each.startswith(directory + "/") for each in self._directories)
-        ):
+        beside_operators = (above for above in self._upwards(path) if parent(above) in self._categories)
+        directory = next(beside_operators, None)
+        if directory is None:
             return []
-        return [Operator(os.path.basename(directory), directory, directory, ())]
+        tree = self._repository.tree
+        if not tree.is_directory(directory) or self._repository.layout.is_skipped(directory):
+            return []
+        if not tree.has_entry(path) and not tree.has_entry(join(directory, CMAKE_FILE)):
+            return []
+        if any(is_within(other, directory) for other in self._directories):
+            return []
+        return [self._repository.with_declared_socs(Operator(os.path.basename(directory), directory, directory))]
 
 
 def _within_flat_project(path: str, operators: Sequence[Operator]) -> list[Operator]:
     """Those that the file defines or is named after. A file of any other name may serve them all."""
-    if defined := [each for each in operators if any(scan.file == path for scan in each.scans)]:
+    if defined := [operator for operator in operators if operator.is_defined_in(path)]:
         return defined
-    parts = [each.partition(".")[0] + "_" for each in path.removeprefix(operators[0].directory + "/").split("/")]
+    steps = path.removeprefix(operators[0].directory + "/").split("/")
+    stems = [step.partition(".")[0] + "_" for step in steps]
 
     def fit(operator: Operator) -> int:
+        """The length of the operator's longest name with which a step of the path begins."""
         names = (operator.name, file_stem(operator.path))
-        return max((len(name) for name in names if any(part.startswith(name + "_") for part in parts)), default=0)
+        fitting = [name for name in names if any(stem.startswith(name + "_") for stem in stems)]
+        return max(map(len, fitting), default=0)
 
     best = max(map(fit, operators))
-    return [each for each in operators if fit(each) == best]
+    return [operator for operator in operators if fit(operator) == best]
