@@ -51,7 +51,7 @@ def evaluate_call(machine: Machine, node: Node) -> Cell:
         call = Call(name.path[-1], evaluate_list(machine, expressions), node, name.last)
         return _call_by_name(machine, name, call)
     function = machine.evaluate(callee)
-    return _call_value(machine, function, Call(_UNNAMED, evaluate_list(machine, expressions), node, callee))
+    return call_value(machine, function, Call(_UNNAMED, evaluate_list(machine, expressions), node, callee))
 
 
 def _method_name(access: Node) -> Name:
@@ -78,7 +78,7 @@ def dereference(machine: Machine, pointer: Cell, at: Node) -> Cell:
     return standard_library.element(machine, pointer, 0, at)
 
 
-def _call_value(machine: Machine, callee: Cell, call: Call) -> Cell:
+def call_value(machine: Machine, callee: Cell, call: Call) -> Cell:
     """Calls a function, a lambda, a pointer to one, or an object with an `operator()`."""
     value = callee.value
     at = call.node
@@ -110,7 +110,7 @@ def _call_by_name(machine: Machine, name: Name, call: Call) -> Cell:
         record = machine.frame.record
         if record and len(name.path) == 1:
             found = _overriders(machine, record, found)
-        return _call_value(machine, found, call)
+        return call_value(machine, found, call)
     host = machine.host
     if result := host.call_function(call):
         return result
@@ -127,7 +127,7 @@ def _call_standard_function(machine: Machine, name: Name, call: Call) -> Cell | 
         case "for_each", [Pointer() as first, Pointer() as last, Closure() | Overloads()] if first.cells is last.cells:
             action = bind(machine, types.AUTO, call.arguments[2], call.node)
             for cell in first.cells[first.index : last.index]:
-                _call_value(machine, action, call._replace(name=_UNNAMED, arguments=[cell]))
+                call_value(machine, action, call._replace(name=_UNNAMED, arguments=[cell]))
             return action
         case "get", [Items(), *_] if name.template_arguments:
             index = machine.evaluate(name.template_arguments.named_children[0]).value
@@ -149,7 +149,7 @@ def _call_undeclared(machine: Machine, call: Call) -> Cell:
 
 
 def _is_only_printed(argument: Cell) -> bool:
-    return isinstance(argument.value, CString | int) and argument.type.name != types.C_ARRAY
+    return isinstance(argument.value, CString | int | float) and argument.type.name != types.C_ARRAY
 
 
 def _call_library_method(machine: Machine, receiver: Cell, call: Call) -> Cell:
@@ -186,7 +186,7 @@ def _call_member(machine: Machine, receiver: Cell, record: Record, name: Name, c
         found = _overriders(machine, record, found)
     if isinstance(found.value, Overloads):
         return functions.call(machine, found.value, receiver, call.arguments, call.node)
-    return _call_value(machine, found, call)
+    return call_value(machine, found, call)
 
 
 def static_class(machine: Machine, record: Record, access: Node, name: Name) -> Class | Unknown | None:

@@ -92,7 +92,7 @@ class _Construction:
         for row, header in self._machine.unit.missing_headers:
             if is_watched(self.record) and syntax.row(cls.node) < row <= syntax.last_row(cls.node):
                 message = f'class {cls.name} includes "{header}", which was not found'
-                self._machine.host.report_row(row - 1, message)
+                self._machine.host.report_unanswerable(row - 1, message)
 
     def _fail(self, arguments: Sequence[Cell], at: Node, why: str) -> None:
         if is_watched(self.record):

@@ -8,6 +8,7 @@ from opscan.cpp.interpret.values import (
     Cell,
     Constant,
     CString,
+    EnumValue,
     Items,
     Pointer,
     Record,
@@ -37,11 +38,20 @@ def starts_with_count(machine: Machine, container: Type, cells: list[Cell]) -> b
     element, cls = resolve(machine, container.argument(0))
     if container.name not in RESIZABLE or len(cells) not in (1, 2):
         return False
-    if not isinstance(cells[0].value, int):
+    first = cells[0].value
+    if not isinstance(first, int) or isinstance(first, EnumValue):
         return False
     if cls is not None or element.pointer or machine.host.declares(element):
         return True
     return element.name in types.STRINGS | types.CONTAINERS
+
+
+def is_iterator_pair(machine: Machine, container: Type, cells: list[Cell]) -> bool:
+    """Whether braces hold a range, as in `std::vector<std::string>{other.begin(), other.end()}`."""
+    element = resolve(machine, container.argument(0)).type
+    if container.name not in RESIZABLE | KEYED or element.pointer or element.name == "auto":
+        return False
+    return len(cells) == 2 and all(isinstance(cell.value, Pointer) for cell in cells)
 
 
 def is_whole_list(machine: Machine, container: Type, only: Items) -> bool:

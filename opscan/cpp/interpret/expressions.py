@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret import calls, functions, name_lookup, operators, standard_library, templates
+from opscan.cpp.interpret import calls, floats, functions, name_lookup, operators, standard_library, templates
 from opscan.cpp.interpret.host import Call
 from opscan.cpp.interpret.initialisation import bind, convert
 from opscan.cpp.interpret.machine import Machine
@@ -20,6 +20,7 @@ from opscan.cpp.interpret.values import (
     Record,
     Unknown,
     Value,
+    host_object_of,
     unknown_from,
 )
 from opscan.cpp.parse import syntax, types
@@ -45,7 +46,13 @@ EXPRESSIONS: dict[str, _Handler] = {
 }
 
 _INT = parse_type("int")
-_TYPE_OF_VALUE = {str: parse_type("std::string"), bool: parse_type("bool"), Unsigned: parse_type("size_t")}
+_TYPE_OF_VALUE = {
+    str: parse_type("std::string"),
+    bool: parse_type("bool"),
+    Unsigned: parse_type("size_t"),
+    float: parse_type("double"),
+    floats.Single: parse_type("float"),
+}
 _LONGEST_ELEMENT_COUNT = 400  # characters
 _ELEMENT_COUNT = re.compile(
     r"""
@@ -102,7 +109,10 @@ def _character(machine: Machine, node: Node) -> Cell:
 @_expression("number_literal")
 def _number(machine: Machine, node: Node) -> Cell:
     literal = text(node)
-    return Cell(integers.number(literal), _INT if literal.isdigit() else types.AUTO)
+    if literal.isdigit():
+        return Cell(integers.number(literal), _INT)
+    fraction = floats.number(literal)
+    return Cell(integers.number(literal) if fraction is None else fraction)
 
 
 @_expression("true", "false")
@@ -117,6 +127,8 @@ def _null(machine: Machine, node: Node) -> Cell:
 
 @_expression("initializer_list")
 def _braces(machine: Machine, node: Node) -> Cell:
+    if claimed := machine.host.claim(node):
+        return claimed
     parts = node.named_children
     has_designators = any(part.type == "initializer_pair" for part in parts)
     if has_designators or not templates.can_expand(machine, parts):
@@ -162,7 +174,8 @@ def _names_value(machine: Machine, written: Type, cast: Node) -> bool:
 
 @_expression("field_expression")
 def _member(machine: Machine, node: Node) -> Cell:
-    value = calls.object_of(machine, node).value
+    owner = calls.object_of(machine, node)
+    value = owner.value
     name = syntax.name_of(child(node, "field"))
     if isinstance(value, Record):
         start = calls.static_class(machine, value, node, name)
@@ -173,6 +186,8 @@ def _member(machine: Machine, node: Node) -> Cell:
     elif isinstance(value, Items) and name.path[-1] in ("first", "second"):
         index = 0 if name.path[-1] == "first" else 1
         return Pointer(value.cells, index).target()
+    if host_object_of(value) and name_lookup.is_macro_style(name.path[-1]):
+        pass_to_unseen(machine, [owner], node)  # It may be a macro that stands for calls of methods.
     return Cell(unknown_from(value, f"opscan does not know {excerpt(node)}"))
 
 
@@ -235,7 +250,7 @@ def _binary(machine: Machine, node: Node) -> Cell:
     right = machine.evaluate(child(node, "right"))
     if symbol == ">>" and not isinstance(left.value, int | Open):  # It reads from a stream.
         pass_to_unseen(machine, [right], node)
-    elif isinstance(left.value, Record) or isinstance(right.value, Record):
+    elif left.holds_object or right.holds_object:  # The operator is overloaded.
         pass_to_unseen(machine, [left, right], node)
     elif isinstance(left.value, Unknown) and symbol not in ("==", "!="):
         show_to_unseen(machine, [right], node)
@@ -287,7 +302,7 @@ def _choice(machine: Machine, node: Node) -> Cell:
     for branch, is_taken_if in (("consequence", True), ("alternative", False)):
         with machine.only_if(holds, test, is_taken_if):
             cell = machine.evaluate(child(node, branch))
-        if not isinstance(cell.value, str | int) or _may_be_written(node):
+        if not isinstance(cell.value, str | int | float) or _may_be_written(node):
             pass_to_unseen(machine, [cell], node)
     return Cell(Unknown(f"it depends on {machine.quote(test)}, which opscan cannot decide"))
 
@@ -309,12 +324,13 @@ def _may_be_written(node: Node) -> bool:
 def _assignment(machine: Machine, node: Node) -> Cell:
     source = machine.evaluate(child(node, "right"))
     target = machine.evaluate(child(node, "left"))
+    symbol = operators.symbol_of(node)
     if isinstance(target.value, HostObject):
-        return machine.host.call_method(target, Call("operator=", [source], node, node)) or skip(machine, node)
+        call = Call(f"operator{symbol}", [source], node, node)
+        return machine.host.call_method(target, call) or skip(machine, node)
     if isinstance(target.value, Record) or target.is_invalid:
         pass_to_unseen(machine, [target, source], node)
         return target
-    symbol = operators.symbol_of(node)
     is_own_pointer = symbol == "=" and target.type.pointer
     if isinstance(target.value, Unknown) and not is_own_pointer:
         show_to_unseen(machine, [source], node)
@@ -336,6 +352,8 @@ def _increment_or_decrement(machine: Machine, node: Node) -> Cell:
 
 def _store(machine: Machine, target: Cell, source: Cell, at: Node) -> None:
     value = convert(machine, _type_of_variable(target), source, at)
+    if isinstance(value, float) and isinstance(target.value, int):
+        value = Unknown("opscan does not know the type of the variable that takes a fraction")
     if isinstance(target.value, Items):  # References to its elements would go on seeing the old ones.
         machine.invalidate(Cell(target.value), f"the list is replaced on {machine.where(at)}")
     machine.assign(target, value, at)

@@ -41,14 +41,14 @@ class Host(Protocol):
     def declares(self, type: Type) -> bool:
         """Whether a type is a class or an enum of the library."""
 
-    def claim_name(self, node: Node) -> Cell | None:
-        """The value of a name, asked before the source's declarations are searched."""
+    def claim(self, node: Node) -> Cell | None:
+        """The value of a name or of a list in braces, asked before the evaluator looks at it."""
 
     def constant(self, name: Name) -> Value | None:
         """The value of a name that the source does not declare."""
 
     def create(self, type: Type, arguments: Sequence[Cell], at: Node) -> Value | None:
-        """The value of `Type(arguments)`, for a class of the library."""
+        """The value of `Type(arguments)`, for a class or an enum of the library."""
 
     def call_function(self, call: Call) -> Cell | None:
         """The result of a call by a plain name that the source does not declare."""
@@ -57,7 +57,7 @@ class Host(Protocol):
         """The result of a method of anything but a `Record`. An assignment is `operator=`."""
 
     def call_base_method(self, receiver: Cell, record: Record, call: Call) -> Cell:
-        """The result of a method that a record inherits from `base_class`."""
+        """The result of a method that a record inherits from `base_class`, or of that constructor."""
 
     # Code that is not followed
 
@@ -76,5 +76,5 @@ class Host(Protocol):
     def report(self, node: Node, message: str) -> None:
         """Takes a problem with code that may have the effect."""
 
-    def report_row(self, row: int, message: str) -> None:
+    def report_unanswerable(self, row: int, message: str) -> None:
         """Takes a problem with the source itself, such as a header that is missing."""

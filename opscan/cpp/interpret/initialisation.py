@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from opscan.cpp.interpret import containers
 from opscan.cpp.interpret.copying import copy, copy_record
+from opscan.cpp.interpret.floats import Single
 from opscan.cpp.interpret.machine import Machine
 from opscan.cpp.interpret.type_lookup import lineage, resolve
 from opscan.cpp.interpret.unfollowed_code import pass_to_unseen
@@ -14,6 +15,8 @@ from opscan.cpp.interpret.values import (
     Closure,
     Constant,
     CString,
+    EnumValue,
+    HostObject,
     Items,
     Overloads,
     Pointer,
@@ -21,7 +24,6 @@ from opscan.cpp.interpret.values import (
     Unknown,
     Value,
     is_braced,
-    is_watched,
 )
 from opscan.cpp.parse import syntax, types
 from opscan.cpp.parse.program import Class
@@ -31,7 +33,8 @@ from opscan.cpp.preprocess.conditions import Open
 from opscan.cpp.preprocess.integers import Unsigned
 
 INITIALIZER_LIST = Type(("initializer_list",))
-_LONGEST_PADDING = 1024
+LONGEST_FILL = 16_384  # The most elements that a count may ask for.
+_WIDE_RANGES = {"int64_t": range(-(2**63), 2**63), "uint64_t": range(2**64), "uint32_t": range(2**32)}
 _UNSIGNED = frozenset({"unsigned", "size_t", "uint32_t", "uint64_t"})
 
 
@@ -48,7 +51,7 @@ def initialise(machine: Machine, declarator: Declarator, at: Node, is_static: bo
         cell = bind(machine, declared, machine.evaluate(initial), at)
     if declarator.size is not None and isinstance(cell.value, Items):
         size = machine.evaluate(declarator.size).value
-        cell.value = _padded(machine, cell.value, size, at)
+        cell.value = padded(machine, cell.value, size, at)
     return cell
 
 
@@ -102,9 +105,9 @@ def _needs_temporary(machine: Machine, reference: Type, cls: Class | None, sourc
         return not _has_known_constructor(machine, reference)
     if isinstance(value, CString) and reference.name in types.STRINGS:
         return True
-    if isinstance(value, int) and reference.const and reference.name not in ("auto", source.type.name):
+    if isinstance(value, int | float) and reference.const and reference.name not in ("auto", source.type.name):
         return True
-    if cls is not None and not reference.pointer and isinstance(value, str | int | Constant):
+    if cls is not None and not reference.pointer and isinstance(value, str | int | float | Constant):
         return True
     return is_braced(value)
 
@@ -133,7 +136,7 @@ def make(machine: Machine, declared: Type, arguments: Sequence[Cell], at: Node) 
     is_copy = isinstance(only, Record) and only.cls is cls
     if cls is not None and not resolved.pointer and not is_copy:
         return machine.construct(cls, resolved, arguments, at)
-    if name in machine.host.classes and (created := machine.host.create(resolved, arguments, at)):
+    if not is_braced(only) and (created := _create(machine, resolved, arguments, at)) is not None:
         return created
     if not arguments:
         return _empty(machine, resolved, at)
@@ -143,11 +146,31 @@ def make(machine: Machine, declared: Type, arguments: Sequence[Cell], at: Node) 
         elements = containers.listed_elements(arguments)
         if elements is not None:
             return _container(machine, resolved, elements, at)
+    if name in containers.RESIZABLE and len(arguments) <= 2 and isinstance(arguments[0].value, int):
+        return _repeated(machine, resolved, arguments, at)
     if len(arguments) == 1 and (name not in types.CONTAINERS or isinstance(only, Items | Unknown)):
         return convert(machine, declared, arguments[0], at)
     if name not in types.STRINGS | types.CONTAINERS:
         pass_to_unseen(machine, arguments, at)
     return Unknown(f"opscan does not follow {excerpt(at)}")
+
+
+def _create(machine: Machine, resolved: Type, arguments: Sequence[Cell], at: Node) -> Value | None:
+    """Asks the host for a value, if the type is one of its own."""
+    host = machine.host
+    if resolved.pointer or not (resolved.name in host.classes or resolved.name in host.enums):
+        return None
+    return host.create(resolved, arguments, at)
+
+
+def _repeated(machine: Machine, container: Type, arguments: Sequence[Cell], at: Node) -> Value:
+    """The value of `std::vector<T>(count, value)`, where the value may be left out."""
+    count = arguments[0].value
+    if not isinstance(count, int) or not 0 <= count <= LONGEST_FILL:
+        return Unknown(f"opscan does not follow a list as long as that of {excerpt(at)}")
+    if len(arguments) > 1:
+        return _container(machine, container, [arguments[1]] * count, at)
+    return padded(machine, Items([], container), count, at)
 
 
 def _empty(machine: Machine, resolved: Type, at: Node) -> Value:
@@ -159,6 +182,8 @@ def _empty(machine: Machine, resolved: Type, at: Node) -> Value:
         return _container(machine, resolved, [], at)
     if resolved.name == "bool" or resolved.name in types.INTEGER_RANGES:
         return 0
+    if resolved.name in types.FLOATS:
+        return _to_float(resolved.name, 0)
     return Unknown(f"opscan does not know the type {resolved.name}")
 
 
@@ -183,9 +208,11 @@ def convert(machine: Machine, declared: Type, source: Cell, at: Node) -> Value:
     if name == "bool":
         return machine.truth(value)
     if name in types.FLOATS:
-        return Unknown("it is not a whole number")
-    if name in types.INTEGER_RANGES and isinstance(value, int | Constant):
+        return _to_float(name, value)
+    if name in types.INTEGER_RANGES and isinstance(value, int | float | Constant):
         return _to_integer(name, value)
+    if (created := _create(machine, target, [source], at)) is not None:
+        return created
     if name in types.CONTAINERS and isinstance(value, Items):
         container = target if target.arguments else value.type
         return _container(machine, container, value.cells, at)
@@ -224,12 +251,19 @@ def _to_string(machine: Machine, name: str, source: Cell, at: Node) -> Value:
     return Unknown(f"{excerpt(at)} makes a string of another type")
 
 
-def _to_integer(name: str, value: int | Constant) -> Value:
-    if isinstance(value, Constant) or int(value) not in types.INTEGER_RANGES[name]:
+def _to_integer(name: str, value: int | float | Constant) -> Value:
+    allowed = _WIDE_RANGES.get(name) or types.INTEGER_RANGES[name]
+    if isinstance(value, Constant) or not allowed.start <= value < allowed.stop:
         return Unknown(f"opscan does not know its value as {name}")
     if name in _UNSIGNED:
         return Unsigned(value)
     return int(value)
+
+
+def _to_float(name: str, value: Value) -> Value:
+    if not isinstance(value, int | float) or (isinstance(value, int) and abs(value) >= 2**64):
+        return value if isinstance(value, Open | Unknown) else Unknown("it is not a number")
+    return Single(value) if name == "float" else float(value)
 
 
 def _to_unknown_type(machine: Machine, target: Type, source: Cell, at: Node) -> Value:
@@ -239,7 +273,7 @@ def _to_unknown_type(machine: Machine, target: Type, source: Cell, at: Node) -> 
         pass_to_unseen(machine, [source], at)
         return Unknown(f"opscan does not know the type {target.name}")
     # The type may be an enum, but also a class whose constructor opscan cannot see.
-    gives_access = is_watched(value) or isinstance(value, Pointer | Record | Closure | Overloads)
+    gives_access = isinstance(value, HostObject | Pointer | Record | Closure | Overloads)
     if gives_access and not _has_known_constructor(machine, target):
         pass_to_unseen(machine, [source], at)
     return copy(machine, value)
@@ -252,7 +286,9 @@ def _from_braces(machine: Machine, target: Type, cells: list[Cell], at: Node) ->
         if isinstance(only, Items) and containers.is_whole_list(machine, target, only):
             cells = only.cells
         if containers.starts_with_count(machine, target, cells):
-            return Unknown(f"opscan does not follow {excerpt(at)}")
+            return _repeated(machine, target, cells, at)
+        if containers.is_iterator_pair(machine, target, cells):
+            return make(machine, target, cells, at)
         return _container(machine, target, cells, at)
     if target.name == "auto":
         # `auto x{1}` is a number, but `auto x = {1}` is a list.
@@ -279,12 +315,26 @@ def _container(machine: Machine, container: Type, sources: Sequence[Cell], at: N
     if containers.omits_braces(machine, element, sources):
         pass_to_unseen(machine, sources, at)
         return Unknown("opscan does not follow a table whose rows have no braces")
-    items = Items([bind(machine, element, source, at) for source in sources], container)
+    items = Items(bind_all(machine, element, sources, at), container)
     if name == "array" and len(container.arguments) > 1:
-        return _padded(machine, items, _template_number(machine, container.argument(1)), at)
+        return padded(machine, items, _template_number(machine, container.argument(1)), at)
     if name in containers.KEYED:
         return containers.sorted_by_key(items)
     return items
+
+
+def bind_all(machine: Machine, element: Type, sources: Sequence[Cell], at: Node) -> list[Cell]:
+    """The elements of a container. Long lists hold enumerators, which need no conversion."""
+    resolved = resolve(machine, element).type
+    enum = None if resolved.reference else resolved.name
+    cells = []
+    for source in sources:
+        value = source.value
+        if isinstance(value, EnumValue) and value.enum == enum:
+            cells.append(Cell(value, resolved, resolved.const))
+        else:
+            cells.append(bind(machine, element, source, at))
+    return cells
 
 
 def _tuple(machine: Machine, container: Type, sources: Sequence[Cell], at: Node) -> Value:
@@ -304,11 +354,12 @@ def _template_number(machine: Machine, argument: Type) -> Value:
     return machine.evaluate(parsed.named_children[0]).value
 
 
-def _padded(machine: Machine, items: Items, size: Value, at: Node) -> Value:
+def padded(machine: Machine, items: Items, size: Value, at: Node) -> Value:
     """An array that is filled up to its declared size with default values."""
-    if not isinstance(size, int) or not 0 <= size - len(items.cells) <= _LONGEST_PADDING:
+    if not isinstance(size, int) or not 0 <= size - len(items.cells) <= LONGEST_FILL:
         return Unknown("opscan does not know the length of the array")
     element = items.type.argument(0)
+    machine.steps.spend(size - len(items.cells))
     for _ in range(size - len(items.cells)):
         items.cells.append(Cell(make(machine, element, [], at), element))
     return items

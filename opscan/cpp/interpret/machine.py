@@ -294,9 +294,12 @@ class Machine(ABC):
         """The number of places in the source that have written while in doubt."""
         return len(self._doubtful_writes)
 
+    def note_write(self) -> None:
+        self._write_count += 1
+
     def assign(self, cell: Cell, value: Value, at: Node) -> None:
         self.require_unconditional()
-        self._write_count += 1
+        self.note_write()
         if self._doubts:
             self._doubtful_writes.add(at.id)
             reason = f"it is changed on {self.where(at)} only if {self.doubt}"

@@ -34,7 +34,7 @@ def is_macro_style(name: str) -> bool:
 
 def value_of(machine: Machine, node: Node) -> Cell:
     """Evaluates an expression that is a name."""
-    if claimed := machine.host.claim_name(node):
+    if claimed := machine.host.claim(node):
         return claimed
     name = syntax.name_of(node)
     return find(machine, name) or Cell(_undeclared_value(machine, name))

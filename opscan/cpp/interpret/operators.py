@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from opscan.cpp.interpret import floats
 from opscan.cpp.interpret.values import Closure, Constant, CString, Overloads, Pointer, Unknown, Value
 from opscan.cpp.parse.syntax import child
 from opscan.cpp.preprocess import integers
@@ -20,8 +21,8 @@ def symbol_of(operation: Node) -> str:
 def truth(value: Value, decisions: Decisions, condition: Condition) -> Truth:
     if isinstance(value, int | Open | Unknown):
         return integers.truth(value, decisions, condition)
-    if value is None:
-        return False
+    if value is None or isinstance(value, float):
+        return bool(value)
     if isinstance(value, CString | Pointer | Closure | Overloads):
         return True
     return Unknown("opscan does not know its truth")
@@ -30,12 +31,16 @@ def truth(value: Value, decisions: Decisions, condition: Condition) -> Truth:
 def unary(symbol: str, value: Value) -> Value:
     if isinstance(value, int | Open | Unknown):
         return integers.unary(symbol, value)
+    if isinstance(value, float):
+        return floats.unary(symbol, value)
     return integers.not_followed(symbol)
 
 
 def binary(symbol: str, left: Value, right: Value) -> Value:
     if isinstance(left, int) and isinstance(right, int):
         return integers.binary(symbol, left, right)
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        return floats.binary(symbol, left, right)
     if isinstance(left, Unknown):
         return left
     if isinstance(right, Unknown):

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from opscan.cpp.interpret.machine import Machine
 from opscan.cpp.interpret.type_lookup import resolve
-from opscan.cpp.interpret.values import Cell, Constant, CString, HostObject, Items, Pointer, Record, Value
+from opscan.cpp.interpret.values import Cell, Constant, CString, EnumValue, HostObject, Items, Pointer, Record, Value
 from opscan.cpp.parse import types
 from opscan.cpp.parse.program import Function, signature_of
 from opscan.cpp.parse.types import Type
@@ -78,9 +78,20 @@ def _fit(machine: Machine, declared: Type, value: Value) -> _Fit:
         return _Fit.EXACT
     host = machine.host
     is_known_type = parameter.name in types.BUILT_IN | host.classes | host.enums
+    if _holds_other_enum(machine, parameter, value):
+        return _Fit.NONE
     if cls is not None or not is_known_type or _may_convert(machine, parameter, value):
         return _Fit.POSSIBLE
     return _Fit.NONE
+
+
+def _holds_other_enum(machine: Machine, parameter: Type, value: Value) -> bool:
+    """Whether the parameter is a list of one of the host's enums, and the argument a list of another."""
+    if parameter.name not in types.SEQUENCES or not isinstance(value, Items) or not value.cells:
+        return False
+    wanted = resolve(machine, parameter.argument(0)).type.name
+    given = value.cells[0].value
+    return wanted in machine.host.enums and isinstance(given, EnumValue) and given.enum != wanted
 
 
 def _is_exact(parameter: Type, value: Value) -> bool:
@@ -88,7 +99,7 @@ def _is_exact(parameter: Type, value: Value) -> bool:
         return parameter.pointer and parameter.name == "char"
     if isinstance(value, str):
         return parameter.name == "string"
-    if isinstance(value, Constant):
+    if isinstance(value, Constant | EnumValue):
         return parameter.name == value.enum
     if isinstance(value, Items) and value.is_braced:
         return parameter.name == "initializer_list"
@@ -101,7 +112,7 @@ def _may_convert(machine: Machine, parameter: Type, value: Value) -> bool:
         return not parameter.pointer and (name in types.STRINGS or name == "bool")
     if isinstance(value, str):
         return name in types.STRINGS
-    if isinstance(value, Constant):
+    if isinstance(value, Constant | EnumValue | float):
         return name in _NUMBERS and not parameter.pointer
     if isinstance(value, int):
         return name in _NUMBERS or (parameter.pointer and value == 0)

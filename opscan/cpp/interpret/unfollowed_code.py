@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from opscan.cpp.interpret.machine import Jump, Machine
-from opscan.cpp.interpret.values import Cell, Unknown, code_of, is_watched, reachable
+from opscan.cpp.interpret.values import Cell, Unknown, code_of, host_object_of, is_watched, reachable
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.syntax import excerpt
 from opscan.cpp.text.literals import words
@@ -45,10 +45,13 @@ def pass_to_unseen(machine: Machine, arguments: Iterable[Cell], at: Node) -> Non
 
 
 def show_to_unseen(machine: Machine, cells: Iterable[Cell], at: Node) -> None:
-    """The values, but not the variables, may reach unseen code. That matters only for watched objects."""
+    """The values, but not the variables, may reach unseen code. That matters only for the host's objects."""
     for cell in cells:
-        if any(is_watched(part.value) for part in reachable(cell)):
+        host_objects = [found for part in reachable(cell) if (found := host_object_of(part.value))]
+        if any(host_object.is_watched for host_object in host_objects):
             pass_to_unseen(machine, [cell], at)
+        for host_object in host_objects:
+            host_object.invalidate(f"{machine.quote(at)} may change it")
 
 
 def may_have_effect(machine: Machine, node: Node) -> bool:

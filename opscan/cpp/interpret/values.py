@@ -25,8 +25,14 @@ class CString(str):
     __slots__ = ()
 
 
+class EnumValue(int):
+    """A value of an enum of the host's library."""
+
+    enum: str
+
+
 class Constant(NamedTuple):
-    """An enumerator of the host's library."""
+    """An enumerator of the host's library whose number is not known."""
 
     enum: str
     name: str
@@ -180,7 +186,7 @@ class Overloads:
         self.template_arguments = template_arguments
 
 
-Scalar = str | int | None | Constant | Open | Unknown
+Scalar = str | int | float | None | Constant | Open | Unknown
 Value = Scalar | Items | Pointer | Record | HostObject | Closure | Overloads
 
 

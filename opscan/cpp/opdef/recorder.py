@@ -8,8 +8,6 @@ from opscan.cpp.preprocess.conditions import Condition
 from opscan.cpp.preprocess.unit import Unit
 from opscan.facts import Problem, Step
 
-_HINT_ADVICE = "a comment `// opscan: socs=...` on the call can give the answer"
-
 
 class Rows(NamedTuple):
     first: int
@@ -40,16 +38,20 @@ class Recorder:
         self._unit = unit
         self.is_extension = is_extension  # In an extension module, making a config for a SoC registers it.
         self.type = ""  # The definition that is being constructed.
+        self.advice = "; a comment `// opscan: socs=...` on the call can give the answer"
+        self.ai_core_users: set[str] = set()  # The types whose constructors call `AICore()`.
         self.calls: dict[Call, Condition] = {}
         self.problems: dict[Problem, None] = {}
         self._repeats: Counter[Call] = Counter()
 
     def decided(
         self, rows: Rows, condition: Condition, kind: str, name: str, helpers: Sequence[HelperCall] = ()
-    ) -> None:
+    ) -> list[Call]:
         """Records a registration, or what a comment on it says instead. `helpers` are outermost first."""
-        if not self._apply_hint(rows, condition, helpers):
-            self._record(rows.first, condition, kind, name, helpers)
+        hinted = self._apply_hint(rows, condition, helpers)
+        if hinted is not None:
+            return hinted
+        return [self._record(rows.first, condition, kind, name, helpers)]
 
     def undecided(
         self,
@@ -58,8 +60,8 @@ class Recorder:
         message: str,
         helpers: Sequence[HelperCall] = (),
         chain_start: int | None = None,
-    ) -> None:
-        """Records a problem, unless a comment answers it.
+    ) -> list[Call]:
+        """Records a problem, unless a comment answers it. Returns the registrations that the comment gives.
 
         The comment may be on these rows, where their chain of calls starts, or on a helper's call.
         """
@@ -68,33 +70,37 @@ class Recorder:
             places.append(Rows(chain_start, chain_start))
         places += [helper.rows for helper in reversed(helpers)]
         # A comment cannot answer for a type that was not found.
-        has_owner = bool(self.type) or self.is_extension
-        if has_owner and any(self._apply_hint(place, condition, helpers) for place in places):
-            return
-        self.problem(rows.first, f"{message}; {_HINT_ADVICE}")
+        if not self.type and not self.is_extension:
+            self.problem(rows.first, message)
+            return []
+        for place in places:
+            if (hinted := self._apply_hint(place, condition, helpers)) is not None:
+                return hinted
+        self.problem(rows.first, message + self.advice)
+        return []
 
     def problem(self, row: int, message: str) -> None:
         self.problems[Problem(*self._unit.place(row), message)] = None
 
-    def _apply_hint(self, rows: Rows, condition: Condition, helpers: Sequence[HelperCall]) -> bool:
-        """Records what a comment on these rows says. Returns whether there is one."""
+    def _apply_hint(self, rows: Rows, condition: Condition, helpers: Sequence[HelperCall]) -> list[Call] | None:
+        """Records what a comment on these rows says. Returns None if there is no comment."""
         if not self._unit.hints:
-            return False
+            return None
         for row in range(rows.first, rows.last + 1):
             names = self._unit.hints.get(self._unit.place(row))
             if names is not None:
-                for name in names:
-                    self._record(row, condition, "hint", name, helpers)
-                return True
-        return False
+                return [self._record(row, condition, "hint", name, helpers) for name in names]
+        return None
 
-    def _record(self, row: int, condition: Condition, kind: str, name: str, helpers: Sequence[HelperCall]) -> None:
+    def _record(self, row: int, condition: Condition, kind: str, name: str, helpers: Sequence[HelperCall]) -> Call:
         file, line = self._unit.place(row)
         call = Call(self.type, name, kind, file, line, self._route(row, helpers), repeat=0)
         repeat = self._repeats[call]
         self._repeats[call] += 1
+        call = call._replace(repeat=repeat)
         if not repeat or kind != "hint":
-            self.calls[call._replace(repeat=repeat)] = condition
+            self.calls[call] = condition
+        return call
 
     def _route(self, row: int, helpers: Sequence[HelperCall]) -> tuple[Step, ...]:
         """The macros and helpers through which the call on this row is reached."""

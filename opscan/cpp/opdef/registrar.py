@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from opscan.cpp.interpret.host import Call
 from opscan.cpp.interpret.machine import Machine
-from opscan.cpp.interpret.values import Constant, Unknown, Value, unknown_from
-from opscan.cpp.opdef import sdk
+from opscan.cpp.interpret.values import Cell, Constant, Unknown, Value, unknown_from
+from opscan.cpp.opdef import recorder, sdk
 from opscan.cpp.opdef.recorder import HelperCall, Recorder, Rows
 from opscan.cpp.opdef.sdk_objects import CORE
 from opscan.cpp.parse import syntax
@@ -26,8 +26,10 @@ class Registrar:
         self.machine = machine
         self.recorder = Recorder(machine.unit, is_extension)
 
-    def register(self, call: Call, core: Value, kind: Kind, target: Value) -> None:
-        """Records a call that registers the SoC or arch `target` with `core`."""
+    def register(
+        self, call: Call, core: Value, kind: Kind, target: Value, config: Cell | None = None
+    ) -> list[recorder.Call]:
+        """Records a call that registers the SoC or arch `target` with `core`. Only signatures need the config."""
         machine = self.machine
         rows = Rows(syntax.row(call.name_node), syntax.last_row(call.node))
         name = _name_of(target, kind)
@@ -40,16 +42,18 @@ class Registrar:
         elif machine.doubt:
             message = f"cannot tell whether this call registers {name}: it runs only if {machine.doubt}"
         else:
-            self.recorder.decided(rows, machine.condition, kind, name, self._helpers())
-            return
+            return self.recorder.decided(rows, machine.condition, kind, name, self._helpers())
         chain_start = syntax.row(call.node)
-        self.recorder.undecided(rows, machine.condition, message, self._helpers(), chain_start)
+        return self.recorder.undecided(rows, machine.condition, message, self._helpers(), chain_start)
 
     def report(self, node: Node, message: str) -> None:
-        """Records a problem, unless a comment gives the answer."""
-        self.recorder.undecided(rows_of(node), self.machine.condition, message, self._helpers())
+        self.report_rows(rows_of(node), message)
 
-    def report_row(self, row: int, message: str) -> None:
+    def report_rows(self, rows: Rows, message: str) -> list[recorder.Call]:
+        """Records a problem, or else the registrations that a comment gives in its place."""
+        return self.recorder.undecided(rows, self.machine.condition, message, self._helpers())
+
+    def report_unanswerable(self, row: int, message: str) -> None:
         """Records a problem that no comment can answer."""
         self.recorder.problem(row, message)
 

@@ -5,9 +5,12 @@ import re
 DEFINITION_BASE = "OpDef"
 CORE_CLASS = "OpAICoreDef"
 CONFIG_CLASS = "OpAICoreConfig"
+PARAMETER_CLASS = "OpParamDef"
+ATTRIBUTE_CLASS = "OpAttrDef"
 ARCH_HELPER = "ArchConfigHelper"
 ARCH_TYPE = "NpuArch"
 CORE_ACCESSOR = "AICore"
+OPERATOR_NAMESPACE = "ops"
 GRAPH_NAMESPACE = "ge"  # It holds the data types and formats.
 
 OP_ADD = "OP_ADD"
@@ -34,6 +37,10 @@ SOC_OR_ARCH = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# The name of a macro that only logs or checks.
+DIAGNOSTIC_MACRO = re.compile(r"LOG[DIWE]?(?![A-Z])|PRINT|ASSERT|CHECK|UNUSED")
+# The only ways to an input, output or attribute.
+PART_ACCESSORS = frozenset({"Input", "Output", "Attr"})
 # Methods that describe inputs, outputs, attributes and configs, and cannot register.
 DESCRIBING_METHOD = re.compile(r"Input|Output|Attr|ExtendCfgInfo|\w+Flag")
 
@@ -42,11 +49,6 @@ _HEADER_DIRS = frozenset(
     {"acl", "aclnn", "ascendc", "base", "err", "error", "exe_graph", "graph", "hccl", "log", "op_common", "opdev"}
     | {"platform", "register", "runtime", "tiling", "toolchain", "util"}
 )
-
-
-def is_definition_method(name: str) -> bool:
-    """Whether a definition's call of this name is surely one of the SDK's."""
-    return name == CORE_ACCESSOR or bool(DESCRIBING_METHOD.fullmatch(name))
 
 
 def declares_registry(header: str) -> bool:

@@ -1,6 +1,7 @@
 """Plugs the SDK into the evaluator, to find the SoCs that a unit registers."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -10,7 +11,7 @@ from opscan.cpp.interpret.host import Call
 from opscan.cpp.interpret.interpreter import Interpreter
 from opscan.cpp.interpret.unfollowed_code import show_to_unseen
 from opscan.cpp.interpret.values import Cell, Constant, HostObject, Record, Unknown, Value
-from opscan.cpp.opdef import sdk, sdk_calls, unknown_macros
+from opscan.cpp.opdef import recorder, sdk, sdk_calls, unknown_macros
 from opscan.cpp.opdef.registrar import Registrar
 from opscan.cpp.opdef.sdk_objects import CORE, UNTRACKED, Definition
 from opscan.cpp.parse import syntax
@@ -23,6 +24,16 @@ from opscan.cpp.preprocess.unit import Unit
 
 LIBRARY_NAMES = LibraryNames(sdk.CLASSES, sdk.ARCH_CONSTANT, sdk.FILE_SCOPE_MACROS)
 _MEANS_TO_REGISTER = sdk.REGISTERING_WORDS | {sdk.CORE_ACCESSOR, BARE_THIS}
+
+
+class ConfigMacro(NamedTuple):
+    """A `REGISTER_OP_AICORE_CONFIG(type, soc, function)`."""
+
+    code: Loose
+    type: str
+    soc: str
+    function: str
+    function_row: int
 
 
 def can_register(program: Program, code: str) -> bool:
@@ -52,13 +63,29 @@ class SdkHost(Registrar):
         super().__init__(Interpreter(program, unit, decisions, self, steps, step_budget), is_extension)
         self._pruned_names = pruned_names
 
-    def new_definition(self) -> Definition:
+    # The two macros at file scope
+
+    def begin_definition(self, name: str, row: int) -> Definition:
+        """Returns the `OpDef` part of the object that the OP_ADD on this row makes."""
+        self.recorder.type = name
         return Definition()
 
-    def declares(self, type: Type) -> bool:
-        return type.path[0] == sdk.GRAPH_NAMESPACE or type.name in self.classes
+    def end_definition(self) -> None:
+        """The constructor has returned."""
 
-    def claim_name(self, node: Node) -> Cell | None:
+    def run_config_macro(self, macro: ConfigMacro) -> list[recorder.Call]:
+        self.recorder.type = macro.type
+        rows = recorder.Rows(macro.code.row, macro.code.last_row)
+        return self.recorder.decided(rows, self.machine.condition, "soc", macro.soc)
+
+    # The evaluator's hooks
+
+    def declares(self, type: Type) -> bool:
+        return type.path[0] == sdk.GRAPH_NAMESPACE or type.name in self.classes | self.enums
+
+    def claim(self, node: Node) -> Cell | None:
+        if node.type == "initializer_list":
+            return None
         # Lists of data types hold these by the hundred, so they skip the search.
         namespace, _, word = syntax.text(node).partition("::")
         is_shadowed = word in self.machine.program.values
@@ -74,7 +101,7 @@ class SdkHost(Registrar):
         if word not in self._pruned_names:
             return None
         if name_lookup.find(self.machine, name) is not None:
-            self.report_row(syntax.row(node), f"cannot tell which {word} this is")
+            self.report_unanswerable(syntax.row(node), f"cannot tell which {word} this is")
         return Cell(Unknown(f"the declaration of {word} was left out"))
 
     def constant(self, name: Name) -> Value | None:
@@ -96,7 +123,7 @@ class SdkHost(Registrar):
         if handler := sdk_calls.CALLS.get(call.name):
             return handler(self, Unknown("it is called on no object"), call)
         frame = self.machine.frame
-        if frame.this and frame.record and sdk.is_definition_method(call.name):
+        if frame.this and frame.record and sdk_calls.is_definition_method(call.name):
             return self.call_base_method(frame.this, frame.record, call)
         return None
 
@@ -107,7 +134,8 @@ class SdkHost(Registrar):
             return result
         if value is CORE:
             # Its other methods only take note of a function, and return the same object.
-            return None if call.name == "operator=" else receiver
+            is_unknown = call.name.startswith("operator") or name_lookup.is_macro_style(call.name)
+            return None if is_unknown else receiver
         if value is UNTRACKED or (isinstance(value, Unknown) and self._only_describes(call.name)):
             show_to_unseen(self.machine, call.arguments, call.node)
             return Cell(value)
@@ -120,8 +148,7 @@ class SdkHost(Registrar):
         handler = sdk_calls.DEFINITION_METHODS.get(call.name)
         if handler and (result := handler(self, record, call)):
             return result
-        if call.name != self.base_class:
-            unknown_macros.check_method(self.machine, record.cls, call)
+        unknown_macros.check_method(self.machine, record.cls, call)
         return Cell(UNTRACKED)
 
     def may_have_effect(self, code: str) -> bool:

@@ -20,6 +20,9 @@ class Definition(HostObject):
     class_name = sdk.DEFINITION_BASE
     is_watched = True
 
+    def __init__(self) -> None:
+        self.name: str | None = None  # The string that the constructor passes to `OpDef`, if it is known.
+
 
 class Untracked(HostObject):
     """An object whose content does not matter to the question, such as a config to the SoCs."""

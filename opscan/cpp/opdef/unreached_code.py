@@ -9,7 +9,7 @@ from opscan.cpp.interpret.machine import Machine
 from opscan.cpp.interpret.type_lookup import derives_from_host
 from opscan.cpp.opdef import sdk
 from opscan.cpp.opdef.recorder import Rows
-from opscan.cpp.opdef.sdk_host import SdkHost, can_register
+from opscan.cpp.opdef.sdk_host import SdkHost
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.program import Class, Function, Loose, Program
 
@@ -27,7 +27,8 @@ def check_unreached_code(host: SdkHost, loose_code: Sequence[Loose], added_types
     for loose in loose_code:
         machine.steps.spend(0)  # This only checks the clock.
         if message := _loose_code_problem(machine, loose, unused_types):
-            host.recorder.undecided(Rows(loose.row, loose.last_row), machine.unit.condition(loose.row), message)
+            machine.start_under(machine.unit.condition(loose.row))
+            host.report_rows(Rows(loose.row, loose.last_row), message)
     for variable in program.variables():
         if unused_types and (mentioned := variable.words & unused_types):
             message = f"{min(mentioned)} is made here without {sdk.OP_ADD}, which opscan does not follow"
@@ -50,7 +51,7 @@ def _is_unused_definition(machine: Machine, cls: Class) -> bool:
 
 def _loose_code_problem(machine: Machine, loose: Loose, unused_types: set[str]) -> str | None:
     is_in_class = loose.scope in machine.program.classes
-    if loose.words & sdk.REGISTERING_WORDS or (is_in_class and can_register(machine.program, loose.code)):
+    if loose.words & sdk.REGISTERING_WORDS or (is_in_class and machine.host.may_have_effect(loose.code)):
         return "this code has a syntax error or an unknown macro, and may register SoCs"
     if mentioned := loose.words & unused_types:
         return f"{min(mentioned)} is a definition without {sdk.OP_ADD}, and this code may stand for one"
