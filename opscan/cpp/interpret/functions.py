@@ -116,7 +116,8 @@ def run_body(machine: Machine, body: Node, returns: Type) -> Cell:
         return unknown
     for row, header in machine.unit.missing_headers:
         if syntax.row(body) < row <= syntax.last_row(body):
-            machine.host.report_unanswerable(syntax.row(body), f'this function includes "{header}", which was not found')
+            message = f'this function includes "{header}", which was not found'
+            machine.host.report_unanswerable(syntax.row(body), message)
     machine.execute(body)
     result = machine.frame.result
     may_have_returned_earlier = machine.land(earlier_doubts, Jump.RETURN)

@@ -28,6 +28,7 @@ class CString(str):
 class EnumValue(int):
     """A value of an enum of the host's library."""
 
+    __slots__ = ()
     enum: str
 
 

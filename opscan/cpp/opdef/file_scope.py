@@ -72,6 +72,9 @@ def run_unit(host: SdkHost) -> list[TypeMention]:
     machine.start_under(())
     if host.recorder.is_extension:
         _run_extension(host)
+    # Outside the constructors, a comment can give SoCs only if it is clear whose they are.
+    if len({mention.name for mention in mentions}) > 1:
+        host.recorder.type = ""
     check_unreached_code(host, other_code, {path[-1] for path, _ in op_adds})
     return mentions
 

@@ -17,6 +17,7 @@ OP_ADD = "OP_ADD"
 BY_NAME = "AddConfig"
 BY_ARCH = "AddConfigByArch"
 AT_FILE_SCOPE = "REGISTER_OP_AICORE_CONFIG"
+PROTOTYPE_MACRO = "REG_OP"  # It declares an operator to the graph engine, and registers no SoC.
 ARCH_HELPER_HEADER = "op_common/op_host/util/op_arch_helper.h"
 
 FILE_SCOPE_MACROS = frozenset({OP_ADD, AT_FILE_SCOPE})

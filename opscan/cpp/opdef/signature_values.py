@@ -28,7 +28,7 @@ class SdkEnumerator(enums.Enumerator, EnumValue):
 
 
 def _enumerators_by_path() -> dict[tuple[str, ...], SdkEnumerator]:
-    paths = {}
+    paths: dict[tuple[str, ...], SdkEnumerator] = {}
     for enum, members in enums.ENUMS.items():
         for name, number in members.items():
             enumerator = SdkEnumerator(number, enum)

@@ -53,7 +53,7 @@ def _loose_code_problem(machine: Machine, loose: Loose, unused_types: set[str]) 
     is_in_class = loose.scope in machine.program.classes
     if loose.words & sdk.REGISTERING_WORDS or (is_in_class and machine.host.may_have_effect(loose.code)):
         return "this code has a syntax error or an unknown macro, and may register SoCs"
-    if mentioned := loose.words & unused_types:
+    if sdk.PROTOTYPE_MACRO not in loose.words and (mentioned := loose.words & unused_types):
         return f"{min(mentioned)} is a definition without {sdk.OP_ADD}, and this code may stand for one"
     if is_in_class or not loose.is_broken:
         return _missing_macro_problem(machine, loose.code)
