@@ -42,7 +42,13 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
 def run(host: SdkHost) -> Found:
     unit = host.machine.unit
     places = {(mention.name, mention.is_op_add): unit.place(mention.row) for mention in run_unit(host)}
-    return Found(places, host.recorder.calls, host.recorder.problems, unit.headers)
+    return Found(
+        places,
+        host.recorder.calls,
+        host.recorder.problems,
+        unit.headers,
+        ai_core_users=frozenset(host.recorder.ai_core_users),
+    )
 
 
 def failure(error: Exception, unit: Unit, decisions: Decisions, host: SdkHost | None) -> Found:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from opscan import limits
 from opscan.cpp.opdef import evaluation, sdk
-from opscan.cpp.opdef.found import Found, _arch_and_socs, apply_table
+from opscan.cpp.opdef.found import Found, apply_table, arch_and_socs
 from opscan.cpp.opdef.sdk_host import LIBRARY_NAMES
 from opscan.cpp.opdef.signature.resolve import Registered, resolve
 from opscan.cpp.opdef.signature_host import ConfigAtCall, Constructed, SignatureHost
@@ -100,7 +100,7 @@ def _replay(
     """A registration replaces each earlier one of its SoC that cannot run without it."""
     for registration in registrations:
         needed = set(registration.condition) - set(given)
-        _, socs = _arch_and_socs(registration.call, table)
+        _, socs = arch_and_socs(registration.call, table)
         for soc in socs:
             kept = [earlier for earlier in candidates[soc] if not needed <= set(earlier.condition)]
             candidates[soc] = [*kept, registration]
