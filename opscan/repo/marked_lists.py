@@ -13,9 +13,11 @@ from opscan import cmake
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
 from opscan.repo.list_statements import Element, Statement, read_statements
+from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
 from opscan.socs import SocTable
 from opscan.tree import Unreadable, patterns
+from opscan.tree.paths import is_within
 
 _MARK = re.compile(r"opscan\s*:\s*build", re.IGNORECASE)  # loose, so that a misspelt marker is reported
 _MARKER = re.compile(r"opscan:\s*builds\s*=\s*(?P<socs>[\w-]+(?:\s*[,;]\s*[\w-]+)*)")
@@ -27,6 +29,7 @@ _REFERENCE = re.compile(
     """,
     re.VERBOSE,
 )
+_EVERY_OPERATOR = "ALL"
 _EXAMPLE = "`# opscan: builds=ascend950`"
 
 
@@ -43,18 +46,6 @@ class MarkedList(NamedTuple):
     names: tuple[ListedName, ...]
 
 
-class UnknownSoc(NamedTuple):
-    """A name in a marker that the SoC table lacks."""
-
-    name: str
-    file: str
-    line: int
-
-    def as_problem(self) -> Problem:
-        message = f'this marker names "{self.name}", which is not a known SoC; `opscan socs` lists them'
-        return Problem(self.file, self.line, message)
-
-
 class MarkedLists:
     """All marked lists of a repository. Without `[ci] list-files` there are none, and nothing is read."""
 
@@ -62,15 +53,10 @@ class MarkedLists:
         self._repository = repository
         self.files: list[str] = []  # those that have a marker, or should have one
         self.lists: list[MarkedList] = []
-        self.unknown_socs: list[UnknownSoc] = []
-        self.unreadable: list[Problem] = []  # files and lists of which some names may be missing
+        self.problems: list[Problem] = []  # why the lists may be incomplete
+        self._operators: dict[tuple[str, bool], list[Operator]] = {}
         for pattern in repository.config.ci.list_files:
             self._read_matching(pattern)
-
-    @property
-    def problems(self) -> list[Problem]:
-        """Why the lists may be incomplete."""
-        return [*self.unreadable, *(soc.as_problem() for soc in self.unknown_socs)]
 
     @property
     def socs(self) -> list[str]:
@@ -80,6 +66,43 @@ class MarkedLists:
     def names_for(self, soc: str) -> list[ListedName]:
         """The names in all lists for a SoC."""
         return [name for marked in self.lists if marked.soc == soc for name in marked.names]
+
+    def operators_for(self, soc: str, experimental: bool = False) -> list[Operator]:
+        """The operators of one tree that the lists for a SoC name, each once."""
+        found = {}
+        for listed in self.names_for(soc):
+            for operator in self._operators_in_tree(listed.name, experimental):
+                found[operator.path, operator.name] = operator
+        return list(found.values())
+
+    def operators_named(self, name: str) -> list[Operator]:
+        """The operators that a name in a list stands for. The built-in tree goes first."""
+        return self._operators_in_tree(name, False) or self._operators_in_tree(name, True)
+
+    def mentions_of(self, operator: Operator, soc: str) -> list[ListedName]:
+        """Where the lists for a SoC name an operator. It does not look up the other names."""
+        spellings = {operator.name, self._repository.builds.name_of(operator), *operator.types}
+        mentions = []
+        for listed in self.names_for(soc):
+            may_mean_it = listed.name in spellings or "/" in listed.name or listed.name.upper() == _EVERY_OPERATOR
+            if may_mean_it and operator in self.operators_named(listed.name):
+                mentions.append(listed)
+        return mentions
+
+    def leaves_out(self, operator: Operator, soc: str) -> bool:
+        """Whether the operator's build has lists, and none of them has it built for the SoC."""
+        builds = self._repository.builds
+        has_lists = any(is_within(operator.path, builds.of(marked.file).directory) for marked in self.lists)
+        return has_lists and not operator.is_experimental and not self.mentions_of(operator, soc)
+
+    def _operators_in_tree(self, name: str, experimental: bool) -> list[Operator]:
+        if (name, experimental) not in self._operators:
+            found = self._repository.lookup(name, experimental)
+            if not found and name.upper() == _EVERY_OPERATOR:
+                found = self._repository.operators(experimental)
+            in_tree = [operator for operator in found if operator.is_experimental == experimental]
+            self._operators[name, experimental] = in_tree
+        return self._operators[name, experimental]
 
     def _read_matching(self, pattern: str) -> None:
         tree = self._repository.tree
@@ -95,7 +118,7 @@ class MarkedLists:
         if not marked:
             lack = f"no file with a marker such as {_EXAMPLE}" if matching else "no file"
             message = f"ci.list-files has {pattern!r}, which matches {lack}"
-            self.unreadable.append(Problem(CONFIG_FILE, self._line_in_config(), message))
+            self.problems.append(Problem(CONFIG_FILE, self._line_in_config(), message))
 
     def _may_have_marker(self, file: str) -> bool:
         """A pattern may also match documents that show a marker, and files that are not text."""
@@ -119,30 +142,30 @@ class MarkedLists:
         try:
             source = _ListFile(file, self._repository.tree.text(file))
         except Unreadable as error:
-            self.unreadable.append(Problem(file, 1, str(error)))
+            self.problems.append(Problem(file, 1, str(error)))
             return
         except cmake.CMakeSyntaxError as error:
-            self.unreadable.append(Problem(file, error.line, str(error)))
+            self.problems.append(Problem(file, error.line, str(error)))
             return
         if not source.markers:
             message = f"ci.list-files names this file, but no comment such as {_EXAMPLE} marks a list in it"
-            self.unreadable.append(Problem(file, 1, message))
+            self.problems.append(Problem(file, 1, message))
         for line, comment in source.markers.items():
             self._take_marker(source, line, comment)
 
     def _take_marker(self, source: "_ListFile", line: int, comment: str) -> None:
         marker = _MARKER.search(comment)
         if marker is None:
-            self.unreadable.append(Problem(source.file, line, f"this marker names no SoC in the form {_EXAMPLE}"))
+            self.problems.append(Problem(source.file, line, f"this marker names no SoC in the form {_EXAMPLE}"))
             return
         socs: list[str] = []
         for typed in re.findall(r"[\w-]+", marker["socs"]):
             meant = _socs_meant(typed, self._repository.table)
             socs += meant
             if not meant:
-                self.unknown_socs.append(UnknownSoc(typed, source.file, line))
+                self.problems.append(Problem(source.file, line, _unknown_soc(typed, self._repository.table)))
         names, problems = source.list_below(line)
-        self.unreadable += [problem for problem in problems if problem not in self.unreadable]
+        self.problems += [problem for problem in problems if problem not in self.problems]
         self.lists += [MarkedList(soc, source.file, line, tuple(names)) for soc in dict.fromkeys(socs)]
 
 
@@ -150,6 +173,13 @@ def _socs_meant(typed: str, table: SocTable) -> tuple[str, ...]:
     if soc := table.find_soc(typed):
         return (soc,)
     return table.socs_of(typed.lower())
+
+
+def _unknown_soc(typed: str, table: SocTable) -> str:
+    message = f'this marker names "{typed}", which is not a known SoC'
+    if suggestions := table.suggest(typed):
+        return f"{message}; did you mean {' or '.join(suggestions)}?"
+    return f"{message}; write one that `opscan socs` lists"
 
 
 class _ListFile:
