@@ -66,16 +66,18 @@ class Baseline(NamedTuple):
                 left.append(finding)
         return left
 
-    def unused_by(self, findings: Iterable[Finding]) -> list[tuple[Entry, int]]:
-        """The entries that accept none of the findings, each with its line."""
+    def unused_by(self, findings: Iterable[Finding]) -> "Baseline":
+        """The entries that accept none of the findings."""
         spare = Counter(map(Entry.of, findings))
-        unused = []
+        entries = []
+        lines = []
         for entry, line in zip(self.entries, self.lines, strict=True):
             if spare[entry]:
                 spare[entry] -= 1
             else:
-                unused.append((entry, line))
-        return unused
+                entries.append(entry)
+                lines.append(line)
+        return Baseline(self.file, entries, lines)
 
 
 def load(tree: Tree, configured: str, given: str | None, target: str | None) -> Baseline:

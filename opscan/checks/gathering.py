@@ -4,12 +4,12 @@ import os
 from typing import NamedTuple
 
 from opscan.checks import rules, suppressions
+from opscan.checks.cmake_calls import cmake_files
 from opscan.checks.finding import Extent, Finding
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
 from opscan.repo import OperatorDir, Repository
-from opscan.repo.operator_cmake import cmake_files
 from opscan.repo.readme import README
 from opscan.tree.paths import is_within, join
 
@@ -21,9 +21,9 @@ class Gathered(NamedTuple):
 
 
 class _Checked(NamedTuple):
-    """What one operator directory gave."""
+    """What one operator directory gave, or the files that serve many operators."""
 
-    directory: str
+    directory: str  # empty for those files
     findings: list[Finding]
     comments: list[Suppression]
 
@@ -33,18 +33,18 @@ def gather(repository: Repository, scope: Scope, selection: Selection) -> Gather
     comments: dict[Suppression, str] = {}
     operators = 0
     sources = 0
+    shared_files: tuple[str, ...] = ()
     if not all(rule.pack for rule in selection.active):
         # A repository that uses packs may have directories that only look like those of operators.
         operators = sum(bool(operator.scans) or not selection.has_packs for operator in scope.operators)
-        for checked in _check_directories(repository, scope, selection):
+        shared_files = _shared_files(repository, scope)
+        in_directories = _check_directories(repository, scope, selection)
+        for checked in (*in_directories, _check_shared_files(repository, scope, selection)):
             findings += checked.findings
             for comment in checked.comments:
-                if is_within(comment.file, checked.directory):
+                if checked.directory and is_within(comment.file, checked.directory):
                     comments[comment] = checked.directory
                 comments.setdefault(comment, "")
-        for rule, check in rules.FOR_SHARED_FILES.items():
-            if _must_run(rule.name, selection):
-                findings += check(repository, scope)
     if selection.pack_rules:
         from opscan.checks.packs.applying import apply
 
@@ -52,15 +52,21 @@ def gather(repository: Repository, scope: Scope, selection: Selection) -> Gather
         findings += applied.findings
         comments = dict.fromkeys(applied.comments, "") | comments
         sources = applied.sources
-    return Gathered(findings, comments, Extent(operators, sources, _shared_files(repository, scope)))
+    return Gathered(findings, comments, Extent(operators, sources, shared_files))
 
 
-def _must_run(rule: str, selection: Selection) -> bool:
-    return selection.is_active(rule) or rule in rules.OBSTACLES
+def _check_shared_files(repository: Repository, scope: Scope, selection: Selection) -> _Checked:
+    found: set[Finding] = set()
+    for rule, check in rules.FOR_SHARED_FILES.items():
+        if selection.runs(rule):
+            found.update(check(repository, scope))
+    files = {finding.file for finding in found} | set(filter(scope.checks_file, scope.marked_lists.files))
+    comments = [comment for file in files for comment in suppressions.read(repository.tree, file)]
+    return _Checked("", list(found), comments)
 
 
 def _check_directories(repository: Repository, scope: Scope, selection: Selection) -> list[_Checked]:
-    checks = [check for rule, check in rules.FOR_OPERATORS.items() if _must_run(rule.name, selection)]
+    checks = [check for rule, check in rules.FOR_OPERATORS.items() if selection.runs(rule)]
 
     def check_directory(directory: OperatorDir) -> _Checked:
         found: set[Finding] = set()
@@ -80,7 +86,7 @@ def _check_directories(repository: Repository, scope: Scope, selection: Selectio
 
 def _commented_files(repository: Repository, scope: Scope, directory: OperatorDir) -> set[str]:
     """The files in which a rule for this directory could report something."""
-    files = {*cmake_files(directory.path), join(directory.path, README)}
+    files = {*cmake_files(repository, directory), join(directory.path, README)}
     for operator in repository.operators_in(directory):
         if not scope.leaves_out(operator.path):
             for scan in operator.scans:
@@ -89,5 +95,6 @@ def _commented_files(repository: Repository, scope: Scope, directory: OperatorDi
 
 
 def _shared_files(repository: Repository, scope: Scope) -> tuple[str, ...]:
-    files = [file for file in scope.kernel_options if scope.checks_file(file) and repository.tree.exists(file)]
+    shared = (*scope.kernel_options, *scope.marked_lists.files)
+    files = [file for file in shared if scope.checks_file(file) and repository.tree.exists(file)]
     return tuple(dict.fromkeys(map(os.path.basename, files)))

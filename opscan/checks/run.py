@@ -1,14 +1,14 @@
 """One run of `opscan check`: gathers the findings, then sets aside those that the repository has accepted."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.checks import baseline, gathering, rules, suppressions
 from opscan.checks.baseline import Baseline, Entry
 from opscan.checks.finding import Finding, Spot
-from opscan.checks.rules import malformed_file
-from opscan.checks.scope import Scope, directory_of_operator
+from opscan.checks.rules import malformed_file, shadows_operator
+from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
 from opscan.errors import nearest
@@ -21,17 +21,20 @@ class Outcome(NamedTuple):
     findings: list[Finding]  # what is left to report, in order
     problems: list[Problem]  # what hindered the selected rules, where the rule that reports it was not selected
     in_baseline: int  # how many findings the baseline accepted
+    in_base: int  # how many were set aside because the merge base has them too
 
 
 class Run:
     def __init__(self, repository: Repository, selection: Selection, scope: Scope) -> None:
-        self._selection = selection
-        self._scope = scope
+        self.repository = repository
+        self.selection = selection
+        self.scope = scope
         gathered = gathering.gather(repository, scope, selection)
         self.extent = gathered.extent
-        self._hindered = {
-            _home(finding.file, finding.operator) for finding in gathered.findings if finding.rule in rules.OBSTACLES
-        }
+        self._obstacles: dict[str, set[str]] = {}  # the names of their rules, by the place that they hinder
+        for finding in gathered.findings:
+            if finding.rule in rules.OBSTACLES:
+                self._obstacles.setdefault(self._home(finding.file, finding.operator), set()).add(finding.rule)
         self._findings: list[Finding] = []
         self._unselected_obstacles: list[Finding] = []
         suppressed = {comment.spot for comment in gathered.comments}
@@ -45,12 +48,28 @@ class Run:
         found_at = {finding.spot for finding in gathered.findings}
         self._about_comments = list(self._unused_comments(gathered.comments, found_at))
 
-    def outcome(self, accepted: Baseline) -> Outcome:
-        left = accepted.subtract_from(self._findings)
-        findings = [*left, *self._about_comments, *self._unused_entries(accepted)]
-        obstacles = accepted.subtract_from(self._unselected_obstacles)
-        problems = [Problem(finding.file, finding.line, finding.message) for finding in obstacles]
-        return Outcome(sorted(findings, key=_order), problems, len(self._findings) - len(left))
+    def all_findings(self, accepted: Baseline) -> list[Finding]:
+        """All that this run may report, with the findings that the baseline accepts."""
+        return [*self._findings, *self._unselected_obstacles, *self._about_comments, *self._unused_entries(accepted)]
+
+    def outcome(self, accepted: Baseline, inherited: Sequence[Finding] = ()) -> Outcome:
+        """What is left after the baseline, and after those of `all_findings` that are inherited."""
+        new = _without(self.all_findings(accepted), inherited)
+        left = accepted.unused_by(inherited).subtract_from(new)
+        findings = []
+        problems = []
+        for finding in sorted(left, key=_order):
+            if self.selection.is_active(finding.rule):
+                findings.append(finding)
+            else:
+                problems.append(Problem(finding.file, finding.line, finding.message))
+        if self.selection.runs(shadows_operator.RULE):
+            problems += shadows_operator.hindrances(self.scope)
+        in_baseline = self._count_selected(new) - len(findings)
+        return Outcome(findings, problems, in_baseline, self._count_selected(inherited))
+
+    def _count_selected(self, findings: Iterable[Finding]) -> int:
+        return sum(self.selection.is_active(finding.rule) for finding in findings)
 
     def renewed(self, old: Baseline) -> list[Entry]:
         """The entries for this run's findings, and the old entries that it could not judge."""
@@ -60,21 +79,36 @@ class Run:
 
     def _covers(self, entry: Entry) -> bool:
         """Whether this run would have found what the entry stands for."""
-        if not self._selection.applies(entry.rule, entry.file, entry.operator):
+        if not self.selection.applies(entry.rule, entry.file, entry.operator):
             return False
-        if _home(entry.file, entry.operator) in self._hindered and entry.rule not in rules.OBSTACLES:
+        if self._is_hindered(entry) or self.repository.layout.is_vendored(entry.operator or "."):
             return False
         if entry.operator:
-            return self._scope.has_operator(entry.operator)
-        is_about_source = entry.rule == malformed_file.RULE.name and entry.file != KERNEL_OPTIONS
-        if is_about_source and not self._selection.pack_rules:
+            return self.scope.has_operator(entry.operator)
+        is_about_source = entry.rule == malformed_file.RULE.name and not entry.file.endswith(KERNEL_OPTIONS)
+        if is_about_source and not self.selection.pack_rules:
             return False
-        return self._scope.has_file(entry.file)
+        return self.scope.has_file(entry.file)
+
+    def _is_hindered(self, entry: Entry) -> bool:
+        if entry.rule in rules.ABOUT_LISTS and self.scope.marked_lists.problems:
+            return True
+        obstacles = self._obstacles.get(self._home(entry.file, entry.operator), set()) - {entry.rule}
+        if self.selection.rules[entry.rule].pack:
+            return bool(obstacles)
+        return any(entry.rule in rules.OBSTACLES[obstacle] for obstacle in obstacles)
+
+    def _home(self, file: str, operator: str | None) -> str:
+        """The operator directory of a finding, or its file if it has no operator."""
+        if operator:
+            return self.scope.directory_of_operator(operator)
+        return file
 
     def _unused_entries(self, accepted: Baseline) -> Iterator[Finding]:
-        if not self._selection.applies(baseline.RULE.name, accepted.file):
+        if not self.selection.applies(baseline.RULE.name, accepted.file):
             return
-        for entry, line in accepted.unused_by(self._findings):
+        unused = accepted.unused_by(self._findings)
+        for entry, line in zip(unused.entries, unused.lines, strict=True):
             if self._covers(entry):
                 about = f" for {entry.subject}" if entry.subject else ""
                 message = f"{entry.file} no longer has this {entry.rule} finding{about}; delete the entry"
@@ -82,7 +116,7 @@ class Run:
 
     def _unused_comments(self, comments: Mapping[Suppression, str], found_at: set[Spot]) -> Iterator[Finding]:
         for comment, directory in comments.items():
-            if comment.spot in found_at or not self._selection.applies(suppressions.RULE.name, comment.file):
+            if comment.spot in found_at or not self.selection.applies(suppressions.RULE.name, comment.file):
                 continue
             if message := self._why_unused(comment, directory):
                 yield suppressions.RULE.at(comment.file, comment.line, message, comment.rule, directory or None)
@@ -91,28 +125,25 @@ class Run:
         """None if this run cannot tell that the comment is of no use."""
         if not comment.rule:
             return "this comment names no rule, so it suppresses nothing; write `opscan: ignore=RULE`"
-        rule = self._selection.rules.get(comment.rule)
+        rule = self.selection.rules.get(comment.rule)
         if rule is None:
-            if comment.rule in self._selection.known:
+            if comment.rule in self.selection.known:
                 return None
             message = f"there is no rule {comment.rule}, so this comment suppresses nothing"
-            if similar := nearest(comment.rule, self._selection.known):
+            if similar := nearest(comment.rule, self.selection.known):
                 message += f"; did you mean {similar[0]}?"
             return message
         if rule.pack:
             directory = ""
-        elif not (directory or self._scope.is_whole):
+        elif not (directory or self.scope.is_whole):
             return None  # a header outside the operator may need the comment for another operator
         if not self._covers(Entry(rule.name, comment.file, directory, "")):
             return None
         return f"line {comment.target} has no {comment.rule} finding; remove the comment, or move it to its line"
 
 
-def _home(file: str, operator: str | None) -> str:
-    """The operator directory of a finding, or its file if it has no operator."""
-    if operator:
-        return directory_of_operator(operator)
-    return file
+def _without(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:
+    return list((Counter(findings) - Counter(others)).elements())
 
 
 def _order(finding: Finding) -> tuple[str, int, str, str, str]:

@@ -1,20 +1,22 @@
 """The part of a repository that one run checks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from opscan.facts import Problem
-from opscan.repo import HOST_DIR, Operator, OperatorDir, Repository
+from opscan.repo import Operator, OperatorDir, Repository
 from opscan.repo.kernel_configs import KERNEL_OPTIONS, KernelOptions, Malformed, read_kernel_options
+from opscan.repo.marked_lists import MarkedLists
 from opscan.tree import patterns
 from opscan.tree.paths import parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
 class Scope:
-    def __init__(self, repository: Repository, paths: Iterable[str]) -> None:
+    def __init__(self, repository: Repository, paths: Iterable[str], against: Sequence[Repository] = ()) -> None:
         """The paths start at the root, and "." is the whole repository."""
         self._repository = repository
+        self.against = against  # other repositories, whose operators are installed beside these
         self._given = frozenset(paths)
         self.paths = sorted(self._given)
         self.is_whole = "." in self._given
@@ -39,6 +41,8 @@ class Scope:
             for directory in repository.layout.walk():
                 if self.has_file(directory.path) and (not directory.is_tentative or repository.operators_in(directory)):
                     found.add(directory)
+            hidden = [problem for problem in repository.gaps.in_tree(None) if self.checks_file(problem.file)]
+            repository.layout.problems.update(dict.fromkeys(hidden))
         return found
 
     def _find_left_out(self) -> set[str]:
@@ -78,7 +82,19 @@ class Scope:
         """Like `has_file`. An operator is also in scope if any file of its directory was given."""
         if self.has_file(path):
             return True
-        return directory_of_operator(path) in self._directory_paths and not self.leaves_out(path)
+        return self.directory_of_operator(path) in self._directory_paths and not self.leaves_out(path)
+
+    def directory_of_operator(self, path: str) -> str:
+        """An operator of a flat project has the path of its file. It need not exist."""
+        names = path.split("/")
+        for index, name in enumerate(names[:-1]):
+            if name in self._repository.layout.host_names:
+                return "/".join(names[:index]) or "."
+        return path
+
+    @cached_property
+    def marked_lists(self) -> MarkedLists:
+        return MarkedLists(self._repository)
 
     @cached_property
     def kernel_options(self) -> dict[str, list[KernelOptions] | Problem]:
@@ -86,19 +102,31 @@ class Scope:
 
         They are all of its entries if the file was given, and else those for the operators in scope.
         """
-        types = {name for operator in self.operators for name in operator.types}
-        is_given = self.checks_file(KERNEL_OPTIONS)
-        if not (types or is_given):
-            return {}
-        try:
-            entries = read_kernel_options(self._repository.tree)
-        except Malformed as error:
-            return {KERNEL_OPTIONS: error.problem}
-        return {KERNEL_OPTIONS: [entry for entry in entries if is_given or entry.type in types]}
+        builds = self._repository.builds
+        types: dict[str, set[str]] = {}
+        for operator in self.operators:
+            if operator.types:
+                for file in (KERNEL_OPTIONS, builds.of(operator.directory).kernel_options):
+                    types.setdefault(file, set()).update(operator.types)
+        files = {KERNEL_OPTIONS, *types, *(builds.of(path).kernel_options for path in self.paths)}
+        return {
+            file: self._kernel_options_in(file, types.get(file, set()))
+            for file in sorted(files)
+            if file in types or self.checks_file(file)
+        }
 
-    def operators_for(self, file: str) -> list[Operator]:
-        """The operators to hold against a file that serves many: all if it was given, else those in scope."""
-        if self.checks_file(file) and not self.is_whole:
+    def _kernel_options_in(self, file: str, types: set[str]) -> list[KernelOptions] | Problem:
+        try:
+            entries = read_kernel_options(self._repository.tree, file)
+        except Malformed as error:
+            return error.problem
+        if self.checks_file(file):
+            return entries
+        return [entry for entry in entries if entry.type in types]
+
+    def operators_for(self, *files: str) -> list[Operator]:
+        """The operators to hold against files that serve many: all if one was given, else those in scope."""
+        if any(map(self.checks_file, files)) and not self.is_whole:
             return self._repository.operators_of(self._repository.layout.walk())
         return self.operators
 
@@ -109,8 +137,3 @@ def _not_defined_in(files: set[str], operators: list[Operator]) -> set[str]:
     if not files <= {scan.file for operator in meant for scan in operator.scans}:
         return set()
     return {operator.path for operator in operators} - {operator.path for operator in meant}
-
-
-def directory_of_operator(path: str) -> str:
-    """An operator of a flat project has the path of its file, below the project's directory."""
-    return f"/{path}".partition(f"/{HOST_DIR}/")[0][1:] or "."

@@ -6,7 +6,7 @@ from functools import cached_property
 from opscan.checks.finding import Rule
 from opscan.checks.packs import reading
 from opscan.checks.packs.reading import PackRule
-from opscan.checks.rules import BUILT_IN
+from opscan.checks.rules import BUILT_IN, OBSTACLES, RESERVED_NAMES, shadows_operator
 from opscan.config import CONFIG_FILE, CheckConfig
 from opscan.errors import OpscanError, unknown_name
 from opscan.tree import Tree, patterns
@@ -20,11 +20,12 @@ class Selection:
         pack_names: Sequence[str] = (),
         select: Sequence[str] = (),
         ignore: Sequence[str] = (),
+        has_against: bool = False,
     ) -> None:
         self._config = config
         files = [reading.locate(name, tree, tree.root) for name in config.packs]
         files += [reading.locate(name, tree, ".") for name in pack_names]
-        self._pack_rules = reading.load(files, taken=[rule.name for rule in BUILT_IN])
+        self._pack_rules = reading.load(files, taken=RESERVED_NAMES)
         self.rules = {rule.name: rule for rule in BUILT_IN}
         self.rules |= {pack_rule.rule.name: pack_rule.rule for pack_rule in self._pack_rules}
 
@@ -37,6 +38,17 @@ class Selection:
                 raise OpscanError(f"the rule {name} needs its pack; add --pack {self.known[name].pack}")
         self._ignored = set(ignore) | (set(config.ignore) - set(select))
         self._active = set(selected or self.rules) - self._ignored
+        self._drop_idle_rules(selected)
+        if not has_against and self.runs(shadows_operator.RULE):
+            if shadows_operator.RULE.name in select:
+                raise OpscanError(f"the rule {shadows_operator.RULE.name} needs another repository; add --against DIR")
+            self._active.remove(shadows_operator.RULE.name)
+
+    def _drop_idle_rules(self, selected: Sequence[str]) -> None:
+        """What hinders only rules that are turned off is no finding, unless the user has asked for it by name."""
+        for name, hindered in OBSTACLES.items():
+            if name not in selected and self._active.isdisjoint(hindered):
+                self._active.discard(name)
 
     @cached_property
     def known(self) -> dict[str, Rule]:
@@ -71,6 +83,12 @@ class Selection:
 
     def is_active(self, rule: str) -> bool:
         return rule in self._active
+
+    def runs(self, rule: Rule) -> bool:
+        """Whether a built-in rule is active, or must tell what hinders one that is."""
+        if self.rules[rule.name] is not rule:
+            return False  # a pack has taken its name
+        return rule.name in self._active or not self._active.isdisjoint(OBSTACLES.get(rule.name, ()))
 
     def is_ignored(self, rule: str, file: str, operator: str | None = None) -> bool:
         """Whether the user has turned the rule off here, which is more than not having selected it."""

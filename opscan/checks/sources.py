@@ -1,4 +1,4 @@
-"""Where the source spells out what a registration registers, so that a finding points at the line to change."""
+"""The source text around a finding, so that the finding can point at the line to change."""
 
 import re
 from collections.abc import Iterator
@@ -12,10 +12,11 @@ _LONGEST_CALL = 8  # lines
 
 
 class Sources:
-    """The C++ files that one rule quotes. Each is read when a finding first needs it."""
+    """Each file is read when a finding first needs it."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._lines: dict[str, list[str]] = {}
         self._code_lines: dict[str, list[str]] = {}
         self._answered_lines: dict[str, set[int]] = {}
 
@@ -26,8 +27,13 @@ class Sources:
         except Unreadable:
             return ""
 
+    def lines(self, file: str) -> list[str]:
+        if file not in self._lines:
+            self._lines[file] = self.text(file).split("\n")
+        return self._lines[file]
+
     def code_lines(self, file: str) -> list[str]:
-        """The lines without their comments."""
+        """The lines of a C++ file without their comments."""
         if file not in self._code_lines:
             self._code_lines[file] = blank_comments(self.text(file)).split("\n")
         return self._code_lines[file]
@@ -52,10 +58,11 @@ class Sources:
         word = re.compile(rf"(?<!\w){name}(?!\w)", re.IGNORECASE)
         calls: list[Registration | Step] = [registration, *reversed(registration.via)]
         for call in calls:
-            if word.search(statement(self.code_lines(call.file), call.line)):
+            code = "\n".join(statement_lines(self.code_lines(call.file), call.line))
+            if word.search(code.partition(";")[0]):
                 yield call.file, call.line
 
 
-def statement(lines: list[str], line: int) -> str:
-    """The code from the start of a line to the next `;`."""
-    return "\n".join(lines[line - 1 : line - 1 + _LONGEST_CALL]).partition(";")[0]
+def statement_lines(lines: list[str], line: int) -> list[str]:
+    """Enough lines to hold the statement that starts on a line."""
+    return lines[line - 1 : line - 1 + _LONGEST_CALL]

@@ -38,6 +38,8 @@ _MARKDOWN_COMMENT = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_SCRIPT_COMMENT = re.compile(r"(?<!\S)#.*")
+_SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".toml", ".yaml", ".yml")
 
 
 class Suppression(NamedTuple):
@@ -96,4 +98,6 @@ def _comment_spans(file: str, text: str) -> Iterable[tuple[int, int]]:
         return [(comment.start, comment.end) for comment in cmake.comments(text)]
     if file.endswith(".md"):
         return [match.span() for match in _MARKDOWN_COMMENT.finditer(text) if match["comment"]]
+    if file.endswith(_SCRIPT_SUFFIXES) or text.startswith("#!"):
+        return [match.span() for match in _SCRIPT_COMMENT.finditer(text)]
     return comment_spans(text)

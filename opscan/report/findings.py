@@ -1,31 +1,51 @@
 """The output of `opscan check`, for people and for the systems that annotate a change."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from opscan.checks.baseline import Entry
 from opscan.checks.finding import ERROR, WARNING, Extent, Finding, Rule
+from opscan.checks.run import Outcome
 from opscan.report import plain, rules
 from opscan.report.annotations import annotation
+from opscan.tree.local import prefix_from_top
 from opscan.tree.paths import is_within
 from opscan.version import __version__
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _GITLAB_SEVERITIES = {ERROR: "major", WARNING: "minor"}
+# These find a file by its path from the top of the git repository, which may lie above the root.
+_READ_BY_GIT_HOSTS = ("github", "gitlab", "sarif")
 
 
 def described(finding: Finding) -> str:
     """The message, which names the operator where the path does not, as in a shared header."""
-    if is_within(finding.file, finding.operator or "."):
+    if is_within(finding.file, finding.operator or ".") or f" {finding.operator}/" in finding.message:
         return finding.message
     return f"{finding.message} (in {finding.operator})"
+
+
+def formatted(form: str, findings: Sequence[Finding], applied: Sequence[Rule], root: str) -> str:
+    """The report in one of the `FORMATS`."""
+    if form in _READ_BY_GIT_HOSTS:
+        start = prefix_from_top(root)
+        findings = [_seen_from_top(finding, start) for finding in findings]
+    return FORMATS[form](findings, applied)
+
+
+def _seen_from_top(finding: Finding, start: str) -> Finding:
+    operator = finding.operator and os.path.normpath(start + finding.operator)
+    return finding._replace(file=os.path.normpath(start + finding.file), operator=operator)
 
 
 def as_text(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
     lines = []
     for finding in findings:
         line = f"{finding.file}:{finding.line}: {finding.severity}: {described(finding)} [{finding.rule}]"
+        if line.lstrip().startswith("::"):  # in a log of GitHub's, such a path would be a workflow command
+            line = f"./{line}"
         lines.append(plain.printable(line) + "\n")
     return "".join(lines)
 
@@ -45,7 +65,7 @@ def as_github(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
 def as_gitlab(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
     issues = [
         {
-            "description": described(finding),
+            "description": plain.printable(described(finding)),
             "check_name": finding.rule,
             "fingerprint": fingerprint,
             "severity": _GITLAB_SEVERITIES[finding.severity],
@@ -70,8 +90,8 @@ def as_sarif(findings: Sequence[Finding], applied: Sequence[Rule]) -> str:
 def _sarif_rule(rule: Rule) -> dict[str, object]:
     return {
         "id": rule.name,
-        "shortDescription": _sarif_message(rule.summary),
-        "fullDescription": _sarif_message(" ".join((rule.why or rule.summary).split())),
+        "shortDescription": _sarif_message(_one_line(rule.summary)),
+        "fullDescription": _sarif_message(_one_line(rule.why or rule.summary)),
         "help": _sarif_message(rules.explanation(rule)),
         "defaultConfiguration": {"level": rule.severity},
     }
@@ -88,10 +108,15 @@ def _sarif_result(finding: Finding, rule_index: int, fingerprint: str) -> dict[s
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
-        "message": _sarif_message(described(finding)),
+        "message": _sarif_message(plain.printable(described(finding))),
         "locations": [{"physicalLocation": location}],
-        "partialFingerprints": {"opscan/v1": fingerprint},
+        # GitHub reads only the second one.
+        "partialFingerprints": {"opscan/v1": fingerprint, "primaryLocationLineHash": f"{fingerprint[:16]}:1"},
     }
+
+
+def _one_line(text: str) -> str:
+    return plain.printable(" ".join(text.split()))
 
 
 def _sarif_message(text: str) -> dict[str, str]:
@@ -111,15 +136,18 @@ def _with_fingerprints(findings: Sequence[Finding]) -> Iterator[tuple[Finding, s
         yield finding, sha256(identity.encode("utf-8", "backslashreplace")).hexdigest()[:32]
 
 
-def summary(findings: Sequence[Finding], in_baseline: int, extent: Extent) -> str:
+def summary(outcome: Outcome, extent: Extent) -> str:
+    findings = outcome.findings
     errors = [finding for finding in findings if finding.severity == ERROR]
     found = _counts({ERROR: len(errors), WARNING: len(findings) - len(errors)})
     checked = [*_counts({"operator": extent.operators, "source file": extent.sources}), *extent.files]
     if not (checked or found):
         return "opscan: nothing to check: no operator is at these paths, or all are excluded"
     line = f"opscan: {' and '.join(found) or 'no findings'} in {' and '.join(checked) or 'the baseline'}"
-    if in_baseline:
-        line += f", with {in_baseline} more in the baseline"
+    if outcome.in_baseline:
+        line += f", with {outcome.in_baseline} more in the baseline"
+    if outcome.in_base:
+        line += f", with {outcome.in_base} more that the merge base has too"
     if findings:
         worst = (errors or findings)[0]
         line += f"; see `opscan rules {worst.rule}`"

@@ -163,6 +163,57 @@ def test_sarif(tree):
     location = result["locations"][0]["physicalLocation"]
     assert location["artifactLocation"]["uri"] == "%E6%95%B0%20%E5%AD%A6/abs/op_host/abs_def.cpp"
     assert location["region"] == {"startLine": 5}
+    tree.operator("数 学/abs", "\n" + add("{0}"))
+    [moved] = json.loads(tree.output("check", "--format", "sarif", status=1))["runs"][0]["results"]
+    line_hash = "primaryLocationLineHash"
+    assert moved["partialFingerprints"][line_hash] == result["partialFingerprints"][line_hash]
+
+
+def test_reports_for_git_hosts_give_paths_from_the_top(tree):
+    def report(form):
+        return tree.output("check", "--root", "csrc", "--format", form, status=1)
+
+    tree.operator("csrc/math/abs", add("x"))
+    tree.commit()
+    file = "math/abs/op_host/abs_def.cpp"
+    assert report("github").startswith(f"::error file=csrc/{file},")
+    assert "(in " not in report("github")
+    assert json.loads(report("gitlab"))[0]["location"]["path"] == f"csrc/{file}"
+    assert f'"uri": "csrc/{file}"' in report("sarif")
+    assert report("text").startswith(file)
+    assert json.loads(report("json"))["findings"][0]["file"] == file
+
+
+@pytest.mark.parametrize("form", ["text", "json", "github", "gitlab", "sarif"])
+def test_no_format_passes_on_control_characters(tree, form):
+    tree.operator("::error::a\x1b[2J\n\x9b\udc9b/abs", add("\x07\x7f\u202e"))
+    done = tree.run("check", "--format", form)
+    assert "unknown-soc" in done.stdout
+    assert (done.stdout + done.stderr).replace("\n", "").isprintable()
+    assert not done.stdout.startswith("::error::")
+
+
+def test_a_file_may_be_named_like_an_option(faulty):
+    for name in ("-x", "--strict"):
+        faulty.write(name)
+    assert operators(faulty, "-x", "math/abs") == ["math/abs"]
+    faulty.output("check", "nn", "--strict", status=1)
+    assert "No such option" in faulty.error("check", "-y")
+
+
+def test_a_tree_without_any_definition_is_not_passed_as_clean(tree):
+    tree.write("math/abs/op_api/abs.cpp")
+    assert "definition" in tree.error("check")
+    assert tree.output("check", "math/abs") == ""
+
+
+def test_a_sparse_checkout_is_not_passed_as_clean(tree):
+    tree.operator("math/abs", add("ascend950"), cmake="add_modules_sources(DEPENDENCIES relu)")
+    tree.operator("nn/relu", add("ascend95"))
+    tree.commit()
+    tree.git("sparse-checkout", "set", "math")
+    assert "sparse" in tree.error("check", status=3)
+    assert tree.output("check", "math") == ""
 
 
 def test_the_docs_hold_the_text_of_opscan_rules(tree):

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.support.tree import add
+
 RULE = '[[rules]]\nname = "own"\nsummary = "S."\nremedy = "R."\n'
 BANNED = RULE + 'kind = "banned-call"\n'
 
@@ -128,6 +130,13 @@ def test_own_pack(tree):
     lines = tree.lines("check", status=1, cwd="other")
     assert [line.split(": ")[0] for line in lines] == ["src/a.cc:1", "src/a.cc:3"]
     assert "Remedy: R." in tree.output("rules", "own")
+
+
+def test_a_pack_keeps_a_name_that_a_later_built_in_rule_has_too(tree):
+    tree.write("own.toml", BANNED.replace("own", "unknown-dependency") + 'calls = ["dlclose"]')
+    tree.write("a.cc", CALLS[0])
+    tree.operator("math/abs", add("ascend950"), cmake="add_modules_sources(DEPENDENCIES gone)")
+    assert found(tree, pack="own.toml") == ["a.cc:1 unknown-dependency"]
 
 
 @pytest.mark.parametrize(

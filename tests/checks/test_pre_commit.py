@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 import yaml
 
 from tests.support.tree import PROJECT, add
@@ -47,6 +48,16 @@ def test_a_bad_commit_is_stopped(demo):
 
     demo.operator("math/abs", add("ascend950"))
     assert commit().returncode == 0
+
+
+@pytest.mark.parametrize("hook", ["opscan-check"])
+def test_files_may_be_named_like_options(demo, hook):
+    commit = install(demo, hook)
+    for name in ("-x", "-x.cpp", "--write-baseline=lost.cpp", "-DA.h", "--help"):
+        demo.write(name)
+    done = commit()
+    assert done.returncode == 0, done.stderr
+    assert not (demo.root / "lost.cpp").exists()
 
 
 def test_a_commit_that_could_register_by_arch_is_stopped(demo):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.tree import DEMO, FLAT, Tree, add, by_arch, definition
+from tests.support.tree import DEMO, Tree, add, by_arch, definition
 
 OP = "math/abs"
 DEF, CMAKE, README = f"{OP}/op_host/abs_def.cpp", f"{OP}/CMakeLists.txt", f"{OP}/README.md"
@@ -32,6 +32,14 @@ def options(*entries):
     return {OPTIONS: "[\n" + ",\n".join(lines) + "\n]"}
 
 
+def kernel(arguments):
+    return {KERNEL: f"add_kernel_sources({arguments})"}
+
+
+def compile_options(arguments):
+    return {HOST_CMAKE: f"add_ops_compile_options({arguments})"}
+
+
 def readme(*rows):
     return {README: "| 产品 | 是否支持 |\n|---|:-:|\n" + "\n".join(rows)}
 
@@ -46,6 +54,10 @@ def findings(tree, body, files, *arguments):
     return found
 
 
+KERNEL, HOST_CMAKE = f"{OP}/op_kernel/CMakeLists.txt", f"{OP}/op_host/CMakeLists.txt"
+NEG = {"math/neg/op_host/neg_def.cpp": definition(A5, "Neg")}
+IF_CHIP = f"#ifdef CHIP\n{A5}#endif"
+DEFINE = "add_definitions(-DCHIP)"
 ON, OFF = {"auto_sync": True}, {"auto_sync": False}
 HELPER = "void Add(const char* soc) { AICore().AddConfig(soc); }"
 SOC_LIST = 'const char* socs[] = {"ascend95"};\nfor (auto soc : socs) {\nAICore().AddConfig(soc);\n}'
@@ -77,7 +89,7 @@ FAULTS = [
     ("duplicate-registration", A5 + by_arch("DAV_3510"), {}, f"error {DEF}:6", "register the arch first"),
     ("duplicate-registration", by_arch("DAV_3510") * 2, {}, f"error {DEF}:6", "DAV_3510 is registered again"),
     ("duplicate-registration", by_arch("DAV_3510") + A5, {}, f"warning {DEF}:6", "through DAV_3510 at line 5"),
-    ("duplicate-registration", f"{A5}#ifdef X\n{A5}#endif", {}, f"error {DEF}:7", "if defined(X)"),
+    ("duplicate-registration", A5 + IF_CHIP, cmake(after=DEFINE), f"error {DEF}:7", "if defined(CHIP)"),
     ("no-tiling-source", A5, cmake() | ARCH35, f"error {CMAKE}:1", "add it to COMPUTE_UNIT"),
     (
         "no-tiling-source",
@@ -151,6 +163,25 @@ FAULTS = [
         f"warning {README}:4",
         "910b",
     ),
+    ("unknown-soc", A5, kernel("KERNEL_SRC a.cpp COMPUTE_UNITS mc62\nascend905"), f"error {KERNEL}:2", "ascend950"),
+    (
+        "unknown-soc",
+        A5,
+        cmake(before="set(UNITS ascend905)\n", after="add_kernel_sources(COMPUTE_UNITS ${UNITS})"),
+        f"error {CMAKE}:1",
+        "kernel source",
+    ),
+    ("unknown-soc", A5, options(("ascend950 ascend910_95", ON)), f"warning {OPTIONS}:2", "new name"),
+    ("unknown-soc", A5, options(("mc62", {"compile_options": {"mc26": []}})), f"warning {OPTIONS}:2", "mc26"),
+    ("compile-options-type", A5, compile_options("OP_NAME\nabs OPTIONS -O2"), f"warning {HOST_CMAKE}:2", "write Abs"),
+    ("compile-options-type", A5, compile_options("Neg OPTIONS -O2") | NEG, f"warning {HOST_CMAKE}:1", "Neg is no"),
+    (
+        "uncounted-definition",
+        A5,
+        {f"{OP}/op_kernel/old_def.cpp": definition(A2, "Abs")},
+        f"warning {OP}/op_kernel/old_def.cpp:10",
+        "outside math/abs/op_host/",
+    ),
     ("malformed-file", A5, {CMAKE: "\nset(A b\n"} | ARCH35, f"error {CMAKE}:2", "never closed"),
     (
         "malformed-file",
@@ -196,12 +227,43 @@ NORMAL = {
     ),
     "spare key": (A5, cmake("COMPUTE_UNIT ascend950 mc62 TILING_DIR arch35 absent") | ARCH35),
     "hidden key, same directory": (A5, cmake("NPU_ARCH dav_3510 ascend950 TILING_DIR arch35 arch35/") | ARCH35),
-    "exclusive branches": (f"#ifdef X\n{A5}#else\n{A5}#endif", {}),
+    "exclusive branches": (f"#ifdef CHIP\n{A5}#else\n{A5}#endif", cmake(after=DEFINE)),
+    "macro of a category": (IF_CHIP, {"math/CMakeLists.txt": DEFINE}),
+    "macro of the build": (IF_CHIP, {"cmake/flags.cmake": "target_compile_definitions(host PRIVATE CHIP=1)"}),
+    "macro of a script": (IF_CHIP, {"build.sh": "CXXFLAGS=-DCHIP cmake ."}),
+    "macro of an included file": (
+        IF_CHIP,
+        cmake(after="include(../shared/flags.cmake)") | {"math/shared/flags.cmake": DEFINE},
+    ),
+    "macro with a computed name": (f"#ifdef CHIP_A5\n{A5}#endif", cmake(after="add_definitions(-DCHIP_${KIND})")),
+    "macro of the config": (IF_CHIP, {"opscan.toml": 'defines = ["CHIP"]'}),
+    "macro of the compiler": (f"#if defined(__aarch64__) || defined(CHIP)\n{A5}#endif", {}),
+    "macro that turns a SoC off": (f"#ifndef NO_A5\n{A5}#endif", {}),
+    "dependencies": (
+        A5,
+        cmake("DEPENDENCIES neg relu shared math.common")
+        | NEG
+        | {"nn/deep/relu/op_api/a.cpp": "", "random/shared/a.h": "", "math/common/a.h": ""},
+    ),
+    "optional dependency": (A5, cmake(before="set(abs_depends math/gone)\n")),
+    "kernel sources": (A5, kernel("COMPUTE_UNITS ascend950 mc62 $ENV{MORE} OPTIONS -O2 AUTO_SYNC false")),
+    "compile options": (A5, compile_options("OP_NAME Abs COMPUTE_UNIT Ascend950PR_9599 OPTIONS -O2")),
+    "compile options for all": (A5, compile_options("ALL OPTIONS -g")),
+    "definitions that are no fault": (
+        A5,
+        {
+            f"{OP}/{place}": definition("", "Abs")
+            for place in ("op_kernel_aicpu/abs_aicpu_def.cpp", "tests/abs_def.cpp")
+        },
+    ),
     "alternatives": (A5, {f"{OP}/op_host/arch35/abs_def.cpp": definition(A5, "Abs")}),
     "the tree's own SoC": (add("ascend910_55"), {"CMakeLists.txt": 'set(ASCEND_ALL_COMPUTE_UNIT "ascend910_55")'}),
     "tuning data": (A5, {f"{OP}/op_host/config/fuse/abs_runtime_kb.json": "{}\n{}"}),
     "spare binary config": (A5, config("ascend950") | config("ascend950", "abs_old", "Old")),
-    "options that agree": (A5, options(("ascend950", ON), ("ascend950 mc62", ON), ("ascend950", {}), ("gone", OFF))),
+    "options that agree": (
+        A5,
+        options(("ascend950", ON), ("ascend950 mc62", ON), ("ascend950", {}), ("kirinx90", OFF)),
+    ),
     "options that name the SoC": (A5, options(("dav_3510", {"compile_options": {"ascend950": []}}))),
     "README": (A5 + A2, readme("|Ascend 950PR|√|", "|Atlas A3|√|", "|Atlas 200I/500 A2|×|", "<!--\n|Atlas A2|×|\n-->")),
 }
@@ -212,7 +274,7 @@ def test_normal(tree, case):
     assert findings(tree, *NORMAL[case]) == []
 
 
-@pytest.mark.parametrize("root", [DEMO, FLAT])
+@pytest.mark.parametrize("root", sorted(DEMO.parent.iterdir()), ids=lambda root: root.name)
 def test_samples_are_clean(root):
     assert Tree(root).output("check", "--strict") == ""
 
@@ -280,3 +342,14 @@ def test_only_a_glob_is_sure_to_add_the_files_that_it_names(tree):
     assert "[unpaired-tiling-dir]" in tree.output("check")
     tree.write(CMAKE, f"file(STRINGS op_host/arch35/list.cpp S)\n{add_them}")
     assert tree.output("check") == ""
+
+
+def at_file_scope(soc):
+    return f"REGISTER_OP_AICORE_CONFIG(Abs, {soc}, []() {{ return OpAICoreConfig(); }});\n"
+
+
+def test_the_constructor_discards_the_config_of_another_file(tree):
+    extra = f"{OP}/op_host/abs_950.cpp"
+    [found] = findings(tree, A5, {extra: at_file_scope("ascend950")})
+    assert (found["file"], found["line"]) == (extra, 1)
+    assert f"again at {DEF}:5, which discards the config given at line 1" in found["message"]

@@ -4,20 +4,30 @@ A module has its `RULE`, and a function that asks the repository and yields the 
 To add a rule, write such a module and enter it in one of the two tables here.
 """
 
+from collections.abc import Iterable
+
 from opscan.checks import baseline, suppressions
 from opscan.checks.finding import ERROR, Rule
 from opscan.checks.rules import (
     binary_config_name,
     binary_config_type,
+    build_lacks_arch_support,
+    compile_options_type,
     conflicting_kernel_options,
     definition_name,
     duplicate_registration,
+    listed_but_not_registered,
     malformed_file,
+    malformed_list,
     no_tiling_source,
     readme_denies_support,
+    registered_but_not_listed,
     shadowed_tiling_entry,
+    shadows_operator,
     tiling_length_mismatch,
+    uncounted_definition,
     unknown_arch,
+    unknown_listed_operator,
     unknown_soc,
     unpaired_tiling_dir,
     unreachable_kernel_options,
@@ -43,15 +53,62 @@ FOR_OPERATORS = {
     unpaired_tiling_dir.RULE: unpaired_tiling_dir.check,
     unresolved_tiling.RULE: unresolved_tiling.check,
     readme_denies_support.RULE: readme_denies_support.check,
+    compile_options_type.RULE: compile_options_type.check,
+    uncounted_definition.RULE: uncounted_definition.check,
 }
 # Each is called once, with the repository and the scope, for the files that serve many operators.
 FOR_SHARED_FILES = {
     malformed_file.RULE: malformed_file.check_shared,
+    unknown_soc.RULE: unknown_soc.check_shared,
     conflicting_kernel_options.RULE: conflicting_kernel_options.check,
     unreachable_kernel_options.RULE: unreachable_kernel_options.check,
+    malformed_list.RULE: malformed_list.check,
+    unknown_listed_operator.RULE: unknown_listed_operator.check,
+    listed_but_not_registered.RULE: listed_but_not_registered.check,
+    registered_but_not_listed.RULE: registered_but_not_listed.check,
+    shadows_operator.RULE: shadows_operator.check,
+    build_lacks_arch_support.RULE: build_lacks_arch_support.check,
 }
-# Their findings say that other rules could not see everything.
-OBSTACLES = frozenset({unresolved_registration.RULE.name, unresolved_tiling.RULE.name, malformed_file.RULE.name})
 
 _ALL = [*dict.fromkeys([*FOR_OPERATORS, *FOR_SHARED_FILES]), suppressions.RULE, baseline.RULE]
 BUILT_IN: list[Rule] = sorted(_ALL, key=lambda rule: rule.severity != ERROR)
+
+
+def _names(rules: Iterable[Rule]) -> frozenset[str]:
+    return frozenset(rule.name for rule in rules)
+
+
+ABOUT_LISTS = _names([unknown_listed_operator.RULE, listed_but_not_registered.RULE, registered_but_not_listed.RULE])
+
+# A finding of one of these rules says that the rules named with it could not see everything.
+OBSTACLES = {
+    unresolved_registration.RULE.name: _names(BUILT_IN),
+    unresolved_tiling.RULE.name: _names(BUILT_IN),
+    malformed_file.RULE.name: _names(BUILT_IN),
+    malformed_list.RULE.name: ABOUT_LISTS,
+}
+
+# No pack may have a rule of these names. Never add one: a pack that is older than a built-in rule keeps its name.
+RESERVED_NAMES = frozenset(
+    {
+        "binary-config-name",
+        "binary-config-type",
+        "conflicting-kernel-options",
+        "definition-name",
+        "duplicate-registration",
+        "malformed-file",
+        "no-tiling-source",
+        "readme-denies-support",
+        "shadowed-tiling-entry",
+        "tiling-length-mismatch",
+        "unknown-arch",
+        "unknown-soc",
+        "unpaired-tiling-dir",
+        "unreachable-kernel-options",
+        "unresolved-registration",
+        "unresolved-tiling",
+        "unused-baseline-entry",
+        "unused-binary-config",
+        "unused-suppression",
+    }
+)

@@ -1,13 +1,12 @@
 from collections.abc import Iterator
 
+from opscan.checks.binary_configs import config_names, files_for_build
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.repo import Operator, OperatorDir, Repository
 from opscan.repo.kernel_configs import (
     BinaryConfig,
-    Malformed,
-    binary_config_files,
     binary_config_path,
-    read_binary_config,
+    binary_configs,
 )
 
 RULE = Rule(
@@ -22,15 +21,13 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    socs = binary_config_files(repository.layout, directory.path)
+    socs = files_for_build(repository, directory)
+    configs = binary_configs(repository, directory.path)
     for name, operators in _by_config_name(repository.operators_in(directory)).items():
         types = {type_name for operator in operators for type_name in operator.types}
         for soc in socs:
-            try:
-                config = read_binary_config(repository.tree, binary_config_path(directory.path, name, soc))
-            except Malformed:
-                continue
-            if config.type not in types:
+            config = configs.get(binary_config_path(directory.path, name, soc))
+            if isinstance(config, BinaryConfig) and config.type not in types:
                 yield _finding(config, min(types), operators[0])
 
 
@@ -40,7 +37,8 @@ def _by_config_name(operators: list[Operator]) -> dict[str, list[Operator]]:
     by_file: dict[str, list[Operator]] = {}
     by_own_name: dict[str, list[Operator]] = {}
     for operator in defined:
-        by_file.setdefault(operator.build_name, []).append(operator)
+        for name in config_names(operator):
+            by_file.setdefault(name, []).append(operator)
         by_own_name.setdefault(operator.name, []).append(operator)
     return by_file | by_own_name
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.cmake import Word
-from opscan.repo import DEFINITION_SUFFIX, OperatorDir, Repository
+from opscan.repo import DEFINITION_SUFFIX, Operator, OperatorDir, Repository
 from opscan.repo.operator_cmake import OperatorCMake
 
 RULE = Rule(
@@ -11,8 +11,8 @@ RULE = Rule(
     ERROR,
     "The definition's file is not named after the operator's directory.",
     why="""The build looks for `<directory>_def.cpp` to learn an operator's type and SoCs. If there is none, it skips
-    the operator's kernels for every SoC. Flat projects, and a definition that CMake names in `target_sources`, are
-    free to use any name.""",
+    the operator's kernels for every SoC. Any name will do in a build that does not look definitions up in this way, in
+    a flat project, and for a definition that CMake names in `target_sources`.""",
     example="activation/sigmoid_v2/op_host/sigmoid_def.cpp",
     remedy="Rename the file, and `OPTYPE` in `CMakeLists.txt` with it; or rename the directory.",
 )
@@ -23,12 +23,19 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         expected = operator.name + DEFINITION_SUFFIX
         if operator.is_flat or any(os.path.basename(scan.file) == expected for scan in operator.scans):
             continue
+        if not _is_looked_up(repository, operator):
+            continue
         added_by_hand = _added_by_hand(repository.cmake_of(directory.path))
         for definition in operator.definitions:
             name = os.path.basename(definition.file)
             if definition.has_op_add and name not in added_by_hand:
                 message = f"the build looks for {expected}, finds none and skips this operator; rename {name} to that"
                 yield RULE.at(definition.file, definition.line, message, expected, operator.path)
+
+
+def _is_looked_up(repository: Repository, operator: Operator) -> bool:
+    """A tree without build files, such as a copy of one category, is taken for a part of an operator library."""
+    return repository.builds.of(operator.directory).finds_definition_by_directory.value is not False
 
 
 def _added_by_hand(cmake: OperatorCMake) -> set[str]:

@@ -2,6 +2,7 @@ from collections.abc import Iterator, Sequence
 
 from opscan.checks.finding import ERROR, Finding, Rule, place
 from opscan.checks.sources import Sources
+from opscan.cpp.opdef.sdk import AT_FILE_SCOPE
 from opscan.facts import Registration
 from opscan.repo import Operator, OperatorDir, Repository
 
@@ -9,8 +10,10 @@ RULE = Rule(
     "duplicate-registration",
     ERROR,
     "One SoC is registered twice.",
-    why="""The later config replaces the earlier one, so the data types and formats of the first are lost. A SoC that
-    is named after its arch was registered gives only a warning: that is how one SoC gets a config of its own.""",
+    why="""The later config replaces the earlier one, so the data types and formats of the first are lost.
+    `REGISTER_OP_AICORE_CONFIG` takes effect before the constructor, wherever it stands, so its config is the one that
+    is lost. A SoC that is named after its arch was registered gives only a warning, because that is how one SoC gets a
+    config of its own.""",
     example="""this->AICore().AddConfig("ascend950", special);
 ArchConfigHelper::AddConfigByArch(this->AICore(), DAV_3510);  // replaces `special`""",
     remedy="""Remove the call whose config is not wanted. To give one SoC its own config, register the arch first, and
@@ -30,13 +33,13 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 def _runs(operator: Operator) -> Iterator[list[Registration]]:
     """The registrations that run together, in order. Several definitions of one type are alternatives."""
-    from_other_files: list[Registration] = []
+    from_other_files: list[Registration] = []  # these take effect before the constructor's body
     for definition in operator.definitions:
         if not definition.has_op_add:
             from_other_files += definition.registrations
     for definition in operator.definitions:
         if definition.has_op_add:
-            yield [*definition.registrations, *from_other_files]
+            yield [*from_other_files, *definition.registrations]
 
 
 def _repeats(registrations: Sequence[Registration]) -> Iterator[tuple[Registration, Registration]]:
@@ -57,6 +60,8 @@ def _finding(sources: Sources, first: Registration, second: Registration, operat
     earlier = place(*sources.place_of(first), seen_from=file)
     condition = first.condition or second.condition
     when = f" if {condition}" if condition else ""
+    if _is_file_scope_macro(sources, first) and not _is_file_scope_macro(sources, second):
+        return _lost_macro(sources, first, second, operator, when)
     if first.arch and not second.arch:
         message = (
             f"{second.soc} is already registered through {first.arch.upper()} at {earlier}{when}, and this config "
@@ -74,3 +79,26 @@ def _finding(sources: Sources, first: Registration, second: Registration, operat
         advice = "register the arch first, or remove one call"
     message = f"{name} is registered again{how}{when}, which discards the config given at {earlier}; {advice}"
     return RULE.at(file, line, message, name, operator.path)
+
+
+def _is_file_scope_macro(sources: Sources, registration: Registration) -> bool:
+    lines = sources.code_lines(registration.file)
+    return AT_FILE_SCOPE in "".join(lines[registration.line - 1 : registration.line])
+
+
+def _lost_macro(sources: Sources, macro: Registration, call: Registration, operator: Operator, when: str) -> Finding:
+    """A file of its own that has no effect is the place to report, and else the call that replaces its config."""
+    macro_at = sources.place_of(macro)
+    call_at = sources.place_of(call)
+    file, line = call_at if macro_at[0] == call_at[0] else macro_at
+    subject = call.soc
+    how = ""
+    if call.arch:
+        subject = f"{call.soc} after {call.arch}"
+        how = f" through {call.arch.upper()}"
+    message = (
+        f"{call.soc} is registered again{how}{when} at {place(*call_at, seen_from=file)}, which discards the config "
+        f"given at {place(*macro_at, seen_from=file)}, because {AT_FILE_SCOPE} takes effect before the "
+        "constructor; give that config in the constructor, or remove one of the two"
+    )
+    return RULE.at(file, line, message, subject, operator.path)

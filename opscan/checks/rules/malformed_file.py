@@ -4,7 +4,7 @@ from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
 from opscan.facts import Problem
 from opscan.repo import OperatorDir, Repository
-from opscan.repo.kernel_configs import Malformed, binary_config_files, read_binary_config
+from opscan.repo.kernel_configs import binary_configs
 
 RULE = Rule(
     "malformed-file",
@@ -12,19 +12,16 @@ RULE = Rule(
     "A CMake file, a JSON config or a source that a pack needs cannot be read.",
     why="The build stops at such a file or misreads it. The rules that need the file are skipped; the others run.",
     example='{"op_type": "Abs", "op_list": [],}',
-    remedy="Mend the syntax at the line given, and save the file as UTF-8.",
+    remedy="Fix the syntax at the line given, and save the file as UTF-8.",
 )
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     for problem in repository.cmake_of(directory.path).errors:
         yield finding(problem, directory.path)
-    for files in binary_config_files(repository.layout, directory.path).values():
-        for file in files:
-            try:
-                read_binary_config(repository.tree, file)
-            except Malformed as error:
-                yield finding(error.problem, directory.path)
+    for config in binary_configs(repository, directory.path).values():
+        if isinstance(config, Problem):
+            yield finding(config, directory.path)
 
 
 def check_shared(repository: Repository, scope: Scope) -> Iterator[Finding]:
@@ -34,5 +31,5 @@ def check_shared(repository: Repository, scope: Scope) -> Iterator[Finding]:
 
 
 def finding(problem: Problem, operator: str | None = None) -> Finding:
-    message = f"{problem.message}; mend it, as the rules that need this file cannot run"
+    message = f"{problem.message}; fix it, as the rules that need this file cannot run"
     return RULE.at(problem.file, problem.line, message, "", operator)

@@ -2,15 +2,16 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.repo import OperatorDir, Repository
+from opscan.repo.marked_lists import MarkedLists
 from opscan.repo.readme import read_product_table
 
 RULE = Rule(
     "readme-denies-support",
     WARNING,
     "The README marks a registered SoC as unsupported.",
-    why="""Users choose operators by the README's product table, while the build and CI go by the registration. The
-    reverse, a √ with no registration, is normal: another implementation may serve that product. A README whose table
-    is not UTF-8 cannot be judged, and gives this warning too.""",
+    why="""Users choose operators by the README's product table, while the build and CI go by the registration. A × is
+    right if the SoC's marked list leaves the operator out. A √ with no registration is normal, because another
+    implementation may serve that product. A table that is not UTF-8 cannot be judged, and gives this warning too.""",
     example='| <term>Ascend 950PR/Ascend 950DT</term> | × |    beside    AddConfig("ascend950")',
     remedy="Mark the product √, or remove the registration.",
 )
@@ -26,9 +27,9 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             yield RULE.at(*table.problem, "", operator.path)
         for soc, line in table.denials.items():
             calls = [call for call in operator.registrations if call.soc == soc]
-            if calls:
-                message = (
-                    f"this row denies {soc}, but {calls[0].file}:{calls[0].line} registers it, so it is built and "
-                    "shipped; mark it √, or remove the registration"
-                )
-                yield RULE.at(table.file, line, message, soc, operator.path)
+            if not calls or MarkedLists(repository).leaves_out(operator, soc):
+                continue
+            message = f"this row denies {soc}, but {calls[0].file}:{calls[0].line} registers it"
+            if repository.builds.of(directory.path).builds_for_soc.value != "listed":
+                message += ", so it is built and shipped"
+            yield RULE.at(table.file, line, f"{message}; mark it √, or remove the registration", soc, operator.path)

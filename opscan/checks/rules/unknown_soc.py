@@ -1,10 +1,14 @@
 from collections.abc import Iterator
 
+from opscan.checks.binary_configs import files_for_build
+from opscan.checks.cmake_calls import calls_of, words_after
 from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.checks.kernel_options import readable_files
+from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
 from opscan.facts import Registration
 from opscan.repo import OperatorDir, Repository
-from opscan.repo.kernel_configs import binary_config_files
+from opscan.repo.kernel_configs import KernelOptions
 from opscan.socs import SocTable, is_arch_name
 
 RULE = Rule(
@@ -12,12 +16,15 @@ RULE = Rule(
     ERROR,
     "A SoC name is not in the SoC table.",
     why="""The build compares names exactly, and says nothing of one that matches no SoC. A typo or an old name in a
-    registration drops the operator for that chip; in CMake's keys it drops the tiling; as a directory under
-    `op_host/config/` it drops the binary config.""",
+    registration drops the operator for that chip. In CMake's keys it drops the tiling, and in the `COMPUTE_UNITS` of
+    `add_kernel_sources` the kernel's source. As a directory under `op_host/config/` it drops the binary config. In
+    `ascendc_config.json` it drops only the options, so there it is a warning.""",
     example='this->AICore().AddConfig("ascend910_95");  // the old name of ascend950',
     remedy="""Write the name that `opscan socs` lists. If the SoC is real and only the table lacks it, add it to
     `[archs]` or `extra-socs` in `opscan.toml`.""",
 )
+
+_KERNEL_KEYWORDS = ("KERNEL_SRC", "COMPUTE_UNITS", "NPU_ARCH", "SIMPLIFIED_KEY", "AUTO_SYNC", "IMPL_MODE", "OPTIONS")
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
@@ -33,10 +40,39 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             if key.text not in table and not is_arch_name(key.text):
                 message = _message(key.text, "no build picks the tiling directory paired with it", table)
                 yield RULE.at(key.file, key.line, message, key.text, directory.path)
-    for name, files in binary_config_files(repository.layout, directory.path).items():
+    for kernel_call in calls_of("add_kernel_sources", repository, directory):
+        for word in words_after("COMPUTE_UNITS", kernel_call, _KERNEL_KEYWORDS):
+            if word.text not in table and not _is_arch(word.text, table):
+                message = _message(word.text, "no build takes the kernel source and the options of this call", table)
+                yield RULE.at(word.file, word.line, message, word.text, directory.path)
+    for name, files in files_for_build(repository, directory).items():
         if name not in table:
             message = _message(name, f"no build reads the directory config/{name}", table)
             yield RULE.at(files[0], 1, message, name, directory.path)
+
+
+def check_shared(repository: Repository, scope: Scope) -> Iterator[Finding]:
+    """These are warnings, because the kernel is still built, with the default options."""
+    table = repository.table
+    for file, entries in readable_files(scope):
+        for entry in entries:
+            for name in _socs_named(entry):
+                if name not in table and not _is_arch(name, table):
+                    message = _message(name, f"no build takes what this entry sets for {entry.type} there", table)
+                    yield RULE.at(file, entry.line, message, f"{entry.type} {name}").as_warning()
+
+
+def _socs_named(entry: KernelOptions) -> set[str]:
+    names = set(entry.compute_units)
+    for key in ("auto_sync", "compile_options"):
+        by_soc = entry.content.get(key)
+        if isinstance(by_soc, dict):
+            names.update(by_soc)
+    return names
+
+
+def _is_arch(name: str, table: SocTable) -> bool:
+    return bool(table.socs_of(name))
 
 
 def _spelt_at(sources: Sources, registration: Registration) -> tuple[str, int]:

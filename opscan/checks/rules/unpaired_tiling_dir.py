@@ -12,7 +12,8 @@ RULE = Rule(
     WARNING,
     "Tiling for one arch is compiled by hand for every SoC.",
     why="""`target_sources` adds a file to the build for every SoC. Tiling that was written for one arch can then be
-    chosen on another, and the kernel computes wrong results there.""",
+    chosen on another, and the kernel computes wrong results there. The rule is quiet in a build that has no
+    tiling keys.""",
     example="target_sources(${OPHOST_NAME}_tiling_obj PRIVATE op_host/arch35/abs_tiling_arch35.cpp)",
     remedy="""Remove the call, and pair the directory with its SoCs in `add_modules_sources`:
     `COMPUTE_UNIT ascend950 TILING_DIR arch35`.""",
@@ -43,7 +44,8 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         for argument in call.arguments[1:]:
             for source in _certain_texts(tree, argument):
                 match = _ARCH_SOURCE.search(source)
-                if match and ("tiling" in target or "tiling" in os.path.basename(source)):
+                is_tiling = "tiling" in target or "tiling" in os.path.basename(source)
+                if match and is_tiling and repository.builds.of(directory.path).tiling.value in ("keys", None):
                     yield _finding(call, match["directory"], directory)
 
 

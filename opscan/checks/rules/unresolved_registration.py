@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.checks.sources import Sources, statement
+from opscan.checks.sources import Sources, statement_lines
 from opscan.repo import OperatorDir, Repository
 
 RULE = Rule(
@@ -22,11 +22,12 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     sources = Sources(repository.tree)
     for operator in repository.operators_in(directory):
         for problem in operator.problems:
-            subject = _subject(sources.text(problem.file), problem.line)
+            subject = _subject(sources.lines(problem.file), problem.line)
             yield RULE.at(problem.file, problem.line, problem.message, subject, operator.path)
 
 
-def _subject(text: str, line: int) -> str:
+def _subject(lines: list[str], line: int) -> str:
     """The statement without blanks. Baselines hold this text, so the way it is cut must not change."""
-    lines = [content.partition("//")[0] for content in text.split("\n")]
-    return "".join(statement(lines, line).split())[:_LONGEST_SUBJECT]
+    uncut = statement_lines(lines, line)
+    code = "".join(content.partition("//")[0] for content in uncut).partition(";")[0]
+    return "".join(code.split())[:_LONGEST_SUBJECT]

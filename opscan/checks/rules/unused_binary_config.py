@@ -1,15 +1,16 @@
 from collections.abc import Iterator
 
+from opscan.checks.binary_configs import files_for_build
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.repo import OperatorDir, Repository, problems_of
-from opscan.repo.kernel_configs import binary_config_files
 
 RULE = Rule(
     "unused-binary-config",
     WARNING,
     "There is a binary config for a SoC that is not registered.",
     why="""The build skips an operator for a SoC that its definition does not register, so the config has no effect.
-    Often the registration was forgotten.""",
+    Often the registration was forgotten. The rule is quiet in a build that makes kernels wherever it finds a
+    config.""",
     example='op_host/config/ascend310p/abs_binary.json    with no    AddConfig("ascend310p")',
     remedy="Register the SoC, or delete its directory.",
 )
@@ -19,8 +20,11 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     operators = repository.operators_in(directory)
     if problems_of(operators) or not any(operator.scans for operator in operators):
         return
-    for soc, files in binary_config_files(repository.layout, directory.path).items():
+    for soc, files in files_for_build(repository, directory).items():
         if any(soc in operator.socs for operator in operators):
+            continue
+        build = repository.builds.of(directory.path)
+        if soc in repository.table and build.builds_for_soc.value == "registered-or-configured":
             continue
         advice = "register the SoC"
         if soc not in repository.table:

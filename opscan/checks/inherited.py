@@ -1,0 +1,152 @@
+"""Which findings an earlier commit has too, for `opscan check --base`.
+
+The rules run again on that commit, but only where there are findings to compare.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+from opscan.checks import baseline, suppressions
+from opscan.checks.baseline import Baseline, Entry
+from opscan.checks.finding import Finding
+from opscan.checks.rules import definition_name
+from opscan.checks.run import Run
+from opscan.checks.scope import Scope
+from opscan.checks.sources import Sources
+from opscan.repo import DEFINITION_SUFFIX, Operator, Repository
+from opscan.tree import Tree
+from opscan.tree.paths import is_within
+
+# Whether these rules report something depends on how much a run has checked.
+_ABOUT_THE_RUN = (baseline.RULE.name, suppressions.RULE.name)
+
+
+def inherited_findings(run: Run, accepted: Baseline, base: Repository, deleted: Sequence[str]) -> list[Finding]:
+    """Those findings of a run that the base has too. `deleted` are the files that only the base has."""
+    findings = run.all_findings(accepted)
+    if not findings:
+        return []
+    scope = Scope(base, _paths_to_compare(findings, run.scope, base.tree, deleted), run.scope.against)
+    earlier = Run(base, run.selection, scope).all_findings(accepted)
+    moves = _moves(scope.operators, run.repository, findings)
+
+    before = _Side(base.tree, run.repository.tree, earlier, moves)
+    after = _Side(run.repository.tree, base.tree, findings, {})
+    inherited = []
+    # The closest likeness goes first, so that of two findings that are alike the added one is reported.
+    for key in (_Side.same_line, _Side.same_file, _Side.moved_file, _Side.renamed_file):
+        inherited += _take_pairs(before, after, key)
+    return inherited
+
+
+def _paths_to_compare(findings: Sequence[Finding], scope: Scope, base: Tree, deleted: Sequence[str]) -> set[str]:
+    paths: set[str] = set()
+    for finding in findings:
+        if finding.operator:
+            paths.update((scope.directory_of_operator(finding.operator), finding.file))
+        elif finding.rule in _ABOUT_THE_RUN:
+            paths.update(scope.paths)
+        else:
+            paths.add(finding.file)
+    if not all(base.exists(finding.file) and base.exists(finding.operator or ".") for finding in findings):
+        paths.update(deleted)  # what is new here may have come from there
+    return paths
+
+
+def _moves(old_operators: Iterable[Operator], repository: Repository, findings: Sequence[Finding]) -> dict[str, str]:
+    """The new path of each operator that has moved and has findings, by its old path."""
+    paths = {finding.operator for finding in findings if finding.operator}
+    candidates = [operator for path in sorted(paths) for operator in _operators_at(repository, path)]
+    old_operators = list(old_operators)
+    arrived = [new for new in candidates if not any(_stayed(old, new) for old in old_operators)]
+    moves = {}
+    for old in old_operators:
+        if any(_stayed(old, new) for new in _operators_at(repository, old.path)):
+            continue
+        # Both trees may have an operator of one type.
+        for new in sorted(arrived, key=lambda new: new.is_experimental != old.is_experimental):
+            if _is_same(old, new):
+                moves[old.path] = new.path
+                arrived.remove(new)
+                break
+    return moves
+
+
+def _operators_at(repository: Repository, path: str) -> list[Operator]:
+    directory = repository.directory_of(path)
+    if directory is None:
+        return []
+    return [operator for operator in repository.operators_in(directory) if operator.path == path]
+
+
+def _stayed(old: Operator, new: Operator) -> bool:
+    return old.path == new.path and bool(old.scans) == bool(new.scans) and _is_same(old, new)
+
+
+def _is_same(old: Operator, new: Operator) -> bool:
+    if old.types and new.types:
+        return not old.types.isdisjoint(new.types)
+    return old.name == new.name
+
+
+class _Side:
+    """The findings of one commit that have no partner yet, and the keys by which they can get one."""
+
+    def __init__(self, tree: Tree, other: Tree, findings: Iterable[Finding], moves: dict[str, str]) -> None:
+        self._sources = Sources(tree)
+        self._other = other
+        self._moves = moves
+        self.unpaired = list(findings)
+
+    def same_line(self, finding: Finding) -> Hashable | None:
+        return self._entry(finding), self._code(finding)
+
+    def same_file(self, finding: Finding) -> Hashable | None:
+        return self._entry(finding)
+
+    def moved_file(self, finding: Finding) -> Hashable | None:
+        if self._other.exists(finding.file):
+            return None
+        return self._entry(finding)._replace(file=os.path.basename(finding.file))
+
+    def renamed_file(self, finding: Finding) -> Hashable | None:
+        if self._other.exists(finding.file):
+            return None
+        return self._entry(finding)._replace(file=""), self._code(finding)
+
+    def _code(self, finding: Finding) -> str:
+        lines = self._sources.lines(finding.file)
+        return "".join(lines[finding.line - 1 : finding.line]).strip()
+
+    def _entry(self, finding: Finding) -> Entry:
+        """The finding as it would be after its operator's move."""
+        old_path = finding.operator or ""
+        new_path = self._moves.get(old_path)
+        if new_path is None:
+            return Entry.of(finding)
+        moved = finding._replace(operator=new_path)
+        if old_path != "." and is_within(finding.file, old_path):
+            moved = moved._replace(file=new_path + finding.file.removeprefix(old_path))
+        if finding.rule == definition_name.RULE.name:  # its subject is made from the directory's name
+            moved = moved._replace(subject=os.path.basename(new_path) + DEFINITION_SUFFIX)
+        return Entry.of(moved)
+
+
+def _take_pairs(before: _Side, after: _Side, key: Callable[[_Side, Finding], Hashable | None]) -> list[Finding]:
+    """Removes the pairs with equal keys from both sides, and returns their later halves. None is no key."""
+    waiting: dict[Hashable | None, list[Finding]] = defaultdict(list)
+    for finding in before.unpaired:
+        waiting[key(before, finding)].append(finding)
+    paired = []
+    unpaired = []
+    for finding in after.unpaired:
+        its_key = key(after, finding)
+        if its_key is not None and waiting[its_key]:
+            waiting[its_key].pop()
+            paired.append(finding)
+        else:
+            unpaired.append(finding)
+    before.unpaired = [finding for left in waiting.values() for finding in left]
+    after.unpaired = unpaired
+    return paired

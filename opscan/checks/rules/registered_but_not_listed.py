@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.checks.scope import Scope
+from opscan.checks.sources import Sources
+from opscan.repo import Repository
+
+RULE = Rule(
+    "registered-but-not-listed",
+    WARNING,
+    "An operator registers a SoC whose marked list leaves it out.",
+    why="""The build takes only the operators in the list, so the package for that SoC lacks this one. Often the list
+    was forgotten, but it may be on purpose. A SoC that has no list at all is not judged.""",
+    example="""# opscan: builds=ascend950
+OPERATORS=("expert_gate")    and cache_store has    AddConfig("ascend950")""",
+    remedy="""Add the operator to the list. If it is left out on purpose, mark the registration with
+    `// opscan: ignore=registered-but-not-listed`.""",
+)
+
+
+def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
+    lists = scope.marked_lists
+    if lists.problems:
+        return  # the names that are missing may be any
+    sources = Sources(repository.tree)
+    first_lists = {marked.soc: marked for marked in reversed(lists.lists)}
+    for soc, marked in first_lists.items():
+        files = {other.file for other in lists.lists if other.soc == soc}
+        for operator in scope.operators_for(*files):
+            calls = [call for call in operator.registrations if call.soc == soc]
+            if calls and lists.leaves_out(operator, soc):
+                message = (
+                    f"{soc} is registered, but its list at {marked.file}:{marked.line} lacks "
+                    f"{repository.builds.name_of(operator)}; add it there, or else `// opscan: ignore={RULE.name}` here"
+                )
+                yield RULE.at(*sources.place_of(calls[0]), message, soc, operator.path)

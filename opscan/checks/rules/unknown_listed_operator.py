@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.checks.scope import Scope
+from opscan.errors import nearest
+from opscan.repo import Repository
+
+RULE = Rule(
+    "unknown-listed-operator",
+    ERROR,
+    "A marked list has a name that is no operator.",
+    why="""The build passes over a name that it does not find. If the name is misspelt, or the operator was renamed,
+    the package for that SoC lacks the operator.""",
+    example="""# opscan: builds=ascend950
+OPERATORS=("cache_stor")""",
+    remedy="Correct the name, or remove it if the operator is gone.",
+)
+
+
+def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
+    lists = scope.marked_lists
+    # One statement may be marked for several SoCs.
+    names = {listed for marked in lists.lists if scope.checks_file(marked.file) for listed in marked.names}
+    for listed in names:
+        if lists.operators_named(listed.name):
+            continue
+        known = map(repository.builds.name_of, repository.operators())
+        advice = "correct the name, or remove it"
+        if similar := nearest(listed.name, known):
+            advice = f"did you mean {' or '.join(similar)}?"
+        message = f"there is no operator {listed.name}, so the build passes over this name; {advice}"
+        yield RULE.at(listed.file, listed.line, message, listed.name)

@@ -1,0 +1,91 @@
+"""Rules that depend on how the build works, or on other repositories."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.tree import PROJECT, Tree, add
+
+BY_HAND = "target_sources(host_tiling_obj PRIVATE op_host/arch35/new_tiling.cpp)"
+
+
+def sample(tmp_path, name):
+    return Tree(shutil.copytree(PROJECT / "fixtures" / name, tmp_path / name))
+
+
+def rules(tree, *arguments):
+    return sorted(
+        {
+            finding["rule"]
+            for finding in json.loads(tree.run("check", "--format", "json", *arguments).stdout)["findings"]
+        }
+    )
+
+
+def test_a_build_may_take_a_binary_config_in_place_of_a_registration(tmp_path):
+    tree = sample(tmp_path, "nn-demo")
+    tree.write("activation/swish/op_host/config/ascend310p/swish_binary.json", '{"op_type": "Swish"}')
+    tree.write("opscan.toml", '[ci]\nlist-files = ["lists.sh"]')
+    tree.write("lists.sh", "# opscan: builds=310p\nOPS=(swish)")
+    select = "--select=unused-binary-config,listed-but-not-registered"
+    [line] = tree.lines("check", select)
+    assert line.startswith("lists.sh:2: warning: swish is listed for ascend310p")
+
+
+def test_a_build_below_the_root_has_its_own_kernel_options(tmp_path):
+    tree = sample(tmp_path, "downstream-demo")
+    file = "csrc/scripts/kernel/binary_config/ascendc_config.json"
+    tree.write(file, '[{"name": "ExpertGate", "compute_units": ["ascend91b"]}]')
+    assert rules(tree) == rules(tree, file) == rules(tree, "csrc/moe") == ["unknown-soc"]
+    assert rules(tree, "csrc/attention") == []
+
+
+@pytest.fixture
+def library(tree):
+    tree.operator("math/abs", add("ascend950", "ascend910b"))
+    tree.operator("math/neg", add("ascend910b"))
+    tree.operator("math/cos", add("ascend950"))
+    other = Tree(tree.root.parent / "library")
+    other.operator("unary/absolute", add("ascend950", "mc62"), type="Abs")
+    other.operator("unary/neg", add("ascend950"))
+    other.operator("experimental/unary/cos", add("ascend950"))
+    return other
+
+
+def test_a_type_that_another_repository_has_for_the_same_soc(tree, library):
+    [line] = tree.lines("check", "--against", "../library", "--against", str(library.root))
+    assert line.startswith("math/abs/op_host/abs_def.cpp:")
+    assert f"Abs is also defined by unary/absolute in {library.root}, for ascend950, so" in line
+    assert tree.output("check", "--against", "../library", "math/neg") == ""
+
+
+def test_what_accepts_a_shadowed_type_is_not_unused_in_a_run_without_the_other_repository(tree, library):
+    tree.output("check", "--against", "../library", "--write-baseline", "known.json")
+    assert "shadows-operator" in tree.read("known.json")
+    tree.replace("math/neg/op_host/neg_def.cpp", "OP_ADD(Neg);", "OP_ADD(Neg); // opscan: ignore=shadows-operator")
+    assert tree.output("check", "--baseline", "known.json") == ""
+
+
+def test_what_is_undecided_in_the_other_repository_counts_for_the_same_types(tree, library):
+    undecided = 'AICore().AddConfig(getenv("SOC"));'
+    library.operator("unary/sign", undecided)
+    tree.output("check", "--against", "../library")
+    library.operator("unary/neg", undecided)
+    assert f"{library.root}/unary/neg/op_host/neg_def.cpp:5: problem" in tree.error(
+        "check", "--against", "../library", status=3
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--against", "gone"], "--against gone: the root gone is not a directory"),
+        (["--against", "."], "the repository that is being checked"),
+        (["--against", ""], "--against is empty"),
+        (["--against", "math/abs/op_host"], "no operators"),
+        (["--select", "shadows-operator"], "add --against DIR"),
+    ],
+)
+def test_bad_use_of_against(tree, library, arguments, message):
+    assert message in tree.error("check", *arguments)
