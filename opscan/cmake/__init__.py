@@ -1,9 +1,21 @@
-"""The CMake reader. Other packages import from here, and not from the modules behind this door."""
+"""The CMake reader. Other packages import from here, and not from the modules behind this door.
 
+lexer, syntax, blocks         text into tokens, commands and nested blocks
+values, expansion, scope      what arguments and variables hold
+machine, conditions, trace    the state of a run, and what it records
+builtin_commands/             what each command does; a new command goes there
+script, project, visibility   the questions that other packages ask
+"""
+
+from opscan.cmake.blocks import Definition
 from opscan.cmake.lexer import CMAKE_FILE, Comment, comments, is_cmake_file, without_comments
-from opscan.cmake.script import Invocation, Script
+from opscan.cmake.paths import NamedPath
+from opscan.cmake.project import Project
+from opscan.cmake.script import Script
 from opscan.cmake.syntax import Argument, CMakeSyntaxError, Command, commands, parse
-from opscan.cmake.values import Elements, Opaque, Word, words_in
+from opscan.cmake.trace import Invocation
+from opscan.cmake.values import Elements, Opaque, Value, Word, words_in
+from opscan.cmake.visibility import Visible
 
 __all__ = [
     "CMAKE_FILE",
@@ -11,10 +23,15 @@ __all__ = [
     "CMakeSyntaxError",
     "Command",
     "Comment",
+    "Definition",
     "Elements",
     "Invocation",
+    "NamedPath",
     "Opaque",
+    "Project",
     "Script",
+    "Value",
+    "Visible",
     "Word",
     "commands",
     "comments",

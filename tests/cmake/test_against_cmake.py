@@ -1,0 +1,123 @@
+"""The reader against real cmake on generated scripts: it gives cmake's value or "cannot tell", never another."""
+
+import random
+from collections import defaultdict
+
+import pytest
+
+from opscan.cmake import Opaque, Script
+from opscan.cmake.paths import matches
+from opscan.tree.disk import DiskTree
+from tests.cmake.script_writer import SWITCHES, VARIABLES, ScriptWriter
+
+SCRIPTS = 150
+# A project, since `cmake -P` has no add_subdirectory().
+DRIVER = """cmake_minimum_required(VERSION 3.16)
+project(Scripts NONE)
+function(record label value)
+  file(APPEND "${CMAKE_BINARY_DIR}/records" "${SCRIPT}|${label}|${value}\\n")
+endfunction()
+function(next_build_directory)
+  get_property(count GLOBAL PROPERTY count)
+  math(EXPR count "0${count} + 1")
+  set_property(GLOBAL PROPERTY count ${count})
+  set(BUILD_DIRECTORY b${count} PARENT_SCOPE)
+endfunction()
+foreach(SCRIPT IN LISTS SCRIPTS)
+  foreach(name IN LISTS NAMES)
+    unset(${name} CACHE)
+  endforeach()
+  add_subdirectory(${SCRIPT})
+  foreach(name IN LISTS NAMES)
+    unset(${name})
+  endforeach()
+  set(POINTER B)
+endforeach()
+"""
+
+
+def write_scripts(tree, seed, has_switches):
+    chance = random.Random(seed)
+    names = [f"s{number}" for number in range(SCRIPTS)]
+    for name in names:
+        for file, text in ScriptWriter(chance, name, has_switches).write().items():
+            is_top = file == f"{name}/CMakeLists.txt"
+            tree.write(file, "set(POINTER B)\n" + text if is_top else text)
+    tree.write("CMakeLists.txt", DRIVER)
+    return names
+
+
+def cmake_records(tree, names, switches):
+    """For each script, the labels and values that it records, in their order."""
+    build = "build" + "".join(switches)
+    options = [f"-DSCRIPTS={';'.join(names)}", f"-DNAMES={';'.join(VARIABLES)}", *(f"-D{on}=ON" for on in switches)]
+    done = tree.call("cmake", "-Wno-dev", "-S", ".", "-B", build, *options)
+    assert done.returncode == 0, done.stderr[:3000]
+    records = defaultdict(list)
+    for line in tree.read(f"{build}/records").split("\n")[:-1]:
+        script, label, value = line.split("|")
+        records[script].append((label, value))
+    return records
+
+
+def read(tree, name, **options):
+    script = Script(DiskTree(tree.root), {"record"}, **options)
+    script.run_file(f"{name}/CMakeLists.txt")
+    assert not script.errors
+    return script.invocations
+
+
+def text_of(invocation):
+    """None if the reader cannot tell."""
+    value = invocation.arguments[1:]
+    return None if isinstance(value[0], Opaque) else ";".join(word.text for word in value)
+
+
+def allows(invocation, value):
+    if text_of(invocation) is not None:
+        return text_of(invocation) == value
+    opaque = invocation.arguments[1]
+    elements = [element for element in value.split(";") if element]
+    if opaque.choices is not None:
+        return set(elements) <= set(opaque.choices)
+    return all(any(matches(element, glob) for glob in opaque.globs) for element in elements)
+
+
+def sources(tree, name):
+    files = sorted(file for file in (tree.root / name).rglob("*") if file.is_file())
+    return "\n".join(f"## {file}\n{file.read_text()}" for file in files)
+
+
+def check(tree, name, invocations, records):
+    """Gives how many of cmake's records the reader knew exactly."""
+    by_label = defaultdict(list)
+    for invocation in invocations:
+        by_label[invocation.arguments[0].text].append(invocation)
+    exact = 0
+    for label, value in records:
+        assert any(allows(call, value) for call in by_label[label]), f"{label} is {value!r}\n{sources(tree, name)}"
+        exact += all(text_of(call) is not None for call in by_label[label])
+    remaining = iter(records)
+    for call in invocations:
+        if call.is_certain:
+            is_made = any(label == call.arguments[0].text and allows(call, value) for label, value in remaining)
+            assert is_made, f"{call.arguments[0].text} is not certain\n{sources(tree, name)}"
+    return exact
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_with_a_known_command_line(tree, seed):
+    names = write_scripts(tree, seed, has_switches=False)
+    records = cmake_records(tree, names, ())
+    exact = sum(check(tree, name, read(tree, name, is_sealed=True), records[name]) for name in names)
+    assert exact > 0.75 * sum(map(len, records.values()))
+
+
+@pytest.mark.parametrize("seed", [3])
+def test_one_reading_covers_every_setting_of_the_switches(tree, seed):
+    names = write_scripts(tree, seed, has_switches=True)
+    readings = {name: read(tree, name) for name in names}
+    for switches in ((), SWITCHES[:1], SWITCHES[1:], SWITCHES):
+        records = cmake_records(tree, names, switches)
+        exact = sum(check(tree, name, readings[name], records[name]) for name in names)
+        assert exact > 0.4 * sum(map(len, records.values()))
