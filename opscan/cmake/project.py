@@ -43,11 +43,11 @@ class Project:
         """
         script = Script(tree or self.tree, wanted, top=self.top, descend=descend, skipping=skipping)
         if above := self._parent_of(directory):
-            inherited = self._parent_run(above).machine
+            inherited = self.parent_run(above).machine
             script.machine.scope = self._start(above, directory).copy()
             script.machine.has_new_cache_policy = inherited.has_new_cache_policy
             if runs_build_macros:
-                script.machine.definitions |= self._parent_run(self.top).machine.definitions
+                script.machine.definitions |= self.parent_run(self.top).machine.definitions
             script.machine.definitions |= self._local_definitions(above)
         file = join(directory, CMAKE_FILE)
         if (tree or self.tree).has_entry(file):
@@ -62,18 +62,19 @@ class Project:
                 return directory
         return None
 
-    def _parent_run(self, directory: str) -> Script:
+    def parent_run(self, directory: str) -> Script:
+        """The run of a directory without its subdirectories. It is made once, and must not be run further."""
         if directory not in self._parents:
             self._parents[directory] = self.run(directory, descend=False)
         return self._parents[directory]
 
     def _local_definitions(self, directory: str) -> dict[str, list[Definition]]:
-        definitions = self._parent_run(directory).machine.definitions
+        definitions = self.parent_run(directory).machine.definitions
         return {} if directory == self.top else definitions
 
     def _start(self, above: str, directory: str) -> Scope:
         """The variables at each add_subdirectory() that may name the directory, or else at the end of the file."""
-        machine = self._parent_run(above).machine
+        machine = self.parent_run(above).machine
         added = machine.trace.subdirectories
         chosen = tuple(
             index
@@ -91,7 +92,7 @@ class Project:
     @cached_property
     def _build_files(self) -> list[str]:
         top_file = join(self.top, CMAKE_FILE)
-        reached = self._parent_run(self.top).files if self.tree.has_entry(top_file) else []
+        reached = self.parent_run(self.top).files if self.tree.has_entry(top_file) else []
         return list(dict.fromkeys([*reached, *cmake_files_below(self.tree, join(self.top, _SCRIPTS_DIRECTORY))]))
 
     @cached_property
