@@ -86,9 +86,24 @@ class Scanner:
 
     def signatures(self, path: str, config_files: Sequence[str] = ()) -> "Signatures":
         """Return what the definitions of a file accept. `config_files` add configs to them at file scope."""
-        from opscan.signature import Signatures
+        from opscan.cpp.opdef.signature_scan import answer_of, find_signatures
 
-        return Signatures(file_problems=(Problem(path, 1, "opscan cannot evaluate signatures"),))
+        allowance = Allowance()
+
+        def find(use: HeaderUse) -> "Signatures":
+            signatures = find_signatures(path, config_files, use, self._macros, allowance, self._table)
+            if not use.missing and signatures.definitions:
+                return signatures
+            # Only the scan for SoCs knows what a missing header may hide, or why there is no definition.
+            problems = {problem[:2]: problem for problem in signatures.file_problems}
+            for file in (path, *config_files):
+                problems |= {problem[:2]: problem for problem in self._find_calls(file, use, allowance).problems}
+            return signatures._replace(file_problems=tuple(sorted(problems.values())))
+
+        results, _, ambiguity = try_each_header(self._headers, find, answer_of)
+        if ambiguity:
+            return results[0]._replace(file_problems=(*results[0].file_problems, ambiguity))
+        return results[0]
 
     def _find_calls(self, path: str, use: HeaderUse, allowance: Allowance, is_extension: bool = False) -> Found:
         """Scan a file with one choice of headers."""

@@ -60,7 +60,7 @@ def is_read_plainly(text):
             # The error is in code that has no means to register, which only this reader can prove.
             assert unit.hints or len(found.calls) == unit.text.count("AddConfig"), text
         else:
-            assert (found[:5], list(found.calls)) == (evaluated[:5], list(evaluated.calls)), text
+            assert (found, list(found.calls)) == (evaluated, list(evaluated.calls)), text
     return found is not None
 
 

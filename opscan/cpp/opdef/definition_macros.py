@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
@@ -26,19 +27,33 @@ _LEADING_MACRO = re.compile(
     """,
     re.VERBOSE,
 )
-_MACRO_IN_EXPRESSION = re.compile(
+_IN_DEFINITION = re.compile(
     rf"""
       {LITERAL}
-    | (?: \. | -> ) \s* ({_MACRO}) \b     # in the place of a method
-    | \b ({_MACRO}) \s* \(
+      # A macro in a statement that describes an input or a config can change only the signature.
+    | \b (?:{sdk.DESCRIBING_METHOD.pattern}) \s* \( [^;]*
+    | (?<![\w:]) ({_MACRO}) \b (?! \s* :: )
+    | (?: [;{{}})] | \belse\b ) \s* ([A-Za-z]\w*) (?= \s* [(;] )     # a whole statement
+    | (?<= \) ) \s* \. \s* (\w+) (?= \s* [(;] )                     # a link of a chain
+    """,
+    re.VERBOSE,
+)
+# A name after a type, or in the list of an enum.
+_DECLARED_NAME = re.compile(r"\b (?! return\b | else\b | case\b ) \w+ [\s*&>]+ (\w+) (?= \s* [(=;,){\[] )", re.VERBOSE)
+_ENUM_BODY = re.compile(r"\benum\b[^{;]{0,200}\{([^{}]*)")
+_SDK_NAME = re.compile(
+    rf"""
+      {"|".join(sorted(sdk.REGISTERING_WORDS))} | {sdk.CORE_ACCESSOR} | {sdk.DESCRIBING_METHOD.pattern}
+    | {sdk.ENUMERATOR.pattern} | {sdk.ARCH_CONSTANT.pattern}
+    | Set\w+ | Hccl\w+ | MC2 | AICPU | Comment | EnableFallBack | FormatMatchMode | LaunchWithZeroEleOutputTensors
     """,
     re.VERBOSE,
 )
 _KEYWORDS = frozenset(
     {"alignas", "asm", "decltype", "explicit", "noexcept", "requires", "static_assert", "throw", "catch"}
-    | {"auto", "bool", "char", "double", "float", "int", "long", "void"}
+    | {"auto", "bool", "char", "double", "float", "int", "long", "void", "NULL", "sizeof"}
+    | {"break", "const", "continue", "default", "for", "if", "override", "return", "switch", "while"}
 )
-_SDK_NAMES = frozenset({*sdk.FILE_SCOPE_MACROS, "MC2"})  # MC2() is a method of a definition.
 
 
 class MacroCall(NamedTuple):
@@ -47,7 +62,10 @@ class MacroCall(NamedTuple):
 
 
 def definition_macros(code: str) -> list[MacroCall]:
-    """Return those outside functions, and those anywhere in a definition's class. The code has no comments."""
+    """Return those outside functions, and the undeclared names in a definition's class.
+
+    The code must have no comments.
+    """
     return _Finder(code).find()
 
 
@@ -101,12 +119,20 @@ class _Finder:
             position = match.end()
 
     def _macros_in_expressions(self, start: int, end: int) -> Iterator[MacroCall]:
-        for match in _MACRO_IN_EXPRESSION.finditer(self._code, start, end):
-            if group := match.lastindex:
+        for match in _IN_DEFINITION.finditer(self._code, start, end):
+            group = match.lastindex
+            if group and match[group] not in self._declared_names:
                 yield MacroCall(match.start(group), match[group])
+
+    @cached_property
+    def _declared_names(self) -> set[str]:
+        names = set(_DECLARED_NAME.findall(self._code))
+        for enumerators in _ENUM_BODY.findall(self._code):
+            names |= words(enumerators)
+        return names
 
     def _add(self, calls: Iterable[MacroCall]) -> None:
         for call in calls:
-            is_known = call.name in _KEYWORDS or call.name in _SDK_NAMES or call.name in self._classes
+            is_known = call.name in _KEYWORDS or call.name in self._classes or _SDK_NAME.fullmatch(call.name)
             if not is_known and not is_for_other_work(call.name):
                 self._found.add(call)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from opscan.cpp.opdef.definition_macros import definition_macros
 from opscan.cpp.opdef.found import Found
-from opscan.cpp.opdef.prune import prune
 from opscan.cpp.opdef.recorder import Call
 from opscan.cpp.preprocess.conditions import Condition, describe
 from opscan.cpp.preprocess.headers import MissingHeader, include_dir_for
@@ -47,13 +46,12 @@ def add_hidden_code(found: Found, unit: Unit) -> Found:
 
 
 def _doubts(unit: Unit) -> Iterator[_Doubt]:
+    code = unit.text
     for header in unit.missing_includes:
-        if header.stands_for_code:
+        if header.stands_for_code or not code.strip():
             name, file, line = header.include
             yield _Doubt(Problem(file, line, "this header may hold a definition or register SoCs"), ())
 
-    # A macro among the arguments of Input() and the like can change only the signature.
-    code = prune(unit.text)
     first_missing_row = unit.missing_headers[0][0]
     row = counted = 0
     for position, name in definition_macros(code):
