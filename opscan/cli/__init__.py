@@ -16,7 +16,7 @@ from opscan.version import __version__
 _COMPLETION_VARIABLE = "_OPSCAN_COMPLETE"
 # Each is a module of this package, loaded only when it runs.
 _COMMANDS = {
-    "Questions": ("info", "supports", "list", "scan", "socs", "tiling"),
+    "Questions": ("info", "supports", "list", "show", "scan", "socs", "tiling"),
     "Replacements for upstream's scripts": ("check-op-supported", "cmake", "gen-ci-cmd", "gen-ops-soc", "local-check"),
     "Planning CI": ("affected", "matrix"),
     "Checking and fixing": ("check", "rules", "migrate"),
