@@ -11,15 +11,32 @@ from opscan.facts import Problem, Registration
 from opscan.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from opscan.api.signatures import AttributeInfo, ParameterInfo, SignatureInfo, signatures
     from opscan.api.support import OperatorInfo, operators, supports
 
-__all__ = ["IncompleteError", "OperatorInfo", "OpscanError", "Problem", "Registration", "operators", "supports"]
+__all__ = [
+    "AttributeInfo",
+    "IncompleteError",
+    "OperatorInfo",
+    "OpscanError",
+    "ParameterInfo",
+    "Problem",
+    "Registration",
+    "SignatureInfo",
+    "operators",
+    "signatures",
+    "supports",
+]
 
 # These load the scanner, so each is imported only when it is wanted. `opscan --help` wants none.
 _MODULE_OF = {
     "OperatorInfo": "support",
     "operators": "support",
     "supports": "support",
+    "AttributeInfo": "signatures",
+    "ParameterInfo": "signatures",
+    "SignatureInfo": "signatures",
+    "signatures": "signatures",
 }
 
 

@@ -5,7 +5,19 @@ from tests.support.tree import DEMO
 
 
 def test_public_names_are_exactly_these():
-    expected = ["IncompleteError", "OperatorInfo", "OpscanError", "Problem", "Registration", "operators", "supports"]
+    expected = [
+        "AttributeInfo",
+        "IncompleteError",
+        "OperatorInfo",
+        "OpscanError",
+        "ParameterInfo",
+        "Problem",
+        "Registration",
+        "SignatureInfo",
+        "operators",
+        "signatures",
+        "supports",
+    ]
     assert [name for name in opscan.__all__ if getattr(opscan, name)] == expected
 
 

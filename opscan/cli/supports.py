@@ -1,38 +1,88 @@
+from collections.abc import Collection, Sequence
+
 import click
 
 from opscan.cli.options import experimental_option, rev_option, soc_option, with_session
-from opscan.cli.output import Exit, emit_lines
+from opscan.cli.output import Exit, emit_lines, say
 from opscan.cli.session import Session
+from opscan.facts import Problem
+from opscan.repo import Operator, Repository
 
 
 @click.command("supports")
 @soc_option("A SoC, such as ascend950, 910b or Ascend910B1.")
 @click.option("--arch", metavar="ARCH", help="Any SoC of an arch, such as dav_3510.")
+@click.option(
+    "--dtype",
+    "dtypes",
+    multiple=True,
+    metavar="[NAME=]TYPE",
+    help="Only operators that accept this type, in any input or output or in the named one. "
+    "If repeated, all must hold in one combination.",
+)
 @experimental_option
 @click.argument("names", nargs=-1, metavar="[OP]...")
 @rev_option
 @with_session
-def command(session: Session, soc: str | None, arch: str | None, experimental: bool, names: tuple[str, ...]) -> Exit:
+def command(
+    session: Session,
+    soc: str | None,
+    arch: str | None,
+    dtypes: tuple[str, ...],
+    experimental: bool,
+    names: tuple[str, ...],
+) -> Exit:
     """Print the operators that support a SoC.
 
-    Given operators, by name or path, prints those that support it, and exits 1 unless all do.
+    Given operators, by name, path or type, prints those that support it, and exits 1 unless all do.
 
     \b
     Examples:
       opscan supports --soc ascend950
       opscan supports --soc 910b math/addr is_finite
+      opscan supports --soc 310p --dtype x=bf16 RmsNorm
     """
     if (soc is None) == (arch is None):
         raise click.UsageError("give either --soc or --arch")
     repository = session.repository
     table = repository.table
-    wanted = {table.parse_soc(soc)} if soc is not None else set(table.socs_of(table.parse_arch(arch or "")))
-    if not names:
+    socs = {table.parse_soc(soc)} if soc is not None else set(table.socs_of(table.parse_arch(arch or "")))
+    asked = repository.find_all(names, experimental)
+    if names:
+        operators = [operator for found in asked.values() for operator in found]
+    else:
+        repository.require_definitions(experimental)
         operators = repository.operators(experimental)
-        emit_lines(sorted({each.name for each in operators if wanted & each.socs}))
-        return session.conclude_for(operators)
-    asked = {name: repository.find(name, experimental) for name in names}
-    supporting = sorted(name for name, operators in asked.items() if any(wanted & each.socs for each in operators))
-    emit_lines(supporting)
-    status = Exit.DONE if len(supporting) == len(asked) else Exit.NO
-    return session.conclude_for((each for operators in asked.values() for each in operators), status)
+
+    supporting = [operator for operator in operators if socs & operator.socs]
+    refusals: list[tuple[Operator, str]] = []
+    problems: list[Problem] = []
+    if dtypes:
+        from opscan.repo.dtype_filter import filter_by_dtypes
+
+        supporting, refusals, problems = filter_by_dtypes(repository, supporting, socs, dtypes)
+    if not names:
+        emit_lines(sorted({operator.name for operator in supporting}))
+        return session.conclude_for(operators, more=problems)
+
+    refused = [name for name, found in asked.items() if not any(operator in supporting for operator in found)]
+    emit_lines(sorted(asked.keys() - refused))
+    for name in refused:
+        _say_why_not(repository, asked[name], socs, refusals)
+    return session.conclude_for(operators, Exit.NO if refused else Exit.DONE, problems)
+
+
+def _say_why_not(
+    repository: Repository,
+    operators: Sequence[Operator],
+    socs: Collection[str],
+    refusals: Sequence[tuple[Operator, str]],
+) -> None:
+    from opscan.repo.reasons import why_not
+
+    for operator in operators:
+        if operator.socs.isdisjoint(socs):
+            say(why_not(repository, operator, socs))
+    for operator, reason in refusals:
+        if operator in operators:
+            say(f"{operator.name} {reason}")
