@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from opscan.checks.sources import Sources
-from opscan.cmake import CMAKE_FILE, Invocation, Script, Word
+from opscan.cmake import CMAKE_FILE, Invocation, Opaque, Script, Word
 from opscan.repo import KERNEL_DIR, OperatorDir, Repository
 from opscan.tree.paths import join
 
@@ -20,21 +20,36 @@ def calls_of(command: str, repository: Repository, directory: OperatorDir) -> li
     # Most operators make no such call, and their files need not run.
     if not any(word in sources.text(file).lower() for file in files for word in (command, ".cmake")):
         return []
-    script = Script(repository.tree, frozenset({command}))
-    for file in files:
-        script.run_file(file)
-    return script.invocations
+    return run_own_files(repository, directory, {command}).invocations
+
+
+def run_own_files(repository: Repository, directory: OperatorDir, wanted: Collection[str] = ()) -> Script:
+    script = Script(repository.tree, wanted, top=repository.builds.of(directory.path).directory)
+    for file in cmake_files(repository, directory):
+        if file not in script.files:  # an add_subdirectory() may have run it
+            script.run_file(file)
+    return script
 
 
 def words_after(keyword: str, call: Invocation, keywords: Collection[str]) -> list[Word]:
-    """The known words between a keyword and the next one. What is computed may hold a keyword, so it ends them."""
+    """The words that may stand between a keyword and the next one, as far as they are known."""
     words = []
     is_after = False
-    for argument in call.arguments:
-        if not isinstance(argument, Word):
-            is_after = False
-        elif argument.text in keywords:
+    for argument in call.raw_arguments:
+        candidates = _possible_words(argument)
+        if isinstance(argument, Word) and argument.text in keywords:
             is_after = argument.text == keyword
-        elif is_after and argument.text:
-            words.append(argument)
+        elif candidates is None or any(word.text in keywords for word in candidates):
+            is_after = False  # another keyword may be hidden in it
+        elif is_after:
+            words += [word for word in candidates if word.text]
     return words
+
+
+def _possible_words(argument: Word | Opaque) -> list[Word] | None:
+    """The word itself, or those between which an if() chooses. None if it may be anything."""
+    if isinstance(argument, Word):
+        return [argument]
+    if argument.choices is None or set(argument.choices) != set(argument.globs) - {""}:
+        return None
+    return [Word(text, argument.file, argument.line) for text in argument.choices]

@@ -1,5 +1,6 @@
 """The output of `opscan rules`. docs/rules.md holds the same explanations."""
 
+import re
 from collections.abc import Iterable
 
 from opscan.checks.finding import Rule
@@ -7,6 +8,8 @@ from opscan.report import plain
 
 HEADER = ("rule", "severity", "pack", "finds")
 _WIDTH = 100
+_CODE = re.compile(r"`[^`]*`")
+_UNBREAKABLE = "\N{NO-BREAK SPACE}"
 
 
 def rows(rules: Iterable[Rule]) -> list[tuple[str, ...]]:
@@ -18,7 +21,9 @@ def explanation(rule: Rule) -> str:
     import textwrap
 
     def paragraph(text: str) -> str:
-        return textwrap.fill(" ".join(text.split()), _WIDTH, break_long_words=False, break_on_hyphens=False)
+        whole_code = _CODE.sub(lambda code: code[0].replace(" ", _UNBREAKABLE), " ".join(text.split()))
+        filled = textwrap.fill(whole_code, _WIDTH, break_long_words=False, break_on_hyphens=False)
+        return filled.replace(_UNBREAKABLE, " ")
 
     origin = f", in the pack `{rule.pack}`" if rule.pack else ""
     parts = [f"## {rule.name}", paragraph(f"{rule.severity.title()}{origin}. {rule.summary}")]

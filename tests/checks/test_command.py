@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from opscan.checks.rules import signatures
 from tests.support.terminal import run_on_terminal
 from tests.support.tree import PROJECT, add, by_arch, definition
 
@@ -112,6 +113,14 @@ def test_an_undecided_call_is_never_passed_over(tree):
     assert tree.output("check", "--pack", "ge", "--select", "unclosed-library") == ""
     tree.output("check", "--write-baseline", "known.json")
     assert tree.output("check", "--baseline", "known.json", "--select", "unknown-soc") == ""
+
+
+def test_an_undecided_signature_matters_only_to_the_rules_about_signatures(tree):
+    tree.operator("math/abs", 'Input("x").DataType(TypesFromElsewhere());\n' + add("ascend950"))
+    assert tree.output("check").endswith("[unresolved-signature]\n")
+    assert "may be incomplete" in tree.error("check", "--select", "missing-binary", status=3)
+    assert tree.output("check", "--select", "unknown-soc") == ""
+    assert tree.output("check", "--ignore", ",".join(rule.name for rule in signatures.FOR_OPERATORS)) == ""
 
 
 def test_many_operators_give_each_finding_once(tree):

@@ -32,8 +32,8 @@ def options(*entries):
     return {OPTIONS: "[\n" + ",\n".join(lines) + "\n]"}
 
 
-def kernel(arguments):
-    return {KERNEL: f"add_kernel_sources({arguments})"}
+def kernel(arguments, before=""):
+    return {KERNEL: f"{before}add_kernel_sources({arguments})"}
 
 
 def compile_options(arguments):
@@ -171,10 +171,36 @@ FAULTS = [
         f"error {CMAKE}:1",
         "kernel source",
     ),
+    (
+        "unknown-soc",
+        A5,
+        kernel("COMPUTE_UNITS ${U}", before="if(NEW)\nset(U ascend905)\nelse()\nset(U mc62)\nendif()\n"),
+        f"error {KERNEL}:1",
+        "ascend905",
+    ),
     ("unknown-soc", A5, options(("ascend950 ascend910_95", ON)), f"warning {OPTIONS}:2", "new name"),
     ("unknown-soc", A5, options(("mc62", {"compile_options": {"mc26": []}})), f"warning {OPTIONS}:2", "mc26"),
+    ("unknown-dependency", A5, cmake("DEPENDENCIES neg\nnegg") | NEG, f"error {CMAKE}:2", "did you mean neg?"),
+    ("unknown-dependency", A5, cmake(after="add_dependent_ops(gone)"), f"error {CMAKE}:2", "no operator gone"),
+    (
+        "unknown-dependency",
+        A5,
+        cmake("DEPENDENCIES cos") | {"experimental/math/cos/op_api/cos.cpp": ""},
+        f"error {CMAKE}:1",
+        "only in experimental/math/cos",
+    ),
     ("compile-options-type", A5, compile_options("OP_NAME\nabs OPTIONS -O2"), f"warning {HOST_CMAKE}:2", "write Abs"),
     ("compile-options-type", A5, compile_options("Neg OPTIONS -O2") | NEG, f"warning {HOST_CMAKE}:1", "Neg is no"),
+    ("undefined-condition", A2 + IF_CHIP, {}, f"warning {DEF}:7", "mentions CHIP,"),
+    ("undefined-condition", IF_CHIP, cmake(after="# -DCHIP\nset(MY_CHIP 1)"), f"warning {DEF}:6", "CHIP"),
+    ("undefined-condition", IF_CHIP, NEG | {"math/neg/CMakeLists.txt": DEFINE}, f"warning {DEF}:6", "CHIP"),
+    (
+        "undefined-condition",
+        f"#if defined(CHIP) && B > 1\n{A5}#endif",
+        cmake(after=DEFINE),
+        f"warning {DEF}:6",
+        "ns B,",
+    ),
     (
         "uncounted-definition",
         A5,
@@ -182,6 +208,7 @@ FAULTS = [
         f"warning {OP}/op_kernel/old_def.cpp:10",
         "outside math/abs/op_host/",
     ),
+    ("no-soc", "this->AICore().SetTiling(optiling::Tiling);", {}, f"warning {DEF}:9", "Abs sets up the AI Core"),
     ("malformed-file", A5, {CMAKE: "\nset(A b\n"} | ARCH35, f"error {CMAKE}:2", "never closed"),
     (
         "malformed-file",
@@ -245,9 +272,9 @@ NORMAL = {
         | NEG
         | {"nn/deep/relu/op_api/a.cpp": "", "random/shared/a.h": "", "math/common/a.h": ""},
     ),
-    "optional dependency": (A5, cmake(before="set(abs_depends math/gone)\n")),
     "kernel sources": (A5, kernel("COMPUTE_UNITS ascend950 mc62 $ENV{MORE} OPTIONS -O2 AUTO_SYNC false")),
     "compile options": (A5, compile_options("OP_NAME Abs COMPUTE_UNIT Ascend950PR_9599 OPTIONS -O2")),
+    "compile options by a variable from above": (A5, compile_options("OP_NAME ${PREFIX}bs OPTIONS -g")),
     "compile options for all": (A5, compile_options("ALL OPTIONS -g")),
     "definitions that are no fault": (
         A5,
@@ -258,6 +285,7 @@ NORMAL = {
     ),
     "alternatives": (A5, {f"{OP}/op_host/arch35/abs_def.cpp": definition(A5, "Abs")}),
     "the tree's own SoC": (add("ascend910_55"), {"CMakeLists.txt": 'set(ASCEND_ALL_COMPUTE_UNIT "ascend910_55")'}),
+    "another engine": ('this->AICPU().ExtendCfgInfo("a", "b");', {}),
     "tuning data": (A5, {f"{OP}/op_host/config/fuse/abs_runtime_kb.json": "{}\n{}"}),
     "spare binary config": (A5, config("ascend950") | config("ascend950", "abs_old", "Old")),
     "options that agree": (
@@ -274,7 +302,9 @@ def test_normal(tree, case):
     assert findings(tree, *NORMAL[case]) == []
 
 
-@pytest.mark.parametrize("root", sorted(DEMO.parent.iterdir()), ids=lambda root: root.name)
+@pytest.mark.parametrize(
+    "root", [DEMO.parent / name for name in ("nn-demo", "downstream-demo")], ids=lambda root: root.name
+)
 def test_samples_are_clean(root):
     assert Tree(root).output("check", "--strict") == ""
 
@@ -346,6 +376,14 @@ def test_only_a_glob_is_sure_to_add_the_files_that_it_names(tree):
 
 def at_file_scope(soc):
     return f"REGISTER_OP_AICORE_CONFIG(Abs, {soc}, []() {{ return OpAICoreConfig(); }});\n"
+
+
+@pytest.mark.parametrize("call", [A5, by_arch("DAV_3510")])
+def test_the_constructor_discards_the_config_of_a_macro_below_it(tree, call):
+    tree.operator(OP, call, after=at_file_scope("ascend950"))
+    [found] = tree.json("check", status=1)["findings"]
+    assert (found["rule"], found["line"]) == ("duplicate-registration", 5)
+    assert "discards the config given at line 11" in found["message"]
 
 
 def test_the_constructor_discards_the_config_of_another_file(tree):

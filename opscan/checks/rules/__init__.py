@@ -19,14 +19,18 @@ from opscan.checks.rules import (
     listed_but_not_registered,
     malformed_file,
     malformed_list,
+    no_soc,
     no_tiling_source,
     readme_denies_support,
     registered_but_not_listed,
     shadowed_tiling_entry,
     shadows_operator,
+    signatures,
     tiling_length_mismatch,
     uncounted_definition,
+    undefined_condition,
     unknown_arch,
+    unknown_dependency,
     unknown_listed_operator,
     unknown_soc,
     unpaired_tiling_dir,
@@ -35,6 +39,7 @@ from opscan.checks.rules import (
     unresolved_tiling,
     unused_binary_config,
 )
+from opscan.checks.rules.signatures import unresolved_signature
 
 # Each is called with the repository and one operator directory, perhaps in a worker process.
 FOR_OPERATORS = {
@@ -53,8 +58,13 @@ FOR_OPERATORS = {
     unpaired_tiling_dir.RULE: unpaired_tiling_dir.check,
     unresolved_tiling.RULE: unresolved_tiling.check,
     readme_denies_support.RULE: readme_denies_support.check,
+    unknown_dependency.RULE: unknown_dependency.check,
     compile_options_type.RULE: compile_options_type.check,
+    undefined_condition.RULE: undefined_condition.check,
+    no_soc.RULE: no_soc.check,
     uncounted_definition.RULE: uncounted_definition.check,
+    **signatures.FOR_OPERATORS,
+    unresolved_signature.RULE: unresolved_signature.check,
 }
 # Each is called once, with the repository and the scope, for the files that serve many operators.
 FOR_SHARED_FILES = {
@@ -86,6 +96,7 @@ OBSTACLES = {
     unresolved_tiling.RULE.name: _names(BUILT_IN),
     malformed_file.RULE.name: _names(BUILT_IN),
     malformed_list.RULE.name: ABOUT_LISTS,
+    unresolved_signature.RULE.name: _names(signatures.FOR_OPERATORS),
 }
 
 # No pack may have a rule of these names. Never add one: a pack that is older than a built-in rule keeps its name.

@@ -14,8 +14,11 @@ RULE = Rule(
     ERROR,
     "A binary config's `op_type` is not the type in `OP_ADD`.",
     why="""The build takes the operator's type from `op_type`, so it prepares the kernels for a type that this
-    definition does not register.""",
-    example='{"op_type": "Elu", "op_list": []}    beside    OP_ADD(EluV2);',
+    definition does not register. The rule is quiet in a build that reads no binary configs.""",
+    example="""// abs_def.cpp
+OP_ADD(AbsV2);
+// config/ascend950/abs_binary.json
+{"op_type": "Abs", "op_list": []}""",
     remedy="Set `op_type` to the type in `OP_ADD`, in the same letter case.",
 )
 

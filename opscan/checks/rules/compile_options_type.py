@@ -12,7 +12,8 @@ RULE = Rule(
     "`add_ops_compile_options` names a type that the operator does not define.",
     why="""The build finds a kernel's options by the type in `OP_ADD`, and passes over any other name. The kernel is
     then compiled without these options.""",
-    example="add_ops_compile_options(OP_NAME AbsCustom OPTIONS --cce-auto-sync=off)    beside    OP_ADD(Abs);",
+    example="""# The definition has OP_ADD(Abs).
+add_ops_compile_options(OP_NAME AbsCustom OPTIONS --cce-auto-sync=off)""",
     remedy="""Write the type as it stands in `OP_ADD`. The options then take effect for the first time, so test the
     kernel with them.""",
 )
@@ -28,29 +29,29 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     if not types or problems_of(operators):
         return
     for call in calls_of(_COMMAND, repository, directory):
-        named = _named_type(call)
-        if named is None or named.text in types or named.text.upper() == _EVERY_TYPE:
-            continue
-        # The CMake of a flat project may also serve the directories around it.
-        if operators[0].is_flat and named.text in _types(repository.operators()):
-            continue
-        suggestions = nearest(named.text, types) or sorted(types)[:3]
-        message = (
-            f"{named.text} is no type of this operator, so its kernel is compiled without these options; "
-            f"write {' or '.join(suggestions)}"
-        )
-        yield RULE.at(named.file, named.line, message, named.text, directory.path)
+        for named in _named_types(call):
+            if named.text in types or named.text.upper() == _EVERY_TYPE:
+                continue
+            # The CMake of a flat project may also serve the directories around it.
+            if not (operators[0].is_flat and named.text in _types(repository.operators())):
+                yield RULE.at(named.file, named.line, _message(named.text, types), named.text, directory.path)
+
+
+def _message(name: str, types: set[str]) -> str:
+    suggestions = nearest(name, types) or sorted(types)[:3]
+    return (
+        f"{name} is no type of this operator, so its kernel is compiled without these options; "
+        f"write {' or '.join(suggestions)}"
+    )
 
 
 def _types(operators: list[Operator]) -> set[str]:
     return {name for operator in operators for name in operator.types}
 
 
-def _named_type(call: Invocation) -> Word | None:
+def _named_types(call: Invocation) -> list[Word]:
     """Some builds take the type after OP_NAME, and others as the first argument."""
-    if named := words_after("OP_NAME", call, _KEYWORDS):
-        return named[0]
-    for first in call.arguments[:1]:
+    for first in call.raw_arguments[:1]:
         if isinstance(first, Word) and first.text not in _KEYWORDS:
-            return first
-    return None
+            return [first]
+    return words_after("OP_NAME", call, _KEYWORDS)

@@ -46,5 +46,5 @@ def _added_by_hand(cmake: OperatorCMake) -> set[str]:
             if isinstance(argument, Word):
                 paths.append(argument.text)
             else:
-                paths += argument.hints
+                paths += argument.globs
     return set(map(os.path.basename, paths))

@@ -14,7 +14,7 @@ RULE = Rule(
     promises. An operator without an AI Core definition is not judged. For a group, one of its operators is enough.
     It is only a warning where the build makes the kernel without a registration.""",
     example="""# opscan: builds=ascend950
-OPERATORS=("cache_store")    beside    AddConfig("ascend910b")""",
+OPERATORS=("cache_store")  # its definition registers only ascend910b""",
     remedy="Register the SoC in the definition, or take the operator out of that list.",
 )
 

@@ -12,7 +12,7 @@ RULE = Rule(
     that is missing or has no marker. `opscan matrix` would drop the operators of that list, and the rules about
     lists cannot judge it.""",
     example="""# opscan: builds=ascend950
-echo "building for ascend950\"""",
+OPERATORS=$(cat operators.txt)""",
     remedy="Put the marker just above a statement that spells out the names, and write a SoC that `opscan socs` lists.",
 )
 

@@ -12,7 +12,7 @@ RULE = Rule(
     why="""CANN finds an operator by its type. When both packages are installed, one kernel hides the other from every
     caller in the process. The rule runs only with `--against DIR`, and compares with that repository's built-in
     tree.""",
-    example='OP_ADD(RmsNorm);    in both repositories, each with    AddConfig("ascend910b")',
+    example="""OP_ADD(RmsNorm);  // the other repository has RmsNorm too, and both register ascend910b""",
     remedy="""Give the operator a type of its own. If it is meant to replace the other one, mark the `OP_ADD` with
     `// opscan: ignore=shadows-operator`.""",
 )

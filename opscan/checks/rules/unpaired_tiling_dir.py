@@ -63,7 +63,7 @@ def _certain_texts(tree: Tree, argument: Word | Opaque) -> tuple[str, ...]:
         return (argument.text,)
     for command in commands(_commands_of(tree, argument.file), "file"):
         if command.line == argument.line and _texts(command)[:1] in (["GLOB"], ["GLOB_RECURSE"]):
-            return argument.hints
+            return argument.globs
     return ()
 
 

@@ -11,7 +11,8 @@ RULE = Rule(
     why="""The build skips an operator for a SoC that its definition does not register, so the config has no effect.
     Often the registration was forgotten. The rule is quiet in a build that makes kernels wherever it finds a
     config.""",
-    example='op_host/config/ascend310p/abs_binary.json    with no    AddConfig("ascend310p")',
+    example="""# The definition does not register ascend310p.
+math/abs/op_host/config/ascend310p/abs_binary.json""",
     remedy="Register the SoC, or delete its directory.",
 )
 
