@@ -6,12 +6,13 @@ from typing import NamedTuple
 from opscan.cpp.opdef import sdk
 from opscan.cpp.opdef.sdk_headers import is_for_other_work
 from opscan.cpp.preprocess.headers import Headers, holds_declarations
-from opscan.cpp.text.comments import blank_comments
 from opscan.cpp.text.includes import Include, mentioned_includes
-from opscan.tree import Unreadable
+from opscan.cpp.text.lexer import BrokenSource, lex
+from opscan.tree import Unreadable, source_text
 
 # A NUL byte shows that the file is not plain text, which the scan will report.
 _SIGNS_OF_DEFINITION = (b"\0", *(word.encode() for word in (*sdk.FILE_SCOPE_MACROS, sdk.BY_NAME)))
+_SIDE_FILE_WORDS = ("tiling", "infer", "aclnn")
 _MACRO_STATEMENT = rb"[\n{;][ \t]*([A-Z][A-Z\d_]{2,})[ \t]*[(;\r\n]"
 
 
@@ -82,12 +83,12 @@ class QuickLook:
         return self._glances[path]
 
     def _is_side_file(self, path: str) -> bool:
-        """Whether it is named for tiling or shapes, or its host directory has the definition in another file."""
+        """Whether it is named for other work, or its host directory has a file for the definition."""
         host = self._headers.search.host_dir(path)
         if host is None:
             return False
         below_host = path[len(host) :]
-        return "tiling" in below_host or "infer" in below_host or self._headers.has_definition_file(host)
+        return any(word in below_host for word in _SIDE_FILE_WORDS) or self._headers.has_definition_file(host)
 
 
 def _glance(content: bytes) -> _Glance:
@@ -105,5 +106,8 @@ def _may_hide_definition(content: bytes, glance: _Glance) -> bool:
         return False
     from opscan.cpp.opdef.definition_macros import definition_macros  # Few files get this far.
 
-    code = blank_comments(content.decode("utf-8-sig", "replace"))
-    return bool(definition_macros(re.sub(r"(?m)^[ \t]*#(?:.*\\\r?\n)*.*", "", code)))
+    try:
+        parts = lex(source_text(content)).parts
+    except BrokenSource:
+        return False  # No compiler accepts it, so it defines nothing.
+    return bool(definition_macros("".join(part.text for part in parts if part.directive is None)))

@@ -35,7 +35,7 @@ _DECLARES_REGISTRY = rf"""
 # Macros for tiling, shapes, graphs, logs, tests and Python bindings have one of these words in their names.
 _OTHER_MACRO_WORDS = frozenset(
     {"TILING", "OPTILING", "INFERSHAPE", "INFER", "INFERFUNC", "SCHEMA", "BANK", "LOG", "CHECK", "ASSERT", "TEST"}
-    | {"TORCH", "PYBIND11", "LOGD", "LOGI", "LOGW", "LOGE"}
+    | {"TORCH", "PYBIND11", "LOGD", "LOGI", "LOGW", "LOGE", "ERR", "ERROR", "EXPECT", "TPL"}
 )
 _OTHER_MACROS = frozenset({"IMPL_OP", "REG_OP", "OP_END_FACTORY_REG", "OP_TYPE_REGISTER"})
 
