@@ -25,7 +25,7 @@ from opscan.cmake.values import (
 )
 
 _LONGEST_VALUE = 64 * 1024
-_MOST_COMBINATIONS = 1024
+_MOST_COMBINATIONS = 512
 _DEEPEST_REFERENCE = 16
 _SPECIAL = re.compile(r"(\\.|\$(?:ENV|CACHE)?\{|\})", re.DOTALL)
 # A backslash before a line break joins the lines. The one before `;` stays until the list is split.
@@ -161,7 +161,7 @@ def _spellings(part: str | Value) -> list[str]:
     if not isinstance(part, Opaque):
         return [text_of(part) or ""]
     spellings = list(part.patterns)
-    if part.is_list and part.patterns != (ANYTHING,):
+    if part.is_list and ANYTHING not in part.patterns:
         # A list may be empty. Only its first and last elements join the neighbours.
         spellings += ["", *(f"{pattern};{pattern};{pattern}" for pattern in part.patterns)]
     return spellings

@@ -13,6 +13,7 @@ from opscan import limits
 from opscan.cmake import predefined
 from opscan.cmake.blocks import Definition, Statement
 from opscan.cmake.expansion import Expander, split
+from opscan.cmake.outline import Outlines
 from opscan.cmake.scope import Scope
 from opscan.cmake.syntax import Command
 from opscan.cmake.trace import Mention, Trace
@@ -29,6 +30,14 @@ class Settings(NamedTuple):
     is_sealed: bool  # whether the command line is known to set nothing more
     descends: bool  # whether add_subdirectory() runs the subdirectory
     skipping: frozenset[str]  # the names of subdirectories that it never runs
+
+
+class Shortcut(NamedTuple):
+    """Which large functions and macros are stepped over. The variables that they may set become opaque."""
+
+    applies_to: Callable[[Definition], bool]
+    unless_it_calls: frozenset[str]
+    outlines: Outlines
 
 
 class Frame(NamedTuple):
@@ -50,6 +59,7 @@ class Machine:
         self.frame = Frame("", "", settings.top, {})
         self.trace = Trace()
         self.definitions: dict[str, list[Definition]] = {}  # several for one name if a branch chooses
+        self.shortcut: Shortcut | None = None
         self.has_new_cache_policy = False  # whether CMP0126 may be NEW
         self.budget = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps")
         self._step = step
@@ -137,7 +147,7 @@ class Machine:
     def _continue_from(self, scopes: Sequence[Scope], head: Command) -> None:
         self._is_live = bool(scopes)
         if scopes:
-            self.budget.spend(len(scopes))
+            self.budget.spend(4 * len(scopes))
             cause = self.unknown(head.line, f"{{}} depends on the {head.name}() here")
             self.scope = scopes[-1]
             self.scope = Scope.merged(scopes, cause, lambda name: self.never_set(name, head.line))

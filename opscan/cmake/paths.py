@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from opscan.cmake.lexer import CMAKE_FILE
 from opscan.cmake.values import ANYTHING, NEVER_SET
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join, parent
@@ -77,7 +78,8 @@ def globs_from_root(pattern: str, directory: str) -> list[str]:
     rest = pattern[2:].replace(NEVER_SET, ANYTHING)
     paths = (from_root(rest, start) for start in directory_and_above(directory))
     globs = [path for path in paths if path is not None]
-    if not has_wildcard(rest) and ".." not in rest and posixpath.splitext(rest)[1]:
+    is_one_file = not has_wildcard(rest) and ".." not in rest and posixpath.splitext(rest)[1]
+    if is_one_file and not rest.endswith(CMAKE_FILE):
         globs.append(f"{ANYTHING}/{rest}")  # one file's name matches few others, so it may as well lie anywhere
     return globs
 

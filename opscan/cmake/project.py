@@ -7,6 +7,8 @@ from opscan.cmake import paths
 from opscan.cmake.blocks import Definition, definitions_in
 from opscan.cmake.expansion import with_doubt
 from opscan.cmake.lexer import CMAKE_FILE
+from opscan.cmake.machine import Shortcut
+from opscan.cmake.outline import Outlines
 from opscan.cmake.scope import Scope
 from opscan.cmake.script import Script
 from opscan.cmake.sources import cmake_files_below, statements_of
@@ -24,6 +26,7 @@ class Project:
         self.tree = tree
         self.top = top
         self._parents: dict[str, Script] = {}
+        self._outlines = Outlines()
         self._starts: dict[tuple[str, tuple[int, ...]], Scope] = {}
 
     def run(
@@ -38,21 +41,42 @@ class Project:
     ) -> Script:
         """Runs a directory's CMakeLists.txt, with the variables and macros that the directories above give it.
 
-        The results hold nothing that those directories do themselves. The functions and macros that come from
-        the build's top are run only with `runs_build_macros`. `tree` may hold edited files of the directory.
+        The results hold nothing that those directories do themselves. Unless `runs_build_macros` is set, a large
+        function or macro from the build's top is run only if it leads to a wanted command other than target_*().
+        `tree` may hold edited files of the directory.
         """
         script = Script(tree or self.tree, wanted, top=self.top, descend=descend, skipping=skipping)
+        if not runs_build_macros:
+            needed = frozenset(name for name in wanted if not name.startswith("target_"))
+            script.machine.shortcut = Shortcut(self._is_from_top, needed, self._outlines)
+        return self._run_in(directory, script)
+
+    def parent_run(self, directory: str) -> Script:
+        """The run that gives the directories below their variables. It is made once, and must not be run further."""
+        if directory not in self._parents:
+            script = Script(self.tree, top=self.top, descend=False)
+            needed = frozenset({"add_subdirectory", "include"})
+            script.machine.shortcut = Shortcut(self._is_from_top, needed, self._outlines)
+            if directory == self.top:
+                script.machine.shortcut = Shortcut(lambda definition: not definition.is_macro, needed, Outlines())
+            self._parents[directory] = self._run_in(directory, script)
+        return self._parents[directory]
+
+    def _run_in(self, directory: str, script: Script) -> Script:
+        machine = script.machine
         if above := self._parent_of(directory):
             inherited = self.parent_run(above).machine
-            script.machine.scope = self._start(above, directory).copy()
-            script.machine.has_new_cache_policy = inherited.has_new_cache_policy
-            if runs_build_macros:
-                script.machine.definitions |= self.parent_run(self.top).machine.definitions
-            script.machine.definitions |= self._local_definitions(above)
+            machine.scope = self._start(above, directory).copy()
+            machine.has_new_cache_policy = inherited.has_new_cache_policy
+            machine.definitions = dict(inherited.definitions)
         file = join(directory, CMAKE_FILE)
-        if (tree or self.tree).has_entry(file):
+        if machine.settings.tree.has_entry(file):
             script.run_file(file)
         return script
+
+    def _is_from_top(self, definition: Definition) -> bool:
+        top = self._parents.get(self.top)
+        return top is not None and definition.file in top.machine.trace.files
 
     def _parent_of(self, directory: str) -> str | None:
         """The nearest directory above that has a CMakeLists.txt, within the build."""
@@ -61,16 +85,6 @@ class Project:
             if directory in self._parents or self.tree.has_entry(join(directory, CMAKE_FILE)):
                 return directory
         return None
-
-    def parent_run(self, directory: str) -> Script:
-        """The run of a directory without its subdirectories. It is made once, and must not be run further."""
-        if directory not in self._parents:
-            self._parents[directory] = self.run(directory, descend=False)
-        return self._parents[directory]
-
-    def _local_definitions(self, directory: str) -> dict[str, list[Definition]]:
-        definitions = self.parent_run(directory).machine.definitions
-        return {} if directory == self.top else definitions
 
     def _start(self, above: str, directory: str) -> Scope:
         """The variables at each add_subdirectory() that may name the directory, or else at the end of the file."""
@@ -110,8 +124,9 @@ class Project:
         """Every command that can see the variables which the directory's CMake files set."""
         above = self._parent_of(directory)
         definitions = {name: list(found) for name, found in self.definitions.items()}
-        for name, found in (self._local_definitions(above) if above else {}).items():
-            definitions.setdefault(name, []).extend(found)
+        if above is not None:
+            for name, found in self.parent_run(above).definitions.items():
+                definitions.setdefault(name, []).extend(found)
         return visible_commands(self.tree, directory, definitions, self.run)
 
 

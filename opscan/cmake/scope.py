@@ -14,7 +14,7 @@ NeverSet = Callable[[str], Value]  # gives the value of a variable that nothing 
 class Scope:
     """Copies of a scope share every table except `_own`, so the others are replaced and never changed."""
 
-    __slots__ = ("_above", "_cache", "_doubts", "_inherited", "_own")
+    __slots__ = ("_above", "_cache", "_cache_doubts", "_doubts", "_inherited", "_own")
 
     def __init__(self, cache: Variables | None = None) -> None:
         self._inherited: Variables = {}  # from the directories above the one where the run began
@@ -22,6 +22,7 @@ class Scope:
         self._above: Variables = {}  # what PARENT_SCOPE writes to
         self._cache: Variables = cache or {}
         self._doubts: dict[str, Opaque] = {}  # by a pattern of names: code that may have set such a variable
+        self._cache_doubts: dict[str, Opaque] = {}
 
     def copy(self) -> Scope:
         twin = Scope(self._cache)
@@ -29,6 +30,7 @@ class Scope:
         twin._own = dict(self._own)
         twin._above = self._above
         twin._doubts = self._doubts
+        twin._cache_doubts = self._cache_doubts
         return twin
 
     def names(self) -> list[str]:
@@ -42,12 +44,15 @@ class Scope:
         return value
 
     def cached(self, name: str) -> Value | None:
-        return self._cache.get(name)
+        value = self._cache.get(name)
+        if value is None and self._cache_doubts:
+            return _first_match(self._cache_doubts, name)
+        return value
 
     def get(self, name: str) -> Value | None:
         """What `${name}` gives. None if nothing has set it."""
         value = self.normal(name)
-        cached = self._cache.get(name)
+        cached = self.cached(name)
         if cached is None:
             return value
         if isinstance(value, Opaque):  # it may be undefined, and then the cache shows through
@@ -56,10 +61,7 @@ class Scope:
 
     def doubt_about(self, name: str) -> Opaque | None:
         """The code that was not followed, and that may have set this variable."""
-        for pattern, cause in self._doubts.items():
-            if fnmatchcase(name, pattern):
-                return cause
-        return None
+        return _first_match(self._doubts, name)
 
     def set(self, name: str, value: Value) -> None:
         self._own[name] = value
@@ -73,13 +75,14 @@ class Scope:
     def doubt(self, pattern: str, cause: Opaque) -> None:
         """Code that is not followed may have set new variables whose names match."""
         if pattern not in self._doubts:
-            self._doubts = self._doubts | {pattern: cause}
+            self._doubts = self._doubts | {pattern: Opaque(cause.file, cause.line, cause.reason)}
 
     def invalidate(self, pattern: str, cause: Opaque, is_everywhere: bool = False) -> None:
         """Any variable whose name matches may have changed. With `is_everywhere`, also above and in the cache."""
         self.doubt(pattern, cause)
         self._own |= _invalidated(self._inherited | self._own, pattern, cause)
         if is_everywhere:
+            self._cache_doubts = {pattern: Opaque(cause.file, cause.line, cause.reason)} | self._cache_doubts
             self._above = self._above | _invalidated(self._inherited | self._above, pattern, cause)
             self._cache = self._cache | _invalidated(self._cache, pattern, cause)
 
@@ -119,6 +122,7 @@ class Scope:
         result._above = _merged_tables([scope._above for scope in scopes], cause, missing)
         for scope in scopes:
             result._doubts = scope._doubts | result._doubts
+            result._cache_doubts = scope._cache_doubts | result._cache_doubts
         return result
 
     def differs_from(self, before: Scope) -> bool:
@@ -130,6 +134,13 @@ class Scope:
         """Makes wholly unknown what keeps changing, so that a loop comes to rest."""
         self._own |= _widened(self._own, before._own)
         self._cache = self._cache | _widened(self._cache, before._cache)
+
+
+def _first_match(doubts: Mapping[str, Opaque], name: str) -> Opaque | None:
+    for pattern, cause in doubts.items():
+        if fnmatchcase(name, pattern):
+            return cause
+    return None
 
 
 def _anything_else(value: Value, cause: Opaque) -> Opaque:

@@ -101,6 +101,7 @@ class ScriptWriter:
             f'list(LENGTH {other} n)\nmath(EXPR {name} "${{n}} - 1")',
             f'cmake_parse_arguments(P "c" "a" "b;x1" {values} {self.values(names)})\nset({name} "${{P_a}}" ${{P_b}})',
             f'cmake_parse_arguments(P "c" "a" "b" {values})\nset({name} ${{P_c}} ${{P_UNPARSED_ARGUMENTS}})',
+            f'cmake_parse_arguments(P "" "a" "b" {values})\nset({name} ${{P_KEYWORDS_MISSING_VALUES}})',
         ]
         return self.chance.choice(self.chance.choice([common, common, scopes, scopes, computed]))
 
@@ -128,6 +129,8 @@ class ScriptWriter:
         if kind == "leave":
             way = self.chance.choice(["return", "break", "continue"] if in_loop else ["return"])
             return f"if({self.condition(names)})\n{way}()\nendif()"
+        if kind == "foreach" and self.chance.random() < 0.2:
+            return f"foreach(left right IN ZIP_LISTS B C)\n{body((*names, 'left', 'right'), True)}\nendforeach()"
         if kind == "foreach":
             name = self.chance.choice(["item", "item", "A"])
             items = self.chance.choice([self.values(names), "IN LISTS B C ITEMS z", "RANGE 2", "RANGE 1 4 2"])

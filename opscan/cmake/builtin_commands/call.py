@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from opscan.cmake.machine import Machine
 from opscan.cmake.paths import has_wildcard
 from opscan.cmake.syntax import Command
-from opscan.cmake.values import ANYTHING, Opaque, Operand, Value, distinct, either, patterns_of
+from opscan.cmake.values import ANYTHING, Opaque, Operand, Value, either, patterns_of
 
 
 class Call:
@@ -36,10 +36,8 @@ class Call:
         return self.machine.text(text, self.line)
 
     def computed(self, name: str = "a value") -> Opaque:
-        """A result that is not known. It may well repeat an argument, so those are among its patterns."""
-        repeated = (pattern for value in self.values for pattern in patterns_of(value))
-        cause = self.machine.unknown(self.line, f"{name} is computed by {self.name}()")
-        return cause._replace(patterns=distinct([ANYTHING, *repeated]))
+        """A result that is not known."""
+        return self.machine.unknown(self.line, f"{name} is computed by {self.name}()")
 
     def assign(self, position: int, value: Value | None) -> None:
         """Sets the variable that an argument names. None stands for a value that is not known."""

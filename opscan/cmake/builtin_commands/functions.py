@@ -10,6 +10,7 @@ from opscan.cmake.machine import Machine
 from opscan.cmake.scope import Scope, Variables
 from opscan.cmake.values import Opaque, Value, Word, detached, joined, patterns_of, text_of, texts_of, without_empty
 
+_ALWAYS_RUN = 16  # commands; a larger definition may be stepped over
 _NUMBERED_ARGUMENTS = 10  # ARGV0 and so on, where it is not known how many there are
 
 
@@ -31,11 +32,23 @@ def call_defined(call: Call) -> None:
     if call.name in machine.frame.active and not machine.is_certain:
         unfollowed.give_up(call, f"opscan cannot tell how often {call.name}() calls itself")
         return
-    paths = [partial(run_definition, call, definition) for definition in machine.definitions[call.name]]
+    paths = [partial(_run_or_step_over, call, definition) for definition in machine.definitions[call.name]]
     machine.fork(paths, call.command)
 
 
-def run_definition(call: Call, definition: Definition) -> None:
+def _run_or_step_over(call: Call, definition: Definition) -> None:
+    """Most of a build's own functions only make targets, and running them would take most of the time."""
+    machine = call.machine
+    shortcut = machine.shortcut
+    if shortcut is not None and shortcut.applies_to(definition):
+        outline = shortcut.outlines.of(definition, machine.definitions)
+        if outline.size > _ALWAYS_RUN and outline.commands.isdisjoint(shortcut.unless_it_calls):
+            unfollowed.step_over_outlined(call, outline)
+            return
+    _run_definition(call, definition)
+
+
+def _run_definition(call: Call, definition: Definition) -> None:
     machine = call.machine
     arguments = _bound_arguments(call, definition.parameters)
     frame = machine.frame._replace(
@@ -104,8 +117,8 @@ def _block(machine: Machine, block: Block) -> None:
     def finish(inner: Scope) -> Scope:
         after = outer.after_child(inner)
         for name in propagated:
-            if (value := inner.get(name)) is not None:
-                after.set(name, value)
+            value = inner.normal(name)
+            after.set(name, machine.never_set(name, head.line) if value is None else value)
         return after
 
     machine.scope = outer.child()
@@ -134,10 +147,9 @@ def _parse_arguments(call: Call) -> None:
     if isinstance(arguments, Opaque):
         anywhere = arguments._replace(assumed=None, is_list=True)
         results = dict.fromkeys([*singles, *multiples, "UNPARSED_ARGUMENTS"], anywhere)
-        results |= dict.fromkeys(options, call.computed())
+        results |= dict.fromkeys([*options, "KEYWORDS_MISSING_VALUES"], call.computed())
     else:
         results = _by_keyword(call, without_empty(arguments), options, singles, multiples)
-    results["KEYWORDS_MISSING_VALUES"] = call.computed()
     for keyword, value in results.items():
         call.machine.scope.set(f"{prefix}_{keyword}", value)
 
@@ -172,6 +184,11 @@ def _by_keyword(
         else:
             lists[current].append(word)
     results: Variables = {keyword: tuple(found) for keyword, found in lists.items()}
+    keywords = [word for word in words if word.text in singles or word.text in multiples]
+    missing = tuple(word for word in keywords if not lists[word.text])
+    # Versions of CMake differ in the order, and in how they count a keyword that is repeated.
+    is_plain = len(missing) < 2 and len(set(texts_of(keywords))) == len(keywords)
+    results["KEYWORDS_MISSING_VALUES"] = missing if is_plain else call.computed()
     return results | {keyword: call.value(flag) for keyword, flag in flags.items()}
 
 

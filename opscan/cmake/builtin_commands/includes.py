@@ -5,13 +5,12 @@ from functools import partial
 
 from opscan.cmake import paths
 from opscan.cmake.builtin_commands.call import Call, Handlers
-from opscan.cmake.expansion import concatenated
 from opscan.cmake.lexer import CMAKE_FILE
 from opscan.cmake.machine import Frame, Machine
 from opscan.cmake.sources import statements_of
 from opscan.cmake.syntax import Command
 from opscan.cmake.trace import Subdirectory
-from opscan.cmake.values import ANYTHING, NEVER_SET, Opaque, Value, either, patterns_of
+from opscan.cmake.values import ANYTHING, NEVER_SET, Opaque, either, patterns_of
 from opscan.facts import Problem
 from opscan.tree.paths import is_within, join
 
@@ -114,9 +113,9 @@ def _add_subdirectory(call: Call) -> None:
     if not call.operands:
         return
     named = call.values[0]
-    _mention_list_file(call, named)
     directory = machine.frame.directory
     globs = [glob for pattern in patterns_of(named) if pattern for glob in _directory_globs(pattern, directory)]
+    machine.mention(call.command, [call.value(paths.absolute(join(glob, CMAKE_FILE))) for glob in globs])
     if not machine.settings.descends:
         machine.trace.subdirectories.append(Subdirectory(globs, machine.scope.copy()))
         return
@@ -137,13 +136,6 @@ def _directory_globs(pattern: str, directory: str) -> list[str]:
     if pattern.startswith(ANYTHING) or pattern == NEVER_SET:
         pattern = "*" + pattern.removeprefix(ANYTHING).removeprefix(NEVER_SET)
     return paths.globs_from_root(pattern, directory)
-
-
-def _mention_list_file(call: Call, directory: Value) -> None:
-    if isinstance(directory, Opaque):
-        directory = directory._replace(is_list=False)
-    file = concatenated([directory, f"/{CMAKE_FILE}"], call.machine.frame.file, call.line)
-    call.machine.mention(call.command, [file])
 
 
 def _enter(call: Call, file: str, directory: str) -> None:

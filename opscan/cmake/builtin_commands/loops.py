@@ -2,50 +2,87 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import count
+from itertools import count, zip_longest
 
 from opscan.cmake.blocks import Block, Branch
+from opscan.cmake.builtin_commands import unfollowed
 from opscan.cmake.builtin_commands.call import Call, Handlers
 from opscan.cmake.builtin_commands.lists import as_list
 from opscan.cmake.conditions import holds
 from opscan.cmake.expansion import with_doubt
 from opscan.cmake.machine import Machine
 from opscan.cmake.scope import Scope
-from opscan.cmake.values import Opaque, Value, detached, joined
+from opscan.cmake.values import Opaque, Value, detached, distinct, joined, patterns_of
 
 _SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
 _ROUNDS_BEFORE_GIVING_UP = 2
+
+# The values of a loop variable in their order, or one opaque value that covers them all.
+_Items = Sequence[Value] | Opaque
 
 
 def _foreach(machine: Machine, block: Block) -> None:
     loop = block.branches[0]
     call = Call(machine, loop.head, machine.operands(loop.head))
-    name = call.text(0)
-    if name is None or any(operand.text == "ZIP_LISTS" for operand in call.operands):
-        _run_with_unknown_variables(call, loop)
-        return
     machine.mention(loop.head, call.values)
-    items = _items(call)
-    before = machine.scope.normal(name)
-    if not before:
-        # Policy CMP0124 decides whether it is empty or undefined after the loop.
-        before = with_doubt(call.read(name), machine.unknown(call.line, f"{name} is set by this foreach()"))
+    texts = [operand.text for operand in call.operands]
+    if "IN" in texts and call.text(texts.index("IN") + 1) == "ZIP_LISTS":
+        columns = _zipped_columns(call, texts.index("IN"))
+    else:
+        columns = {texts[0]: _items(call)} if texts and texts[0] else None
+    if columns is None:
+        unfollowed.give_up(call, "the variables of this foreach() are computed")
+        return
+    values_before = {name: _value_after_loop(call, name) for name in columns}
 
     def restore(scope: Scope) -> Scope:
-        scope.set(name, before)
+        for name, value in values_before.items():
+            scope.set(name, value)
         return scope
 
+    known = [items for items in columns.values() if not isinstance(items, Opaque)]
     with machine.finishing(restore), machine.catching(loop.head, "break"):
-        if isinstance(items, Opaque):
-            _run_any_number_of_times(machine, loop, {name: items})
+        if len(known) < len(columns):
+            any_item = {name: _any_of(call, items, len(columns) > 1) for name, items in columns.items()}
+            _run_any_number_of_times(machine, loop, any_item)
             return
-        for item in items:
+        for row in zip_longest(*known, fillvalue=call.value("")):
             if machine.is_live:
-                _run_once(machine, loop, {name: detached(item)})
+                _run_once(machine, loop, dict(zip(columns, map(detached, row), strict=True)))
 
 
-def _items(call: Call) -> Sequence[Value] | Opaque:
-    """The values of the loop variable in their order, or one opaque value that covers them all."""
+def _value_after_loop(call: Call, name: str) -> Value:
+    if before := call.machine.scope.normal(name):
+        return before
+    # Policy CMP0124 decides whether it is empty or undefined then.
+    return with_doubt(call.read(name), call.machine.unknown(call.line, f"{name} is set by this foreach()"))
+
+
+def _any_of(call: Call, items: _Items, is_zipped: bool) -> Value:
+    if isinstance(items, Opaque) and not is_zipped:
+        return items
+    patterns = patterns_of(items if isinstance(items, Opaque) else joined(items))
+    return call.computed()._replace(patterns=distinct([*patterns, ""]), is_list=False)
+
+
+def _zipped_columns(call: Call, position_of_in: int) -> dict[str, _Items] | None:
+    names = call.texts(0, position_of_in)
+    lists = call.texts(position_of_in + 2)
+    if names is None or lists is None or len(names) not in (1, len(lists)):
+        return None
+    if len(names) == 1:
+        names = [f"{names[0]}_{index}" for index in range(len(lists))]
+    columns: dict[str, _Items] = {}
+    for name, variable in zip(names, lists, strict=True):
+        elements = as_list(call.read(variable))
+        if isinstance(elements, Opaque):
+            columns[name] = elements._replace(assumed=None, is_list=False)
+        else:
+            columns[name] = [(word,) for word in elements]
+    return columns
+
+
+def _items(call: Call) -> _Items:
     keyword = call.text(1)
     if keyword == "RANGE":
         return _range(call)
@@ -72,7 +109,7 @@ def _items(call: Call) -> Sequence[Value] | Opaque:
     return everything._replace(assumed=None, is_list=has_quoted_list)
 
 
-def _range(call: Call) -> Sequence[Value] | Opaque:
+def _range(call: Call) -> _Items:
     texts = call.texts(2)
     if not texts or len(texts) > 3 or not all(map(_SMALL_NUMBER.fullmatch, texts)):
         return call.computed()
@@ -81,16 +118,6 @@ def _range(call: Call) -> Sequence[Value] | Opaque:
     if last < first or step == 0:
         return call.computed()
     return [call.value(str(number)) for number in range(first, last + 1, step)]
-
-
-def _run_with_unknown_variables(call: Call, loop: Branch) -> None:
-    machine = call.machine
-    cause = machine.unknown(call.line, "opscan does not follow the variables of this foreach()")
-    texts = [operand.text for operand in call.operands]
-    for name in texts[: texts.index("IN") if "IN" in texts else 1]:
-        machine.scope.invalidate(f"{name or ''}*", cause)
-    with machine.catching(loop.head, "break"):
-        _run_any_number_of_times(machine, loop, {})
 
 
 def _while(machine: Machine, block: Block) -> None:

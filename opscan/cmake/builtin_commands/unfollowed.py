@@ -1,21 +1,31 @@
 """The commands that the reader does not follow, and what they may do to variables."""
 
-import re
-
 from opscan.cmake.builtin_commands.call import Call, Handlers
-from opscan.cmake.values import patterns_of
-
-_SETTING_NOTHING = re.compile(r"message|install|add_\w+|target_\w+|set_\w*propert\w+|(include|link)_directories")
-_VARIABLE_NAME = re.compile(r"[A-Za-z_][\w.-]*")
+from opscan.cmake.outline import SETTING_NOTHING, VARIABLE_NAME, Outline
+from opscan.cmake.values import ANYTHING, distinct, patterns_of
 
 
 def step_over(call: Call) -> None:
-    """An unknown command may set any variable that its arguments name."""
-    if _SETTING_NOTHING.fullmatch(call.name):
+    """An unknown command may set any variable that its arguments name, and may put the other arguments into it."""
+    if SETTING_NOTHING.fullmatch(call.name):
         return
-    for value in call.values:
-        for name in filter(_VARIABLE_NAME.fullmatch, patterns_of(value)):
-            call.machine.scope.set(name, call.computed(name))
+    texts = (pattern for value in call.values for pattern in patterns_of(value))
+    names = distinct(filter(VARIABLE_NAME.fullmatch, texts))
+    for name in names:
+        call.machine.scope.set(name, call.computed(name)._replace(patterns=(ANYTHING, *names)))
+
+
+def step_over_outlined(call: Call, outline: Outline) -> None:
+    """For a function or macro that is not run."""
+    step_over(call)
+    scope = call.machine.scope
+    for name in sorted(outline.sets | outline.caches):
+        if "*" in name:
+            scope.doubt(name, call.computed())
+        else:
+            scope.set(name, call.computed(name))
+    for name in sorted(outline.exports):
+        scope.set_above(name, call.computed(name))
 
 
 def give_up(call: Call, reason: str) -> None:
