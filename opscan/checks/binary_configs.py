@@ -3,7 +3,6 @@
 import os
 
 from opscan.repo import Operator, OperatorDir, Repository, file_stem
-from opscan.repo.kernel_configs import binary_config_files
 
 
 def config_names(operator: Operator) -> set[str]:
@@ -14,9 +13,6 @@ def config_names(operator: Operator) -> set[str]:
     return {operator.name}
 
 
-def files_for_build(repository: Repository, directory: OperatorDir) -> dict[str, list[str]]:
-    """The binary configs by the name of their directory. There are none to judge if the build reads none."""
-    files = binary_config_files(repository.layout, directory.path)
-    if files and repository.builds.of(directory.path).reads_binary_configs.value is False:
-        return {}
-    return files
+def build_may_read_them(repository: Repository, directory: OperatorDir) -> bool:
+    """Ask this last, because it searches the files of the build."""
+    return repository.builds.of(directory.path).reads_binary_configs.value is not False

@@ -5,30 +5,21 @@ A comment `# opscan: builds=SOC` marks the statement below it, in a file that `[
 
 import os
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from opscan import cmake
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
-from opscan.repo.list_statements import Element, Statement, read_statements
 from opscan.repo.operator import Operator
 from opscan.repo.repository import Repository
 from opscan.socs import SocTable
 from opscan.tree import Unreadable, patterns
 from opscan.tree.paths import is_within
 
-_MARK = re.compile(r"opscan\s*:\s*build", re.IGNORECASE)  # loose, so that a misspelt marker is reported
+if TYPE_CHECKING:
+    from opscan.repo.list_files import ListFile
+
 _MARKER = re.compile(r"opscan:\s*builds\s*=\s*(?P<socs>[\w-]+(?:\s*[,;]\s*[\w-]+)*)")
-_NAME = re.compile(r"[\w./-]+")
-_REFERENCE = re.compile(
-    r"""
-    \$ (?P<bare>\w+)
-    | \$ \{ (?P<braced>\w+) (?:\[[@*]\])? (?::?-)? \}       # also ${A[@]} and ${A:-}
-    """,
-    re.VERBOSE,
-)
 _EVERY_OPERATOR = "ALL"
 _EXAMPLE = "`# opscan: builds=ascend950`"
 
@@ -122,25 +113,27 @@ class MarkedLists:
 
     def _may_have_marker(self, file: str) -> bool:
         """A pattern may also match documents that show a marker, and files that are not text."""
+        from opscan.repo.list_files import may_have_marker
+
         if patterns.matches(file, self._repository.config.ci.documentation):
             return False
         try:
-            content = self._repository.tree.read(file)
+            return may_have_marker(self._repository.tree.read(file))
         except Unreadable:
             return False
-        # Without its NUL bytes, UTF-16 shows its marker too, and is then refused with the reason.
-        return bool(_MARK.search(content.replace(b"\0", b"").decode("latin-1")))
 
     def _line_in_config(self) -> int:
         before, _, _ = self._repository.tree.text(CONFIG_FILE).partition("list-files")
         return before.count("\n") + 1
 
     def _read(self, file: str) -> None:
+        from opscan.repo.list_files import ListFile  # most repositories have no lists
+
         if file in self.files:
             return
         self.files.append(file)
         try:
-            source = _ListFile(file, self._repository.tree.text(file))
+            source = ListFile(file, self._repository.tree.text(file))
         except Unreadable as error:
             self.problems.append(Problem(file, 1, str(error)))
             return
@@ -153,7 +146,7 @@ class MarkedLists:
         for line, comment in source.markers.items():
             self._take_marker(source, line, comment)
 
-    def _take_marker(self, source: "_ListFile", line: int, comment: str) -> None:
+    def _take_marker(self, source: "ListFile", line: int, comment: str) -> None:
         marker = _MARKER.search(comment)
         if marker is None:
             self.problems.append(Problem(source.file, line, f"this marker names no SoC in the form {_EXAMPLE}"))
@@ -164,9 +157,10 @@ class MarkedLists:
             socs += meant
             if not meant:
                 self.problems.append(Problem(source.file, line, _unknown_soc(typed, self._repository.table)))
-        names, problems = source.list_below(line)
+        words, problems = source.list_below(line)
+        names = tuple(ListedName(word.text, source.file, word.line) for word in words)
         self.problems += [problem for problem in problems if problem not in self.problems]
-        self.lists += [MarkedList(soc, source.file, line, tuple(names)) for soc in dict.fromkeys(socs)]
+        self.lists += [MarkedList(soc, source.file, line, names) for soc in dict.fromkeys(socs)]
 
 
 def _socs_meant(typed: str, table: SocTable) -> tuple[str, ...]:
@@ -180,82 +174,3 @@ def _unknown_soc(typed: str, table: SocTable) -> str:
     if suggestions := table.suggest(typed):
         return f"{message}; did you mean {' or '.join(suggestions)}?"
     return f"{message}; write one that `opscan socs` lists"
-
-
-class _ListFile:
-    """A shell script or a CMake file."""
-
-    def __init__(self, file: str, text: str) -> None:
-        self.file = file
-        self._statements = {statement.line: statement for statement in read_statements(file, text)}
-        code, comments = _code_and_comments(file, text)
-        self._code_lines = [number for number, content in enumerate(code, 1) if content.strip()]
-        self.markers = {line: comment for line, comment in comments.items() if _MARK.search(comment)}
-
-    def list_below(self, line: int) -> tuple[list[ListedName], list[Problem]]:
-        """The names of the list that the marker on this line stands for, and why some may be missing."""
-        index = bisect_right(self._code_lines, line)
-        if index and self._code_lines[index - 1] == line:
-            return [], [Problem(self.file, line, "this marker must stand on a line of its own, above its list")]
-        if index == len(self._code_lines) or self._code_lines[index] not in self._statements:
-            message = "this marker has no list below it: an array, a string, a `+=`, a set() or a list(APPEND)"
-            return [], [Problem(self.file, line, message)]
-        names = []
-        problems = []
-        for found in self._names_in(self._statements[self._code_lines[index]]):
-            if isinstance(found, Problem):
-                problems.append(found)
-            else:
-                names.append(found)
-        return names, problems
-
-    def _names_in(self, marked: Statement) -> Iterator[ListedName | Problem]:
-        """The names of a statement, and those of the variables that it uses."""
-        waiting = [marked]
-        followed = {marked.variable}  # a list that extends itself is like a `+=`
-        while waiting:
-            statement = waiting.pop()
-            if statement.elements is None:
-                yield Problem(self.file, statement.line, "cannot tell where this list ends")
-            for element in statement.elements or ():
-                variable = _variable_in(element)
-                if _NAME.fullmatch(element.text):
-                    yield ListedName(element.text, self.file, element.line)
-                elif variable in followed:
-                    continue
-                elif source := self._only_statement_for(variable, above=statement.line):
-                    followed.add(source.variable)
-                    waiting.append(source)
-                else:
-                    message = f"cannot tell which operators `{element.text}` stands for, as it is computed"
-                    yield Problem(self.file, element.line, message)
-
-    def _only_statement_for(self, variable: str | None, above: int) -> Statement | None:
-        found = [statement for statement in self._statements.values() if statement.variable == variable]
-        earlier = [statement for statement in found if statement.line < above]
-        if len(earlier) == 1:
-            return earlier[0]
-        return None
-
-
-def _variable_in(element: Element) -> str | None:
-    """The variable, if the element is nothing but its value."""
-    if reference := _REFERENCE.fullmatch(element.text):
-        return reference["bare"] or reference["braced"]
-    return None
-
-
-def _code_and_comments(file: str, text: str) -> tuple[list[str], dict[int, str]]:
-    """The lines without their comments, and the comments by line."""
-    if cmake.is_cmake_file(file):
-        # A bracket comment can hold a marker together with its list, and then both are turned off.
-        comments = {comment.line: comment.text for comment in cmake.comments(text) if "\n" not in comment.text}
-        return cmake.without_comments(text).split("\n"), comments
-    code = []
-    comments = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        before, *comment = re.split(r"(?:^|(?<=\s))#", line, maxsplit=1)
-        code.append(before)
-        if comment:
-            comments[number] = comment[0]
-    return code, comments

@@ -1,10 +1,10 @@
 import os
 from collections.abc import Iterator
 
-from opscan.checks.binary_configs import config_names, files_for_build
+from opscan.checks.binary_configs import build_may_read_them, config_names
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.repo import OperatorDir, Repository
-from opscan.repo.kernel_configs import BINARY_SUFFIX, binary_config_path
+from opscan.repo.kernel_configs import BINARY_SUFFIX, binary_config_files, binary_config_path
 
 RULE = Rule(
     "binary-config-name",
@@ -20,9 +20,10 @@ RULE = Rule(
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     names = {name for operator in repository.operators_in(directory) for name in config_names(operator)}
-    for soc, files in files_for_build(repository, directory).items():
+    for soc, files in binary_config_files(repository.layout, directory.path).items():
         if any(binary_config_path(directory.path, name, soc) in files for name in names):
             continue
         expected = " or ".join(name + BINARY_SUFFIX for name in sorted(names))
         message = f"the build reads only {expected} here, and ignores {os.path.basename(files[0])}; rename it"
-        yield RULE.at(files[0], 1, message, soc, directory.path)
+        if build_may_read_them(repository, directory):
+            yield RULE.at(files[0], 1, message, soc, directory.path)

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 
-from opscan.checks.binary_configs import config_names, files_for_build
+from opscan.checks.binary_configs import build_may_read_them, config_names
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.repo import Operator, OperatorDir, Repository
 from opscan.repo.kernel_configs import (
     BinaryConfig,
+    binary_config_files,
     binary_config_path,
     binary_configs,
 )
@@ -24,13 +25,17 @@ OP_ADD(AbsV2);
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    socs = files_for_build(repository, directory)
+    socs = binary_config_files(repository.layout, directory.path)
     configs = binary_configs(repository, directory.path)
     for name, operators in _by_config_name(repository.operators_in(directory)).items():
         types = {type_name for operator in operators for type_name in operator.types}
         for soc in socs:
             config = configs.get(binary_config_path(directory.path, name, soc))
-            if isinstance(config, BinaryConfig) and config.type not in types:
+            if (
+                isinstance(config, BinaryConfig)
+                and config.type not in types
+                and build_may_read_them(repository, directory)
+            ):
                 yield _finding(config, min(types), operators[0])
 
 

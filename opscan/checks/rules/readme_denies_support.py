@@ -30,7 +30,8 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             calls = [call for call in operator.registrations if call.soc == soc]
             if not calls or MarkedLists(repository).leaves_out(operator, soc):
                 continue
-            message = f"this row denies {soc}, but {calls[0].file}:{calls[0].line} registers it"
-            if repository.builds.of(directory.path).builds_for_soc.value != "listed":
-                message += ", so it is built and shipped"
-            yield RULE.at(table.file, line, f"{message}; mark it √, or remove the registration", soc, operator.path)
+            message = (
+                f"this row denies {soc}, but {calls[0].file}:{calls[0].line} registers it; "
+                "mark it √, or remove the registration"
+            )
+            yield RULE.at(table.file, line, message, soc, operator.path)

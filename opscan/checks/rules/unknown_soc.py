@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from opscan.checks.binary_configs import files_for_build
+from opscan.checks.binary_configs import build_may_read_them
 from opscan.checks.cmake_calls import calls_of, words_after
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.kernel_options import readable_files
@@ -8,7 +8,7 @@ from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
 from opscan.facts import Registration
 from opscan.repo import OperatorDir, Repository
-from opscan.repo.kernel_configs import KernelOptions
+from opscan.repo.kernel_configs import KernelOptions, binary_config_files
 from opscan.socs import SocTable, is_arch_name
 
 RULE = Rule(
@@ -45,8 +45,8 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             if word.text not in table and not _is_arch(word.text, table):
                 message = _message(word.text, "no build takes the kernel source and the options of this call", table)
                 yield RULE.at(word.file, word.line, message, word.text, directory.path)
-    for name, files in files_for_build(repository, directory).items():
-        if name not in table:
+    for name, files in binary_config_files(repository.layout, directory.path).items():
+        if name not in table and build_may_read_them(repository, directory):
             message = _message(name, f"no build reads the directory config/{name}", table)
             yield RULE.at(files[0], 1, message, name, directory.path)
 

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from opscan.checks.binary_configs import files_for_build
+from opscan.checks.binary_configs import build_may_read_them
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.repo import OperatorDir, Repository, problems_of
+from opscan.repo.kernel_configs import binary_config_files
 
 RULE = Rule(
     "unused-binary-config",
@@ -21,8 +22,8 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     operators = repository.operators_in(directory)
     if problems_of(operators) or not any(operator.scans for operator in operators):
         return
-    for soc, files in files_for_build(repository, directory).items():
-        if any(soc in operator.socs for operator in operators):
+    for soc, files in binary_config_files(repository.layout, directory.path).items():
+        if any(soc in operator.socs for operator in operators) or not build_may_read_them(repository, directory):
             continue
         build = repository.builds.of(directory.path)
         if soc in repository.table and build.builds_for_soc.value == "registered-or-configured":
