@@ -10,8 +10,8 @@ RULE = Rule(
     "binary-config-attributes",
     WARNING,
     "The attributes of an entry in a binary config differ from the definition's in name, number or order.",
-    why="""The build passes an entry's attributes to the kernel by position. A missing or moved attribute can make the
-    kernel's build fail, or give an attribute the value of another.""",
+    why="""An entry repeats the definition's attributes by hand. Where kernels are built from binary configs, a
+    missing or moved attribute can make their build fail.""",
     example='"attrs": [{"name": "epsilion", ...}]    beside    this->Attr("epsilon")',
     remedy="List the definition's attributes in every entry, with the same names and in the same order.",
 )
@@ -53,7 +53,8 @@ def _difference(entry: BinaryEntry, attributes: Sequence[Attribute], position: i
     if missing and extra:
         return f"has the attribute {', '.join(extra)} where the definition has {', '.join(missing)}"
     if missing:
-        return f"lacks {', '.join(missing)}: it has {_listed(configured)}, and the definition has {_listed(defined)}"
+        first = defined.index(missing[0]) + 1
+        return f"lacks {', '.join(missing)}: {missing[0]} is attribute {first} of the definition's {len(defined)}"
     if extra:
         return f"has the attribute {', '.join(extra)}, and the definition has {_listed(defined)}"
     if len(configured) != len(defined):

@@ -9,7 +9,7 @@ RULE = Rule(
     WARNING,
     "An entry in a binary config has another number of inputs or outputs than the definition.",
     why="""An entry's inputs and outputs are matched to the definition's by position, whatever their names are. With
-    another number, the kernel is built for parameters that the operator does not have.""",
+    another number, the entry describes a kernel for parameters that the operator does not have.""",
     example='"outputs": [{"name": "y", ...}]    beside    this->Output("y"); this->Output("index");',
     remedy="Give every entry all inputs and outputs. Write `null` for an optional one that the binary leaves out.",
 )

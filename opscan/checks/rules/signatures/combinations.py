@@ -19,11 +19,11 @@ def comparable(repository: Repository, directory: OperatorDir) -> Iterator[tuple
             yield pairing, signature
 
 
-def describe_row(signature: Signature, row: Sequence[str]) -> str:
-    """Such as `x=float16, y=float32`. Of many parameters, it names only those whose type varies."""
+def describe_row(signature: Signature, row: Sequence[str], stressed: int) -> str:
+    """Such as `x=y=float16, rstd=float32`. Of many parameters, it names the stressed one and those that vary."""
     pairs = list(zip(signature.parameters, row, strict=True))
     if len(pairs) > _MOST_NAMED:
-        pairs = [pair for pair in pairs if len(set(pair[0].dtypes)) > 1] or pairs[:1]
+        pairs = [pair for position, pair in enumerate(pairs) if position == stressed or len(set(pair[0].dtypes)) > 1]
     names_by_dtype: dict[str, list[str]] = {}
     for parameter, dtype in pairs:
         names_by_dtype.setdefault(dtype, []).append(parameter.name)

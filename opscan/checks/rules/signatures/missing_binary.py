@@ -10,8 +10,8 @@ RULE = Rule(
     "missing-binary",
     WARNING,
     "The definition accepts a combination of types for which the SoC's binary config has no entry.",
-    why="""The build makes a kernel binary for each entry and for nothing else. A call with that combination passes
-    the definition's check, and then finds no binary.""",
+    why="""Where kernels are built from binary configs, there is a binary for each entry and for nothing else. A call
+    with that combination passes the definition's check, and then finds no binary.""",
     example="""DataType({ge::DT_FLOAT16, ge::DT_BF16})    beside a binary config with only    "dtype": "float16\"""",
     remedy="Add an entry for the combination, or take it out of that SoC's config in the definition.",
 )
@@ -31,7 +31,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         position, configured = _first_gap(index, pairing.entries, number)
         parameter = signature.parameters[position]
         message = (
-            f"there is no entry for {describe_row(signature, row)}, "
+            f"there is no entry for {describe_row(signature, row, position)}, "
             f"which the definition accepts on {pairing.soc} ({parameter.dtypes_place}); "
             f"{_what_entries_have(signature, position, configured)}"
         )

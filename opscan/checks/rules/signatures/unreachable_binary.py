@@ -11,7 +11,7 @@ RULE = Rule(
     "unreachable-binary",
     WARNING,
     "An entry in a binary config has a combination of types that the definition does not accept.",
-    why="""The build spends time on a kernel binary that the definition does not allow. Often the definition lacks a
+    why="""The entry asks for a kernel binary that the definition does not allow. Often the definition lacks a
     type that was meant to be supported, or one type in the entry is a slip.""",
     example=""""dtype": "bfloat16"    beside    DataType({ge::DT_FLOAT16, ge::DT_FLOAT})""",
     remedy="Correct or delete the entry, or add the combination to the definition.",

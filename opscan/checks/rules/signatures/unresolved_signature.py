@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.rules.signatures.evidence import signatures_in
+from opscan.facts import Problem
 from opscan.repo import OperatorDir, Repository
 
 RULE = Rule(
@@ -17,6 +18,14 @@ RULE = Rule(
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     for operator, signatures in signatures_in(repository, directory):
         # Where the SoCs are in doubt, that is the thing to fix, and another rule reports it.
-        if not operator.problems:
-            for problem in signatures.problems:
-                yield RULE.at(*problem, "", operator.path)
+        if operator.problems:
+            continue
+        # One unknown list may be used in a hundred calls.
+        by_file: dict[str, list[Problem]] = {}
+        for problem in signatures.problems:
+            by_file.setdefault(problem.file, []).append(problem)
+        for first, *others in by_file.values():
+            message = first.message
+            if others:
+                message += f" (and {len(others)} more in this file, which `opscan show` lists)"
+            yield RULE.at(first.file, first.line, message, "", operator.path)

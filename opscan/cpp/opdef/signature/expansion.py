@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, repeat
 from math import prod
+from typing import NamedTuple
 
 from opscan.cpp.opdef.signature.following import ListFollower
 from opscan.cpp.opdef.signature.merging import FORMAT_ND
@@ -20,21 +21,37 @@ ROW_LIMIT = 20_000
 TENSOR_LIMIT = 1_000_000  # rows times parameters
 
 
+class _Part(NamedTuple):
+    """A column or a list that takes part in the expansion."""
+
+    parameter: ParamDef
+    name: AxisName
+    axis: Axis
+
+    @property
+    def length(self) -> int:
+        if self.axis.mode == "list":
+            return len(self.axis.listed)
+        return len(self.axis.column)
+
+    def __str__(self) -> str:
+        noun = self.name.removesuffix("s") if self.length == 1 else self.name
+        return f"{self.parameter.name} has {self.length} {noun}"
+
+
 def misalignment(parameters: Sequence[ParamDef]) -> Fault | None:
-    """The fault of the first column whose length is not the usual one, if there is one."""
-    columns = _columns(parameters)
-    lengths = Counter(len(axis.column) for _, _, axis in columns)
-    if len(lengths) <= 1:
+    """If the columns differ in length, the fault of the one that most likely needs the change."""
+    columns = _parts(parameters, "column")
+    if len({column.length for column in columns}) <= 1:
         return None
-    [(usual, _)] = lengths.most_common(1)
-    odd_parameter, odd_name, odd_axis = next(found for found in columns if len(found[2].column) != usual)
-    other, other_name, other_axis = next(found for found in columns if len(found[2].column) == usual)
-    message = (
-        f"{odd_parameter.name} has {_count(len(odd_axis.column), odd_name)}, "
-        f"and {other.name} has {_count(usual, other_name)} at {other_axis.place}, "
-        "so the SDK drops all types and formats"
-    )
-    return Fault("misaligned", odd_parameter.name, odd_axis.place or odd_parameter.place, message)
+    # Where the definition's own columns agree, the config has brought the difference.
+    inherited = [column for column in columns if not column.parameter.is_from_config]
+    lengths = Counter(column.length for column in inherited or columns)
+    [(usual_length, _)] = lengths.most_common(1)
+    odd = next(column for column in inherited + columns if column.length != usual_length)
+    usual = next(column for column in inherited + columns if column.length == usual_length)
+    message = f"{odd}, and {usual} at {usual.axis.place}, so the SDK drops all types and formats"
+    return Fault("misaligned", odd.parameter.name, odd.axis.place or odd.parameter.place, message)
 
 
 def drop_columns(parameters: Iterable[ParamDef]) -> None:
@@ -90,26 +107,22 @@ def _is_fixed(parameter: ParamDef, name: AxisName) -> bool:
     return parameter.is_scalar or parameter.depends_on_value
 
 
-def _axes(parameters: Sequence[ParamDef], mode: str) -> list[tuple[ParamDef, AxisName, Axis]]:
-    found = []
+def _parts(parameters: Sequence[ParamDef], mode: str) -> list[_Part]:
+    parts = []
     for parameter in parameters:
         for name in AXES:
             axis = parameter.axis(name)
             if axis.mode == mode and not _is_fixed(parameter, name):
-                found.append((parameter, name, axis))
-    return found
-
-
-def _columns(parameters: Sequence[ParamDef]) -> list[tuple[ParamDef, AxisName, Axis]]:
-    return _axes(parameters, "column")
+                parts.append(_Part(parameter, name, axis))
+    return parts
 
 
 def _column_length(parameters: Sequence[ParamDef]) -> int:
-    return max((len(axis.column) for _, _, axis in _columns(parameters)), default=1)
+    return max((column.length for column in _parts(parameters, "column")), default=1)
 
 
 def _row_count(parameters: Sequence[ParamDef]) -> int:
-    list_lengths = [len(axis.listed) for _, _, axis in _axes(parameters, "list")]
+    list_lengths = [part.length for part in _parts(parameters, "list")]
     row_count = _column_length(parameters) * prod(list_lengths)
     if row_count > ROW_LIMIT:
         raise LimitExceeded("combinations of types and formats", ROW_LIMIT)
@@ -126,10 +139,10 @@ def _row_indexes(parameters: Sequence[ParamDef], row_count: int) -> _Indexes:
     column_length = _column_length(parameters)
     run_length = row_count // column_length
     column_indexes = _loop_indexes(column_length, run_length, row_count)
-    indexes = {(id(parameter), name): column_indexes for parameter, name, _ in _columns(parameters)}
-    for parameter, name, axis in _axes(parameters, "list"):
-        run_length //= len(axis.listed)
-        indexes[id(parameter), name] = _loop_indexes(len(axis.listed), run_length, row_count)
+    indexes = {(id(part.parameter), part.name): column_indexes for part in _parts(parameters, "column")}
+    for part in _parts(parameters, "list"):
+        run_length //= part.length
+        indexes[id(part.parameter), part.name] = _loop_indexes(part.length, run_length, row_count)
     return indexes
 
 
@@ -174,9 +187,3 @@ def _take_types_of_input(parameter: ParamDef, inputs: dict[str, ParamDef], defin
     else:
         source = inputs[target].types
         parameter.types = parameter.types._replace(column=source.column, place=source.place)
-
-
-def _count(number: int, name: AxisName) -> str:
-    if number == 1:
-        return f"1 {name.removesuffix('s')}"
-    return f"{number} {name}"

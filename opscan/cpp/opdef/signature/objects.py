@@ -86,6 +86,7 @@ class ParamDef(Recorded):
     to_input: ToInput | None = None
     follow: Follow | None = None
     faults: tuple[Fault, ...] = ()
+    is_from_config: bool = False  # set when a config is merged
 
     @property
     def has_to(self) -> bool:

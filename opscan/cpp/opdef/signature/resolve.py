@@ -55,8 +55,7 @@ def _signature(
     description: Description, followers: Sequence[ListFollower], registered: Registered
 ) -> Signature | Undecided:
     config = registered.config
-    inputs = merge(description.inputs, config.inputs, "input")
-    outputs = merge(description.outputs, config.outputs, "output")
+    inputs, outputs = merge(description, config)
     parameters = [*inputs.values(), *outputs.values()]
 
     problems = {*description.problems, *config.problems}
@@ -74,7 +73,7 @@ def _signature(
             row_count = expansion.expand(inputs, outputs, description.inputs, followers)
         except LimitExceeded as error:
             return Undecided((Problem(*registered.place, f"the signature is {error}"),))
-        faults = [fault for parameter in parameters if (fault := _missing_values(parameter, config))]
+        faults = [fault for parameter in parameters if (fault := _missing_values(parameter))]
     for parameter in parameters:
         faults += parameter.faults
     return Signature(
@@ -87,7 +86,7 @@ def _signature(
     )
 
 
-def _missing_values(parameter: ParamDef, config: Config) -> Fault | None:
+def _missing_values(parameter: ParamDef) -> Fault | None:
     """The fault of a parameter that has no types or no formats after the expansion."""
     if not parameter.types.column:
         missing, method = "types", "DataType"
@@ -96,12 +95,10 @@ def _missing_values(parameter: ParamDef, config: Config) -> Fault | None:
     else:
         return None
     message = f"{parameter.name} ends with no {missing}"
-    configured = [*config.inputs.values(), *config.outputs.values()]
-    if any(override.place == parameter.place for override in configured):
+    if parameter.is_from_config:
         message += f": a config that names a parameter does not inherit its {missing}; add {method} here"
     elif parameter.follow and not parameter.faults:
-        target = parameter.follow.target
-        message += f": it does not get them from {target} by its Follow({parameter.follow.kind})"
+        message += f": its Follow of {parameter.follow.target} brings none"
     return Fault("misaligned", parameter.name, parameter.place, message)
 
 
