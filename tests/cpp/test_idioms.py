@@ -42,8 +42,8 @@ def source(name, **case):
             case.get("after", ""),
         ]
     )
-    include = '#include "op_common/op_host/util/op_arch_helper.h"'
-    return f"{include}\nnamespace ops::in_{name} {{\n{spelled_out(code, name)}\n}}\n"
+    includes = '#include <limits>\n#include "op_common/op_host/util/op_arch_helper.h"'
+    return f"{includes}\nnamespace ops::in_{name} {{\n{spelled_out(code, name)}\n}}\n"
 
 
 def write_cases(tree, cases):

@@ -206,12 +206,19 @@ class Generator:
             place, depth
         )
 
+    def first_statements(self):
+        return 'this->Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT});'
+
+    def config_at_file_scope(self):
+        return "[] { return OpAICoreConfig(); }"
+
     def files(self):
         """The definition and its header, by name."""
         in_base = self.block(Place(["this->AICore()"]), 1)
         body = self.block(Place(["this->AICore()"], in_class=True), 3)
+        first_statements = self.first_statements()
         extra = self.pick(
-            "", "", f"REGISTER_OP_AICORE_CONFIG({self.type}, ascend310b, [] {{ return OpAICoreConfig(); }});"
+            "", "", lambda: f"REGISTER_OP_AICORE_CONFIG({self.type}, ascend310b, {self.config_at_file_scope()});"
         )
         header = [
             "#pragma once",
@@ -225,7 +232,7 @@ class Generator:
         source = [
             f'#include "{self.type}.h"\nnamespace ops {{\nclass {self.type} : public {self.type}Base {{\npublic:',
             f"explicit {self.type}(const char* name) : {self.type}Base(name)\n{{",
-            f'this->Input("x").ParamType(REQUIRED).DataType({{ge::DT_FLOAT}});\n{body}\n}}\nprivate:',
+            f"{first_statements}\n{body}\n}}\nprivate:",
             *self.members,
             "};",
             *self.outside,

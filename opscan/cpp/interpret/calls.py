@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret import functions, name_lookup, standard_library
+from opscan.cpp.interpret import functions, name_lookup, standard_constants, standard_library
 from opscan.cpp.interpret.host import Call
 from opscan.cpp.interpret.initialisation import bind, make
 from opscan.cpp.interpret.machine import Machine
@@ -104,7 +104,10 @@ def _call_by_name(machine: Machine, name: Name, call: Call) -> Cell:
     if call.name in _CASTS and name.template_arguments and len(call.arguments) == 1:
         target = parse_type(text(name.template_arguments)[1:-1])
         return bind(machine, target, call.arguments[0], call.node)
-    written = parse_type(text(child(call.node, "function")))
+    callee = text(child(call.node, "function"))
+    if (limit := standard_constants.numeric_limit(callee)) is not None:
+        return Cell(limit)
+    written = parse_type(callee)
     resolved, cls = resolve(machine, written)
     if cls is None and (found := name_lookup.find(machine, name)):
         record = machine.frame.record
@@ -166,7 +169,7 @@ def _call_library_method(machine: Machine, receiver: Cell, call: Call) -> Cell:
             return skip(machine, at, f"cannot tell which object {excerpt(at)} is called on")
     if call.name not in standard_library.READING_METHODS:
         pass_to_unseen(machine, [receiver, *call.arguments], at)
-    elif call.name in ("at", "find") and not isinstance(value, str):
+    elif call.name == "at" or (call.name == "find" and not isinstance(value, str)):
         pass_to_unseen(machine, [receiver], at)  # The result gives access to an element.
     if isinstance(value, Open) and call.name in ("c_str", "data"):
         return receiver

@@ -48,7 +48,7 @@ def starts_with_count(machine: Machine, container: Type, cells: list[Cell]) -> b
 
 def is_iterator_pair(machine: Machine, container: Type, cells: list[Cell]) -> bool:
     """Whether braces hold a range, as in `std::vector<std::string>{other.begin(), other.end()}`."""
-    element = resolve(machine, container.argument(0)).type
+    element = resolve(machine, element_type(container)).type
     if container.name not in RESIZABLE | KEYED or element.pointer or element.name == "auto":
         return False
     return len(cells) == 2 and all(isinstance(cell.value, Pointer) for cell in cells)
@@ -56,13 +56,25 @@ def is_iterator_pair(machine: Machine, container: Type, cells: list[Cell]) -> bo
 
 def is_whole_list(machine: Machine, container: Type, only: Items) -> bool:
     """Whether the one thing in braces is the whole list, as in `{{"a", "b"}}` for an array."""
-    element, cls = resolve(machine, container.argument(0))
+    element = resolve(machine, element_type(container)).type
     if not only.is_braced:
         return only.type.name == container.name and element.name != container.name
-    if container.name != "array":
-        return False
-    is_composite = cls is not None or element.name in types.CONTAINERS
-    return not is_composite or all(is_braced(cell.value) for cell in only.cells)
+    if container.name == "array":
+        return not is_composite(machine, element) or all(is_braced(cell.value) for cell in only.cells)
+    # Several values cannot make one number, so they make a list that is then copied.
+    is_number = element.name in types.INTEGER_RANGES or element.name in types.FLOATS | machine.host.enums
+    return len(only.cells) > 1 and is_number
+
+
+def is_composite(machine: Machine, element: Type) -> bool:
+    resolved, cls = resolve(machine, element)
+    return cls is not None or resolved.name in types.CONTAINERS
+
+
+def element_type(container: Type) -> Type:
+    if container.name in types.MAPS:
+        return Type(("pair",), container.arguments[:2])
+    return container.argument(0)
 
 
 def omits_braces(machine: Machine, element: Type, sources: Sequence[Cell]) -> bool:

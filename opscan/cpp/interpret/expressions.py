@@ -5,7 +5,16 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret import calls, floats, functions, name_lookup, operators, standard_library, templates
+from opscan.cpp.interpret import (
+    calls,
+    container_methods,
+    floats,
+    functions,
+    name_lookup,
+    operators,
+    standard_library,
+    templates,
+)
 from opscan.cpp.interpret.host import Call
 from opscan.cpp.interpret.initialisation import bind, convert
 from opscan.cpp.interpret.machine import Machine
@@ -53,6 +62,7 @@ _TYPE_OF_VALUE = {
     float: parse_type("double"),
     floats.Single: parse_type("float"),
 }
+_MAY_GIVE_ELEMENT = frozenset({"call_expression", "pointer_expression", "parenthesized_expression"})
 _LONGEST_ELEMENT_COUNT = 400  # characters
 _ELEMENT_COUNT = re.compile(
     r"""
@@ -198,6 +208,7 @@ def _subscript(machine: Machine, node: Node) -> Cell:
     show_to_unseen(machine, keys, node)
     if len(keys) != 1:
         return skip(machine, node)
+    container_methods.add_missing_key(machine, container, keys[0], node)
     return standard_library.element(machine, container, keys[0].value, node)
 
 
@@ -210,7 +221,9 @@ def _pointer_operation(machine: Machine, node: Node) -> Cell:
         return cell
     if operators.symbol_of(node) == "*":
         return calls.dereference(machine, cell, node)
-    if operand.type == "subscript_expression":  # The other elements can be reached through it too.
+    # Through the address of an element, the other elements can be reached too.
+    may_be_element = operand.type in _MAY_GIVE_ELEMENT and not cell.holds_object
+    if may_be_element or operand.type == "subscript_expression":
         return skip(machine, node)
     return Cell(Pointer([cell]))
 
@@ -254,7 +267,17 @@ def _binary(machine: Machine, node: Node) -> Cell:
         pass_to_unseen(machine, [left, right], node)
     elif isinstance(left.value, Unknown) and symbol not in ("==", "!="):
         show_to_unseen(machine, [right], node)
-    return Cell(operators.binary(symbol, _decayed(left.value), _decayed(right.value)))
+    return Cell(_operate(machine, symbol, left, right, node))
+
+
+def _operate(machine: Machine, symbol: str, left: Cell, right: Cell, at: Node) -> Value:
+    result = operators.binary(symbol, _decayed(left.value), _decayed(right.value))
+    if isinstance(result, Unknown) and symbol in ("+", "-"):
+        # Anything that an operand points to may be changed through the unknown result.
+        for operand in (left, right):
+            if operand.is_buffer or isinstance(_decayed(operand.value), Pointer):
+                machine.invalidate(operand, f"it may be changed through {machine.quote(at)}")
+    return result
 
 
 def _element_count(machine: Machine, division: Node) -> Cell | None:
@@ -302,7 +325,7 @@ def _choice(machine: Machine, node: Node) -> Cell:
     for branch, is_taken_if in (("consequence", True), ("alternative", False)):
         with machine.only_if(holds, test, is_taken_if):
             cell = machine.evaluate(child(node, branch))
-        if not isinstance(cell.value, str | int | float) or _may_be_written(node):
+        if not isinstance(cell.value, str | int | float) or cell.is_buffer or _may_be_written(node):
             pass_to_unseen(machine, [cell], node)
     return Cell(Unknown(f"it depends on {machine.quote(test)}, which opscan cannot decide"))
 
@@ -335,7 +358,7 @@ def _assignment(machine: Machine, node: Node) -> Cell:
     if isinstance(target.value, Unknown) and not is_own_pointer:
         show_to_unseen(machine, [source], node)
     if symbol != "=":
-        source = Cell(operators.binary(symbol.removesuffix("="), target.value, source.value))
+        source = Cell(_operate(machine, symbol.removesuffix("="), target, source, node))
     _store(machine, target, source, node)
     return target
 
@@ -362,7 +385,7 @@ def _store(machine: Machine, target: Cell, source: Cell, at: Node) -> None:
 def _type_of_variable(variable: Cell) -> Type:
     """The declared type, or if that says too little, the type of the value that it holds."""
     declared = variable.type._replace(reference=False)
-    if declared.name == "auto" and isinstance(variable.value, Items):
+    if isinstance(variable.value, Items) and not variable.value.is_c_array:
         return variable.value.type
     if declared.name in types.BUILT_IN:
         return declared

@@ -10,7 +10,7 @@ from opscan.cpp.interpret.copying import copy
 from opscan.cpp.interpret.initialisation import bind
 from opscan.cpp.interpret.machine import Activation, Jump, Machine
 from opscan.cpp.interpret.overloads import choose
-from opscan.cpp.interpret.templates import template_values
+from opscan.cpp.interpret.templates import deduced_types, template_values
 from opscan.cpp.interpret.unfollowed_code import may_have_effect, pass_to_unseen, skip
 from opscan.cpp.interpret.values import Cell, Closure, Frame, Items, Overloads, Unknown, type_key
 from opscan.cpp.parse import syntax
@@ -31,7 +31,8 @@ def call(machine: Machine, overloads: Overloads, this: Cell | None, arguments: S
     if not should_follow(machine, function.body, at):
         return skip(machine, at)
     frame = frame_of(machine, function, this)
-    frame.scope.variables |= template_values(machine, function.template, overloads.template_arguments)
+    deduced = deduced_types(function, arguments)
+    frame.scope.variables |= template_values(machine, function.template, overloads.template_arguments, deduced)
     machine.mark_entered(function)
     with machine.running(frame, Activation(function.name, function.body, at)):
         pass_arguments(machine, function.parameters, function.parameter_list, arguments, at)
@@ -58,12 +59,19 @@ def _call_defined_elsewhere(
     parameter_types = (parameter.type for parameter in function.parameters)
     for argument in arguments:
         declared = next(parameter_types, AUTO)
-        if (declared.reference and not declared.const) or argument.holds_object:
+        if _can_change(declared, argument):
             passed.append(argument)
         else:
             passed.append(Cell(copy(machine, argument.value)))
     pass_to_unseen(machine, passed, at)
     return Cell(Unknown(f"{function.name} is defined in another file"))
+
+
+def _can_change(parameter: Type, argument: Cell) -> bool:
+    if argument.holds_object or (parameter.reference and not parameter.const):
+        return True
+    # An array is passed as a pointer to its first element.
+    return argument.type.name == C_ARRAY and not (parameter.to_const or parameter.const)
 
 
 def should_follow(machine: Machine, body: Node, at: Node) -> bool:
@@ -142,7 +150,7 @@ def make_closure(machine: Machine, node: Node) -> Cell:
             name = text(child(capture, "left"))
             cell = machine.evaluate(child(capture, "right"))
             if not text(capture).startswith("&"):
-                cell = Cell(copy(machine, cell.value))
+                cell = bind(machine, AUTO, cell, capture)
                 copied.add(name)
             frame.scope.variables[name] = cell
     return Cell(Closure(node, frame, frozenset(copied)))

@@ -8,9 +8,10 @@ from opscan.cpp.interpret import containers
 from opscan.cpp.interpret.copying import copy, copy_record
 from opscan.cpp.interpret.floats import Single
 from opscan.cpp.interpret.machine import Machine
-from opscan.cpp.interpret.type_lookup import lineage, resolve
+from opscan.cpp.interpret.type_lookup import absolute, lineage, resolve
 from opscan.cpp.interpret.unfollowed_code import pass_to_unseen
 from opscan.cpp.interpret.values import (
+    BorrowedString,
     Cell,
     Closure,
     Constant,
@@ -170,7 +171,7 @@ def _repeated(machine: Machine, container: Type, arguments: Sequence[Cell], at: 
         return Unknown(f"opscan does not follow a list as long as that of {excerpt(at)}")
     if len(arguments) > 1:
         return _container(machine, container, [arguments[1]] * count, at)
-    return padded(machine, Items([], container), count, at)
+    return padded(machine, Items([], absolute(machine, container)), count, at)
 
 
 def _empty(machine: Machine, resolved: Type, at: Node) -> Value:
@@ -196,11 +197,8 @@ def convert(machine: Machine, declared: Type, source: Cell, at: Node) -> Value:
         return _from_braces(machine, target, value.cells, at)
     if isinstance(value, Items) and value.is_c_array and name != C_ARRAY:
         return Pointer(value.cells)
-    if _points_into_buffer(target, source, at):
-        machine.invalidate(source, f"{excerpt(at)} keeps a pointer to its characters")
-        return source.value
-    if target.pointer:
-        return None if value == 0 else value
+    if target.pointer or (source.is_buffer and name == "auto"):
+        return _to_pointer(machine, target, source, at)
     if cls is not None:
         return _to_class(machine, target, cls, source, at)
     if name in types.STRINGS or (name == C_ARRAY and isinstance(value, str)):
@@ -219,12 +217,19 @@ def convert(machine: Machine, declared: Type, source: Cell, at: Node) -> Value:
     return _to_unknown_type(machine, target, source, at)
 
 
-def _points_into_buffer(target: Type, source: Cell, at: Node) -> bool:
-    """Whether the new variable is a pointer to the characters of a `char` array that can change."""
-    is_buffer = isinstance(source.value, str) and source.type.name == C_ARRAY and not source.const
-    is_pointer = target.pointer or target.name == "auto"
-    is_read_only_argument = target.to_const and at.type == "call_expression"
-    return is_buffer and is_pointer and not is_read_only_argument
+def _to_pointer(machine: Machine, target: Type, source: Cell, at: Node) -> Value:
+    """Writes to single characters are not followed, so a string is unknown once a `char*` points to it."""
+    value = source.value
+    owner = source if source.is_buffer else None
+    if isinstance(value, BorrowedString):
+        owner = value.owner
+    if owner is None:
+        return None if value == 0 else value
+    if target.to_const or (target.name == "auto" and not source.is_buffer):
+        return BorrowedString(source) if source.is_buffer else value
+    reason = f"{excerpt(at)} keeps a pointer to its characters"
+    machine.invalidate(owner, reason)
+    return Unknown(reason)
 
 
 def _to_class(machine: Machine, target: Type, cls: Class, source: Cell, at: Node) -> Value:
@@ -245,7 +250,7 @@ def _to_string(machine: Machine, name: str, source: Cell, at: Node) -> Value:
         if source.type.name == "string" and at.type != "call_expression":
             value = source.value
     if isinstance(value, str):
-        return value if name == C_ARRAY else str(value)
+        return CString(value) if name == C_ARRAY else str(value)
     if isinstance(value, Open | Unknown):
         return value
     return Unknown(f"{excerpt(at)} makes a string of another type")
@@ -274,7 +279,8 @@ def _to_unknown_type(machine: Machine, target: Type, source: Cell, at: Node) -> 
         return Unknown(f"opscan does not know the type {target.name}")
     # The type may be an enum, but also a class whose constructor opscan cannot see.
     gives_access = isinstance(value, HostObject | Pointer | Record | Closure | Overloads)
-    if gives_access and not _has_known_constructor(machine, target):
+    is_text = source.is_buffer or (type(value) is str and target.name not in machine.program.template_parameters)
+    if (gives_access or is_text) and not _has_known_constructor(machine, target):
         pass_to_unseen(machine, [source], at)
     return copy(machine, value)
 
@@ -293,7 +299,7 @@ def _from_braces(machine: Machine, target: Type, cells: list[Cell], at: Node) ->
     if target.name == "auto":
         # `auto x{1}` is a number, but `auto x = {1}` is a list.
         if len(cells) == 1 and at.type != "for_range_loop" and "=" not in syntax.text(at):
-            return copy(machine, only)
+            return convert(machine, target, cells[0], at)
         return _container(machine, INITIALIZER_LIST, cells, at)
     if cls is not None and not target.pointer and not isinstance(only, Record):
         return machine.construct(cls, target, cells, at)
@@ -302,14 +308,12 @@ def _from_braces(machine: Machine, target: Type, cells: list[Cell], at: Node) ->
 
 def _container(machine: Machine, container: Type, sources: Sequence[Cell], at: Node) -> Value:
     machine.steps.spend(len(sources))
+    container = absolute(machine, container)  # Other functions may add elements later.
     name = container.name
     if name in types.TUPLES:
         return _tuple(machine, container, sources, at)
-    element = container.argument(0)
-    plain_argument_count = 1
-    if name in types.MAPS:
-        element = Type(("pair",), container.arguments[:2])
-        plain_argument_count = 2
+    element = containers.element_type(container)
+    plain_argument_count = 2 if name in types.MAPS else 1
     if name in containers.KEYED and len(container.arguments) > plain_argument_count:
         return Unknown("opscan does not follow a set or map with a comparison of its own")
     if containers.omits_braces(machine, element, sources):

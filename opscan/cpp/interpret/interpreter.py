@@ -12,7 +12,7 @@ from opscan.cpp.interpret.machine import Jump, Machine
 from opscan.cpp.interpret.statements import STATEMENTS
 from opscan.cpp.interpret.switch import run_switch
 from opscan.cpp.interpret.unfollowed_code import skip
-from opscan.cpp.interpret.values import Cell, Value
+from opscan.cpp.interpret.values import BorrowedString, Cell, Unknown, Value
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.program import Class
 from opscan.cpp.parse.syntax import excerpt
@@ -28,6 +28,8 @@ class Interpreter(Machine):
         self._descend()
         handler = EXPRESSIONS.get(expression.type, skip)
         cell = handler(self, expression)
+        if type(cell.value) is BorrowedString and cell.value.is_stale:
+            cell.value = Unknown("it points into a string that has changed since")
         self._depth -= 1
         return cell
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from opscan.cpp.interpret import standard_constants
 from opscan.cpp.interpret.initialisation import initialise
 from opscan.cpp.interpret.machine import Machine
-from opscan.cpp.interpret.operators import NOT_FOUND
 from opscan.cpp.interpret.type_lookup import lineage, require_compiled, resolve
 from opscan.cpp.interpret.values import Cell, Overloads, Record, Unknown, Value
-from opscan.cpp.parse import syntax
+from opscan.cpp.parse import syntax, types
 from opscan.cpp.parse.program import Class, Declared, Enumerator, Function, Variable, visible
 from opscan.cpp.parse.syntax import Name
 from opscan.cpp.parse.types import Type
@@ -18,6 +18,7 @@ from opscan.cpp.preprocess.conditions import Open, require
 
 _MACRO_STYLE = re.compile(r"[A-Z_][A-Z\d_]+|__\w+")
 _SET_BY_COMPILER = frozenset({"__LINE__", "__FILE__", "__COUNTER__", "__func__", "__FUNCTION__"})
+_READING_CALL = re.compile(r"\.(?:size|c?begin|c?end)\(\)")
 _SIDE_EFFECT = re.compile(
     r"""
     \(                  # a call
@@ -42,8 +43,8 @@ def value_of(machine: Machine, node: Node) -> Cell:
 
 def _undeclared_value(machine: Machine, name: Name) -> Value:
     word = name.path[-1]
-    if name.path[-2:] in (("string", "npos"), ("string_view", "npos")):
-        return NOT_FOUND
+    if (number := standard_constants.constant(name.path)) is not None:
+        return number
     if (constant := machine.host.constant(name)) is not None:
         return constant
     if _may_be_declared_unseen(machine, word):
@@ -194,4 +195,10 @@ def _may_have_side_effect(machine: Machine, variable: Variable) -> bool:
         return False
     if variable.declarator.type.name in machine.program.types:
         return True
-    return initial is not None and bool(_SIDE_EFFECT.search(syntax.text(initial)))
+    if initial is None:
+        return False
+    code = syntax.text(initial)
+    if variable.declarator.type.name in types.CONTAINERS:
+        # As in `std::vector<int> zeros(other.size(), 0)`, which only reads `other`.
+        code = _READING_CALL.sub("", code.removeprefix("("))
+    return bool(_SIDE_EFFECT.search(code))

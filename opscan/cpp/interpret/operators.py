@@ -7,9 +7,7 @@ from opscan.cpp.interpret.values import Closure, Constant, CString, Overloads, P
 from opscan.cpp.parse.syntax import child
 from opscan.cpp.preprocess import integers
 from opscan.cpp.preprocess.conditions import Condition, Decisions, Open
-from opscan.cpp.preprocess.integers import Truth, Unsigned
-
-NOT_FOUND = Unsigned(2**64 - 1)  # std::string::npos
+from opscan.cpp.preprocess.integers import Truth
 
 
 def symbol_of(operation: Node) -> str:

@@ -5,13 +5,13 @@ Each function here returns None for a call that it does not know.
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret import containers, operators
+from opscan.cpp.interpret import container_methods, operators
 from opscan.cpp.interpret.copying import copy
 from opscan.cpp.interpret.host import Call
-from opscan.cpp.interpret.initialisation import bind, initialise_from
+from opscan.cpp.interpret.initialisation import convert
 from opscan.cpp.interpret.machine import Machine
-from opscan.cpp.interpret.operators import NOT_FOUND
-from opscan.cpp.interpret.values import Cell, Constant, CString, Items, Pointer, Unknown, Value, unknown_from
+from opscan.cpp.interpret.standard_constants import NOT_FOUND
+from opscan.cpp.interpret.values import BorrowedString, Cell, CString, Items, Pointer, Unknown, Value, unknown_from
 from opscan.cpp.parse import types
 from opscan.cpp.parse.syntax import excerpt
 from opscan.cpp.parse.types import Type
@@ -29,11 +29,12 @@ _READING_FUNCTIONS = frozenset(
 )
 # `std::begin(list)` means `list.begin()`, and so on.
 _METHODS_AS_FUNCTIONS = frozenset({"begin", "end", "cbegin", "cend", "size", "empty"})
-_CELLS_PER_STEP = 16  # Moving cells to a longer list is much cheaper than evaluating them.
 
 
 def call_function(machine: Machine, call: Call) -> Cell | None:
     match call.name, call.values:
+        case (("strchr" | "strstr"), [_, _]) if call.arguments[0].is_buffer:
+            return None  # The characters can be changed through the result.
         case "strcmp", [str(left), str(right)]:
             return Cell(operators.compare(left, right))
         case "strncmp", [str(left), str(right), int(count)]:
@@ -48,6 +49,14 @@ def call_function(machine: Machine, call: Call) -> Cell | None:
             return Cell(str(int(number)))
         case (("find" | "count"), [Pointer() as first, Pointer() as last, wanted]) if first.cells is last.cells:
             return _search(machine, call.name, first, last, wanted)
+        case "max", [int(left), int(right)]:
+            return Cell(max(left, right))
+        case "min", [int(left), int(right)]:
+            return Cell(min(left, right))
+        case "fill", [Pointer() as first, Pointer() as last, _] if first.cells is last.cells:
+            return _fill(machine, first, last.index - first.index, call)
+        case "fill_n", [Pointer() as first, int(count), _]:
+            return _fill(machine, first, count, call)
         case "move", [Items() | str()]:
             return _move(machine, call.arguments[0], call.node)
         case (("move" | "forward" | "as_const"), [_]):
@@ -74,6 +83,20 @@ def _search(machine: Machine, name: str, first: Pointer, last: Pointer, wanted: 
     return Cell(Pointer(first.cells, first.index + offset))
 
 
+def _fill(machine: Machine, first: Pointer, count: int, call: Call) -> Cell | None:
+    """Runs `std::fill` or `std::fill_n`, for values that have no parts."""
+    source = call.arguments[2]
+    targets = first.cells[first.index : first.index + count]
+    if first.index < 0 or len(targets) != count or not isinstance(source.value, int | str):
+        return None
+    if any(target.holds_object or isinstance(target.value, Items) for target in targets):
+        return None
+    machine.steps.spend(count)
+    for target in targets:
+        machine.assign(target, convert(machine, target.type, source, call.node), call.node)
+    return Cell(Pointer(first.cells, first.index + count))
+
+
 def _move(machine: Machine, source: Cell, at: Node) -> Cell:
     moved = Cell(copy(machine, source.value))
     if not source.const and not isinstance(source.value, CString):
@@ -94,14 +117,16 @@ def call_method(machine: Machine, receiver: Cell, call: Call) -> Cell | None:
     if isinstance(value, str):
         return _string_method(machine, receiver, value, call)
     if isinstance(value, Items):
-        return _reading_method(machine, receiver, value, call) or _changing_method(machine, receiver, value, call)
+        if call.name == "at" and len(call.arguments) == 1:
+            return element(machine, receiver, call.values[0], call.node)
+        return container_methods.call_method(machine, receiver, value, call)
     return None
 
 
 def _string_method(machine: Machine, receiver: Cell, content: str, call: Call) -> Cell | None:
     match call.name, call.values:
         case "c_str", []:
-            return Cell(CString(content))
+            return Cell(BorrowedString(receiver))
         case "data", []:
             if receiver.type.name != "string_view":
                 machine.invalidate(receiver, f"{machine.quote(call.node)} may change it")
@@ -130,78 +155,11 @@ def _string_method(machine: Machine, receiver: Cell, content: str, call: Call) -
     return None
 
 
-def _reading_method(machine: Machine, receiver: Cell, items: Items, call: Call) -> Cell | None:
-    cells = items.cells
-    match call.name, call.values:
-        case "size", []:
-            return Cell(Unsigned(len(cells)))
-        case "empty", []:
-            return Cell(not cells)
-        case (("begin" | "cbegin" | "data"), []) if items.type.name not in types.UNORDERED:
-            return Cell(Pointer(cells))
-        case (("end" | "cend"), []):
-            return Cell(Pointer(cells, len(cells)))
-        case "front", []:
-            return Pointer(cells).target()
-        case "back", []:
-            return Pointer(cells, len(cells) - 1).target()
-        case "at", [key]:
-            return element(machine, receiver, key, call.node)
-        case "find", [str() | int() | Constant() as key] if items.type.name in containers.KEYED:
-            return Cell(Pointer(cells, _position(items, key)))
-        case (("count" | "contains"), [str() | int() | Constant() as key]) if items.type.name in containers.KEYED:
-            return Cell(_position(items, key) < len(cells))
-    return None
-
-
-def _changing_method(machine: Machine, receiver: Cell, items: Items, call: Call) -> Cell | None:
-    cells = items.cells
-    element_type = items.type.argument(0)
-    is_sequence = items.type.name not in containers.KEYED
-    at = call.node
-    match call.name, call.values:
-        case (("insert" | "emplace"), [str() | int() | Constant()]) if items.type.name in types.SETS:
-            machine.steps.spend(len(cells))
-            added = bind(machine, element_type, call.arguments[0], at)
-            machine.assign(receiver, containers.sorted_by_key(Items([*cells, added], items.type)), at)
-            return Cell(Unknown(f"opscan does not follow the result of {excerpt(at)}"))
-        case "insert", [Pointer() as place, *_] if place.cells is cells and is_sequence:
-            sources = containers.listed_elements(call.arguments[1:])
-            if sources is None:
-                return None
-            inserted = [bind(machine, element_type, source, at) for source in sources]
-            machine.steps.spend(len(inserted))
-            _replace_cells(machine, receiver, items, [*cells[: place.index], *inserted, *cells[place.index :]], at)
-            return Cell(Unknown(f"opscan does not follow the result of {excerpt(at)}"))
-        case (("push_back" | "emplace_back"), [_]) if is_sequence:
-            added = bind(machine, element_type, call.arguments[0], at)
-            _replace_cells(machine, receiver, items, [*cells, added], at)
-            return added
-        case "emplace_back", [_, _, *_] if is_sequence:
-            added = initialise_from(machine, element_type, call.arguments, at)
-            _replace_cells(machine, receiver, items, [*cells, added], at)
-            return added
-    return None
-
-
-def _replace_cells(machine: Machine, receiver: Cell, items: Items, cells: list[Cell], at: Node) -> None:
-    machine.steps.spend(len(items.cells) // _CELLS_PER_STEP)
-    machine.assign(receiver, Items(cells, items.type), at)
-
-
-def _position(items: Items, key: Value) -> int:
-    """The index of a key in a set or map, or the index of the end."""
-    for index, entry in enumerate(items.cells):
-        if containers.key_of(entry, items.type) == key:
-            return index
-    return len(items.cells)
-
-
 def element(machine: Machine, container: Cell, key: Value, at: Node) -> Cell:
     """Evaluates `container[key]`. If opscan cannot tell which element that is, any of them may change."""
     value = container.value
     if isinstance(value, Items) and value.type.name in types.MAPS:
-        entry = Pointer(value.cells, _position(value, key)).target().value
+        entry = Pointer(value.cells, container_methods.position(value, key)).target().value
         if isinstance(entry, Items):
             return entry.cells[-1]
     elif isinstance(value, Items) and isinstance(key, int):

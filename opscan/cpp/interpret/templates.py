@@ -1,6 +1,6 @@
 """What a template's parameters stand for, and the expansion of parameter packs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node
 
@@ -9,6 +9,7 @@ from opscan.cpp.interpret.type_lookup import type_cell
 from opscan.cpp.interpret.unfollowed_code import skip
 from opscan.cpp.interpret.values import Cell, Frame, Items, Unknown, Value, type_key
 from opscan.cpp.parse import syntax
+from opscan.cpp.parse.program import Function
 from opscan.cpp.parse.syntax import Declarator, child, text
 from opscan.cpp.parse.types import AUTO, PACK, Type, parse_type
 from opscan.cpp.text.literals import words
@@ -22,8 +23,22 @@ def template_arguments_of(written: Type) -> Node | None:
     return syntax.parse_template_arguments(written.spelled_arguments)
 
 
-def template_values(machine: Machine, template: Node | None, given: Node | None) -> dict[str, Cell]:
-    """The parameters as variables. A type that is not given is `auto`, since it may be deduced."""
+def deduced_types(function: Function, arguments: Sequence[Cell]) -> dict[str, Type]:
+    """What each `T` in a parameter such as `std::vector<T>&` stands for."""
+    deduced = {}
+    for parameter, argument in zip(function.parameters if function.template else (), arguments, strict=False):
+        items = argument.value
+        if isinstance(items, Items) and items.type.name == parameter.type.name:
+            for written, actual in zip(parameter.type.arguments, items.type.arguments, strict=False):
+                if written == Type((written.name,)):
+                    deduced[written.name] = actual
+    return deduced
+
+
+def template_values(
+    machine: Machine, template: Node | None, given: Node | None, deduced: Mapping[str, Type] | None = None
+) -> dict[str, Cell]:
+    """The parameters as variables. A type that opscan cannot deduce is `auto`."""
     values: dict[str, Cell] = {}
     if template is None:
         return values
@@ -33,8 +48,12 @@ def template_values(machine: Machine, template: Node | None, given: Node | None)
         is_pack = parameter.type.startswith("variadic")
         type_names = [text(part) for part in parameter.named_children if part.type == "type_identifier"]
         if parameter.type.endswith("type_parameter_declaration") and type_names:
-            written = parse_type(text(argument)) if argument and not is_pack else AUTO
-            values[type_key(type_names[0])] = type_cell(machine, written)
+            name = type_names[0]
+            if argument and not is_pack:
+                written = parse_type(text(argument))
+            else:
+                written = (deduced or {}).get(name) or _default_type(parameter, name, values)
+            values[type_key(name)] = type_cell(machine, written)
         elif not is_pack and (declarator := syntax.declarators(parameter)[0]).name:
             if argument:
                 value = machine.evaluate(argument).value
@@ -42,6 +61,14 @@ def template_values(machine: Machine, template: Node | None, given: Node | None)
                 value = _default_value(machine, parameter, declarator, values)
             values[text(declarator.name)] = Cell(value, const=True)
     return values
+
+
+def _default_type(parameter: Node, name: str, earlier: dict[str, Cell]) -> Type:
+    default = parameter.child_by_field_name("default_type")
+    if default is None or _is_deduced(parameter, name):
+        return AUTO
+    mentions_parameter = any(type_key(word) in earlier for word in words(text(default)))
+    return AUTO if mentions_parameter else parse_type(text(default))
 
 
 def _default_value(machine: Machine, parameter: Node, declarator: Declarator, earlier: dict[str, Cell]) -> Value:

@@ -80,12 +80,20 @@ def _qualified_like(target: Type, alias: Type) -> Type:
     )
 
 
-def type_cell(machine: Machine, written: Type) -> Cell:
-    """What a scope holds under a `type_key`: the type, spelled so that it means the same anywhere."""
+def absolute(machine: Machine, written: Type) -> Type:
+    """The type, spelled so that it means the same in any function."""
     resolved, cls = resolve(machine, written)
     if cls:
-        resolved = resolved._replace(path=("", *cls.path))
-    return Cell(Unknown("it is a type"), resolved, const=True)
+        return resolved._replace(path=("", *cls.path))
+    if resolved.arguments:
+        machine.steps.spend()
+        return resolved._replace(arguments=tuple(absolute(machine, argument) for argument in resolved.arguments))
+    return resolved
+
+
+def type_cell(machine: Machine, written: Type) -> Cell:
+    """What a scope holds under a `type_key`."""
+    return Cell(Unknown("it is a type"), absolute(machine, written), const=True)
 
 
 def bases(machine: Machine, cls: Class) -> Iterator[Base]:

@@ -25,6 +25,23 @@ class CString(str):
     __slots__ = ()
 
 
+class BorrowedString(CString):
+    """A `const char*` that points into a std::string or a `char` array, and so changes with it."""
+
+    owner: Cell
+    _original: Value
+
+    def __new__(cls, owner: Cell) -> BorrowedString:
+        borrowed = super().__new__(cls, owner.value)
+        borrowed.owner = owner
+        borrowed._original = owner.value
+        return borrowed
+
+    @property
+    def is_stale(self) -> bool:
+        return self.owner.value is not self._original
+
+
 class EnumValue(int):
     """A value of an enum of the host's library."""
 
@@ -67,7 +84,12 @@ class Cell:
     @property
     def holds_object(self) -> bool:
         """Whether it holds an object. An object stays the same one, even if its fields change."""
-        return isinstance(self.value, Record | HostObject)
+        return isinstance(self.value, (Record, HostObject))
+
+    @property
+    def is_buffer(self) -> bool:
+        """Whether it is a `char` array that can be changed."""
+        return isinstance(self.value, str) and self.type.name == C_ARRAY and not self.const
 
 
 class Items:
