@@ -141,9 +141,11 @@ def summary(outcome: Outcome, extent: Extent) -> str:
     errors = [finding for finding in findings if finding.severity == ERROR]
     found = _counts({ERROR: len(errors), WARNING: len(findings) - len(errors)})
     checked = [*_counts({"operator": extent.operators, "source file": extent.sources}), *extent.files]
-    if not (checked or found):
+    if not (checked or found or outcome.in_baseline or outcome.in_base):
         return "opscan: nothing to check: no operator is at these paths, or all are excluded"
-    line = f"opscan: {' and '.join(found) or 'no findings'} in {' and '.join(checked) or 'the baseline'}"
+    line = f"opscan: {' and '.join(found) or 'no findings'}"
+    if checked:
+        line += f" in {' and '.join(checked)}"
     if outcome.in_baseline:
         line += f", with {outcome.in_baseline} more in the baseline"
     if outcome.in_base:
