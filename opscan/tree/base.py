@@ -88,7 +88,7 @@ def source_text(data: bytes) -> str:
     """Source as a compiler takes it: ASCII counts, other bytes pass through, and every line ends in \\n."""
     if b"\0" in data:
         raise Unreadable("holds NUL bytes, as UTF-16 does, and build tools cannot read that; save it as UTF-8")
-    text = data.decode("utf-8-sig", "surrogateescape")
+    text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
     if "\r" in text:
         return text.replace("\r\n", "\n").replace("\r", "\n")
     return text

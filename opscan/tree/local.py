@@ -45,7 +45,7 @@ def read_settings(tree: Tree, path: str, what: str) -> str:
 
 def _decode(content: bytes, name: str, errors: str) -> str:
     try:
-        text = content.decode("utf-8-sig", errors)
+        text = content.decode("utf-8", errors).removeprefix("\ufeff")
     except UnicodeDecodeError:
         raise OpscanError(f"{name} is not UTF-8 text; save it as UTF-8") from None
     if "\0" in text:
