@@ -11,11 +11,13 @@ from opscan.facts import Problem, Registration
 from opscan.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from opscan.api.changes import Change, diff
     from opscan.api.signatures import AttributeInfo, ParameterInfo, SignatureInfo, signatures
     from opscan.api.support import OperatorInfo, operators, supports
 
 __all__ = [
     "AttributeInfo",
+    "Change",
     "IncompleteError",
     "OperatorInfo",
     "OpscanError",
@@ -23,6 +25,7 @@ __all__ = [
     "Problem",
     "Registration",
     "SignatureInfo",
+    "diff",
     "operators",
     "signatures",
     "supports",
@@ -37,6 +40,8 @@ _MODULE_OF = {
     "ParameterInfo": "signatures",
     "SignatureInfo": "signatures",
     "signatures": "signatures",
+    "Change": "changes",
+    "diff": "changes",
 }
 
 

@@ -7,6 +7,7 @@ from tests.support.tree import DEMO
 def test_public_names_are_exactly_these():
     expected = [
         "AttributeInfo",
+        "Change",
         "IncompleteError",
         "OperatorInfo",
         "OpscanError",
@@ -14,6 +15,7 @@ def test_public_names_are_exactly_these():
         "Problem",
         "Registration",
         "SignatureInfo",
+        "diff",
         "operators",
         "signatures",
         "supports",

@@ -18,6 +18,7 @@ _COMPLETION_VARIABLE = "_OPSCAN_COMPLETE"
 _COMMANDS = {
     "Questions": ("info", "supports", "list", "show", "scan", "socs", "tiling"),
     "Replacements for upstream's scripts": ("check-op-supported", "cmake", "gen-ci-cmd", "gen-ops-soc", "local-check"),
+    "Reviewing a change": ("diff",),
     "Planning CI": ("affected", "matrix"),
     "Checking and fixing": ("check", "rules", "migrate"),
 }

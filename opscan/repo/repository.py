@@ -67,6 +67,7 @@ class Repository:
         self._declared_socs = self._read_declared_socs()
         self._directories: dict[tuple[bool | None, bool], list[OperatorDir]] = {}
         self._operators: dict[str, list[Operator]] = {}
+        self._included_names: dict[str, set[str]] = {}
         self._cmake: dict[str, OperatorCMake] = {}
 
     def on(self, tree: Tree) -> "Repository":
@@ -145,10 +146,18 @@ class Repository:
             for host in self.layout.host_dirs(directory.path):
                 scans += self._scan_host(host, directory.name)
             scans += [FileScan(problem.file, problems=(problem,)) for problem in self._unread_in(directory)]
+            self._included_names[directory.path] = {name for scan in scans for name in scan.looked_up}
             host_name = os.path.basename(self.layout.host_dir(directory.path))
             operators = assemble(directory, host_name, scans)
             self._operators[directory.path] = [self.with_declared_socs(operator) for operator in operators]
         return self._operators[directory.path]
+
+    def included_names(self, directory: OperatorDir) -> set[str]:
+        """The last part of each name that the directory's host code includes, also where it defines nothing."""
+        if directory.path not in self._included_names:
+            self._operators.pop(directory.path, None)  # Another process has scanned it.
+            self.operators_in(directory)
+        return self._included_names[directory.path]
 
     def owners_of(self, directory: OperatorDir) -> list[Operator]:
         """Like `operators_in`, but a kernel with no definition beside it may be that of a neighbour's."""

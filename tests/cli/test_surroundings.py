@@ -14,6 +14,8 @@ WHOLE_TREE_COMMANDS = [
     ("supports", "--soc", "950"),
     ("list",),
     ("scan",),
+    ("show",),
+    ("info",),
     ("check",),
     ("matrix",),
     ("migrate", "--widen"),
@@ -28,7 +30,7 @@ def start(tree, *arguments, **options):
     return subprocess.Popen(command, cwd=tree.root, env=ENVIRONMENT, stderr=subprocess.PIPE, **options)
 
 
-@pytest.mark.parametrize("command", WHOLE_TREE_COMMANDS, ids=lambda each: each[0])
+@pytest.mark.parametrize("command", WHOLE_TREE_COMMANDS, ids=lambda command: command[0])
 def test_links_odd_names_and_the_c_locale_change_nothing(tmp_path, command):
     tree = Tree(tmp_path / "算子 库")
     tree.write("opscan.toml", '\ufeff# 配置\r\nskip-dirs = ["旧"]\r\n')
@@ -38,16 +40,16 @@ def test_links_odd_names_and_the_c_locale_change_nothing(tmp_path, command):
     changed = "数 学/加法/op_host/加法_def.cpp\n"
     clean = tree.run(*command, input=changed)
     assert clean.returncode == 0, clean.stderr
-    for link, target in {"数 学/up": "..", "数 学/加法/op_host/self": "self", "数 学/gone": "nowhere"}.items():
+    for link, target in {"数 学/up": "..", "数 学/加法/op_host/self": "self", "数 学/加法/NOTES.md": "nowhere"}.items():
         (tree.root / link).symlink_to(target)
     odd = tree.run(*command, input=changed, env=C_LOCALE)
     assert (odd.returncode, odd.stdout) == (0, clean.stdout), odd.stderr
 
 
-@pytest.mark.parametrize("command", WHOLE_TREE_COMMANDS, ids=lambda each: each[0])
+@pytest.mark.parametrize("command", WHOLE_TREE_COMMANDS, ids=lambda command: command[0])
 def test_questions_write_nothing(demo, command):
     def state():
-        return {each: each.stat().st_mtime_ns for each in (demo.root, *demo.root.rglob("*"))}
+        return {path: path.stat().st_mtime_ns for path in (demo.root, *demo.root.rglob("*"))}
 
     before = state()
     demo.output(*command, input="build.sh\n")

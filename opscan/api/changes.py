@@ -1,0 +1,31 @@
+"""What a change does to support."""
+
+import os
+from collections.abc import Iterable
+
+from opscan.compare.change import Change
+from opscan.compare.matching import compare
+from opscan.compare.revisions import Range, open_revisions
+from opscan.errors import IncompleteError
+from opscan.repo import Repository, open_tree
+
+__all__ = ["Change", "diff"]
+
+
+def diff(
+    old: str | None = None,
+    new: str | None = None,
+    root: str | os.PathLike[str] | None = None,
+    *,
+    base: str | None = None,
+    experimental: bool = False,
+    defines: Iterable[str] = (),
+    undefines: Iterable[str] = (),
+) -> list[Change]:
+    """The changes that `opscan diff` shows. Raises IncompleteError rather than leave one out."""
+    asked = Range.parse(old, new)
+    newer = Repository(open_tree(root, asked.new), defines, undefines)
+    changes, problems = compare(open_revisions(newer, asked, base), experimental)
+    if problems:
+        raise IncompleteError(problems)
+    return changes

@@ -1,0 +1,5 @@
+"""How support changed between two revisions.
+
+`revisions` opens the two sides, `touched` finds the operators that may differ, `matching` pairs
+them by type, and `compatibility` judges the signatures of each pair.
+"""

@@ -1,0 +1,221 @@
+"""Pairs the operators of two sides by their type, and lists the changes of each pair."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from opscan.compare import change
+from opscan.compare.change import Change
+from opscan.compare.compatibility import Difference, compare_attributes, compare_signatures
+from opscan.compare.revisions import Revisions, Side
+from opscan.compare.touched import find_touched
+from opscan.facts import Problem
+from opscan.repo import Operator, problems_of
+from opscan.repo.signatures import signatures_of_all
+from opscan.signature import DefinitionSignatures, Place, Signature, Undecided, problems_in
+from opscan.socs import SocTable, other_names
+
+
+class Comparison(NamedTuple):
+    changes: list[Change]  # by operator, and then by kind
+    problems: list[Problem]  # each may hide a change
+
+
+class _Support(NamedTuple):
+    """All that one side has of one type. That is one operator, unless the repository keeps copies."""
+
+    type: str
+    operators: list[Operator]
+
+    @property
+    def socs(self) -> set[str]:
+        return {registration.soc for operator in self.operators for registration in operator.registrations}
+
+    @property
+    def place(self) -> Place:
+        definition = next(found for found in self.operators[0].definitions if found.has_op_add)
+        return Place(definition.file, definition.line)
+
+    def change(
+        self, kind: str, socs: Iterable[str], breaking: bool, message: str, place: Place | None = None
+    ) -> Change:
+        file, line = place or self.place
+        return Change(self.operators[0].path, self.type, kind, tuple(sorted(socs)), breaking, file, line, message)
+
+
+def compare(revisions: Revisions, experimental: bool) -> Comparison:
+    touched = find_touched(revisions, experimental)
+    types = sorted({name for operator in touched.old + touched.new for name in operator.types})
+    old = _by_type(touched.old + touched.same)
+    new = _by_type(touched.new + touched.same)
+    result = Comparison([], touched.problems)
+    for side, operators in ((revisions.old, touched.old), (revisions.new, touched.new)):
+        result.problems.extend(side.located([*problems_of(operators), *side.repository.layout.problems]))
+
+    old_broken, new_broken = _Broken(touched.old, touched.new), _Broken(touched.new, touched.old)
+    pairs = []
+    for name in types:
+        if name not in new:
+            if not new_broken.may_hide(old[name]):
+                result.changes.append(_whole(change.OPERATOR_REMOVED, old[name]))
+        elif name not in old:
+            if not old_broken.may_hide(new[name]):
+                result.changes.append(_whole(change.OPERATOR_ADDED, new[name]))
+        elif not problems_of(old[name].operators + new[name].operators):
+            pairs.append((old[name], new[name]))
+        else:
+            result.problems.extend(revisions.old.located(problems_of(old[name].operators)))
+            result.problems.extend(revisions.new.located(problems_of(new[name].operators)))
+
+    old_signatures = _signatures(revisions.old, [before for before, _ in pairs], result.problems)
+    new_signatures = _signatures(revisions.new, [after for _, after in pairs], result.problems)
+    for before, after in pairs:
+        pair = _Pair(revisions, before, after)
+        result.changes.extend(pair.changes_of_socs())
+        result.changes.extend(pair.changes_of_signatures(old_signatures[before.type], new_signatures[after.type]))
+        result.problems.extend(pair.problems)
+    result.changes.sort(key=lambda found: (found.operator, found.type, change.KINDS.index(found.kind), found.socs))
+    return Comparison(result.changes, sorted(set(result.problems)))
+
+
+def _by_type(operators: Iterable[Operator]) -> dict[str, _Support]:
+    supports: dict[str, _Support] = {}
+    for operator in operators:
+        for name in operator.types:
+            supports.setdefault(name, _Support(name, [])).operators.append(operator)
+    return supports
+
+
+def _whole(kind: str, support: _Support) -> Change:
+    is_removed = kind == change.OPERATOR_REMOVED
+    return support.change(kind, support.socs, is_removed, "is removed" if is_removed else "is added")
+
+
+class _Broken:
+    """The operators of one side that have problems, and so may define a type that was not found."""
+
+    def __init__(self, operators: Sequence[Operator], on_other_side: Sequence[Operator]) -> None:
+        self._directories = {operator.directory for operator in operators if operator.problems}
+        self._may_hide_any = bool(self._directories - {operator.directory for operator in on_other_side}) and any(
+            operator.problems and not operator.types for operator in operators
+        )
+
+    def may_hide(self, support: _Support) -> bool:
+        """A definition without a type, in a directory that the other side lacks, may have come from anywhere."""
+        return self._may_hide_any or any(operator.directory in self._directories for operator in support.operators)
+
+
+def _signatures(
+    side: Side, supports: Sequence[_Support], problems: list[Problem]
+) -> dict[str, list[DefinitionSignatures]]:
+    operators = [operator for support in supports for operator in support.operators]
+    by_type: dict[str, list[DefinitionSignatures]] = {support.type: [] for support in supports}
+    for signatures in signatures_of_all(side.repository, operators):
+        problems += side.located(signatures.file_problems)
+        for definition in signatures.definitions:
+            by_type.setdefault(definition.type, []).append(definition)
+    return by_type
+
+
+class _Pair:
+    """One type that both sides define."""
+
+    def __init__(self, revisions: Revisions, old: _Support, new: _Support) -> None:
+        self._revisions = revisions
+        self._old, self._new = old, new
+        self._renamed = _renamed_socs(old.socs, new.socs, revisions.new.repository.table)
+        # The new name of each SoC that both sides have.
+        self._kept = {soc: soc for soc in old.socs & new.socs} | self._renamed
+        self.problems: list[Problem] = []
+
+    def changes_of_socs(self) -> Iterator[Change]:
+        old, new = self._old, self._new
+        old_paths = {operator.path for operator in old.operators}
+        new_paths = {operator.path for operator in new.operators}
+        if old_paths - new_paths and new_paths - old_paths:
+            message = f"is moved from {', '.join(sorted(old_paths - new_paths))}"
+            yield new.change(change.OPERATOR_MOVED, new.socs, False, message)
+        if removed := sorted(old.socs - self._kept.keys()):
+            yield new.change(change.SOC_REMOVED, removed, True, f"no longer supports {', '.join(removed)}")
+        if added := sorted(new.socs - set(self._kept.values())):
+            message = f"also supports {', '.join(added)}"
+            yield new.change(change.SOC_ADDED, added, False, message, self._registration(added[0]))
+        for before, after in self._renamed.items():
+            message = f"registers {after} in place of its old name {before}"
+            yield new.change(change.SOC_RENAMED, [after], False, message, self._registration(after))
+
+    def _registration(self, soc: str) -> Place:
+        registrations = (found for operator in self._new.operators for found in operator.registrations)
+        return next(Place(found.file, found.line) for found in registrations if found.soc == soc)
+
+    def changes_of_signatures(
+        self, old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
+    ) -> Iterator[Change]:
+        """SoCs with the same change share one entry."""
+        shared: dict[tuple[str, bool, str], tuple[Difference, set[str]]] = {}
+        for difference, socs in self._differences(old, new):
+            key = (difference.kind, difference.breaking, difference.message)
+            shared.setdefault(key, (difference, set()))[1].update(socs)
+        for (kind, breaking, place, message), socs in shared.values():
+            yield self._new.change(kind, socs, breaking, message, place)
+
+    def _differences(
+        self, old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
+    ) -> Iterator[tuple[Difference, Iterable[str]]]:
+        for before, after in _paired(old, new):
+            self._note_undecided(_defaults(before), _defaults(after))
+            if not isinstance(before.attributes, Undecided) and not isinstance(after.attributes, Undecided):
+                for difference in compare_attributes(before.attributes, after.attributes):
+                    yield difference, after.socs
+        for old_soc, new_soc in sorted(self._kept.items()):
+            old_on_soc = [definition for definition in old if old_soc in definition.socs]
+            new_on_soc = [definition for definition in new if new_soc in definition.socs]
+            for before, after in _paired(old_on_soc, new_on_soc):
+                old_signature, new_signature = before.socs[old_soc], after.socs[new_soc]
+                self._note_undecided(_flags(old_signature), _flags(new_signature))
+                if isinstance(old_signature, Signature) and isinstance(new_signature, Signature):
+                    for difference in compare_signatures(old_signature, new_signature):
+                        yield difference, [new_soc]
+
+    def _note_undecided(self, old_values: Iterable[object], new_values: Iterable[object]) -> None:
+        self.problems += self._revisions.old.located(problems_in(old_values))
+        self.problems += self._revisions.new.located(problems_in(new_values))
+
+
+def _defaults(definition: DefinitionSignatures) -> list[object]:
+    if isinstance(definition.attributes, Undecided):
+        return [definition.attributes]
+    return [attribute.default for attribute in definition.attributes]
+
+
+def _flags(signature: Signature | Undecided) -> list[object]:
+    if isinstance(signature, Undecided):
+        return [signature]
+    return list(signature.flags.values())
+
+
+def _renamed_socs(old: set[str], new: set[str], table: SocTable) -> dict[str, str]:
+    """A name that gave way to one that the new side's build does not know is a lost SoC, and no renamed one."""
+    return {
+        before: after
+        for before in sorted(old - new)
+        for after in other_names(before)
+        if after in new - old and after in table
+    }
+
+
+def _paired(
+    old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
+) -> list[tuple[DefinitionSignatures, DefinitionSignatures]]:
+    """A type may have alternative definitions. Each old one goes with that of its own file, or else with a new one."""
+    by_file = {definition.file: definition for definition in new}
+    old_files = {definition.file for definition in old}
+    unmatched = [definition for definition in new if definition.file not in old_files]
+    pairs = []
+    for before in old:
+        if before.file in by_file:
+            pairs.append((before, by_file[before.file]))
+        elif unmatched:
+            pairs.append((before, unmatched.pop(0)))
+        elif new:
+            pairs.append((before, new[0]))
+    return pairs

@@ -1,0 +1,95 @@
+"""The two sides of a comparison, and the files that differ between them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from opscan.errors import OpscanError
+from opscan.facts import Problem
+from opscan.repo import Repository
+from opscan.repo.names import split_names
+from opscan.tree.commit import CommitTree
+from opscan.tree.git import Git
+from opscan.tree.paths import relative
+
+WORK_TREE = "the work tree"
+_SHORT_ID_LENGTH = 10
+
+
+class Side(NamedTuple):
+    label: str  # as messages name it
+    repository: Repository
+
+    def located(self, problems: Iterable[Problem]) -> list[Problem]:
+        """A file and a line mean little unless the message says of which revision."""
+        if self.label == WORK_TREE:
+            return list(problems)
+        return [problem._replace(message=f"at {self.label}: {problem.message}") for problem in problems]
+
+
+class Revisions(NamedTuple):
+    old: Side
+    new: Side
+    changed: frozenset[str]  # from the root; a submodule is one path
+    notes: tuple[str, ...]
+
+
+class Range(NamedTuple):
+    """What the user asked to compare."""
+
+    old: str | None  # None for the merge base of HEAD and the base
+    new: str | None  # None for the work tree
+    from_merge_base: bool = False  # the old side is where the new one left `old`
+
+    @classmethod
+    def parse(cls, old: str | None, new: str | None) -> "Range":
+        """Also takes `OLD..NEW` and `OLD...NEW`, as `git diff` does."""
+        if old is None or new is not None or ".." not in old:
+            return cls(old, new)
+        dots = "..." if "..." in old else ".."
+        old, _, new = old.partition(dots)
+        return cls(old or "HEAD", new or "HEAD", from_merge_base=dots == "...")
+
+
+def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisions:
+    """`newer` is the repository at `asked.new`."""
+    if base is not None and asked.old is not None:
+        raise OpscanError("give either --base or the old revision, not both")
+    git = Git.holding(newer.root, "compare revisions", "Run it in a clone, or name one with --root.")
+    new_commit = None if asked.new is None else git.require_commit(asked.new)
+    notes = []
+    if asked.old is None:
+        old_commit = git.merge_base(base, newer.config.ci.base, "name the old revision", asked.new or "HEAD")
+        old_label = old_commit[:_SHORT_ID_LENGTH]
+    elif asked.from_merge_base:
+        old_commit = git.merge_base(asked.old, "", "compare with two dots", asked.new or "HEAD")
+        old_label = old_commit[:_SHORT_ID_LENGTH]
+    else:
+        old_commit = git.require_commit(asked.old)
+        old_label = asked.old
+        if not git.is_shallow and git.run("merge-base", old_commit, new_commit or "HEAD").returncode == 1:
+            notes.append(f"{asked.old} and {asked.new or 'HEAD'} have no commit in common; comparing them as they are")
+    older = newer.on(CommitTree(newer.root, old_commit, label=old_label))
+    changed = frozenset(
+        relative(f"{git.top}/{path}", newer.root) for path in _changed_paths(git, old_commit, new_commit)
+    )
+    return Revisions(Side(old_label, older), Side(asked.new or WORK_TREE, newer), changed, tuple(notes))
+
+
+def _changed_paths(git: Git, old_commit: str, new_commit: str | None) -> list[str]:
+    """From git's top, since a definition may include a header from outside the root."""
+    diff = ("--name-only", "--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules=dirty")
+    if new_commit is not None:
+        return git.paths("diff", *diff, old_commit, new_commit, "--")
+    untracked = git.paths("ls-files", "--others", "--exclude-standard", "--full-name", "--", ":/")
+    return git.paths("diff", *diff, old_commit, "--") + untracked
+
+
+def types_named(revisions: Revisions, texts: Iterable[str], experimental: bool) -> set[str]:
+    """The types of the operators that a person names. A removed operator has its name only on the old side."""
+    old, new = revisions.old.repository, revisions.new.repository
+    types: set[str] = set()
+    for name in split_names(new, texts):
+        found = old.lookup(name, experimental) + new.lookup(name, experimental)
+        for operator in found or new.find(name, experimental):
+            types |= operator.types
+    return types

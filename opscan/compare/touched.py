@@ -1,0 +1,150 @@
+"""Finds the operators whose definitions may differ between two sides, without evaluating a signature."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from opscan.compare.revisions import Revisions, Side
+from opscan.errors import OpscanError
+from opscan.facts import Problem
+from opscan.repo import Operator, OperatorDir, Repository
+from opscan.tree.paths import parent
+
+
+class _Sorted(NamedTuple):
+    """The operators of one directory."""
+
+    old: list[Operator]
+    new: list[Operator]
+    same: list[Operator]
+
+
+class Touched(NamedTuple):
+    old: list[Operator]
+    new: list[Operator]
+    same: list[Operator]  # on both sides, with the same definitions
+    problems: list[Problem]
+
+
+def find_touched(revisions: Revisions, experimental: bool) -> Touched:
+    old, new = revisions.old.repository, revisions.new.repository
+    old_directories = _directories(revisions.old, experimental)
+    new_directories = _directories(revisions.new, experimental)
+    changes = _ChangedFiles(revisions)
+    touched = Touched([], [], [], [])
+
+    directories = []
+    for directory in sorted(old_directories | new_directories):
+        if changes.has_file_in(directory.path) or _is_on_both_sides(revisions, directory):
+            directories.append(directory)
+        elif changes.covers(directory.path):
+            message = "this operator is in a submodule that changed; run opscan diff in the submodule"
+            touched.problems.append(Problem(directory.path, 1, message))
+        # Any other is unknown to git: it is ignored, in a submodule, or not checked out.
+
+    def compare_scans(directory: OperatorDir) -> _Sorted:
+        after = new.operators_in(directory) if directory in new_directories else []
+        if directory not in old_directories:
+            return _Sorted([], after, [])
+        if directory in new_directories and not changes.may_alter_scan(directory, after):
+            return _Sorted([], [], after)
+        before = old.operators_in(directory)
+        # A flat project holds many operators, and most of them stay as they are.
+        same = [operator for operator in after if operator in before and not changes.reach(operator)]
+        return _Sorted(_without(before, same), _without(after, same), same)
+
+    for result in new.runner.map(compare_scans, directories, "Scanning"):
+        touched.old.extend(result.old)
+        touched.new.extend(result.new)
+        touched.same.extend(result.same)
+    return touched
+
+
+def _without(operators: list[Operator], others: list[Operator]) -> list[Operator]:
+    return [operator for operator in operators if operator not in others]
+
+
+def _directories(side: Side, experimental: bool) -> set[OperatorDir]:
+    try:
+        return set(side.repository.directories(experimental, with_vendored=True))
+    except OpscanError as error:
+        raise OpscanError(f"in {side.label}: {error}") from None
+
+
+def _is_on_both_sides(revisions: Revisions, directory: OperatorDir) -> bool:
+    old, new = revisions.old.repository.tree, revisions.new.repository.tree
+    return old.is_directory(directory.path) and new.is_directory(directory.path)
+
+
+class _ChangedFiles:
+    def __init__(self, revisions: Revisions) -> None:
+        old, new = revisions.old.repository, revisions.new.repository
+        self._new = new
+        self._trees = (old.tree, new.tree)
+        self._paths = revisions.changed
+        self._directories = {directory for path in self._paths for directory in _directories_above(path)}
+        self._by_name: dict[str, list[str]] = {}
+        for path in self._paths:
+            self._by_name.setdefault(os.path.basename(path), []).append(path)
+        self._has_links = bool(old.layout.links or new.layout.links)
+        self._has_other_table = old.table != new.table
+        # Another macro, include directory or link can change the meaning of any file.
+        self._reach_everything = _scan_settings(old) != _scan_settings(new) or any(
+            tree.resolve(path) != path for path in self._paths for tree in self._trees
+        )
+
+    def has_file_in(self, directory: str) -> bool:
+        """Whether something in the directory changed, or in the one that its links lead to."""
+        if directory in self._directories:
+            return True
+        if not self._has_links:
+            return False
+        targets = {tree.resolve(directory) for tree in self._trees}
+        return len(targets) > 1 or not targets.isdisjoint(self._directories)
+
+    def covers(self, path: str) -> bool:
+        """Whether the path changed, or lies in a submodule that did."""
+        return path in self._paths or not self._paths.isdisjoint(_directories_above(path))
+
+    def may_alter_scan(self, directory: OperatorDir, operators: Iterable[Operator]) -> bool:
+        """Whether the old side of a directory may differ from the new one, which has these operators."""
+        return (
+            self._reach_everything
+            or self._has_other_table
+            or self.has_file_in(directory.path)
+            or not self._new.included_names(directory).isdisjoint(self._by_name)
+            or any(map(self.reach, operators))
+        )
+
+    def reach(self, operator: Operator) -> bool:
+        """Whether a file that defines the operator has changed, or a header that it reads or asks for."""
+        if self._reach_everything:
+            return True
+        # The scan has noted every link to a source, but not every link to a header.
+        has_links = bool(self._new.layout.links)
+        for scan in operator.scans:
+            if scan.file in self._paths or (has_links and self._is_changed(scan.file)):
+                return True
+            if any(map(self._is_changed, scan.headers)) or any(map(self._came_or_went, scan.looked_up)):
+                return True
+        return False
+
+    def _is_changed(self, file: str) -> bool:
+        return self.covers(self._new.tree.resolve(file))
+
+    def _came_or_went(self, name: str) -> bool:
+        old, new = self._trees
+        return any(old.is_file(path) != new.is_file(path) for path in self._by_name.get(name, ()))
+
+
+def _scan_settings(repository: Repository) -> object:
+    config = repository.config
+    return config.defines, config.undefines, config.include_dirs, config.skip_dirs, config.layout
+
+
+def _directories_above(path: str) -> list[str]:
+    directories = []
+    while path != ".":
+        path = parent(path)
+        directories.append(path)
+    return directories
