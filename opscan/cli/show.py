@@ -3,12 +3,13 @@ from collections.abc import Iterator, Sequence
 import click
 
 from opscan.cli.options import experimental_option, format_option, rev_option, soc_option, with_session
-from opscan.cli.output import Exit, emit, on_terminal, say
+from opscan.cli.output import Exit, emit, on_terminal, say, warn
 from opscan.cli.session import Session
 from opscan.facts import Problem
 from opscan.repo import Operator
 from opscan.repo.signatures import signatures_on
 from opscan.report.signatures import Detail, Shown, as_json
+from opscan.signature import Signature
 
 
 @click.command("show")
@@ -64,6 +65,8 @@ def command(
     all_problems = sorted({*problems, *repository.layout.problems})
     for piece in _output(form, shown, all_problems, Detail(all_rows, flags)):
         emit(piece)
+    if names:
+        warn(_ignored_calls(shown))
     return session.conclude_for(operators, status, problems)
 
 
@@ -79,6 +82,15 @@ def _output(form: str, shown: Sequence[Shown], problems: Sequence[Problem], deta
     if on_terminal():
         return as_coloured_text(shown, detail)
     return as_text(shown, detail)
+
+
+def _ignored_calls(shown: Sequence[Shown]) -> Iterator[Problem]:
+    """They explain why a signature differs from what its source seems to say."""
+    for _, definition in shown:
+        for signature in definition.socs.values():
+            if isinstance(signature, Signature):
+                ignored = [fault for fault in signature.faults if fault.kind == "ignored"]
+                yield from (Problem(*fault.place, fault.message) for fault in ignored)
 
 
 def _say_why_not(operator: Operator, soc: str | None) -> None:

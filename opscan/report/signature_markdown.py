@@ -47,6 +47,8 @@ def _signature_blocks(signature: Signature, detail: Detail) -> Iterator[str]:
         if fault.kind == "misaligned":
             yield markdown_text(f"Fault: {fault.message}.")
     full = tables.full_table(signature)
+    if not signature.parameters:
+        yield "It has no inputs or outputs."
     if not full.columns:
         return
     for title, parameters in (("Inputs", signature.inputs), ("Outputs", signature.outputs)):

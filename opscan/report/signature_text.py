@@ -103,6 +103,8 @@ class _Page:
             return
         table = tables.full_table(signature)
         count = Span(f"({counted(table.combination_count, 'combination')})", "dim")
+        if not signature.parameters:
+            count = Span("(no inputs or outputs)", "dim")
         yield from self._wrapped(heading, _INDENT, ", ", count)
         for fault in signature.faults:
             if fault.kind == "misaligned":

@@ -111,11 +111,12 @@ def _value_json(value: AttributeValue) -> object:
 
 def _signature_json(signature: Signature | Undecided) -> dict[str, object]:
     if isinstance(signature, Undecided):
-        return {"inputs": None, "outputs": None, "flags": None}
+        return {"inputs": None, "outputs": None, "flags": None, "faults": None}
     return {
         "inputs": [_parameter_json(parameter) for parameter in signature.inputs],
         "outputs": [_parameter_json(parameter) for parameter in signature.outputs],
         "flags": {key: value if isinstance(value, str) else None for key, value in signature.flags.items()},
+        "faults": [fault.place._asdict() | {"message": fault.message} for fault in signature.faults],
     }
 
 

@@ -56,6 +56,7 @@ def test_json(tree):
             ],
             "outputs": [{"name": "y", "presence": "required", "dtypes": ["float16"], "formats": ["ND"]}],
             "flags": {"opFile.value": "norm_small"},
+            "faults": [],
             "condition": None,
         }
     }
@@ -82,6 +83,15 @@ def test_a_named_operator_that_lacks_the_soc_is_a_no(tree):
     assert "it registers ascend310p, ascend910b, ascend950" in tree.error("show", "norm", "--soc", "310b", status=1)
     assert "no AI Core definition" in tree.error("show", "wrapper", status=1)
     assert "no operator registers ascend310b" in tree.error("show", "--soc", "310b", status=0)
+
+
+def test_what_the_sdk_drops_is_explained(tree):
+    tree.operator("nn/short", parameter("Input", "x", "FLOAT INT8", ".Format({ge::FORMAT_ND})") + add("ascend950"))
+    assert "x has 1 format, and x has 2 types" in tree.output("show", "short")
+    [fault] = tree.json("show", "short")["definitions"][0]["socs"]["ascend950"]["faults"]
+    assert fault["line"] == 5
+    tree.operator("nn/twice", listed("x", "INT8") + listed("x", "BOOL BOOL") + add("ascend950"))
+    assert ":6: warning: the SDK ignores this DataTypeList of x" in tree.error("show", "twice", status=0)
 
 
 def test_a_revision(tree):

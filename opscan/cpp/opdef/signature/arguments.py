@@ -68,6 +68,14 @@ class Call(NamedTuple):
             raise self.refusal(f"it takes enumerators of {enum}")
         return value
 
+    def enumerators(self, argument: Argument, enum: str) -> tuple[Enumerator, ...]:
+        # Most of a definition is such lists, so the usual one is taken without a call for each element.
+        if isinstance(argument, list):
+            plain = [value for value in argument if type(value) is Enumerator and value.enum == enum]
+            if len(plain) == len(argument):
+                return tuple(plain)
+        return self.vector(argument, lambda value: self.enumerator(value, enum))
+
     def option(self, argument: Argument, enum: str) -> str:
         """The name of an enumerator, such as OPTIONAL."""
         name = enumerator_name(self.enumerator(argument, enum))

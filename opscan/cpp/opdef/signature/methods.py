@@ -216,8 +216,8 @@ def _set_follow(parameter: ParamDef, call: Call) -> None:
 def _axis_values(call: Call) -> tuple[AxisName, tuple[int, ...]]:
     """The axis that a call is about, and the values that it gives."""
     if call.method.startswith("DataType"):
-        return "types", call.vector(call.argument(0), lambda value: call.enumerator(value, enums.DATA_TYPE))
-    return "formats", call.vector(call.argument(0), lambda value: call.enumerator(value, enums.FORMAT))
+        return "types", call.enumerators(call.argument(0), enums.DATA_TYPE)
+    return "formats", call.enumerators(call.argument(0), enums.FORMAT)
 
 
 def _wrong_length(values: tuple[int, ...], parallel: tuple[int, ...], parallel_name: str) -> str | None:
