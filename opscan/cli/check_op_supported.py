@@ -1,13 +1,17 @@
 import click
 
-from opscan.cli.options import module_ext_option, with_session
+from opscan.cli.options import with_session
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
-from opscan.upstream import definition_files
+from opscan.upstream import support
 
 
 @click.command("check-op-supported")
-@module_ext_option()
+@click.option(
+    "--module-ext",
+    metavar="DIR",
+    help="The build's MODULE_EXT. Where that replaces the answer, it comes from the OP_NAME_*_def.cpp files there.",
+)
 @click.argument("name", metavar="OP_NAME")
 @click.argument("directory", metavar="OP_DIR", type=click.Path())
 @click.argument("soc", metavar="SOC")
@@ -23,10 +27,22 @@ def command(session: Session, module_ext: str | None, name: str, directory: str,
     """
     repository = session.repository
     soc = repository.table.parse_soc(soc)
-    searched = session.directory(module_ext) if module_ext else repository.layout.locate(directory)
-    if searched is None:
+    found = _support(session, name, directory, module_ext)
+    emit_lines(["TRUE" if soc in found.socs else "FALSE"])
+    warn(found.unknown_archs)
+    return session.conclude(found.problems)
+
+
+def _support(session: Session, name: str, directory: str, module_ext: str | None) -> support.Support:
+    repository = session.repository
+    located = repository.layout.locate(directory)
+    if module_ext:
+        extensions = support.meaning_of_extensions(repository, located or ".")
+        if extensions.replace_answer:
+            by_name = support.in_extensions(repository, session.directory(module_ext), only=name)
+            warn(extensions.warnings)
+            return by_name.get(name, support.Support())
+    if located is None:
         say(f"warning: {directory} does not exist")
-    scans = definition_files.scans_for(repository, name, searched, bool(module_ext)) if searched else []
-    emit_lines(["TRUE" if soc in definition_files.socs_of(scans) else "FALSE"])
-    warn(definition_files.unknown_archs_in(scans))
-    return session.conclude(definition_files.problems_in(scans))
+        return support.Support()
+    return support.in_directory(repository, name, located)

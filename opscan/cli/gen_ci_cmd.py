@@ -51,14 +51,21 @@ def command(
         raise click.UsageError("give the changed files with -f FILE, or --base REF to ask git")
     repository = session.repository
     selection = select(repository, read_changes(repository, list_file, base), precise)
-    warn(selection.doubts)
+    warn(selection.warnings)
     changed = selection.tree(experimental)
     if list_ops:
         emit_lines([comma_list(changed)] if changed else [])
         return session.conclude(selection.problems)
     planner = Planner(repository, changed, experimental, precise, third_party)
-    plan = planner.examples() if run_example else planner.package() if pkg else planner.unit_tests()
+    if run_example:
+        plan = planner.examples()
+    elif pkg:
+        plan = planner.package()
+    else:
+        plan = planner.unit_tests()
     emit_lines(plan.lines())
+    for note in plan.notes:
+        say(note)
     status = session.conclude_for(plan.consulted, more=selection.problems)
     if not execute:
         return status
@@ -69,13 +76,13 @@ def command(
 
 
 def _execute(plan: Plan, root: str) -> Exit:
-    import subprocess
+    from opscan.upstream.running import run_build
 
-    for each in plan.commands:
-        emit_lines([plan.starting(each)])
+    for build in plan.commands:
+        emit_lines([plan.starting(build)])
         sys.stdout.flush()
-        status = subprocess.run(each, cwd=root).returncode
-        emit_lines([plan.ended(each, status)])
+        status = run_build(build, root)
+        emit_lines([plan.ended(build, status)])
         if status:
             return Exit.NO
     return Exit.DONE

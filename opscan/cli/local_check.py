@@ -6,7 +6,7 @@ from opscan.cli.session import Session
 from opscan.planning.changes import read_changes
 from opscan.planning.comma_list import comma_list
 from opscan.report import stages as report
-from opscan.upstream.names import select
+from opscan.upstream.names import default_soc, select
 from opscan.upstream.stages import STAGES, Stages, recent_changes
 
 
@@ -40,20 +40,22 @@ def command(
     if files and stage != "a900-upper":
         raise click.UsageError("--files goes with --stage a900-upper")
     repository = session.repository
-    target = repository.table.parse_soc(soc or repository.config.ci.default_soc)
+    target = repository.table.parse_soc(soc) if soc else default_soc(repository)
     if list_file is None:
         changes = recent_changes(repository, base, precise)
     else:
         changes = read_changes(repository, list_file, base)
     selection = select(repository, changes, precise)
-    warn(selection.doubts)
-    stages = list(map(Stages(repository, selection, target, precise).stage, [stage] if stage else STAGES))
+    warn(selection.warnings)
+    planner = Stages(repository, selection, target, precise)
+    stages = [planner.stage(name) for name in STAGES if stage in (None, name)]
     if form == "json":
         emit(report.as_json(stages, target))
     elif stage is None:
         emit_lines(report.as_lines(stages, target))
     elif files:
         emit_lines(stages[0].files)
-    else:
-        emit_lines([comma_list(stages[0].socs)] if stages[0].socs else [])
-    return session.conclude_for((each for found in stages for each in found.consulted), more=selection.problems)
+    elif stages[0].socs:
+        emit_lines([comma_list(stages[0].socs)])
+    consulted = [operator for planned in stages for operator in planned.consulted]
+    return session.conclude_for(consulted, more=selection.problems)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE, PinnedGroups
 from opscan.errors import OpscanError
-from opscan.repo.operator import DEFINITION_SUFFIX, Operator, file_stem
-from opscan.repo.repository import Repository
-from opscan.upstream.definition_files import in_model, socs_of
+from opscan.repo import Operator, Repository
+from opscan.upstream import support
 
 MOST_GROUPS = 10_000
+# With ci.pinned-groups-on-top, pinned groups count towards a number above this all the same, as in ops-nn.
+_MOST_GROUPS_WITH_PINNED_ON_TOP = 8
 
 
 class Grouping(NamedTuple):
@@ -23,31 +24,50 @@ def group(repository: Repository, typed_soc: str, count: int) -> Grouping:
     if not 1 <= count <= MOST_GROUPS:
         raise OpscanError(f"the number of groups must be between 1 and {MOST_GROUPS:,}, not {count}")
     soc = repository.table.parse_soc(typed_soc)
+    repository.require_definitions(experimental=False)
     operators = repository.operators(experimental=False)
-    named = [each for operator in operators for each in _by_file_name(operator)]
-    rest = {name for name, socs in named if soc in socs}
+    named = [pair for operator in operators for pair in _names_and_socs(repository, operator)]
+    unpinned = {name for name, socs in named if soc in socs}
+
     pins = _pins(repository, soc)
-    groups = []
+    pinned_groups = []
     for pinned in pins:
-        if members := rest.intersection(pinned):
-            groups.append(sorted(members))
-            rest -= members
-    left, needed = count - len(groups), len(groups) + (1 if rest else 0)
+        pinned_groups.append(sorted(unpinned.intersection(pinned)))
+        unpinned.difference_update(pinned)
+    filled = [members for members in pinned_groups if members]
+
+    is_on_top = repository.config.ci.pinned_groups_on_top
+    counted = 0 if is_on_top and count <= _MOST_GROUPS_WITH_PINNED_ON_TOP else len(filled)
+    needed = counted + (1 if unpinned else 0)
     if count < needed:
-        raise OpscanError(f"{CONFIG_FILE} pins {len(groups)} groups for {soc}; ask for at least {needed}, not {count}")
-    names, size = sorted(rest), math.ceil(len(rest) / max(left, 1))
-    groups += [names[index * size : (index + 1) * size] for index in range(left)]
-    return Grouping(groups, operators, sorted(set[str]().union(*pins) - {name for name, _ in named}))
+        raise OpscanError(f"{CONFIG_FILE} pins {counted} groups for {soc}; ask for at least {needed}, not {count}")
+    groups = [*(pinned_groups if is_on_top else filled), *_runs(sorted(unpinned), count - counted)]
+    unknown_pins = {name for pinned in pins for name in pinned} - {name for name, _ in named}
+    return Grouping(groups, operators, sorted(unknown_pins))
 
 
-def _by_file_name(operator: Operator) -> Iterator[tuple[str, set[str]]]:
-    for scan in operator.scans:
-        if any(each.has_op_add for each in scan.definitions):
-            name = file_stem(scan.file) if scan.file.endswith(DEFINITION_SUFFIX) else operator.name
-            yield name, socs_of(in_model([operator], name) or operator.scans)
+def _runs(names: list[str], count: int) -> list[list[str]]:
+    """Runs of equal length. The last ones may be shorter, or empty."""
+    length = math.ceil(len(names) / max(count, 1))
+    return [names[index * length : (index + 1) * length] for index in range(count)]
+
+
+def _names_and_socs(repository: Repository, operator: Operator) -> Iterator[tuple[str, frozenset[str]]]:
+    """The script goes by the names of definition files. Any other operator has the name that its build takes."""
+    if not operator.types and not operator.declared_socs:
+        return
+    by_file = [pair for pair in support.by_file_name(operator) if support.defines_type(pair[1].scans[0])]
+    if by_file and repository.builds.group_of(operator.directory) is None:
+        yield from ((name, found.socs) for name, found in by_file)
+    else:
+        yield repository.builds.name_of(operator), operator.socs
 
 
 def _pins(repository: Repository, soc: str) -> PinnedGroups:
     configured = repository.config.ci.pinned_groups
-    by_soc = {repository.table.parse_soc(key): groups for key, groups in configured.items() if key != "default"}
+    by_soc = {
+        repository.parse_configured_soc(key, "ci.pinned-groups"): groups
+        for key, groups in configured.items()
+        if key != "default"
+    }
     return by_soc.get(soc, configured.get("default", ()))

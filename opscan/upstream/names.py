@@ -1,16 +1,24 @@
 """Operators as CANN's scripts see them: bare names in one tree or the other, picked by the paths that changed."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Problem
 from opscan.planning.changes import Changes
-from opscan.repo.operator import Operator, problems_of
+from opscan.repo import Operator, Repository, problems_of
 from opscan.repo.ownership import Ownership
-from opscan.repo.repository import Repository
+from opscan.tree.paths import join
 
-_ONNX_PLUGIN = re.compile(r"common/(?:src/framework/|tests/ut/framework/test_)([^/]+)_onnx_plugin\.cpp")
+_ONNX_PLUGIN = re.compile(
+    r"""
+    (?:.*/)? common/
+    (?: src/framework/ | tests/ut/framework/test_ )   # the plugin, or its test
+    (?P<name> [^/]+ ) _onnx_plugin\.cpp
+    """,
+    re.VERBOSE,
+)
 
 
 class Named(NamedTuple):
@@ -23,68 +31,98 @@ class Named(NamedTuple):
 
     @property
     def socs(self) -> frozenset[str]:
-        return frozenset(soc for each in self.operators for soc in each.socs)
+        return frozenset(soc for operator in self.operators for soc in operator.socs)
 
 
 class Selection(NamedTuple):
     built_in: dict[str, Named]
     experimental: dict[str, Named]
     problems: Sequence[Problem] = ()  # that may hide a name
-    doubts: Sequence[Problem] = ()  # because of which a name was selected
+    warnings: Sequence[Problem] = ()  # about the list of changes, and doubts because of which a name was selected
 
     def tree(self, experimental: bool) -> dict[str, Named]:
         return self.experimental if experimental else self.built_in
 
 
 def select(repository: Repository, changes: Changes, precise: bool) -> Selection:
-    selection = Selection({}, {})
-
-    def add(operator: Operator, files: Iterable[str], is_whole: bool = False) -> None:
-        tree, name = selection.tree(operator.is_experimental), operator.build_name
-        old = tree.get(name, Named())
-        operators = old.operators if operator in old.operators else (*old.operators, operator)
-        tree[name] = Named(operators, (*old.files, *files), old.is_wholly_affected or is_whole)
-
-    if precise:
-        from opscan.planning.affected import find_affected
-
-        impact = find_affected(repository, changes)
-        selection = selection._replace(problems=impact.problems, doubts=impact.doubts)
-        for each in impact.operators:
-            add(each.operator, each.own_files, each.is_wholly_affected)
-    else:
-        for operator, files in _by_path(repository, changes).items():
-            add(operator, files)
+    selection = _by_effect(repository, changes) if precise else _by_path(repository, changes)
     for file in changes.files:
-        if (plugin := _ONNX_PLUGIN.fullmatch(file)) and repository.tree.exists(file):
-            named = selection.built_in.get(plugin[1]) or look_up(repository, plugin[1], experimental=False)
-            selection.built_in[plugin[1]] = named._replace(has_changed_plugin=True)
-    built_in, experimental = (dict(sorted(selection.tree(each).items())) for each in (False, True))
-    flat = (each for named in (*built_in.values(), *experimental.values()) for each in named.operators if each.is_flat)
-    return Selection(built_in, experimental, [*selection.problems, *problems_of(flat)], selection.doubts)
+        plugin = _ONNX_PLUGIN.fullmatch(file)
+        if plugin and repository.tree.exists(file) and _is_in_common_of_build(repository, file):
+            name = plugin["name"]
+            named = selection.built_in.get(name) or look_up(repository, name, experimental=False)
+            selection.built_in[name] = named._replace(has_changed_plugin=True)
+    # The name of an operator in a flat project comes from its definition, so a problem there may hide one.
+    selected = operators_of([*selection.built_in.values(), *selection.experimental.values()])
+    problems = problems_of(operator for operator in selected if operator.is_flat)
+    return Selection(
+        built_in=dict(sorted(selection.built_in.items())),
+        experimental=dict(sorted(selection.experimental.items())),
+        problems=[*selection.problems, *problems],
+        warnings=selection.warnings,
+    )
 
 
-def _by_path(repository: Repository, changes: Changes) -> dict[Operator, list[str]]:
+def _is_in_common_of_build(repository: Repository, file: str) -> bool:
+    return file.startswith(join(repository.builds.of(file).directory, "common/"))
+
+
+def _by_effect(repository: Repository, changes: Changes) -> Selection:
+    from opscan.planning.affected import find_affected
+
+    impact = find_affected(repository, changes)
+    selection = Selection({}, {}, impact.problems, impact.doubts)
+    for affected in impact.operators:
+        _add(repository, selection, Named((affected.operator,), tuple(affected.own_files), affected.is_wholly_affected))
+    return selection
+
+
+def _by_path(repository: Repository, changes: Changes) -> Selection:
     """A file that was deleted, or is Markdown, selects nothing, but does count once its operator is selected."""
     ownership = Ownership(repository)
-    files: dict[Operator, list[str]] = {}
+    files_by_operator: dict[Operator, list[str]] = {}
     for file in changes.files:
         for operator in ownership.of(file):
-            files.setdefault(operator, []).append(file)
-    return {
-        operator: own
-        for operator, own in files.items()
-        if any(not each.endswith(".md") and repository.tree.exists(each) for each in own)
-    }
+            files_by_operator.setdefault(operator, []).append(file)
+    selection = Selection({}, {})
+    for operator, files in files_by_operator.items():
+        if any(not file.endswith(".md") and repository.tree.exists(file) for file in files):
+            _add(repository, selection, Named((operator,), tuple(files)))
+    return selection
+
+
+def _add(repository: Repository, selection: Selection, one: Named) -> None:
+    (operator,) = one.operators
+    tree = selection.tree(operator.is_experimental)
+    name = repository.builds.name_of(operator)
+    earlier = tree.get(name, Named())
+    tree[name] = Named(
+        operators=(*earlier.operators, operator),
+        files=(*earlier.files, *one.files),
+        is_wholly_affected=earlier.is_wholly_affected or one.is_wholly_affected,
+    )
 
 
 def look_up(repository: Repository, name: str, experimental: bool) -> Named:
-    """The operators in directories of that name, changed or not."""
-    directories = [each for each in repository.directories(experimental) if each.name == name]
+    """The operators in a directory or a group of that name, changed or not."""
+    directories = []
+    for directory in repository.directories(experimental):
+        if name in directory.path.split("/"):
+            group = repository.builds.group_of(directory.path)
+            if directory.name == name or (group is not None and os.path.basename(group) == name):
+                directories.append(directory)
     return Named(tuple(repository.operators_of(directories)))
+
+
+def operators_of(several: Iterable[Named]) -> list[Operator]:
+    return [operator for named in several for operator in named.operators]
+
+
+def default_soc(repository: Repository) -> str:
+    return repository.parse_configured_soc(repository.config.ci.default_soc, "ci.default-soc")
 
 
 def ci_socs(repository: Repository, named: Named) -> list[str]:
     """The CI SoCs that an operator registers."""
-    configured = dict.fromkeys(map(repository.table.parse_soc, repository.config.ci.socs))
-    return [soc for soc in configured if soc in named.socs]
+    configured = [repository.parse_configured_soc(soc, "ci.socs") for soc in repository.config.ci.socs]
+    return [soc for soc in dict.fromkeys(configured) if soc in named.socs]

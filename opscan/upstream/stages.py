@@ -1,14 +1,13 @@
 """Which operators each stage of local_check.sh runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.planning.changes import Changes
 from opscan.planning.git_changes import WorkTree
-from opscan.repo.operator import Operator
-from opscan.repo.repository import Repository
-from opscan.upstream.names import Named, Selection, ci_socs, look_up
+from opscan.repo import Operator, Repository
+from opscan.upstream.names import Named, Selection, ci_socs, default_soc, look_up, operators_of
 
 STAGES = ("compile-experimental", "a900-upper", "a900-lower", "st", "ut-experimental", "ut-standard", "cannsim")
 
@@ -20,8 +19,8 @@ class Stage(NamedTuple):
     name: str
     socs: dict[str, Sequence[str]]  # the operators that it runs, and on what
     skipped: dict[str, str]  # the other changed operators, and why
-    files: Sequence[str]  # of those that it runs
-    consulted: Sequence[Operator]  # whose SoCs decide that
+    files: Sequence[str] = ()  # of those that it runs
+    consulted: Sequence[Operator] = ()  # whose SoCs decide that
 
     @property
     def runs_everything(self) -> bool:
@@ -30,68 +29,86 @@ class Stage(NamedTuple):
 
 def recent_changes(repository: Repository, base: str | None, precise: bool) -> Changes:
     """The branch's commits, the last commit, and staged and unstaged edits. Untracked files count only if precise."""
-    git = WorkTree(repository.root)
-    starts = [git.merge_base(base, repository.config.ci.base)]
-    if parent := git.git.commit("HEAD~1"):
-        starts.append(parent)
-    elif git.git.is_shallow:
+    work_tree = WorkTree(repository.root)
+    starts = [work_tree.merge_base(base, repository.config.ci.base)]
+    if previous := work_tree.git.commit("HEAD~1"):
+        starts.append(previous)
+    elif work_tree.git.is_shallow:
         raise OpscanError("this shallow clone cannot tell what the last commit changed; run: git fetch --deepen=1")
-    comparisons = [*((each, "HEAD") for each in starts), ("--cached",), ("HEAD",)]
-    files = {file for each in comparisons for file in git.changed(*each, both_ends_of_renames=precise)}
-    files.update(git.untracked() if precise else ())
-    return Changes(tuple(sorted(files)), lambda path: [git.content(each, path) for each in (*starts, "HEAD")])
+    comparisons: list[tuple[str, ...]] = [(start, "HEAD") for start in starts]
+    files: set[str] = set()
+    for revisions in (*comparisons, ("--cached",), ("HEAD",)):
+        files.update(work_tree.changed(*revisions, both_ends_of_renames=precise))
+    if precise:
+        files.update(work_tree.untracked())
+
+    def earlier(path: str) -> list[bytes | None]:
+        return [work_tree.content(commit, path) for commit in (*starts, "HEAD")]
+
+    return Changes(tuple(sorted(files)), earlier)
 
 
 class Stages:
     def __init__(self, repository: Repository, selection: Selection, soc: str, precise: bool) -> None:
-        self._repository, self._selection, self._soc, self._precise = repository, selection, soc, precise
-        self._default_soc = repository.table.parse_soc(repository.config.ci.default_soc)
+        self._repository = repository
+        self._selection = selection
+        self._soc = soc
+        self._precise = precise
+        self._default_soc = default_soc(repository)
         self._names = list(selection.built_in | selection.experimental)
 
     def stage(self, name: str) -> Stage:
         match name:
             case "st":
-                return Stage(name, dict.fromkeys(self._names, (self._soc,)), {}, (), ())
+                return Stage(name, dict.fromkeys(self._names, (self._soc,)), {})
             case "cannsim":
                 return self._simulator()
             case "ut-experimental" | "ut-standard":
-                return self._in_tree(name, name == "ut-experimental", None if self._precise else self._default_soc)
-        return self._in_tree(name, name != "a900-upper", self._soc)
+                soc = None if self._precise else self._default_soc
+                return self._in_tree(name, experimental=name == "ut-experimental", soc=soc)
+        return self._in_tree(name, experimental=name != "a900-upper", soc=self._soc)
 
     def _named(self, name: str, experimental: bool) -> Named:
-        """Upstream also runs the unchanged namesake of an operator that changed in the other tree."""
-        changed = self._selection.tree(experimental).get(name)
-        return changed or (Named() if self._precise else look_up(self._repository, name, experimental))
+        """When an operator changes, the script also runs the one of the same name in the other tree."""
+        if changed := self._selection.tree(experimental).get(name):
+            return changed
+        if self._precise:
+            return Named()
+        return look_up(self._repository, name, experimental)
 
     def _in_tree(self, stage: str, experimental: bool, soc: str | None) -> Stage:
         """Without a SoC, each operator runs on the CI SoCs that it registers."""
         tree = "experimental" if experimental else "built-in"
-        named = {name: self._named(name, experimental) for name in self._names}
+        missing = f"no {tree} operator of this name" + (" is affected" if self._precise else "")
+        by_name = {name: self._named(name, experimental) for name in self._names}
         socs: dict[str, Sequence[str]] = {}
         skipped = {}
-        for name, each in named.items():
-            if not each.operators:
-                skipped[name] = f"no {tree} operator of this name{' is affected' if self._precise else ''}"
+        for name, named in by_name.items():
+            if not named.operators:
+                skipped[name] = missing
             elif soc is None:
-                socs[name] = ci_socs(self._repository, each) or [self._default_soc]
-            elif soc in each.socs:
+                socs[name] = ci_socs(self._repository, named) or [self._default_soc]
+            elif soc in named.socs:
                 socs[name] = [soc]
             else:
                 skipped[name] = f"the {tree} operator does not register {soc}"
-        files = sorted({file for name in socs for file in named[name].files})
-        return Stage(stage, socs, skipped, files, _operators(named.values()))
+        files = sorted({file for name in socs for file in by_name[name].files})
+        return Stage(stage, socs, skipped, files, operators_of(by_name.values()))
 
     def _simulator(self) -> Stage:
         if self._soc != _SIMULATED_SOC:
-            return Stage("cannsim", {}, dict.fromkeys(self._names, f"cannsim simulates only {_SIMULATED_SOC}"), (), ())
-        arch = self._repository.table.arch_of(self._soc)
-        calls = f'AddConfig("{self._soc}")' + (f" or AddConfigByArch({arch.upper()})" if arch else "")
-        named = {name: [self._named(name, tree) for tree in (False, True)] for name in self._names}
-        running = [name for name, both in named.items() if any(self._soc in each.socs for each in both)]
-        skipped = {name: f"no {calls} in either tree" for name in named if name not in running}
-        consulted = _operators(each for both in named.values() for each in both)
-        return Stage("cannsim", dict.fromkeys(running, (self._soc,)), skipped, (), consulted)
-
-
-def _operators(named: Iterable[Named]) -> list[Operator]:
-    return [operator for each in named for operator in each.operators]
+            return Stage("cannsim", {}, dict.fromkeys(self._names, f"cannsim simulates only {_SIMULATED_SOC}"))
+        calls = f'AddConfig("{self._soc}")'
+        if arch := self._repository.table.arch_of(self._soc):
+            calls += f" or AddConfigByArch({arch.upper()})"
+        socs: dict[str, Sequence[str]] = {}
+        skipped = {}
+        consulted = []
+        for name in self._names:
+            in_both_trees = operators_of([self._named(name, False), self._named(name, True)])
+            consulted += in_both_trees
+            if any(self._soc in operator.socs for operator in in_both_trees):
+                socs[name] = [self._soc]
+            else:
+                skipped[name] = f"no {calls} in either tree"
+        return Stage("cannsim", socs, skipped, consulted=consulted)

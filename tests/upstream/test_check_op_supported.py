@@ -155,3 +155,55 @@ def test_module_ext_answers_alone(demo, tmp_path):
     project(demo, *(ask("outer", "math/outer", soc) for soc in expected))
     assert answers(configure(demo, f"-DMODULE_EXT={extension}")) == list(expected.values())
     assert "not a directory" in demo.error("check-op-supported", "outer", "math/outer", "950", "--module-ext", "none")
+
+
+@pytest.mark.parametrize(
+    ("build_file", "config", "is_replaced", "is_assumed"),
+    [
+        ("file(GLOB more ${MODULE_EXT}/${name}/op_host/${name}*_def*.cpp)", "", False, False),
+        ("file(GLOB more ${MODULE_EXT}/${name}/op_host/${name}_*_def*.cpp)", "", True, False),
+        ("", '[[build]]\ndirectory = "."\nmodule-ext = "adds"', False, False),
+        ("", "", True, True),
+    ],
+)
+def test_module_ext_means_what_the_build_means_by_it(demo, tmp_path, build_file, config, is_replaced, is_assumed):
+    extension = tmp_path / "extension"
+    demo.write(extension / "math/outer/op_host/outer_a3_def.cpp", EXTENSION)
+    demo.write("opscan.toml", config)
+    project(demo, build_file, ask("outer", "math/outer", "ascend950"), ask("outer", "math", "ascend910_93"))
+    expected = ["FALSE", "TRUE"] if is_replaced else ["TRUE", "FALSE"]
+    done = configure(demo, f"-DMODULE_EXT={extension}")
+    assert answers(done) == expected
+    assert ("does not show what MODULE_EXT means" in done.stderr) == is_assumed
+    assert demo.lines("check-op-supported", "outer", "math/outer", "950", "--module-ext", extension) == expected[:1]
+
+
+def test_names_that_no_definition_file_has(tree):
+    tree.write("opscan.toml", '[layout]\ngroups = ["ops/sorting"]\n[declared-socs]\n"ops/direct" = ["950"]')
+    tree.operator("ops/sorting/merge", add("ascend950"))
+    tree.operator("ops/sorting/split", add("ascend910b"))
+    tree.write("ops/direct/op_kernel/direct.cpp")
+    tree.write("ops/flat/op_host/any.cpp", definition(add("ascend950"), type="FlatOne"))
+    questions = [
+        ("sorting", "ops/sorting", "ascend950", "TRUE"),
+        ("sorting", "ops", "ascend910b", "TRUE"),
+        ("sorting", "ops/sorting", "ascend310p", "FALSE"),
+        ("merge", "ops/sorting/merge", "ascend910b", "FALSE"),
+        ("direct", "ops/direct", "ascend950", "TRUE"),
+        ("direct", ".", "ascend910b", "FALSE"),
+        ("flat_one", "ops/flat", "ascend950", "TRUE"),
+    ]
+    project(tree, *(ask(*question[:3]) for question in questions))
+    expected = [question[3] for question in questions]
+    assert [tree.output("check-op-supported", *question[:3]).strip() for question in questions] == expected
+    assert answers(configure(tree)) == expected
+
+
+def test_a_build_below_the_root_shares_the_config_above_it(tree):
+    tree.write("opscan.toml", 'defines = ["NEW"]')
+    tree.operator("csrc/nn/op", f"#ifdef NEW\n{add('ascend950')}#endif")
+    project(tree, ask("op", "nn/op", "ascend950"))
+    (tree.root / "CMakeLists.txt").rename(tree.root / "csrc/CMakeLists.txt")
+    done = tree.call("cmake", "-S", "csrc", "-B", "build")
+    assert answers(done) == ["TRUE"]
+    assert "does not cover" not in done.stdout

@@ -1,3 +1,7 @@
+import signal
+import subprocess
+import sys
+
 import pytest
 
 from tests.support.tree import add
@@ -148,3 +152,47 @@ def test_precise_tests_each_operator_on_its_own_socs(demo):
     header = ["conversion/concat/op_kernel/arch35/copy_rows.h"]
     assert commands(demo, header, "--precise", "--pkg=TRUE")[-1].endswith("--ops=concat,stack --soc=ascend950")
     assert demo.output("gen-ci-cmd", *demo.changed(*header), "--precise", "--list_ops", "--experimental=TRUE") == ""
+
+
+@pytest.mark.parametrize("flags", [[], ["--pkg"], ["--run_example"], ["--experimental"]])
+def test_no_fallback_on_an_operator_that_the_repository_lacks(tree, flags):
+    tree.operator("nn/pick", add("ascend910b"))
+    tree.write("README.md")
+    done = tree.run("gen-ci-cmd", *tree.changed("README.md"), *flags)
+    assert (done.returncode, done.stdout) == (0, "生成 0 条命令:\n\n")
+    assert "fallback-operator in opscan.toml" in done.stderr
+
+
+def test_a_configured_fallback_that_is_no_operator_is_warned_of(demo):
+    demo.write("opscan.toml", '[ci]\nfallback-operator = "gone"')
+    assert "names gone, which is no operator" in demo.error("gen-ci-cmd", *demo.changed(), status=0)
+
+
+def test_a_build_below_the_root_gets_its_own_script_and_names(tree):
+    tree.write("opscan.toml", '[layout]\ngroups = ["csrc/nn/sorting"]')
+    tree.write("csrc/CMakeLists.txt", "project(ops)")
+    tree.write("csrc/cmake/flags.cmake")
+    tree.write("csrc/build.sh", 'echo "$@" > called')
+    tree.operator("csrc/nn/sorting/merge", add("ascend910b"))
+    files = ["csrc/nn/sorting/merge/op_host/merge_def.cpp"]
+    assert commands(tree, files) == ["  bash csrc/build.sh -u -j16 --ops=sorting --ophost --soc=ascend910b"]
+    tree.output("gen-ci-cmd", *tree.changed(*files), "--exec")
+    assert "--ops=sorting" in tree.read("called")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+def test_a_signal_ends_the_build_and_all_that_it_started(demo, ending):
+    """Every process of the build holds the pipe open, so the output ends only when the last has gone."""
+    stubborn = "trap '' TERM;" if ending == signal.SIGTERM else ""
+    demo.write("build.sh", f"trap 'echo cleaned; exit' TERM\n({stubborn} echo started; exec sleep 100) &\nwait\n")
+    command = [sys.executable, "-m", "opscan", "gen-ci-cmd", *demo.changed(LERP_HOST), "--exec"]
+
+    def with_default_action():  # a test run in the background inherits these signals as ignored
+        signal.signal(ending, signal.SIG_DFL)
+
+    with subprocess.Popen(command, cwd=demo.root, stdout=subprocess.PIPE, preexec_fn=with_default_action) as process:
+        assert b"started\n" in iter(process.stdout.readline, b"")
+        process.send_signal(ending)
+        rest, _ = process.communicate(timeout=60)
+    assert rest == b"cleaned\n"
+    assert process.returncode in (-ending, 128 + ending)

@@ -38,3 +38,19 @@ def test_bad_input(demo):
     assert "bad_def.cpp:5" in demo.error("gen-ops-soc", "--soc", "950", "--groups", "1", status=3)
     with pytest.raises(opscan.IncompleteError, match=r"bad_def\.cpp:5"):
         gen_ops_soc.main(demo.root, "ascend950", 1)
+
+
+def test_pinned_groups_on_top(demo):
+    pins = '[ci.pinned-groups]\n950 = [["stack", "gelu"], ["cumsum"], ["lerp"]]'
+    demo.write("opscan.toml", f"[ci]\npinned-groups-on-top = true\n{pins}")
+    pinned = [["gelu", "stack"], [], ["lerp"]]
+    assert groups(demo, "ascend950", 2) == [*pinned, ["concat", "hard_swish"], ["is_finite", "outer"]]
+    assert [len(groups(demo, "ascend950", count)) for count in (1, 8, 9)] == [4, 11, 10]
+
+
+def test_groups_and_declared_operators_have_the_names_that_the_build_takes(tree):
+    tree.write("opscan.toml", '[layout]\ngroups = ["ops/sorting"]\n[declared-socs]\n"ops/direct" = ["950"]')
+    tree.operator("ops/sorting/merge", add("ascend950"))
+    tree.operator("ops/sorting/split", add("ascend950"))
+    tree.write("ops/direct/op_kernel/direct.cpp")
+    assert groups(tree, "950", 1) == [["direct", "sorting"]]

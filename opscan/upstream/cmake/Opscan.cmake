@@ -5,10 +5,10 @@
 #
 # OUT_VAR becomes TRUE or FALSE. If opscan cannot decide, the configure stops with its message.
 #
-#   OPSCAN_ROOT          the repository; default: CMAKE_SOURCE_DIR
+#   OPSCAN_ROOT          the repository; default: CMAKE_SOURCE_DIR, or the directory above it with opscan.toml
 #   OPSCAN_EXECUTABLE    default: the opscan that this file came with, else the one on the PATH
 #   OPSCAN_ARGUMENTS     further arguments, such as -DNAME or --lenient
-#   MODULE_EXT           if not empty, the answers come from that directory alone
+#   MODULE_EXT           means what it means to this build; `opscan info` shows that
 #   ENABLE_EXPERIMENTAL  if set and off, the scan leaves out experimental/, as the build does
 
 include_guard(GLOBAL)
@@ -22,6 +22,25 @@ get_filename_component(_opscan_prefix "${CMAKE_CURRENT_LIST_DIR}/../../../../../
 set_property(GLOBAL PROPERTY _opscan-prefix "${_opscan_prefix}")
 unset(_opscan_prefix)
 
+# A build below the top of its repository shares the opscan.toml there.
+function(_opscan_find_root output)
+  if(NOT "${OPSCAN_ROOT}" STREQUAL "")
+    get_filename_component(root "${OPSCAN_ROOT}" REALPATH BASE_DIR "${CMAKE_SOURCE_DIR}")
+    set(${output} "${root}" PARENT_SCOPE)
+    return()
+  endif()
+  set(root "${CMAKE_SOURCE_DIR}")
+  while(NOT EXISTS "${root}/opscan.toml")
+    get_filename_component(above "${root}" DIRECTORY)
+    if(EXISTS "${root}/.git" OR above STREQUAL root)
+      set(root "${CMAKE_SOURCE_DIR}")
+      break()
+    endif()
+    set(root "${above}")
+  endwhile()
+  set(${output} "${root}" PARENT_SCOPE)
+endfunction()
+
 # Runs one command of opscan. Names travel in single quoted arguments, never in a list, so they stay text.
 function(_opscan_run output command)
   if(NOT OPSCAN_EXECUTABLE)
@@ -31,10 +50,7 @@ function(_opscan_run output command)
   if(NOT OPSCAN_EXECUTABLE)
     message(FATAL_ERROR "opscan was not found; install it, or set OPSCAN_EXECUTABLE")
   endif()
-  get_filename_component(root "${OPSCAN_ROOT}" REALPATH BASE_DIR "${CMAKE_SOURCE_DIR}")
-  if("${OPSCAN_ROOT}" STREQUAL "")
-    set(root "${CMAKE_SOURCE_DIR}")
-  endif()
+  _opscan_find_root(root)
   set(extension "")
   if(NOT "${MODULE_EXT}" STREQUAL "")
     get_filename_component(extension "${MODULE_EXT}" REALPATH BASE_DIR "${CMAKE_SOURCE_DIR}")
@@ -47,7 +63,7 @@ function(_opscan_run output command)
     endif()
     execute_process(
       COMMAND ${OPSCAN_EXECUTABLE} cmake --answers ${trees} ${OPSCAN_ARGUMENTS}
-              "--root=${root}" "--module-ext=${extension}"
+              "--root=${root}" "--build=${CMAKE_SOURCE_DIR}" "--module-ext=${extension}"
       ${results})
   else()
     execute_process(
@@ -104,12 +120,16 @@ function(_opscan_look_below output)
      OR (EXISTS "${_opscan_directory}" AND NOT IS_DIRECTORY "${_opscan_directory}"))
     return()
   endif()
+  get_property(has_no_file GLOBAL PROPERTY "${_opscan_scan}-has-no-file/${_opscan_name}" SET)
+  if(has_no_file)
+    return()
+  endif()
   file(GLOB_RECURSE files "${_opscan_directory}/${_opscan_name}_def.cpp")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(united FALSE)
   foreach(file IN LISTS files)
     get_filename_component(file "${file}" REALPATH)
-    string(REGEX REPLACE "/op_host(/arch[0-9]+)?/[^/]*$" "" operator "${file}")
+    string(REGEX REPLACE "/op_?host(/arch[0-9]+)?/[^/]*$" "" operator "${file}")
     _opscan_look_up(one "${operator}")
     if(one STREQUAL "")
       return()
@@ -130,10 +150,11 @@ function(_opscan_ask output)
     _opscan_load()
     get_property(_opscan_known GLOBAL PROPERTY ${_opscan_scan}-socs)
   endif()
+  get_property(is_from_extensions GLOBAL PROPERTY ${_opscan_scan}-is-from-extensions SET)
 
   if(NOT _opscan_soc IN_LIST _opscan_known)
     set(_opscan_answer "")
-  elseif("${MODULE_EXT}" STREQUAL "")
+  elseif(NOT is_from_extensions)
     _opscan_look_up(_opscan_answer "${_opscan_directory}")
     if(_opscan_answer STREQUAL "")
       _opscan_look_below(_opscan_answer)
