@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.signatures.definitions import parameter, types
-from tests.support.tree import Tree, add, camel
+from tests.support.tree import Tree, add, camel, definition
 
 RULES = (
     "misaligned-types,ignored-description,unresolved-signature,"
@@ -151,3 +151,23 @@ def test_finding_points_at_the_line_to_change(checked, title):
     for finding, (_, on_line, in_message) in zip(findings, EXPECTED[title], strict=True):
         assert on_line in tree.read(finding["file"]).splitlines()[finding["line"] - 1]
         assert in_message in finding["message"]
+
+
+def test_the_definitions_query_types_choose_the_binary(tree):
+    plain = parameter("Input", "x", "INT4 INT32")
+    tree.operator("nn/op", plain + add("ascend950"))
+    write_config(tree, "op", "ascend950", [{"inputs": [{"dtype": "int4"}]}])
+    assert "no entry for x=int32" in tree.output("check", "--select", RULES)
+    query = f'this->Input("x").DataTypeForBinQuery({types("INT4 INT4")});\n'
+    tree.operator("nn/op", plain + query + add("ascend950"))
+    assert tree.output("check", "--select", RULES) == ""
+
+
+def test_each_operator_of_a_flat_project_has_its_own_config(tree):
+    for name, dtype in {"first": "INT8", "second": "BOOL"}.items():
+        body = parameter("Input", "x", dtype) + add("ascend950")
+        tree.write(f"op_host/{name}.cpp", definition(body, type=camel(name)))
+        config = {"op_type": camel(name), "op_list": [{"inputs": [{"dtype": "int8"}]}]}
+        tree.write(f"op_host/config/ascend950/{name}_binary.json", json.dumps(config))
+    findings = tree.json("check", "--select", RULES)["findings"]
+    assert {finding["file"] for finding in findings} == {"op_host/config/ascend950/second_binary.json"}
