@@ -65,7 +65,7 @@ def by_build_name(repository: Repository, operator: Operator) -> tuple[str, str,
     builds = repository.builds
     if shared := builds.shared_directory(operator.directory):
         return builds.name_of(operator), shared, whole
-    if has_usual_name or builds.of(operator.directory).finds_definition_by_directory.value:
+    if has_usual_name:
         return None
     return builds.name_of(operator), operator.directory, whole
 
