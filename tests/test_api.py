@@ -31,6 +31,13 @@ def test_supports():
         opscan.supports("ascend905", DEMO)
 
 
+def test_a_hidden_operator_is_never_left_out_in_silence(demo):
+    (demo.root / "math/gone").symlink_to("../elsewhere/gone")
+    for ask in (lambda: opscan.supports("950", demo.root), lambda: opscan.operators(demo.root)):
+        with pytest.raises(opscan.IncompleteError, match="math/gone"):
+            ask()
+
+
 def test_undecided_operator_is_never_left_out_in_silence(tree):
     tree.operator("math/a", 'AICore().AddConfig(getenv("S")).AddConfig("ascend950");')
     with pytest.raises(opscan.IncompleteError) as raised:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from opscan.errors import IncompleteError
 from opscan.facts import Problem, Registration
-from opscan.repo.operator import Operator, problems_of
-from opscan.repo.repository import Repository, open_tree
+from opscan.repo import Operator, Repository, open_tree, problems_of
+from opscan.repo.soc_names import asked_soc
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,14 @@ def operators(
     undefines: Iterable[str] = (),
     rev: str | None = None,
 ) -> list[OperatorInfo]:
-    """The operators of one tree, by path. One with `problems` may register more than its `socs`."""
-    found = Repository(open_tree(root, rev), defines, undefines).operators(experimental)
+    """The operators of one tree, by path. One with `problems` may register more than its `socs`.
+
+    Raises IncompleteError if whole operators may be hidden, as in a sparse checkout.
+    """
+    repository = Repository(open_tree(root, rev), defines, undefines)
+    found = repository.operators(experimental)
+    if hidden := repository.layout.problems.keys() - problems_of(found):
+        raise IncompleteError(sorted(hidden))
     return [_info(operator) for operator in found]
 
 
@@ -50,8 +56,9 @@ def supports(
 ) -> list[str]:
     """The sorted names of the operators that register a SoC. Raises IncompleteError rather than leave one out."""
     repository = Repository(open_tree(root, rev), defines, undefines)
-    soc = repository.table.parse_soc(soc)
+    soc = asked_soc(repository, soc)
+    repository.require_definitions(experimental)
     found = repository.operators(experimental)
-    if problems := problems_of(found):
+    if problems := [*problems_of(found), *repository.layout.problems]:
         raise IncompleteError(problems)
     return sorted({operator.name for operator in found if soc in operator.socs})

@@ -14,8 +14,7 @@ from opscan.errors import OpscanError
 from opscan.facts import Problem
 
 if TYPE_CHECKING:
-    from opscan.repo.operator import Operator
-    from opscan.repo.repository import Repository
+    from opscan.repo import Operator, Repository
 
 
 class Session:
@@ -31,7 +30,7 @@ class Session:
     @cached_property
     def repository(self) -> Repository:
         from opscan.parallel import Runner, usable_cores
-        from opscan.repo.repository import Repository, open_tree
+        from opscan.repo import Repository, open_tree
         from opscan.report.progress import TerminalProgress
 
         progress = None
@@ -39,6 +38,15 @@ class Session:
             progress = click.get_current_context().with_resource(TerminalProgress(sys.stderr))
         runner = Runner(usable_cores(), progress)
         return Repository(open_tree(self._root, self.rev), self._defines, self._undefines, runner)
+
+    def soc(self, typed: str) -> str:
+        """The SoC that a question is about."""
+        from opscan.repo.soc_names import asked_soc
+
+        soc = asked_soc(self.repository, typed)
+        if soc not in self.repository.table:
+            say(f"warning: {soc} is registered, but is not in the SoC table; if it is real, add it to extra-socs")
+        return soc
 
     def directory(self, typed: str) -> str:
         """A directory that the user named, from the root."""

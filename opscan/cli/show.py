@@ -42,7 +42,7 @@ def command(
     """
     repository = session.repository
     if soc is not None:
-        soc = repository.table.parse_soc(soc)
+        soc = session.soc(soc)
     if names:
         named = [operator for found in repository.find_all(names, experimental).values() for operator in found]
         operators = list({(operator.path, operator.name): operator for operator in named}.values())

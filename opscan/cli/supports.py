@@ -3,10 +3,11 @@ from collections.abc import Collection, Sequence
 import click
 
 from opscan.cli.options import experimental_option, rev_option, soc_option, with_session
-from opscan.cli.output import Exit, emit_lines, say
+from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
 from opscan.facts import Problem
 from opscan.repo import Operator, Repository
+from opscan.repo.soc_names import under_other_names
 
 
 @click.command("supports")
@@ -46,7 +47,7 @@ def command(
         raise click.UsageError("give either --soc or --arch")
     repository = session.repository
     table = repository.table
-    socs = {table.parse_soc(soc)} if soc is not None else set(table.socs_of(table.parse_arch(arch or "")))
+    socs = {session.soc(soc or "")} if arch is None else set(table.socs_of(table.parse_arch(arch)))
     asked = repository.find_all(names, experimental)
     if names:
         operators = [operator for found in asked.values() for operator in found]
@@ -63,6 +64,7 @@ def command(
         supporting, refusals, problems = filter_by_dtypes(repository, supporting, socs, dtypes)
     if not names:
         emit_lines(sorted({operator.name for operator in supporting}))
+        warn(under_other_names(operators, socs, table))
         return session.conclude_for(operators, more=problems)
 
     refused = [name for name, found in asked.items() if not any(operator in supporting for operator in found)]

@@ -22,6 +22,29 @@ def test_supports_given_operators(demo):
     assert "add --experimental" in demo.error("supports", "--soc", "950", "acos")
 
 
+def test_a_soc_that_only_a_definition_knows(tree):
+    tree.operator("math/a", add("ascend970"))
+    done = tree.run("supports", "--soc", "970")
+    assert (done.returncode, done.stdout) == (0, "a\n")
+    assert "ascend970 is registered, but is not in the SoC table" in done.stderr
+    assert "unknown SoC" in tree.error("supports", "--soc", "980")
+
+
+@pytest.mark.parametrize("written", ["ascend910_95", "Ascend950", "ascend950pr_9599"])
+def test_an_empty_answer_names_the_spelling_that_does_not_count(tree, written):
+    tree.operator("math/a", add(written))
+    tree.operator("math/b", add(written, "ascend910b"))
+    assert tree.error("supports", "--soc", "950", status=0).splitlines() == [
+        "math/a/op_host/a_def.cpp:5: warning: names in source count as written, "
+        f"so {written} does not register ascend950 in this operator (and in 1 more)",
+    ]
+
+
+def test_a_tree_without_definitions_is_no_empty_list(tree):
+    tree.operator("math/a", add("ascend950"))
+    assert "leave out --experimental" in tree.error("list", "--experimental")
+
+
 def test_problem_counts_only_for_questions_that_cover_it(demo):
     demo.operator("math/bad", 'AICore().AddConfig(getenv("S"));')
     done = demo.run("supports", "--soc", "950")

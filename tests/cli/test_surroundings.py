@@ -69,15 +69,18 @@ def test_full_disk(demo):
         assert (process.stderr.read(), process.wait()) == (b"error: No space left on device\n", 2)
 
 
-def test_ctrl_c(demo):
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM), (signal.SIGHUP, -signal.SIGHUP)]
+)
+def test_a_signal_ends_it_quietly(demo, number, status):
     os.mkfifo(demo.root / "changes")
-    default_handler = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 - a background job ignores it
+    default_handler = lambda: signal.signal(number, signal.SIG_DFL)  # noqa: E731 - a background job ignores it
     with (
         start(demo, "affected", "-f", "changes", preexec_fn=default_handler) as process,
         open(demo.root / "changes", "w"),
     ):
-        process.send_signal(signal.SIGINT)
-        assert (process.stderr.read(), process.wait()) == (b"", 130)
+        process.send_signal(number)
+        assert (process.stderr.read(), process.wait()) == (b"", status)
 
 
 def test_progress_shows_only_once_work_is_slow(tmp_path):
