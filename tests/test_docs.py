@@ -7,23 +7,36 @@ import pytest
 
 from tests.support.tree import PROJECT, Tree
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+READMES = [PROJECT / "README.md", PROJECT / "README.zh-CN.md"]
+PAGES = [*READMES, *sorted((PROJECT / "docs").glob("*.md"))]
 # The other pages show examples from repositories that have faults.
-PAGES_ON_THE_DEMO = [each for each in PAGES if each.stem in ("README", "commands", "ci")]
+PAGES_ON_THE_DEMO = [*READMES, *(page for page in PAGES if page.stem in ("commands", "ci", "diff", "signatures"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
+def examples(page):
+    """Each command, and the output that the page shows for it."""
+    for block in blocks(page, "console"):
+        for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            command, _, shown = example.partition("\n")
+            yield command, shown
+
+
 @pytest.mark.parametrize("page", PAGES_ON_THE_DEMO, ids=lambda page: page.name)
 def test_examples_show_real_output(page, demo):
-    examples = [each for block in blocks(page, "console") for each in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]]
-    assert examples
-    for example in examples:
-        command, _, shown = example.partition("\n")
-        done = demo.call("bash", "-c", f"{command} 2>&1")
+    demo.commit()
+    assert list(examples(page))
+    for command, shown in examples(page):
+        done = demo.call("bash", "-c", f"exec 2>&1; {command}")
         assert done.stdout == shown, command
+
+
+def test_both_readmes_give_the_same_commands():
+    english, chinese = ((blocks(page, "sh"), list(examples(page))) for page in READMES)
+    assert english == chinese
 
 
 def test_the_readmes_first_command_runs():
@@ -52,4 +65,4 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
