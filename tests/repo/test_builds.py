@@ -1,0 +1,245 @@
+"""The model of a build: what its files tell, and what opscan.toml says in their place."""
+
+import shutil
+
+import pytest
+
+from opscan.repo import Repository, open_tree
+from tests.support.tree import PROJECT, Tree, add, definition
+
+A5 = add("ascend950")
+PROJECT_LINE = "project(sample)\n"
+
+
+@pytest.fixture
+def copy_of(tmp_path):
+    return lambda name: Tree(shutil.copytree(PROJECT / "fixtures" / name, tmp_path / name))
+
+
+def builds_of(tree):
+    return Repository(open_tree(tree.root)).builds
+
+
+def built_with(tree, path):
+    return [directory.name for directory in builds_of(tree).built_with(path)]
+
+
+def build_names(tree):
+    repository = Repository(open_tree(tree.root))
+    return {operator.name: repository.builds.name_of(operator) for operator in repository.operators()}
+
+
+def described(tree, directory="."):
+    return next(build for build in tree.json("info")["builds"] if build["directory"] == directory)
+
+
+@pytest.mark.parametrize(
+    ("fixture", "directory", "key", "value", "line_holds"),
+    [
+        ("nn-demo", ".", "tiling", "keys", "add_modules_sources"),
+        ("nn-demo", ".", "names", "directory", "ASCEND_OP_NAME"),
+        ("nn-demo", ".", "finds_definition_by_directory", True, "_def.cpp"),
+        ("nn-demo", ".", "builds_for_soc", "registered-or-configured", "_binary.json"),
+        ("nn-demo", ".", "reads_binary_configs", True, "_binary.json"),
+        ("nn-demo", ".", "module_ext", "adds", "MODULE_EXT"),
+        ("nn-demo", ".", "has_category_modules", True, ".common"),
+        ("transformer-demo", ".", "tiling", "table", "ARCH_DIRECTORY_LIST"),
+        ("downstream-demo", "csrc", "tiling", "table", "ARCH_DIRECTORY_LIST"),
+        ("downstream-demo", "csrc", "builds_for_soc", "listed", "OPERATORS=("),
+        ("ops-demo", ".", "tiling", "keys", "modules_sources"),
+    ],
+)
+def test_each_fact_has_the_line_that_told_it(fixture, directory, key, value, line_holds):
+    tree = Tree(PROJECT / "fixtures" / fixture)
+    fact = getattr(builds_of(tree).of(directory), key)
+    assert fact.value == value
+    assert line_holds in tree.read(fact.file).splitlines()[fact.line - 1]
+
+
+CHECK = "function(check_op_supported NAME)\n{}\nendfunction()\n"
+
+
+@pytest.mark.parametrize(
+    ("cmake", "key", "value"),
+    [
+        (CHECK.format("if(MODULE_EXT)\nendif()"), "module_ext", "replaces"),
+        (CHECK.format("set(A b)") + "file(GLOB A ${MODULE_EXT}/${T}_*_def*.cpp)", "module_ext", "adds"),
+        ("file(GLOB A ${MODULE_EXT}/op_host/${T}_*_def*.cpp)", "module_ext", "replaces"),
+        ("file(GLOB A ${MODULE_EXT}/op_host/${T}*_def*.cpp)", "module_ext", "adds"),
+        ("# file(GLOB A ${MODULE_EXT}/op_host/${T}*_def*.cpp)", "module_ext", None),
+        ("check_op_supported(${name} ${soc} result)", "builds_for_soc", "registered"),
+        ("check_op_supported(${name} ${soc} result)", "finds_definition_by_directory", True),
+        ("#[[\nfind(${OP_NAME}_def.cpp)\n]]", "finds_definition_by_directory", False),
+        ("npu_op_package(sample TYPE RUN)", "builds_for_soc", "all"),
+        ("npu_op_package(sample TYPE RUN)", "tiling", "none"),
+        ("execute_process(COMMAND ${SDK}/tools/opbuild/op_build x)", "builds_for_soc", "registered"),
+        ("add_library(sample a.cpp)", "tiling", None),
+    ],
+)
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff# 注释\r\n" + text.replace("\n", "\r\n")])
+def test_conventions(tree, cmake, key, value, saved):
+    tree.operator("nn/pick", A5)
+    tree.write("CMakeLists.txt", PROJECT_LINE)
+    tree.write("cmake/rules.cmake", saved(cmake))
+    assert getattr(builds_of(tree).of("nn/pick"), key).value == value
+
+
+def test_build_files_of_a_build_below_the_root(copy_of):
+    tree = copy_of("downstream-demo")
+    tree.write("csrc/build.sh", 'source "$(dirname "$0")/scripts/options.sh"')
+    tree.write("csrc/scripts/options.sh")
+    tree.write("csrc/scripts/unrelated.sh")
+    everything = ["cache_store", "count_rows", "fill_rows", "lora", "expert_gate"]
+    for path in ("CMakeLists.txt", "cmake/func.cmake", "cmake/deleted.py", "build_operators.sh", "scripts/options.sh"):
+        assert built_with(tree, f"csrc/{path}") == everything, path
+    for path in ("downstream/__init__.py", "csrc/scripts/unrelated.sh", "csrc/moe/expert_gate/op_host/CMakeLists.txt"):
+        assert built_with(tree, path) == [], path
+
+
+def test_outer_build_selects_only_what_it_names(copy_of):
+    tree = copy_of("downstream-demo")
+    assert built_with(tree, "cmake/python.cmake") == ["lora"]
+    tree.write("build.sh", "bash csrc/build.sh")
+    assert len(built_with(tree, "cmake/python.cmake")) == 5
+
+
+def test_builds_side_by_side(tree):
+    for name in ("first", "second"):
+        tree.write(f"{name}/op_host/{name}.cpp", definition(A5, name.title()))
+        tree.write(f"{name}/CMakeLists.txt", PROJECT_LINE + "npu_op_package(sample)")
+    assert [build.directory for build in builds_of(tree).all] == ["first", "second"]
+    assert built_with(tree, "second/CMakePresets.json") == ["second"]
+
+
+def test_operator_of_a_library_that_calls_project_is_no_build(copy_of):
+    tree = copy_of("nn-demo")
+    tree.replace("activation/swish/CMakeLists.txt", "add_modules", PROJECT_LINE + "add_modules")
+    assert [build.directory for build in builds_of(tree).all] == ["."]
+
+
+def test_build_that_is_not_recognised(tree):
+    tree.operator("ops/pick", A5)
+    tree.write("ops/pick/Makefile")
+    tree.write("Makefile")
+    assert described(tree)["recognised"] is False
+    assert "this build is not recognised" in tree.output("info")
+    for path in ("Makefile", "tools/rules.mk", "compile.sh"):
+        assert built_with(tree, path) == ["pick"]
+    assert built_with(tree, "ops/pick/Makefile") == []
+
+
+def test_group_is_told_by_its_category(copy_of):
+    tree = copy_of("downstream-demo")
+    assert build_names(tree)["count_rows"] == "sparse_index"
+    tree.write("csrc/attention/sparse_index/shared/op_kernel/rows.h")
+    stages = ["csrc/attention/sparse_index/count_rows", "csrc/attention/sparse_index/fill_rows"]
+    for file in ("sparse_index_adapter.h", "shared/op_kernel/rows.h"):
+        assert tree.lines("affected", *tree.changed(f"csrc/attention/sparse_index/{file}")) == stages
+    tree.write("csrc/attention/CMakeLists.txt", "add_subdirectory(sparse_index)")
+    assert build_names(tree)["count_rows"] == "count_rows"
+
+
+def test_group_is_told_by_the_names_of_its_operators(tree):
+    for path in ("nn/plain", "nn/sort/sort_count", "nn/sort/sort_fill", "nn/other", "moe/moe_gate", "single"):
+        tree.operator(path, A5)
+    names = build_names(tree)
+    assert (names["sort_count"], names["moe_gate"]) == ("sort", "moe_gate")
+
+
+def test_build_takes_the_directory_of_a_flat_operator(tree):
+    tree.write("nn/pool3d/op_host/anything.cpp", definition(A5, "Pool3D"))
+    assert build_names(tree) == {"pool3_d": "pool3_d"}
+    tree.write("CMakeLists.txt", PROJECT_LINE + "set(ASCEND_OP_NAME ALL CACHE STRING names)")
+    assert build_names(tree) == {"pool3_d": "pool3d"}
+    assert tree.lines("supports", "--soc", "950", "pool3d") == ["pool3d"]
+    tree.write("opscan.toml", '[[build]]\nnames = "type"')
+    assert build_names(tree) == {"pool3_d": "pool3_d"}
+
+
+def test_soc_table_of_a_build_below_the_root(copy_of):
+    tree = copy_of("downstream-demo")
+    table = "set(ASCEND_ALL_COMPUTE_UNIT ascend950)\nset(SOC_TO_ARCH_VALUES dav_3510)"
+    tree.write("csrc/cmake/soc_arch_variables.cmake", table)
+    tree.write("examples/cmake/soc_arch_variables.cmake", table)
+    assert tree.lines("socs") == ["ascend950\tdav_3510\tcsrc/cmake/soc_arch_variables.cmake"]
+
+
+def test_config_overrides_each_part(copy_of):
+    tree = copy_of("downstream-demo")
+    tree.write(
+        "opscan.toml",
+        """
+        [layout]
+        groups = ["csrc/moe"]
+
+        [[build]]
+        directory = "csrc"
+        files = ["tools/*.mk"]
+        tiling-table = { A5 = ["own", "more"] }
+        definition-by-directory = true
+        builds-for-soc = "all"
+        binary-configs = true
+        module-ext = "replaces"
+        category-modules = true
+        """,
+    )
+    build = described(tree, "csrc")
+    overridden = {key: fact["value"] for key, fact in build.items() if "'opscan.toml'" in str(fact) and key != "groups"}
+    assert overridden == {
+        "tiling": "table",
+        "finds_definition_by_directory": True,
+        "builds_for_soc": "all",
+        "reads_binary_configs": True,
+        "module_ext": "replaces",
+        "has_category_modules": True,
+    }
+    assert tree.lines("tiling", "--soc", "950", "cache_store") == ["more", "own"]
+    assert (len(built_with(tree, "tools/a.mk")), built_with(tree, "csrc/build.sh")) == (5, [])
+    names = build_names(tree)
+    assert (names["expert_gate"], names["count_rows"]) == ("moe", "count_rows")
+
+
+@pytest.mark.parametrize(
+    ("config", "complaint"),
+    [
+        ('[[build]]\ntiling = "tables"', "must be one of keys, table, none"),
+        ('[[build]]\ntiling = "none"\ntiling-keys = "socs"', 'needs tiling = "keys"'),
+        ('[[build]]\ndirectory = "absent"', "absent of a [[build]] does not exist"),
+        ('[[build]]\ndirectory = "../up"', "from the root"),
+        ("[[build]]\n[[build]]", "merge the two"),
+        ('[[build]]\ntiling-table = { ascend905 = ["a"] }', "unknown SoC 'ascend905'"),
+        ('[[build]]\nmodule_ext = "adds"', "Did you mean module-ext?"),
+        ('[layout]\nhost-dirs = ["nn/host"]', "give the name of a directory"),
+    ],
+)
+def test_bad_override_is_refused(tree, config, complaint):
+    tree.operator("nn/pick", A5)
+    tree.write("opscan.toml", config)
+    assert complaint in tree.error("info")
+
+
+def test_info_at_a_revision(copy_of):
+    tree = copy_of("transformer-demo")
+    tree.commit()
+    before = tree.json("info")
+    shutil.rmtree(tree.root / "cmake")
+    (tree.root / "CMakeLists.txt").unlink()
+    assert tree.json("info", "--rev", "HEAD") == before != tree.json("info")
+
+
+def test_info_without_operators_still_shows_what_it_knows(tree):
+    tree.operator("examples/pick", A5)
+    done = tree.run("info")
+    assert done.returncode == 2
+    assert "examples/pick/op_host/pick_def.cpp" in done.stdout
+    assert "operator-dirs" in done.stderr
+
+
+def test_info_fits_one_screen_and_holds_no_control_characters(copy_of):
+    tree = copy_of("nn-demo")
+    for number in range(60):
+        tree.write(f"examples/\x1b[2J{number}/op_host/sample.cpp", definition(A5))
+    text = tree.output("info")
+    assert "\x1b" not in text
+    assert len(text.splitlines()) <= 45
+    assert len(tree.json("info")["uncounted"]) == 60
