@@ -1,3 +1,5 @@
+from itertools import chain
+
 import click
 
 from opscan.cli.options import experimental_option, rev_option, soc_option, with_session
@@ -13,7 +15,7 @@ from opscan.facts import Problem
 @rev_option
 @with_session
 def command(session: Session, soc: str, experimental: bool, name: str) -> Exit:
-    """Print the tiling directories that an operator's CMake pairs with a SoC.
+    """Print the tiling directories that the build picks for an operator and a SoC.
 
     It does so whether or not the SoC is registered, or the directory exists.
 
@@ -27,7 +29,8 @@ def command(session: Session, soc: str, experimental: bool, name: str) -> Exit:
     soc = repository.table.parse_soc(soc)
     directories: set[str] = set()
     problems: list[Problem] = []
-    for operator in repository.find(name, experimental):
+    named = repository.find_all([name], experimental)
+    for operator in chain.from_iterable(named.values()):
         tiling = Tiling(repository, operator)
         directories.update(tiling.directories(soc))
         problems += tiling.problems

@@ -153,7 +153,9 @@ class Layout:
         return parts
 
     def _is_category(self, directory: str) -> bool:
-        """Whether a directory with the name of a part, such as framework/, holds operators instead."""
+        """Whether a directory with the name of a part, such as framework/, holds operators or is one."""
+        if self._tree.is_file(f"{directory}/{HOST_DIR}/{os.path.basename(directory)}{DEFINITION_SUFFIX}"):
+            return True
         for name in self.entries(directory)[0]:
             if name not in _NO_OPERATORS:
                 hosts = (f"{directory}/{name}/{host}" for host in self.host_names)

@@ -1,23 +1,26 @@
 """What an operator's own CMake files tell the build: tiling directories and dependencies."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.cmake import CMAKE_FILE, Elements, Invocation, Opaque, Script, Word, words_in
+from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
+from opscan.repo.builds import Build, TilingMacro
+from opscan.repo.builds.build import MODULE_MACROS
+from opscan.repo.builds.tiling_macro import BY_ARCH as BY_ARCH
+from opscan.repo.builds.tiling_macro import BY_SOC as BY_SOC
+from opscan.repo.builds.tiling_macro import TILING_DIR as TILING_DIR
 from opscan.repo.layout import HOST_DIR
+from opscan.repo.repository import Repository
 from opscan.socs import SocTable
 from opscan.tree import Tree
 from opscan.tree.paths import join
 
-BY_ARCH = "NPU_ARCH"
-BY_SOC = "COMPUTE_UNIT"
-TILING_DIR = "TILING_DIR"
 DEPENDENCIES = "DEPENDENCIES"
 
-_MODULE_COMMANDS = frozenset({"add_all_modules_sources", "add_modules_sources"})
-_WANTED = _MODULE_COMMANDS | {"target_sources", "add_dependent_ops"}
+_WANTED = frozenset({*MODULE_MACROS, "target_sources", "add_dependent_ops"})
 _LIST_KEYWORDS = frozenset({"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES})
 _SINGLE_KEYWORDS = frozenset({"DISABLE_IN_OPP", "HOSTCPU"})
 # Some builds declare dependencies with set(<operator>_depends ...).
@@ -30,6 +33,7 @@ class ModuleCall(NamedTuple):
     file: str
     line: int
     command: str
+    macro: TilingMacro | None  # None if the tree does not define the command
     keyword: Word | None  # the NPU_ARCH or COMPUTE_UNIT that the keys follow
     keys: tuple[Word, ...]
     directories: tuple[Word, ...]
@@ -52,28 +56,24 @@ class ModuleCall(NamedTuple):
         return Problem(self.file, self.line, message)
 
     def directories_for(self, soc: str, table: SocTable) -> list[str]:
-        """An entry for the SoC's arch hides one for its own name."""
-        keys = [key.text for key in self.keys]
-        wanted = table.arch_of(soc)
-        if wanted not in keys:
-            wanted = soc
-        pairs = zip(keys, self.directories, strict=False)
-        return [directory.text for key, directory in pairs if key == wanted]
+        """The directories that the build's macro picks from this call for a SoC."""
+        macro = self.macro or TilingMacro(self.command, "", 0, table)
+        positions = macro.picks(self.keyword_name, [key.text for key in self.keys], soc)
+        return [self.directories[position].text for position in positions if position < len(self.directories)]
 
 
 class OperatorCMake(NamedTuple):
     """The CMakeLists.txt of one operator directory, and that of its host directory."""
 
+    tree: Tree  # from which they were read
     calls: tuple[ModuleCall, ...]
-    dependency_words: tuple[Word, ...]  # names of operators, or paths of directories
+    dependencies: tuple[str, ...]  # names of operators, or paths of directories
+    dependency_words: tuple[Word, ...]  # those at which the build stops if they name nothing
     by_hand: tuple[Invocation, ...]  # the calls of target_sources
     errors: tuple[Problem, ...]  # files that cannot be read at all
+    hidden_calls: tuple[Problem, ...]  # code that was not read, and may add the operator's sources
     unknown_tiling: tuple[Problem, ...]
     unknown_dependencies: tuple[Problem, ...]
-
-    @property
-    def dependencies(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(word.text for word in self.dependency_words))
 
     @property
     def tiling_problems(self) -> tuple[Problem, ...]:
@@ -109,57 +109,96 @@ def cmake_files(directory: str, host_name: str = HOST_DIR) -> tuple[str, str]:
     return join(directory, CMAKE_FILE), join(directory, f"{host_name}/{CMAKE_FILE}")
 
 
-def read_operator_cmake(tree: Tree, directory: str) -> OperatorCMake:
-    script, module_calls = _run(tree, directory)
+def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> OperatorCMake:
+    script = run_operator_cmake(repository, tree, directory, _WANTED)
+    module_calls = [call for call in script.invocations if call.name in MODULE_MACROS]
+    # The host directory's file counts only if the operator's own makes no call.
+    module_calls = [call for call in module_calls if call.directory == directory] or module_calls
     hidden = _hidden_calls(script, directory, module_calls)
-    dependencies = _declared_dependencies(script, directory)
+    build = repository.builds.of(directory)
+    required = [word for call in script.invocations if call.name == "add_dependent_ops" for word in call.arguments]
+    optional = _listed_in_variable(script, directory)
     unknown_tiling = list(hidden)
     calls = []
     for invocation in module_calls:
         arguments = _Arguments(invocation.arguments)
-        dependencies += [*arguments.after(DEPENDENCIES), *arguments.unplaced]
-        keyword = BY_SOC
-        if arguments.after(BY_ARCH):
-            keyword = BY_ARCH
-        unknown = [
-            *_unknown(arguments.after(keyword), keyword),
-            *_unknown(arguments.after(TILING_DIR), TILING_DIR),
-            *_unknown(arguments.unplaced, "the arguments"),
-        ]
-        unknown_tiling += unknown
-        if not unknown:
-            call = ModuleCall(
-                invocation.file,
-                invocation.line,
-                invocation.name,
-                arguments.keywords.get(keyword),
-                words_in(arguments.after(keyword)),
-                words_in(arguments.after(TILING_DIR)),
-            )
+        named = [*arguments.after(DEPENDENCIES), *arguments.unplaced]
+        macro = build.macro(invocation.name)
+        if macro and macro.takes(DEPENDENCIES) is False:
+            optional += named
+        else:
+            required += named
+        call, problems = _read_call(build, invocation, arguments)
+        unknown_tiling += problems
+        if call is not None:
             calls.append(call)
+    dependencies = [*required, *optional]
     return OperatorCMake(
+        tree=tree,
         calls=tuple(calls),
-        dependency_words=words_in(dependencies),
+        dependencies=tuple(dict.fromkeys(word.text for word in words_in(dependencies))),
+        dependency_words=words_in(required),
         by_hand=tuple(call for call in script.invocations if call.name == "target_sources"),
         errors=tuple(script.errors),
+        hidden_calls=tuple(hidden),
         unknown_tiling=tuple(unknown_tiling),
         unknown_dependencies=(*hidden, *_unknown(dependencies, DEPENDENCIES)),
     )
 
 
-def _run(tree: Tree, directory: str) -> tuple[Script, list[Invocation]]:
-    """Runs both files. Also gives the calls that add sources, of the first file that makes any."""
-    script = Script(tree, _WANTED)
-    module_calls: list[Invocation] = []
-    for file in cmake_files(directory):
-        if tree.has_entry(file):
+def run_operator_cmake(
+    repository: Repository, tree: Tree, directory: str, wanted: Collection[str], given: Mapping[str, str] | None = None
+) -> Script:
+    """Runs the operator's own file and that of its host directory, without the files above them."""
+    layout = repository.layout
+    other_parts = [name for name in layout.entries(directory)[0] if name not in layout.host_names]
+    top = repository.builds.of(directory).directory
+    script = Script(tree, wanted, given=given, top=top, skipping=[*other_parts, "tests"])
+    for file in repository.cmake_files_of(directory):
+        # The first file usually adds the second, which then sees its variables.
+        if tree.has_entry(file) and file not in script.files:
             script.run_file(file)
-            # The second file starts with the variables as they were at its add_subdirectory().
-            inherited = script.inherited
-            script.variables = inherited.get(HOST_DIR, inherited.get(None, script.variables))
-        if not module_calls:
-            module_calls = [call for call in script.invocations if call.name in _MODULE_COMMANDS]
-    return script, module_calls
+    return script
+
+
+def _read_call(
+    build: Build, invocation: Invocation, arguments: "_Arguments"
+) -> tuple[ModuleCall | None, list[Problem]]:
+    """The call, unless its lists are not known; and what cannot be told about it."""
+    macro = build.macro(invocation.name)
+    call = ModuleCall(invocation.file, invocation.line, invocation.name, macro, None, (), ())
+    if build.overrides.tiling in ("table", "none") or (macro and macro.takes_keys is False):
+        return call, []
+    keyword = BY_SOC
+    if arguments.after(BY_ARCH):
+        keyword = BY_ARCH
+    unknown = [
+        *_unknown(arguments.after(keyword), keyword),
+        *_unknown(arguments.after(TILING_DIR), TILING_DIR),
+        *_unknown(arguments.unplaced, "the arguments"),
+    ]
+    if unknown:
+        return None, unknown
+    call = call._replace(
+        keyword=arguments.keywords.get(keyword),
+        keys=words_in(arguments.after(keyword)),
+        directories=words_in(arguments.after(TILING_DIR)),
+    )
+    return call, _misread_keys(call)
+
+
+def _misread_keys(call: ModuleCall) -> list[Problem]:
+    macro = call.macro
+    if macro is None:
+        return []
+    name = f"{macro.name} ({macro.file}:{macro.line})"
+    if call.keyword_name == BY_ARCH and macro.takes_npu_arch is False:
+        message = f"{name} does not take the keyword {BY_ARCH}; name the SoCs under {BY_SOC}"
+    elif not macro.is_sure_of(call.keyword_name, [key.text for key in call.keys]):
+        message = f"cannot tell how {name} reads these keys; give tiling-keys under [[build]] in {CONFIG_FILE}"
+    else:
+        return []
+    return [Problem(call.file, call.line, message)]
 
 
 def _hidden_calls(script: Script, directory: str, module_calls: Sequence[Invocation]) -> list[Problem]:
@@ -175,12 +214,9 @@ def _hidden_calls(script: Script, directory: str, module_calls: Sequence[Invocat
     return problems
 
 
-def _declared_dependencies(script: Script, directory: str) -> list[Word | Opaque]:
-    """The dependencies that are declared outside the calls that add sources."""
+def _listed_in_variable(script: Script, directory: str) -> list[Word | Opaque]:
+    """The dependencies in `<operator>_depends`. The build passes over those that do not exist."""
     dependencies: list[Word | Opaque] = []
-    for call in script.invocations:
-        if call.name == "add_dependent_ops":
-            dependencies += call.arguments
     variable = os.path.basename(directory) + _DEPENDS_SUFFIX
     for name, values in script.assignments:
         if name == variable:

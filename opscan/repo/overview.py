@@ -6,6 +6,7 @@ from opscan.errors import OpscanError
 from opscan.repo.builds import Build, Fact
 from opscan.repo.layout import way_to
 from opscan.repo.operator import Operator
+from opscan.repo.readiness import Need, Readiness
 from opscan.repo.reasons import unused_declarations
 from opscan.repo.repository import Repository
 from opscan.repo.uncounted import Uncounted, uncounted_definitions
@@ -18,6 +19,7 @@ class BuildOverview(NamedTuple):
     operators: list[Operator]  # its own, without those of inner builds
     borrowed: int  # how many operator directories of inner builds it builds too
     groups: list[Fact[str]]
+    needs: tuple[Need, ...]  # of AddConfigByArch; none for a build without definitions
 
 
 class Overview(NamedTuple):
@@ -53,7 +55,10 @@ def _build_overview(repository: Repository, build: Build, operators: list[Operat
     own = [operator for operator in operators if builds.of(operator.directory) is build]
     borrowed = [directory for directory in builds.directories_of(build) if builds.of(directory.path) is not build]
     groups = {builds.explain_group(operator.directory): None for operator in own}
-    return BuildOverview(build, own, len(borrowed), [group for group in groups if group])
+    needs: tuple[Need, ...] = ()
+    if any(operator.has_definition for operator in own):
+        needs = Readiness(repository, build).needs
+    return BuildOverview(build, own, len(borrowed), [group for group in groups if group], needs)
 
 
 def _vendored_directories(repository: Repository) -> list[str]:

@@ -243,9 +243,7 @@ class Repository:
         """Like `cmake_of`, for a tree in which the operator's files were edited."""
         from opscan.repo.operator_cmake import read_operator_cmake
 
-        return read_operator_cmake(tree, directory)
-
-    build = cmake_of
+        return read_operator_cmake(self, tree, directory)
 
     def parse_configured_soc(self, typed: str, key: str) -> str:
         """A SoC as the user wrote it under a key of opscan.toml."""

@@ -10,6 +10,7 @@ from opscan.config import CONFIG_FILE
 from opscan.repo import Operator, problems_of
 from opscan.repo.builds import Build, Fact, TilingMacro
 from opscan.repo.overview import BuildOverview, Overview
+from opscan.repo.readiness import NOT_READY, READY, UNKNOWN, Need
 from opscan.repo.uncounted import Uncounted
 from opscan.report import plain
 from opscan.report.plain import counted
@@ -19,6 +20,7 @@ from opscan.version import __version__
 _WIDTH = 100
 _LABEL_WIDTH = 17
 _MOST_NAMED = 4  # Longer lists are cut, so that the text fits one screen. The JSON has them whole.
+_STATES = {READY: "ready", NOT_READY: "not ready", UNKNOWN: "cannot tell"}
 
 
 class _Question(NamedTuple):
@@ -181,6 +183,15 @@ def _build_lines(overview: BuildOverview) -> Iterator[str]:
             yield from _tiling_lines(build)
     for group in overview.groups:
         yield from _row("group", f"{group.value} goes by one name", group.place or "told by its operators' names")
+    if overview.needs:
+        yield from _row("AddConfigByArch", _STATES[_overall(overview.needs)])
+    for need in overview.needs:
+        yield from _row(need.name, f"{_STATES[need.state]}: {need.summary}", indent=4)
+
+
+def _overall(needs: Sequence[Need]) -> str:
+    states = {need.state for need in needs}
+    return next(state for state in (NOT_READY, UNKNOWN, READY) if state in states)
 
 
 def _top_files(build: Build) -> list[str]:
@@ -275,7 +286,13 @@ def _build_as_json(overview: BuildOverview) -> dict[str, object]:
         "tiling_table": table,
         "tiling_macros": [_macro_as_json(macro) for macro in build.macros],
         "groups": [_fact_as_json(group) for group in overview.groups],
+        "readiness": [_need_as_json(need) for need in overview.needs],
     }
+
+
+def _need_as_json(need: Need) -> dict[str, object]:
+    gaps = [{"file": gap.file, "line": gap.line, "message": gap.message, "add": gap.lines_to_add} for gap in need.gaps]
+    return {"name": need.name, "title": need.title, "state": need.state, "summary": need.summary, "gaps": gaps}
 
 
 def _fact_as_json(fact: Fact[Any]) -> dict[str, object]:

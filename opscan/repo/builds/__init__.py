@@ -9,6 +9,7 @@ question first needs it, and carries the file and line that told it.
 | `build`        | all that is known of one build, with the user's overrides   |
 | `files`        | which files make up a build, and a search through them      |
 | `conventions`  | what those files say: one function for each question        |
+| `macros`       | which functions and macros the build defines                |
 | `groups`       | which directories the build takes as one name               |
 | `tiling_macro` | how a macro pairs keys with tiling directories              |
 | `tiling_table` | the one table that picks tiling for a whole build           |

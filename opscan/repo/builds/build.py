@@ -6,13 +6,15 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TypeVar
 
+from opscan.cmake import Project
 from opscan.config import CONFIG_FILE
 from opscan.config.builds import BuildConfig
 from opscan.repo.builds import conventions
 from opscan.repo.builds.files import BuildFiles, Fact
 from opscan.repo.builds.groups import Groups
-from opscan.repo.builds.tiling_macro import TilingMacro, read_macro
-from opscan.repo.builds.tiling_table import TilingTable, read_tiling_table
+from opscan.repo.builds.macros import Macros
+from opscan.repo.builds.tiling_macro import ProbedMacro, TilingMacro
+from opscan.repo.builds.tiling_table import PICKED_VARIABLE, TilingTable, read_tiling_table
 from opscan.repo.repository import Repository
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
@@ -21,6 +23,9 @@ T = TypeVar("T")
 
 MODULE_MACROS = ("add_all_modules_sources", "add_modules_sources")
 
+_USUAL_SOURCE_MACROS = (*MODULE_MACROS, "add_modules_sources_with_soc")
+_SOURCE_MACRO = re.compile(r"add_\w*modules_sources\w*")
+_READS_TABLE = re.compile(PICKED_VARIABLE)
 _KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 _CALLS_MODULE_MACRO = re.compile(rf"\b(?:{'|'.join(MODULE_MACROS)})\s*\(", re.IGNORECASE)
 
@@ -29,6 +34,7 @@ class Build:
     def __init__(self, repository: Repository, overrides: BuildConfig) -> None:
         self.directory = overrides.directory
         self.files = BuildFiles(repository.tree, repository.layout, self.directory)
+        self.definitions = Macros(self.files)
         self.groups = Groups(self.files, repository.layout)
         self.kernel_options = join(self.directory, _KERNEL_OPTIONS)
         self.overrides = overrides
@@ -42,6 +48,11 @@ class Build:
     @property
     def scripts(self) -> list[str]:
         return self.files.scripts
+
+    @cached_property
+    def project(self) -> Project:
+        """For questions that need the build's CMake to be run."""
+        return Project(self._repository.tree, self.directory)
 
     def has_file(self, path: str) -> bool:
         """Whether a change to the path can change how every operator of this build is built."""
@@ -84,7 +95,7 @@ class Build:
     def macro(self, name: str) -> TilingMacro | None:
         """The build's macro or function that adds an operator's sources. None if it is not in the tree."""
         if name not in self._macros:
-            self._macros[name] = read_macro(self.files, name)
+            self._macros[name] = self._read_macro(name)
         return self._macros[name]
 
     @property
@@ -92,6 +103,25 @@ class Build:
         """Those that take keys."""
         defined = [self.macro(name) for name in MODULE_MACROS]
         return [macro for macro in defined if macro and macro.takes_keys]
+
+    @cached_property
+    def source_macros(self) -> list[str]:
+        """The names of all the macros that add an operator's sources, defined in the tree or not."""
+        return list(dict.fromkeys([*_USUAL_SOURCE_MACROS, *filter(_SOURCE_MACRO.fullmatch, self.definitions.names)]))
+
+    def reads_table(self, name: str) -> bool:
+        """Whether such a macro takes the directories of the build's table. One from outside the tree may."""
+        definitions = self.definitions.named(name)
+        if not definitions or self.overrides.tiling_table is not None:
+            return True
+        helpers = [helper for macro in definitions for helper in self.definitions.with_helpers(macro)]
+        return any(helper.mentions(_READS_TABLE) for helper in helpers)
+
+    @cached_property
+    def has_macro_for_table(self) -> bool:
+        """Whether the tree shows which macros take the table. If not, it counts for every operator."""
+        defined = [name for name in self.source_macros if self.definitions.named(name)]
+        return self.overrides.tiling_table is None and any(map(self.reads_table, defined))
 
     @cached_property
     def names(self) -> Fact[str | None]:
@@ -119,7 +149,7 @@ class Build:
     @cached_property
     def module_ext(self) -> Fact[str | None]:
         """Whether MODULE_EXT "replaces" the answer of check_op_supported, or only "adds" definitions."""
-        return _overridden(self.overrides.module_ext, lambda: conventions.module_ext(self.files))
+        return _overridden(self.overrides.module_ext, lambda: conventions.module_ext(self.files, self.definitions))
 
     @cached_property
     def has_category_modules(self) -> Fact[bool]:
@@ -133,6 +163,15 @@ class Build:
         if not self.has_category_modules.value:
             return None
         return os.path.basename(category) + ".common"
+
+    def _read_macro(self, name: str) -> TilingMacro | None:
+        table = self._repository.table
+        if self.overrides.tiling_keys is not None:
+            return TilingMacro(name, CONFIG_FILE, 1, table, self.overrides.tiling_keys)
+        candidates = []
+        for macro in self.definitions.named(name):
+            candidates.append(ProbedMacro(self.files, self.definitions.with_helpers(macro), table))
+        return max(candidates, key=lambda candidate: bool(candidate.takes_keys), default=None)
 
     def _read_binary_configs(self) -> Fact[bool | None]:
         if mention := conventions.reads_binary_configs(self.files):
@@ -148,7 +187,7 @@ class Build:
         if macros := self.macros:
             return Fact("keys", macros[0].file, macros[0].line)
         for name in MODULE_MACROS:
-            if macro := self.macro(name):
+            if (macro := self.macro(name)) and macro.takes_keys is False:
                 return Fact("none", macro.file, macro.line)
         if mention := conventions.uses_sdk_tools(self.files):
             return mention.tells("none")

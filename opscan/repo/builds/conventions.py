@@ -9,6 +9,7 @@ from itertools import chain
 
 from opscan.cmake import Command
 from opscan.repo.builds.files import BuildFiles, Fact, Mention, matches_in
+from opscan.repo.builds.macros import Macros
 
 # The variable through which build.sh hands the names after --ops= to CMake.
 NAMES_VARIABLE = "ASCEND_OP_NAME"
@@ -72,14 +73,12 @@ def has_category_modules(files: BuildFiles) -> Fact[bool]:
     return Fact(False)
 
 
-def module_ext(files: BuildFiles) -> Fact[str | None]:
+def module_ext(files: BuildFiles, macros: Macros) -> Fact[str | None]:
     """Whether the definitions in MODULE_EXT answer check_op_supported alone, or only add to the build."""
-    for file in _files_with(files, _CALLS_SUPPORT_CHECK):
-        body = body_of(files.commands(file), _SUPPORT_CHECK)
-        for command in body:
-            if _has_argument(command, _EXTENSION):
-                return Fact("replaces", file, command.line)
-        if body and (mention := files.first(_EXTENSION)):
+    for check in macros.named(_SUPPORT_CHECK):
+        if command := check.mentions(_EXTENSION):
+            return Fact("replaces", check.file, command.line)
+        if mention := files.first(_EXTENSION):
             return mention.tells("adds")
     # A build that has adopted opscan no longer defines the function, but still has its glob.
     # Where extensions replace the answer, their names differ from that of the definition itself.
@@ -111,28 +110,6 @@ def builds_for_soc(files: BuildFiles, operator_names: Collection[str]) -> Fact[s
     if mention := uses_sdk_tools(files):
         return mention.tells("all")
     return Fact(None)
-
-
-def body_of(commands: Sequence[Command], name: str) -> Sequence[Command]:
-    """The commands of the function or macro of that name; none if it is not defined."""
-    for start, head in enumerate(commands):
-        if head.name in ("function", "macro") and head.arguments and head.arguments[0].text.lower() == name:
-            return block_at(commands, start)
-    return ()
-
-
-def block_at(commands: Sequence[Command], start: int) -> Sequence[Command]:
-    """The commands inside the block that opens at `start`."""
-    opening = commands[start].name
-    depth = 0
-    for index in range(start, len(commands)):
-        if commands[index].name == opening:
-            depth += 1
-        elif commands[index].name == "end" + opening:
-            depth -= 1
-        if depth == 0:
-            return commands[start + 1 : index]
-    return commands[start + 1 :]
 
 
 def _list_of_operators(files: BuildFiles, operator_names: Collection[str]) -> Mention | None:

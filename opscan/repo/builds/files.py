@@ -50,6 +50,7 @@ class Mention:
 
     file: str
     line: int
+    start: int
     text: str
 
     def tells(self, value: T) -> Fact[T]:
@@ -117,6 +118,12 @@ class BuildFiles:
                 self._texts[file] = ""
         return self._texts[file]
 
+    def code(self, file: str) -> str:
+        """The text of a CMake file, with blanks for its comments."""
+        if file not in self._code:
+            self._code[file] = without_comments(self.text(file))
+        return self._code[file]
+
     def commands(self, file: str) -> list[Command]:
         """The commands of a CMake file; none if it is malformed."""
         if file not in self._commands:
@@ -132,9 +139,7 @@ class BuildFiles:
             # Most files have no match at all, and need not be lexed.
             if not pattern.search(self.text(file)):
                 continue
-            if file not in self._code:
-                self._code[file] = without_comments(self.text(file))
-            yield from matches_in(file, self._code[file], pattern)
+            yield from matches_in(file, self.code(file), pattern)
 
     def first(self, pattern: re.Pattern[str], files: Iterable[str] | None = None) -> Mention | None:
         return next(self.mentions(pattern, files), None)
@@ -156,4 +161,4 @@ def matches_in(file: str, text: str, pattern: re.Pattern[str]) -> Iterator[Menti
     for match in pattern.finditer(text):
         line += text.count("\n", counted, match.start())
         counted = match.start()
-        yield Mention(file, line, match[0])
+        yield Mention(file, line, match.start(), match[0])

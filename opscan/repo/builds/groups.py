@@ -4,8 +4,9 @@ import os
 import re
 
 from opscan.cmake import CMAKE_FILE, Command
-from opscan.repo.builds.conventions import NAMES_VARIABLE, block_at
+from opscan.repo.builds.conventions import NAMES_VARIABLE
 from opscan.repo.builds.files import BuildFiles, Fact
+from opscan.repo.builds.macros import block_at
 from opscan.repo.layout import EXPERIMENTAL, Layout
 from opscan.tree.paths import join, parent
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
-from opscan.cmake import Opaque, Script, commands
+from opscan.cmake import Command, Script
 from opscan.facts import Problem
-from opscan.repo.builds.files import BuildFiles
+from opscan.repo.builds.files import BuildFiles, Mention
+from opscan.repo.builds.tiling_macro import SOC_VARIABLE
 
 # The variable that holds the directories of the SoC that is being built.
 PICKED_VARIABLE = "ARCH_DIRECTORY"
@@ -13,36 +15,102 @@ PICKED_VARIABLE = "ARCH_DIRECTORY"
 _SOCS = "SOC_VERSION_LIST"
 _DIRECTORIES = "ARCH_DIRECTORY_LIST"
 _SETS_DIRECTORIES = re.compile(rf"(?i:\bset)\s*\(\s*{_DIRECTORIES}\b")
+# These would run the rest of the build, or end the run early.
+_NOT_RUN = ("include", "add_subdirectory", "return")
 
 
 class TilingTable:
-    def __init__(
-        self, file: str, line: int, rows: Mapping[str, Sequence[str]], problems: Sequence[Problem] = ()
-    ) -> None:
+    """A table whose rows are given."""
+
+    def __init__(self, file: str, line: int, rows: Mapping[str, Sequence[str]]) -> None:
         self.file = file
         self.line = line
-        self.rows = rows  # the directories of each SoC
-        self.problems = tuple(problems)  # why the rows may be incomplete
+        self._given = rows
+
+    @property
+    def rows(self) -> Mapping[str, Sequence[str]]:
+        return self._given
 
     @property
     def socs(self) -> list[str]:
         return list(self.rows)
 
+    @property
+    def problems(self) -> list[Problem]:
+        """Why the rows may be incomplete."""
+        return []
+
     def directories(self, soc: str) -> list[str]:
         return list(self.rows.get(soc, ()))
 
 
+class _TableInCMake(TilingTable):
+    def __init__(self, files: BuildFiles, mention: Mention) -> None:
+        super().__init__(mention.file, mention.line, {})
+        self._files = files
+        self._picked: dict[str, list[str]] = {}
+
+    @cached_property
+    def rows(self) -> Mapping[str, Sequence[str]]:
+        script = self._run(None)
+        socs = script.texts(_SOCS) or []
+        directories = script.texts(_DIRECTORIES) or []
+        rows: dict[str, list[str]] = {}
+        if len(socs) == len(directories):
+            for soc, directory in zip(socs, directories, strict=True):
+                rows.setdefault(soc, [directory])
+        return rows
+
+    @property
+    def problems(self) -> list[Problem]:
+        if self.rows:
+            return []
+        message = (
+            f"cannot pair {_DIRECTORIES} with {_SOCS}; spell both out with set(), with one directory "
+            "for each SoC, or give tiling-table under [[build]] in opscan.toml"
+        )
+        return [Problem(self.file, self.line, message)]
+
+    def directories(self, soc: str) -> list[str]:
+        """The SoC's row, and what the code below the table adds to it."""
+        if soc not in self.rows:
+            return []
+        if soc not in self._picked:
+            added = self._run(soc).texts(PICKED_VARIABLE) or []
+            self._picked[soc] = list(dict.fromkeys(filter(None, [*self.rows[soc], *added])))
+        return list(self._picked[soc])
+
+    def _run(self, soc: str | None) -> Script:
+        given = {SOC_VARIABLE: soc} if soc else {}
+        script = Script(self._files.tree, given=given, is_sealed=soc is not None, top=self._files.directory)
+        script.run(self._commands, self.file)
+        return script
+
+    @cached_property
+    def _commands(self) -> list[Command]:
+        """The table's file, as far as it sets the table or picks from it."""
+        needed: list[Command] = []
+        waiting = []
+        depth = 0
+        is_needed = False
+        for command in self._files.commands(self.file):
+            if command.name not in _NOT_RUN:
+                waiting.append(command)
+            if command.name in ("if", "foreach", "while", "function", "macro", "block"):
+                depth += 1
+            elif command.name.startswith("end"):
+                depth -= 1
+            is_needed |= any(
+                PICKED_VARIABLE in argument.text or _SOCS in argument.text for argument in command.arguments
+            )
+            if depth == 0 and is_needed:
+                needed += waiting
+                waiting = []
+                is_needed = False
+        return needed
+
+
 def read_tiling_table(files: BuildFiles) -> TilingTable | None:
-    mention = files.first(_SETS_DIRECTORIES)
-    if mention is None:
-        return None
-    script = Script(files.tree)
-    for command in commands(files.commands(mention.file), "set"):
-        script.run([command], mention.file)
-    socs = script.variables.get(_SOCS, ())
-    directories = script.variables.get(_DIRECTORIES, ())
-    if isinstance(socs, Opaque) or isinstance(directories, Opaque) or len(socs) != len(directories):
-        problem = Problem(mention.file, mention.line, f"cannot pair {_DIRECTORIES} with {_SOCS}")
-        return TilingTable(mention.file, mention.line, {}, [problem])
-    rows = {soc.text: [directory.text] for soc, directory in zip(socs, directories, strict=True)}
-    return TilingTable(mention.file, mention.line, rows)
+    if mention := files.first(_SETS_DIRECTORIES):
+        return _TableInCMake(files, mention)
+    return None
