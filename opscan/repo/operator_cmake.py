@@ -1,6 +1,7 @@
 """What an operator's own CMake files tell the build: tiling directories and dependencies."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,17 +13,19 @@ from opscan.repo.builds.build import MODULE_MACROS
 from opscan.repo.builds.tiling_macro import BY_ARCH as BY_ARCH
 from opscan.repo.builds.tiling_macro import BY_SOC as BY_SOC
 from opscan.repo.builds.tiling_macro import TILING_DIR as TILING_DIR
-from opscan.repo.layout import HOST_DIR
+from opscan.repo.layout import HOST_DIR, way_to
 from opscan.repo.repository import Repository
 from opscan.socs import SocTable
 from opscan.tree import Tree
-from opscan.tree.paths import join
+from opscan.tree.paths import is_within, join
 
 DEPENDENCIES = "DEPENDENCIES"
 
 _WANTED = frozenset({*MODULE_MACROS, "target_sources", "add_dependent_ops"})
 _LIST_KEYWORDS = frozenset({"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES})
 _SINGLE_KEYWORDS = frozenset({"DISABLE_IN_OPP", "HOSTCPU"})
+_REFERENCE = re.compile(r"\$\{(\w+)\}")
+_FROM_OUTSIDE = ("CMAKE_", "PROJECT_")
 # Some builds declare dependencies with set(<operator>_depends ...).
 _DEPENDS_SUFFIX = "_depends"
 
@@ -111,6 +114,12 @@ def cmake_files(directory: str, host_name: str = HOST_DIR) -> tuple[str, str]:
 
 def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> OperatorCMake:
     script = run_operator_cmake(repository, tree, directory, _WANTED)
+    if _needs_variables_from_above(repository, script, directory):
+        project = repository.builds.of(directory).project
+        holder = directory
+        if not tree.has_entry(join(directory, CMAKE_FILE)):
+            holder = repository.layout.host_dir(directory)
+        script = project.run(holder, _WANTED, skipping=_not_run(repository, directory), tree=tree)
     module_calls = [call for call in script.invocations if call.name in MODULE_MACROS]
     # The host directory's file counts only if the operator's own makes no call.
     module_calls = [call for call in module_calls if call.directory == directory] or module_calls
@@ -150,15 +159,35 @@ def run_operator_cmake(
     repository: Repository, tree: Tree, directory: str, wanted: Collection[str], given: Mapping[str, str] | None = None
 ) -> Script:
     """Runs the operator's own file and that of its host directory, without the files above them."""
-    layout = repository.layout
-    other_parts = [name for name in layout.entries(directory)[0] if name not in layout.host_names]
     top = repository.builds.of(directory).directory
-    script = Script(tree, wanted, given=given, top=top, skipping=[*other_parts, "tests"])
+    script = Script(tree, wanted, given=given, top=top, skipping=_not_run(repository, directory))
     for file in repository.cmake_files_of(directory):
         # The first file usually adds the second, which then sees its variables.
         if tree.has_entry(file) and file not in script.files:
             script.run_file(file)
     return script
+
+
+def _not_run(repository: Repository, directory: str) -> list[str]:
+    """The subdirectories that have no say in the operator's host code."""
+    layout = repository.layout
+    return ["tests", *(name for name in layout.entries(directory)[0] if name not in layout.host_names)]
+
+
+def _needs_variables_from_above(repository: Repository, script: Script, directory: str) -> bool:
+    """Whether a call uses a variable that only a file above sets. Running those files is slow, and rarely needed."""
+    calls = [call for call in script.invocations if call.name in MODULE_MACROS]
+    unknown = [argument for call in calls for argument in call.raw_arguments if isinstance(argument, Opaque)]
+    files = repository.builds.of(directory).files
+    lines = [line for value in unknown for line in files.text(value.file).split("\n")[value.line - 1 : value.line]]
+    used = {name for line in lines for name in _REFERENCE.findall(line)}
+    unset = sorted(name for name in used if script.value(name) is None and not name.startswith(_FROM_OUTSIDE))
+    if not unset:
+        return False
+    setting = re.compile(rf"(?i:\bset\s*\(|\blist\s*\(\s*APPEND\s)\s*(?:{'|'.join(unset)})\s")
+    categories = [step for step in way_to(directory)[:-1] if is_within(step, files.directory)]
+    above = [*(join(category, CMAKE_FILE) for category in categories), *files.cmake]
+    return files.first(setting, above) is not None
 
 
 def _read_call(
@@ -235,7 +264,7 @@ class _Arguments:
         for argument in arguments:
             if isinstance(argument, Word):
                 self._take_word(argument)
-            elif self._current is None or _LIST_KEYWORDS.intersection(argument.hints):
+            elif self._current is None or _LIST_KEYWORDS.intersection(argument.globs):
                 self.unplaced.append(argument)
             else:
                 self._append(argument)

@@ -2,7 +2,7 @@
 
 import re
 
-from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Opaque, Script, commands, parse
+from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, commands, parse
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
 from opscan.repo.layout import is_reserved
@@ -15,6 +15,7 @@ ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"
 _SOCS = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
+_PLAIN_LIST = re.compile(r"(?:[a-z][a-z\d_]*(?:;[a-z][a-z\d_]*)*)?")
 _SOCS_IN_SCRIPT = re.compile(r"""^SUPPORT_COMPUTE_UNIT_SHORT=\(([\w\s"']*)\)""", re.MULTILINE)
 
 
@@ -77,12 +78,7 @@ def _own_table(tree: Tree, directory: str) -> SocTable | None:
 
 def read_arch_variables(tree: Tree, file: str) -> SocTable:
     """The table as CMake has it, without what opscan.toml sets."""
-    script = Script(tree)
-    script.run_file(file)
-    if script.errors:
-        raise OpscanError(f"cannot read the SoC table: {script.errors[0]}")
-    socs = _required_list(script, _SOCS, file)
-    archs = _required_list(script, _ARCHS, file)
+    socs, archs = _spelled_out(tree, file) or _computed(tree, file)
     if len(socs) != len(archs):
         raise OpscanError(f"{file}: {_SOCS} has {len(socs)} names, but {_ARCHS} has {len(archs)}")
     # An empty string stands for a SoC that has no arch yet.
@@ -90,35 +86,87 @@ def read_arch_variables(tree: Tree, file: str) -> SocTable:
     return SocTable(arch_of, dict.fromkeys(arch_of, file))
 
 
-def _required_list(script: Script, name: str, file: str) -> list[str]:
-    value = script.variables.get(name)
-    if value is None:
-        cause = "it is never set"
-    elif isinstance(value, Opaque):
-        cause = f"line {value.line}: {value.reason}"
-    else:
-        return [word.text for word in value]
-    raise OpscanError(f"cannot read {name} from {file}: {cause}")
+def _spelled_out(tree: Tree, file: str) -> tuple[list[str], list[str]] | None:
+    """The two lists, if the file has nothing but set() and list(), and spells each of them out once.
+
+    Every command needs the table, and loading the CMake interpreter would slow down its start.
+    """
+    parsed = _parsed(tree, file)
+    if any(command.name not in ("set", "list") for command in parsed):
+        return None
+    lists = []
+    for name in (_SOCS, _ARCHS):
+        changes = _changes_of(name, parsed)
+        if len(changes) != 1 or (words := _plain_words(changes[0])) is None:
+            return None
+        lists.append(words)
+    return lists[0], lists[1]
+
+
+def _computed(tree: Tree, file: str) -> tuple[list[str], list[str]]:
+    from opscan.cmake import Opaque, Script
+
+    script = Script(tree)
+    script.run_file(file)
+    if script.errors:
+        raise OpscanError(f"cannot read the SoC table: {script.errors[0]}")
+    lists = []
+    for name in (_SOCS, _ARCHS):
+        value = script.value(name)
+        if value is None:
+            raise OpscanError(f"cannot read {name} from {file}: it is never set")
+        if isinstance(value, Opaque):
+            raise OpscanError(f"cannot read {name} from {file}: line {value.line}: {value.reason}")
+        lists.append([word.text for word in value])
+    return lists[0], lists[1]
 
 
 def _listed_in_cmake(tree: Tree, file: str) -> list[str]:
-    """The names only add to the known SoCs, so a file that cannot be read changes no answer."""
+    """The names of every branch of the file. They only add to the known SoCs, so they need not be complete."""
     try:
-        text = tree.text(file)
-        if _SOCS not in text:
+        if _SOCS not in tree.text(file):
             return []
-        parsed = parse(text)
-    except (Unreadable, CMakeSyntaxError):
+    except Unreadable:
         return []
+    parsed = _parsed(tree, file)
+    plain = [_plain_words(change) for change in _changes_of(_SOCS, parsed)]
+    if None not in plain:
+        return [name for words in plain for name in words or () if name]
+
+    from opscan.cmake import Script
+
     names: list[str] = []
     script = Script(tree)
-    # The commands run outside their if() blocks, so the names of every branch are collected.
     for command in commands(parsed, "set", "list"):
         script.run([command], file)
-        value = script.variables.get(_SOCS, ())
-        if not isinstance(value, Opaque):
-            names += [word.text for word in value if word.text]
+        names += filter(None, script.texts(_SOCS) or ())
     return names
+
+
+def _parsed(tree: Tree, file: str) -> list[Command]:
+    try:
+        return parse(tree.text(file))
+    except (Unreadable, CMakeSyntaxError):
+        return []
+
+
+def _changes_of(name: str, parsed: list[Command]) -> list[Command]:
+    """The set() and list() commands that may change a variable."""
+    changes = []
+    for command in commands(parsed, "set", "list"):
+        if name in [argument.text for argument in command.arguments]:
+            changes.append(command)
+    return changes
+
+
+def _plain_words(command: Command) -> list[str] | None:
+    """The list that a set() gives, if it needs no evaluation."""
+    texts = [argument.text for argument in command.arguments[1:]]
+    if "CACHE" in texts:
+        texts = texts[: texts.index("CACHE")]
+    if command.name != "set" or not all(map(_PLAIN_LIST.fullmatch, texts)):
+        return None
+    return [word for text in texts for word in text.split(";")]
 
 
 def _listed_in_script(tree: Tree, file: str) -> list[str]:

@@ -34,6 +34,12 @@ def test_pairing(tree, arguments, expected):
     assert tiling(tree, CALL.format(arguments)) == expected
 
 
+def test_variables_of_the_directories_above_count(tree):
+    tree.write("CMakeLists.txt", "set(KEYS ascend950)\nadd_subdirectory(math)")
+    tree.write("math/CMakeLists.txt", "set(DIRS shared)\nadd_subdirectory(op)")
+    assert tiling(tree, WITH_VARIABLES) == ["shared"]
+
+
 def test_the_host_file_counts_if_the_operators_own_makes_no_call(tree):
     tree.write("math/op/op_host/CMakeLists.txt", "\ufeff# 注释\r\nset(DIRS host)\r\n" + WITH_VARIABLES)
     assert tiling(tree, "set(KEYS ascend950)\nadd_subdirectory(op_host)\n") == ["host"]

@@ -43,7 +43,9 @@ FIRST = """
   endif()
 """
 EVERY = """
-  foreach(key directory IN ZIP_LISTS keys M_TILING_DIR)
+  set(left ${M_TILING_DIR})
+  foreach(key ${keys})
+    list(POP_FRONT left directory)
     %s
     if(key STREQUAL wanted)
       use(${directory})

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from functools import cached_property
 
-from opscan.cmake import Opaque, Script, Value, Word
+from opscan.cmake import Opaque, Script, Word
 from opscan.repo.builds.files import BuildFiles
 from opscan.repo.builds.macros import Macro
 from opscan.repo.soc_table import ARCH_VARIABLES, read_arch_variables
@@ -188,7 +188,9 @@ class ProbedMacro(TilingMacro):
             arguments += ["DIR", "."]
         operator = join(self._files.directory, f"{_PROBE}/{_PROBE}")
         script.call(self.name, "OPTYPE", _PROBE, "ACLNNTYPE", "aclnn", *arguments, directory=operator)
-        picked = _in_paths(script) or _in_values(script, decoy)
+        picked = _in_paths(script, decoy)
+        if picked is None:
+            picked = _in_values(script, decoy)
         if script.errors or script.unfollowed or decoy in picked:
             return None
         return tuple(sorted(picked))
@@ -215,14 +217,17 @@ def _numbers_in(text: str) -> set[int]:
     return set(map(int, _PROBE_DIRECTORY.findall(text)))
 
 
-def _in_paths(script: Script) -> set[int]:
-    """The made-up directories in which the macro looks for sources."""
-    return _numbers_in(" ".join(path.pattern for path in script.paths))
+def _in_paths(script: Script, decoy: int) -> set[int] | None:
+    """The made-up directories in which the macro looks for sources. None if it looks in none."""
+    patterns = [path.pattern for path in script.paths]
+    if any("**/" in pattern and "_tiling" in pattern and _PROBE in pattern for pattern in patterns):
+        return {decoy}  # It looks in a directory that is not known.
+    return _numbers_in(" ".join(patterns)) or None
 
 
 def _in_values(script: Script, decoy: int) -> set[int]:
     """The made-up directories that the macro leaves in a variable or reports, for other code to use."""
-    values: list[Value] = list(script.variables.values())
+    values = [value for name, value in script.variables.items() if not name.endswith("_MISSING_VALUES")]
     for invocation in script.invocations:
         values.append(tuple(argument for argument in invocation.arguments if isinstance(argument, Word)))
         values += [argument for argument in invocation.arguments if isinstance(argument, Opaque)]
