@@ -176,8 +176,10 @@ def _not_run(repository: Repository, directory: str) -> list[str]:
 
 def _needs_variables_from_above(repository: Repository, script: Script, directory: str) -> bool:
     """Whether a call uses a variable that only a file above sets. Running those files is slow, and rarely needed."""
-    calls = [call for call in script.invocations if call.name in MODULE_MACROS]
-    unknown = [argument for call in calls for argument in call.raw_arguments if isinstance(argument, Opaque)]
+    unknown: list[Opaque] = []
+    for call in script.invocations:
+        if call.name in MODULE_MACROS:
+            unknown += _Arguments(call.raw_arguments).unknown_after(BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES)
     files = repository.builds.of(directory).files
     lines = [line for value in unknown for line in files.text(value.file).split("\n")[value.line - 1 : value.line]]
     used = {name for line in lines for name in _REFERENCE.findall(line)}
@@ -271,6 +273,11 @@ class _Arguments:
 
     def after(self, keyword: str) -> list[Word | Opaque]:
         return self._lists.get(keyword, [])
+
+    def unknown_after(self, *keywords: str) -> list[Opaque]:
+        """The computed arguments that belong to these keywords, or may."""
+        values = [value for keyword in keywords for value in self.after(keyword)]
+        return [*self.unplaced, *(value for value in values if isinstance(value, Opaque))]
 
     def _take_word(self, word: Word) -> None:
         if word.text in _LIST_KEYWORDS or word.text in _SINGLE_KEYWORDS:

@@ -43,9 +43,7 @@ FIRST = """
   endif()
 """
 EVERY = """
-  set(left ${M_TILING_DIR})
-  foreach(key ${keys})
-    list(POP_FRONT left directory)
+  foreach(key directory IN ZIP_LISTS keys M_TILING_DIR)
     %s
     if(key STREQUAL wanted)
       use(${directory})
