@@ -34,7 +34,9 @@ class Gaps:
     def in_operator(self, directory: str) -> list[Problem]:
         """What may hide the definition of an operator whose directory is there."""
         layout = self._layout
-        problems = []
+        problems: list[Problem] = []
+        if not layout.links and not self._left_out:
+            return problems
         for host in layout.host_dirs(directory):
             if host in layout.links and layout.dangles(host) and not layout.is_configured_out(host):
                 problems.append(self._broken_link(host))

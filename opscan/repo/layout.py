@@ -75,6 +75,7 @@ class Layout:
         self._vendored_patterns = _at_any_depth(config.layout.vendored)
         self._counted = config.layout.operator_dirs
         self._parts: dict[str, frozenset[str]] = {}
+        self._hosts: dict[str, list[str]] = {}
         self.host_names = tuple(dict.fromkeys((*_HOST_DIRS, *config.layout.host_dirs)))
         self.part_names = _OTHER_PARTS.union(self.host_names)
         self.problems: dict[Problem, None] = {}  # what makes any answer incomplete
@@ -136,8 +137,10 @@ class Layout:
 
     def host_dirs(self, directory: str) -> list[str]:
         """The host directories that an operator directory has."""
-        parts = self.parts_of(directory)
-        return [join(directory, name) for name in self.host_names if name in parts]
+        if directory not in self._hosts:
+            parts = self.parts_of(directory)
+            self._hosts[directory] = [join(directory, name) for name in self.host_names if name in parts]
+        return self._hosts[directory]
 
     def host_dir(self, directory: str) -> str:
         """Where an operator directory has its host code, or would have it."""
@@ -236,7 +239,9 @@ class Layout:
         try:
             directories, files, links = self._tree.entries(directory)
         except Unreadable as error:
-            self.problems[Problem(directory, 1, f"this directory {error}")] = None
+            # A path from a list of changes may be too long for the system, and lead nowhere.
+            if self._tree.is_directory(parent(directory)):
+                self.problems[Problem(directory, 1, f"this directory {error}")] = None
             return [], []
         for name in links:
             link = join(directory, name)
@@ -246,8 +251,8 @@ class Layout:
                 self.links[link] = None
         return directories, files
 
-    def files(self, directory: str, skipping: Collection[str] = ()) -> Iterator[str]:
-        """Every file below a directory, except in hidden directories and those of the given names.
+    def files(self, directory: str, skipping: Collection[str] = (), endings: tuple[str, ...] = ("",)) -> Iterator[str]:
+        """The files with those endings below a directory, except in hidden directories and those of the given names.
 
         The files of each directory come in sorted order, before those of its subdirectories.
         """
@@ -256,7 +261,8 @@ class Layout:
             directory = waiting.pop()
             directories, files = self.entries(directory)
             for name in sorted(files):
-                yield join(directory, name)
+                if name.endswith(endings):
+                    yield join(directory, name)
             for name in sorted(directories, reverse=True):
                 if name not in skipping and not name.startswith("."):
                     waiting.append(join(directory, name))

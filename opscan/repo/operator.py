@@ -121,8 +121,10 @@ def _types_in(scan: FileScan) -> list[str]:
 def _nested_name(directory: OperatorDir, host_name: str, scans: Sequence[FileScan]) -> str | None:
     """The name of the directory's one operator. None if the directory is a flat project."""
     defining = [scan.file for scan in scans if scan.problems or _types_in(scan)]
-    if defining == [join(directory.path, host_name)] and directory.path != ".":
-        return directory.name  # The host directory itself cannot be read.
+    host = join(directory.path, host_name)
+    # The second case is a host directory that cannot be read.
+    if directory.path != "." and (f"{host}/{directory.name}{DEFINITION_SUFFIX}" in defining or defining == [host]):
+        return directory.name
     stems = [file_stem(file) for file in defining if file.endswith(DEFINITION_SUFFIX)]
     if directory.name in stems:
         return directory.name

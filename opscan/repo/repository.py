@@ -145,7 +145,8 @@ class Repository:
             scans: list[FileScan] = []
             for host in self.layout.host_dirs(directory.path):
                 scans += self._scan_host(host, directory.name)
-            scans += [FileScan(problem.file, problems=(problem,)) for problem in self._unread_in(directory)]
+            for problem in self._unread_in(directory):
+                scans.append(FileScan(problem.file, problems=(problem,)))
             self._included_names[directory.path] = {name for scan in scans for name in scan.looked_up}
             host_name = os.path.basename(self.layout.host_dir(directory.path))
             operators = assemble(directory, host_name, scans)
@@ -256,7 +257,7 @@ class Repository:
 
     def sources_read(self, host: str, operator_name: str) -> list[str]:
         """The sources of a host directory in which a definition is looked for."""
-        files = [file for file in self.layout.files(host, NOT_HOST_CODE) if file.endswith(SOURCE_SUFFIXES)]
+        files = list(self.layout.files(host, NOT_HOST_CODE, SOURCE_SUFFIXES))
         if self.config.skip_dirs:
             files = [file for file in files if not self.layout.is_configured_out(parent(file))]
         if f"{host}/{operator_name}{DEFINITION_SUFFIX}" not in files:
@@ -272,9 +273,11 @@ class Repository:
 
     def _unread_in(self, directory: OperatorDir) -> list[Problem]:
         """The places in the host directories that could not be read. They travel with the operator."""
-        hosts = self.layout.host_dirs(directory.path)
-        unlisted = [problem for problem in self.layout.problems if any(is_within(problem.file, host) for host in hosts)]
-        return [*unlisted, *self.gaps.in_operator(directory.path)]
+        problems = self.gaps.in_operator(directory.path)
+        for problem in self.layout.problems:
+            if any(is_within(problem.file, host) for host in self.layout.host_dirs(directory.path)):
+                problems.append(problem)
+        return problems
 
     def _counts(self, directory: OperatorDir) -> bool:
         return not directory.is_tentative or bool(self.operators_in(directory))

@@ -1,6 +1,7 @@
 """The SoC table that is in force in a repository."""
 
 import re
+from contextlib import suppress
 
 from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, commands, parse
 from opscan.config import CONFIG_FILE, Config
@@ -15,6 +16,7 @@ ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"
 _SOCS = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
+_CHANGES_SOCS = re.compile(rf"^[ \t]*(?i:set[ \t]*\(|list[ \t]*\(\s*\w+\s)\s*{_SOCS}\s[^)]*\)", re.MULTILINE)
 _PLAIN_LIST = re.compile(r"(?:[a-z][a-z\d_]*(?:;[a-z][a-z\d_]*)*)?")
 _SOCS_IN_SCRIPT = re.compile(r"""^SUPPORT_COMPUTE_UNIT_SHORT=\(([\w\s"']*)\)""", re.MULTILINE)
 
@@ -124,20 +126,24 @@ def _computed(tree: Tree, file: str) -> tuple[list[str], list[str]]:
 def _listed_in_cmake(tree: Tree, file: str) -> list[str]:
     """The names of every branch of the file. They only add to the known SoCs, so they need not be complete."""
     try:
-        if _SOCS not in tree.text(file):
-            return []
+        text = tree.text(file)
     except Unreadable:
         return []
-    parsed = _parsed(tree, file)
-    plain = [_plain_words(change) for change in _changes_of(_SOCS, parsed)]
-    if None not in plain:
-        return [name for words in plain for name in words or () if name]
+    # Parsing only the commands that matter spares every run most of a long file.
+    wanted = "\n".join(_CHANGES_SOCS.findall(text))
+    if not wanted:
+        return []
+    if "#" not in wanted and "#[" not in text:
+        with suppress(CMakeSyntaxError):
+            plain = [_plain_words(change) for change in parse(wanted)]
+            if None not in plain:
+                return [name for words in plain for name in words or () if name]
 
     from opscan.cmake import Script
 
     names: list[str] = []
     script = Script(tree)
-    for command in commands(parsed, "set", "list"):
+    for command in commands(_parsed(tree, file), "set", "list"):
         script.run([command], file)
         names += filter(None, script.texts(_SOCS) or ())
     return names

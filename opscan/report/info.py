@@ -67,7 +67,7 @@ _QUESTIONS = (
     _Question(
         "module_ext",
         "MODULE_EXT",
-        {"replaces": "answers check_op_supported alone", "adds": "adds definitions to the build"},
+        {"replaces": "answers check_op_supported alone", "adds": "check_op_supported ignores it; it can only add definitions"},
     ),
     _Question("has_category_modules", "shared code", {True: "<category>/common is built as <category>.common"}),
 )

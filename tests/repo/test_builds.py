@@ -64,6 +64,9 @@ CHECK = "function(check_op_supported NAME)\n{}\nendfunction()\n"
     [
         (CHECK.format("if(MODULE_EXT)\nendif()"), "module_ext", "replaces"),
         (CHECK.format("set(A b)") + "file(GLOB A ${MODULE_EXT}/${T}_*_def*.cpp)", "module_ext", "adds"),
+        (CHECK.format("set(A b)"), "module_ext", "adds"),
+        ("check_op_supported(${name} ${soc} result)", "module_ext", "adds"),
+        ("check_op_supported(${name} ${directory} ${soc} result)", "module_ext", None),
         ("file(GLOB A ${MODULE_EXT}/op_host/${T}_*_def*.cpp)", "module_ext", "replaces"),
         ("file(GLOB A ${MODULE_EXT}/op_host/${T}*_def*.cpp)", "module_ext", "adds"),
         ("# file(GLOB A ${MODULE_EXT}/op_host/${T}*_def*.cpp)", "module_ext", None),

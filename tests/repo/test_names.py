@@ -1,5 +1,7 @@
 """The ways to name an operator, the reason for a "no", and [declared-socs]."""
 
+import json
+
 import pytest
 
 from tests.support.tree import PROJECT, Tree, add, definition
@@ -60,7 +62,7 @@ def test_operator_whose_kernel_lies_apart_from_its_definition(tree):
     tree.write("kernels/unpack/op_kernel/unpack.cpp")
     assert tree.lines("supports", "--soc", "910b", "unpack", "kernels/unpack") == ["kernels/unpack", "unpack"]
     assert tree.json("info")["operators"]["without_definition"] == 0
-    (job,) = tree.json("matrix", *tree.changed("kernels/unpack/op_kernel/unpack.cpp"))["include"]
+    (job,) = json.loads(tree.output("matrix", *tree.changed("kernels/unpack/op_kernel/unpack.cpp")))["include"]
     assert (job["soc"], job["ops"]) == ("ascend910b", "unpack")
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
-from opscan.cmake import Command
+from opscan.cmake import Command, commands
 from opscan.repo.builds.files import BuildFiles, Fact, Mention, matches_in
 from opscan.repo.builds.macros import Macros
 
@@ -15,6 +15,7 @@ from opscan.repo.builds.macros import Macros
 NAMES_VARIABLE = "ASCEND_OP_NAME"
 
 _SUPPORT_CHECK = "check_op_supported"
+_ARGUMENTS_WITHOUT_DIRECTORY = 3
 _CALLS_SUPPORT_CHECK = re.compile(rf"\b{_SUPPORT_CHECK}\b", re.IGNORECASE)
 _READS_NAMES = re.compile(rf"\b{NAMES_VARIABLE}\b")
 _DEFINITION_BY_NAME = re.compile(r"\$\{\w*name\w*\}_def\.cpp", re.IGNORECASE)
@@ -80,12 +81,18 @@ def module_ext(files: BuildFiles, macros: Macros) -> Fact[str | None]:
             return Fact("replaces", check.file, command.line)
         if mention := files.first(_EXTENSION):
             return mention.tells("adds")
+        return Fact("adds", check.file, check.line)
     # A build that has adopted opscan no longer defines the function, but still has its glob.
     # Where extensions replace the answer, their names differ from that of the definition itself.
     if mention := files.first(_EXTENSION_GLOB):
         if mention.text.endswith("_*_def"):
             return mention.tells("replaces")
         return mention.tells("adds")
+    # Only the form of the function that takes the operator's directory ever read MODULE_EXT.
+    for file in _files_with(files, _CALLS_SUPPORT_CHECK):
+        for call in commands(files.commands(file), _SUPPORT_CHECK):
+            if len(call.arguments) == _ARGUMENTS_WITHOUT_DIRECTORY:
+                return Fact("adds", file, call.line)
     return Fact(None)
 
 
@@ -134,10 +141,10 @@ def _has_argument(command: Command, pattern: re.Pattern[str]) -> bool:
     return any(pattern.search(argument.text) for argument in command.arguments)
 
 
-def _with_conditions(commands: Sequence[Command]) -> Iterator[tuple[Command, tuple[Command, ...]]]:
+def _with_conditions(parsed: Sequence[Command]) -> Iterator[tuple[Command, tuple[Command, ...]]]:
     """Each command, with the if() commands of the blocks that it stands in."""
     conditions: list[Command] = []
-    for command in commands:
+    for command in parsed:
         if command.name == "if":
             conditions.append(command)
         elif command.name == "endif" and conditions:
