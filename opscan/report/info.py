@@ -67,7 +67,10 @@ _QUESTIONS = (
     _Question(
         "module_ext",
         "MODULE_EXT",
-        {"replaces": "answers check_op_supported alone", "adds": "check_op_supported ignores it; it can only add definitions"},
+        {
+            "replaces": "answers check_op_supported alone",
+            "adds": "check_op_supported ignores it; it can only add definitions",
+        },
     ),
     _Question("has_category_modules", "shared code", {True: "<category>/common is built as <category>.common"}),
 )

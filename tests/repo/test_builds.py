@@ -6,8 +6,10 @@ import pytest
 
 from opscan.repo import Repository, open_tree
 from tests.support.tree import PROJECT, Tree, add, definition
+from tests.test_docs import blocks, examples
 
 A5 = add("ascend950")
+MANUAL = PROJECT / "docs" / "builds.md"
 PROJECT_LINE = "project(sample)\n"
 
 
@@ -246,3 +248,15 @@ def test_info_fits_one_screen_and_holds_no_control_characters(copy_of):
     assert "\x1b" not in text
     assert len(text.splitlines()) <= 45
     assert len(tree.json("info")["uncounted"]) == 60
+
+
+@pytest.mark.parametrize(("command", "shown"), list(examples(MANUAL)))
+def test_manual_shows_real_output(command, shown):
+    assert Tree(PROJECT).call("bash", "-c", f"exec 2>&1; {command}").stdout == shown
+
+
+def test_manuals_config_is_accepted(copy_of):
+    tree = copy_of("downstream-demo")
+    tree.write("opscan.toml", "\n".join(blocks(MANUAL, "toml")))
+    assert described(tree, "csrc")["module_ext"] == {"value": "adds", "file": "opscan.toml", "line": None}
+    assert "lora" in tree.lines("supports", "--soc", "910b")

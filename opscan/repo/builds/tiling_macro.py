@@ -13,7 +13,7 @@ from opscan.cmake import Opaque, Script, Word
 from opscan.repo.builds.files import BuildFiles
 from opscan.repo.builds.macros import Macro
 from opscan.repo.soc_table import ARCH_VARIABLES, read_arch_variables
-from opscan.socs import SocTable
+from opscan.socs import SocTable, is_arch_name
 from opscan.tree.paths import join
 
 BY_ARCH = "NPU_ARCH"
@@ -109,12 +109,13 @@ class TilingMacro:
         return True
 
     def _relevant(self, keys: Sequence[str], soc: str) -> Iterator[tuple[int, Key]]:
-        arch = self._table.arch_of(soc)
+        """An arch in the place of the SoC stands for one of its SoCs that no key names."""
+        arch = soc if is_arch_name(soc) else self._table.arch_of(soc)
         for position, key in enumerate(keys):
-            if key == soc:
-                yield position, Key.SOC
-            elif key == arch:
+            if key == arch:
                 yield position, Key.ARCH
+            elif key == soc:
+                yield position, Key.SOC
             elif arch is not None and self._table.arch_of(key) == arch:
                 yield position, Key.SIBLING
 
