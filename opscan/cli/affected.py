@@ -1,10 +1,12 @@
+"""`opscan affected`."""
+
 import click
 
-from opscan.cli.options import change_options, covers_both_trees, format_option, soc_option, with_session
-from opscan.cli.output import Exit, emit, emit_lines, say, warn
+from opscan.cli.impact import find_impact, note_other_tree
+from opscan.cli.options import change_options, format_option, soc_option, with_session
+from opscan.cli.output import Exit, emit, emit_lines
 from opscan.cli.session import Session
-from opscan.planning.affected import find_affected
-from opscan.planning.changes import read_changes
+from opscan.planning.comma_list import comma_list
 from opscan.report import plans as report
 
 
@@ -12,30 +14,66 @@ from opscan.report import plans as report
 @change_options
 @soc_option("Only those that are affected on this SoC.")
 @click.option("--why", is_flag=True, help="Add each operator's SoCs, and the way from each changed file to it.")
+@click.option("--names", is_flag=True, help="Print one line of the names that the build takes, of one tree.")
+@click.option("--separator", metavar="TEXT", help="What stands between the names. Default: a comma.")
+@click.option("--experimental", is_flag=True, help="With --names: take experimental/, not the built-in tree.")
+@click.option("--with-dependencies", is_flag=True, help="Add the operators that these need in order to compile.")
 @format_option("text", "json")
-@covers_both_trees
 @with_session
-def command(session: Session, list_file: str | None, base: str | None, soc: str | None, why: bool, form: str) -> Exit:
+def command(
+    session: Session,
+    list_file: str | None,
+    base: str | None,
+    soc: str | None,
+    why: bool,
+    names: bool,
+    separator: str | None,
+    experimental: bool,
+    with_dependencies: bool,
+    form: str,
+) -> Exit:
     """Print the operators that a change can break.
 
-    Without -f, takes all that differs from the merge base with REF (default: master, else main), committed or not.
+    Without -f, the change is all that differs from the merge base with REF (default: master,
+    else main), committed or not. With both, the list gives the paths and REF their old content.
 
     \b
     Examples:
       opscan affected --base origin/master --why
       opscan affected -f pr_filelist.txt --soc ascend950
+      opscan affected -f pr_filelist.txt --names --separator ';'
     """
+    _check_usage(names, separator, why or form == "json")
     repository = session.repository
     wanted = None if soc is None else repository.table.parse_soc(soc)
-    impact = find_affected(repository, read_changes(repository, list_file, base))
-    shown = [each for each in impact.operators if wanted is None or wanted in each.socs]
-    if form == "json":
-        emit(report.affected_as_json(shown))
+    impact = find_impact(repository, list_file, base, names_all_files=why)
+    # An operator that tells no SoCs may be built for any.
+    shown = [found for found in impact.operators if not (wanted and found.socs) or wanted in found.socs]
+    if names:
+        note_other_tree(shown, experimental)
+        shown = [found for found in shown if found.operator.is_experimental == experimental]
+    if with_dependencies:
+        shown = impact.with_dependencies(shown)
+
+    if names:
+        build_names = {repository.builds.name_of(found.operator) for found in shown}
+        if with_dependencies:
+            build_names.update(impact.category_modules(shown))
+        if build_names:
+            emit_lines([comma_list(sorted(build_names), separator or ",")])
+    elif form == "json":
+        emit(report.affected_as_json(shown, impact))
     elif why:
-        emit_lines(report.affected_with_reasons(shown))
-        for file in impact.without_effect:
-            say(f"{file}: note: reaches no operator")
+        emit_lines(report.affected_with_reasons(shown, impact))
     else:
-        emit_lines(dict.fromkeys(each.operator.path for each in shown))
-    warn(impact.doubts)
-    return session.conclude_for((each.operator for each in impact.operators), more=impact.problems)
+        emit_lines(dict.fromkeys(found.operator.path for found in shown))
+    return session.conclude_for((found.operator for found in impact.operators), more=impact.problems)
+
+
+def _check_usage(names: bool, separator: str | None, gives_reasons: bool) -> None:
+    if names and gives_reasons:
+        raise click.UsageError("--names prints one line, so it cannot go with --why or --format json")
+    if separator is not None and not names:
+        raise click.UsageError("--separator goes with --names")
+    if separator is not None and not (separator and separator.isprintable()):
+        raise click.UsageError("--separator takes printable text, such as ';' or ' '")

@@ -1,3 +1,5 @@
+"""`opscan matrix`."""
+
 import os
 from collections.abc import Sequence
 
@@ -8,10 +10,14 @@ from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
 from opscan.errors import OpscanError
 from opscan.facts import Problem
-from opscan.planning.matrix import Job, plan_matrix
-from opscan.planning.timings import read_timings
+from opscan.planning.assignment import Assignment
+from opscan.planning.matrix import Job, Matrix, plan_matrix
+from opscan.planning.timings import Timings, read_timings
+from opscan.repo import Operator, Repository
 from opscan.report import plans as report
 from opscan.tree.local import append_to
+
+_MOST_TIMING_WARNINGS = 10
 
 
 @click.command("matrix")
@@ -47,36 +53,73 @@ def command(
     if list_file == timings_file == "-":
         raise OpscanError("only one of -f and --timings can read stdin")
     repository = session.repository
-    socs = [repository.table.parse_soc(each) for each in socs]
-    timings = None if timings_file is None else read_timings(timings_file, repository, experimental)
+    assignment = Assignment(repository, [repository.table.parse_soc(soc) for soc in socs], experimental)
     problems: Sequence[Problem] = ()
     if list_file is None and base is None:
-        covered = [(each, each.socs) for each in repository.operators(experimental)]
+        operators = _assign_all(repository, assignment, experimental)
     else:
-        from opscan.planning.affected import find_affected
-        from opscan.planning.changes import read_changes
+        operators, problems = _assign_affected(repository, assignment, list_file, base, experimental)
+    timings = None
+    if timings_file is not None:
+        timings = read_timings(timings_file, repository, experimental)
 
-        impact = find_affected(repository, read_changes(repository, list_file, base))
-        covered = [
-            (each.operator, each.socs) for each in impact.operators if each.operator.is_experimental == experimental
-        ]
-        problems = impact.problems
-        warn(impact.doubts)
-    matrix = plan_matrix(repository, covered, socs, shards, timings)
+    matrix = plan_matrix(repository, assignment.work, shards, timings)
     emit_lines([report.matrix_as_json(matrix.jobs)])
-    warn([*matrix.ignored, *(timings.ignored[:10] if timings else ())])
-    for soc in matrix.untimed_socs:
-        say(f"warning: {timings_file} has no figure for these operators on {soc}; counting kernel binaries instead")
-    for soc in sorted({each.soc for each in matrix.jobs if each.soc not in repository.table}):
-        say(f"warning: {soc} is registered and so has a job, but is not in the SoC table; `opscan check` finds where")
-    status = session.conclude_for((operator for operator, _ in covered), more=problems)
+    _warn_of_socs(repository, assignment)
+    _warn_of_costs(matrix, timings, timings_file)
+    status = session.conclude_for(operators, more=[*problems, *assignment.problems])
     if github_output and status == Exit.DONE:
         _tell_workflow(matrix.jobs)
     return status
 
 
+def _assign_all(repository: Repository, assignment: Assignment, experimental: bool) -> list[Operator]:
+    operators = repository.operators(experimental)
+    assignment.add_all(operators)
+    if not assignment.work:
+        repository.require_definitions(experimental)
+    return operators
+
+
+def _assign_affected(
+    repository: Repository, assignment: Assignment, list_file: str | None, base: str | None, experimental: bool
+) -> tuple[list[Operator], Sequence[Problem]]:
+    """The affected operators of one tree, and the problems that may hide others."""
+    from opscan.cli.impact import find_impact, note_other_tree
+
+    impact = find_impact(repository, list_file, base)
+    note_other_tree(impact.operators, experimental)
+    operators = []
+    for affected in impact.operators:
+        if affected.operator.is_experimental == experimental:
+            assignment.add_affected(affected.operator, affected.socs)
+            operators.append(affected.operator)
+    names = sorted(set(map(repository.builds.name_of, operators)))
+    if without_job := [name for name in names if not assignment.has_job(name)]:
+        say(report.left_without_job(without_job, assignment.follows_lists))
+    return operators, impact.problems
+
+
+def _warn_of_socs(repository: Repository, assignment: Assignment) -> None:
+    for soc in assignment.socs_without_list:
+        say(f"warning: {soc} gets no job, since it has no marked list and other SoCs have one")
+    for soc in sorted(assignment.work):
+        if soc not in repository.table:
+            say(f"warning: {soc} has a job, but is not in the SoC table; `opscan check` finds what registers it")
+
+
+def _warn_of_costs(matrix: Matrix, timings: Timings | None, timings_file: str | None) -> None:
+    warn(matrix.warnings)
+    if timings is None:
+        return
+    warn(sorted(timings.warnings)[:_MOST_TIMING_WARNINGS])
+    if (more := len(timings.warnings) - _MOST_TIMING_WARNINGS) > 0:
+        say(f"warning: {timings_file} has {more} more such lines")
+    for soc in matrix.untimed_socs:
+        say(f"warning: {timings_file} has no figure for these operators on {soc}; counting kernel binaries instead")
+
+
 def _tell_workflow(jobs: Sequence[Job]) -> None:
-    texts = {"GITHUB_OUTPUT": report.matrix_as_outputs(jobs), "GITHUB_STEP_SUMMARY": report.matrix_as_markdown(jobs)}
-    for variable, text in texts.items():
-        if path := os.environ.get(variable):
-            append_to(path, text)
+    append_to(os.environ["GITHUB_OUTPUT"], report.matrix_as_outputs(jobs))
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        append_to(summary, report.matrix_as_markdown(jobs))

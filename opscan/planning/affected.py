@@ -1,68 +1,125 @@
-"""The operators that a change can break, and why. When in doubt, an operator is selected."""
+"""Finds the operators that a change can break, and why. When in doubt, an operator is selected."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Problem
 from opscan.planning.changes import Changes
-from opscan.planning.narrowing import socs_served
-from opscan.planning.tracing import TESTS_AND_EXAMPLES, Hit, Tracer
-from opscan.repo.operator import Operator
-from opscan.repo.repository import Repository
+from opscan.planning.narrowing import is_test_or_example, socs_served
+from opscan.planning.reach import Reach
+from opscan.planning.tracing import Kind, Node, Tracer
+from opscan.repo import Operator, Repository
 
 
 class Reason(NamedTuple):
-    file: str  # that changed
+    file: str  # that changed, or that asks for a dependency
     why: str
 
 
 class Affected(NamedTuple):
     operator: Operator
-    socs: frozenset[str]
-    reasons: Sequence[Reason]  # one for each changed file that reaches it
-    own_files: Sequence[str]  # that changed, or include what changed
+    socs: frozenset[str]  # empty if the operator has none
+    own_files: Sequence[str]  # that changed, or that include or call what changed
     is_wholly_affected: bool  # by something other than a file of its own
 
 
-class Impact(NamedTuple):
-    operators: Sequence[Affected]  # by path
-    without_effect: Sequence[str]  # changed files that are no documentation, and yet select nothing
-    problems: Sequence[Problem]  # that may hide an operator
-    doubts: Sequence[Problem]  # because of which an operator was selected
+class Impact:
+    """What one change does to a repository."""
+
+    def __init__(self, repository: Repository, changes: Changes) -> None:
+        self._repository = repository
+        self._tracer = Tracer(repository, changes)
+        self._starts = [Node(Kind.CHANGE, file) for file in sorted(set(self._with_files_below(changes.files)))]
+        self._reach = Reach(self._starts, self._tracer.steps_from)
+        self._needed: dict[Operator, Reason] = {}
+        self._unknown_needs: list[Problem] = []
+        nodes = sorted(self._tracer.operators, key=lambda node: (node.path, node.name))
+        self.operators = [self._summarise(node) for node in nodes]
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What may hide an operator."""
+        return self._tracer.includes.problems + self._unknown_needs
+
+    @property
+    def doubts(self) -> list[Problem]:
+        """What could not be decided, so that an operator was selected to be safe."""
+        return sorted(self._tracer.doubts)
+
+    def files_without_effect(self) -> list[str]:
+        """The changed files that are no documentation, and yet select nothing."""
+        effective = self._reach.starts_reaching(self._tracer.operators)
+        idle = [start.path for start in self._starts if start not in effective]
+        return [file for file in idle if not self._tracer.is_documentation(file)]
+
+    def reasons(self, operator: Operator) -> list[Reason]:
+        """One for each changed file that reaches the operator, and one if others need it."""
+        reasons = []
+        node = Node(Kind.OPERATOR, operator.path, operator.name)
+        if node in self._tracer.operators:
+            for start, words in self._reach.explain(node).items():
+                reasons.append(Reason(start.path, words or self._as_own_file(start.path)))
+        if operator in self._needed:
+            reasons.append(self._needed[operator])
+        return sorted(reasons)
+
+    def with_dependencies(self, selected: Sequence[Affected]) -> list[Affected]:
+        """The selected operators, and those that they need in order to compile."""
+        found = {affected.operator: affected for affected in selected}
+        dependencies = self._tracer.dependencies
+        for need in dependencies.needs_of(affected.operator.directory for affected in selected):
+            for operator in self._repository.owners_of(need.directory):
+                if operator not in found:
+                    found[operator] = Affected(operator, operator.socs, (), is_wholly_affected=False)
+                    self._needed[operator] = Reason(need.cmake_file, f"{need.needed_by} needs it to compile")
+        for operator in found:
+            if doubt := dependencies.in_doubt.get(operator.directory):
+                self._unknown_needs.append(doubt)
+        return sorted(found.values(), key=lambda affected: (affected.operator.path, affected.operator.name))
+
+    def category_modules(self, selected: Sequence[Affected]) -> set[str]:
+        """The names, such as matmul.common, of the shared modules that these operators need."""
+        dependencies = self._tracer.dependencies
+        return {name for affected in selected for name in dependencies.modules_needed_by(affected.operator.directory)}
+
+    def _with_files_below(self, paths: Iterable[str]) -> Iterator[str]:
+        """A directory stands for the files below it. A submodule stands for itself."""
+        for written in paths:
+            path = written.removesuffix("/")
+            if self._repository.tree.is_directory(path) and not self._tracer.submodules.is_submodule(path):
+                yield from list(self._repository.layout.files(path)) or [path]
+                yield from self._tracer.submodules.below(path)
+            else:
+                yield path
+
+    def _summarise(self, node: Node) -> Affected:
+        operator = self._tracer.operators[node]
+        sources = self._reach.sources_of(node)
+        own_files = [source for source in sources if source.kind is Kind.FILE]
+        socs = self._socs_of_own_files(operator, own_files)
+        others = set(sources).difference(own_files)
+        for source in others:
+            socs |= operator.socs - source.spared_socs
+        return Affected(operator, socs or operator.socs, sorted(file.path for file in own_files), bool(others))
+
+    def _socs_of_own_files(self, operator: Operator, files: Sequence[Node]) -> frozenset[str]:
+        tests = [file for file in files if is_test_or_example(file.path)]
+        code = [file for file in files if not is_test_or_example(file.path)]
+        socs: frozenset[str] = frozenset()
+        for file in code:
+            socs |= socs_served(self._repository, operator, file.path)
+            if socs == operator.socs:
+                return socs
+        # A test that is reached only along with tiling code runs where that code does.
+        if tests and self._reach.starts_reaching(tests) - self._reach.starts_reaching(code):
+            return operator.socs
+        return socs
+
+    def _as_own_file(self, file: str) -> str:
+        if self._repository.tree.has_entry(file):
+            return "its own file"
+        return "its own file, now gone"
 
 
 def find_affected(repository: Repository, changes: Changes) -> Impact:
-    tracer = Tracer(repository, changes)
-    hits: dict[tuple[str, str], dict[str, list[Hit]]] = {}
-    without_effect = []
-    for file in repository.runner.track(sorted(set(_expanded(repository, changes.files))), "Following changes"):
-        found = list(tracer.hits(file))
-        for hit in found:
-            hits.setdefault((hit.operator.path, hit.operator.name), {}).setdefault(file, []).append(hit)
-        if not found and not tracer.is_documentation(file):
-            without_effect.append(file)
-    operators = [_summed_up(repository, hits[each]) for each in sorted(hits)]
-    return Impact(operators, without_effect, tracer.graph.problems, sorted(tracer.doubts))
-
-
-def _expanded(repository: Repository, paths: Iterable[str]) -> Iterator[str]:
-    """A directory stands for the files below it, if it has any."""
-    for path in (each.removesuffix("/") for each in paths):
-        below = list(repository.layout.files(path)) if repository.tree.is_directory(path) else []
-        yield from below or [path]
-
-
-def _summed_up(repository: Repository, hits_by_file: dict[str, list[Hit]]) -> Affected:
-    every = [hit for hits in hits_by_file.values() for hit in hits]
-    operator = every[0].operator
-    is_whole = any(hit.own_file is None for hit in every)
-    socs = set(operator.socs if is_whole else ())
-    for hits in hits_by_file.values():
-        files = [hit.own_file for hit in hits if hit.own_file]
-        # A test that includes tiling code runs where that code does.
-        for file in [each for each in files if TESTS_AND_EXAMPLES.isdisjoint(each.split("/"))] or files:
-            if socs != operator.socs:  # else there is no need to read its CMake
-                socs |= socs_served(repository, operator, file)
-    reasons = [Reason(file, hits[0].why) for file, hits in hits_by_file.items()]
-    own_files = sorted({hit.own_file for hit in every if hit.own_file})
-    return Affected(operator, frozenset(socs), reasons, own_files, is_whole)
+    return Impact(repository, changes)

@@ -1,94 +1,120 @@
-"""Who includes a file. Every source is glanced at once; only those that name the file are looked at closely."""
+"""Finds the files that include a file.
+
+Every source is searched quickly for the names that it mentions. Only the sources that
+mention the file's name are then read with care.
+"""
 
 import os
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
 
 from opscan import limits
 from opscan.cpp.text.includes import included_names, mentioned_names
 from opscan.facts import Problem
+from opscan.planning.cmake_needs import CMakeNeeds
 from opscan.planning.include_search import IncludeSearch
+from opscan.repo import Repository
 from opscan.repo.ownership import Ownership
-from opscan.repo.repository import Repository
 from opscan.tree import Unreadable, suffixes
 
 _SOURCE_BYTES = 16 * limits.FILE_BYTES  # generated tables are large, and only their directives are read
 _FILES_PER_JOB = 32
+_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class IncludeGraph:
-    def __init__(self, repository: Repository, ownership: Ownership) -> None:
-        self._repository, self._ownership = repository, ownership
+    def __init__(self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds) -> None:
+        self._repository = repository
+        self._tree = repository.tree
+        self._search = IncludeSearch(repository, ownership, cmake)
         self._includers: dict[str, list[str]] = {}
-        self._included: dict[str, list[str]] = {}
+        self._names: dict[str, dict[str, list[str]]] = {}
         self.problems: list[Problem] = []  # sources whose includes could not be read
 
-    @cached_property
-    def files(self) -> dict[str, None]:
-        layout = self._repository.layout
-        return dict.fromkeys(each for each in layout.all_files() if not layout.is_configured_out(each))
-
     def includers(self, file: str) -> list[str]:
-        """The files that include it directly. It need not exist any more."""
+        """The files that include it directly, or that are links to it. It need not exist."""
         if file not in self._includers:
             base = os.path.basename(file)
-            self._includers[file] = [
-                each
-                for each in self._mentions.get(os.fsencode(base), ())
-                if any(
-                    os.path.basename(name) == base and self._search.can_mean(each, name, file)
-                    for name in self._names_in(each)
-                )
-            ] + self._links.get(file, [])
+            found = []
+            for source in self._mentions.get(os.fsencode(base), ()):
+                names = self._names_in(source).get(base, ())
+                if any(self._search.can_mean(source, name, file) for name in names):
+                    found.append(source)
+            self._includers[file] = found + self._links.get(file, [])
         return self._includers[file]
 
-    @cached_property
-    def _search(self) -> IncludeSearch:
-        return IncludeSearch(self._repository, self._ownership, self.files)
+    def includes(self) -> Iterator[tuple[str, str]]:
+        """Each source with each name that it includes. This reads every source with care."""
+        for source in sorted({source for sources in self._mentions.values() for source in sources}):
+            for names in self._names_in(source).values():
+                for name in names:
+                    yield source, name
+
+    def is_found(self, includer: str, name: str) -> bool:
+        return self._search.is_found(includer, name)
+
+    @property
+    def _files(self) -> dict[str, None]:
+        return self._repository.scanner.header_search.files
 
     @cached_property
     def _links(self) -> dict[str, list[str]]:
-        """A change to a file also changes every link to it."""
-        tree, links = self._repository.tree, dict[str, list[str]]()
-        for link in list(self._repository.layout.links):
-            for file in [link] if link in self.files else self._repository.layout.files(link):
-                links.setdefault(tree.resolve(file), []).append(file)
+        """The symbolic links to each file. Those in a linked directory count too."""
+        files = self._files  # listing them is what finds the links
+        layout = self._repository.layout
+        links: dict[str, list[str]] = {}
+        for link in list(layout.links):
+            for file in [link] if link in files else layout.files(link):
+                links.setdefault(self._tree.resolve(file), []).append(file)
         return links
 
     @cached_property
     def _mentions(self) -> dict[bytes, list[str]]:
         """The sources that may include a file, by the last part of its name."""
+        sources = []
+        others: dict[bytes, list[str]] = {}
+        for file in self._files:
+            if file.endswith(suffixes.CODE):
+                sources.append(file)
+            else:
+                others.setdefault(os.fsencode(file.rpartition("/")[2]), []).append(file)
         mentions: dict[bytes, list[str]] = {}
-        unread = [each for each in self.files if not each.endswith(suffixes.CODE)]
-        sources = [each for each in self.files if each.endswith(suffixes.CODE)]
         while sources:
-            jobs = [sources[start : start + _FILES_PER_JOB] for start in range(0, len(sources), _FILES_PER_JOB)]
-            glances = self._repository.runner.map(lambda job: [*map(self._glance, job)], jobs, "Reading includes")
-            for file, names in zip(sources, chain.from_iterable(glances), strict=True):
-                if isinstance(names, Problem):
-                    self.problems.append(names)
-                    continue
-                for name in names.splitlines():
-                    mentions.setdefault(name, []).append(file)
-            # A file of any other kind is a source too, if something includes it.
-            sources = [each for each in unread if os.fsencode(each.rpartition("/")[2]) in mentions]
-            unread = sorted(set(unread) - set(sources)) if sources else []
+            glanced = self._glance_at_all(sources)
+            sources = []
+            for source, name in glanced:
+                mentions.setdefault(name, []).append(source)
+                # A file of any other kind is a source too, once something includes it.
+                sources += others.pop(name, ())
         return mentions
 
-    def _glance(self, file: str) -> bytes | Problem:
-        """The last part of each name that the file may include, one a line."""
-        try:
-            content = self._repository.tree.read(file, _SOURCE_BYTES)
-        except Unreadable as error:
-            is_dangling = not self._repository.tree.exists(file)
-            return b"" if is_dangling else Problem(file, 1, f"{error}, so its includes are not known")
-        if file.endswith(suffixes.CODE) and content.startswith((b"\xff\xfe", b"\xfe\xff")):
-            return Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
-        names = mentioned_names(content)
-        return b"\n".join({each.replace(b"\\", b"/").rpartition(b"/")[2].strip() for each in names})
+    def _glance_at_all(self, sources: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        jobs = [sources[start : start + _FILES_PER_JOB] for start in range(0, len(sources), _FILES_PER_JOB)]
+        results = self._repository.runner.map(lambda job: list(map(self._glance, job)), jobs, "Reading includes")
+        for job, glances in zip(jobs, results, strict=True):
+            for source, glance in zip(job, glances, strict=True):
+                if isinstance(glance, Problem):
+                    self.problems.append(glance)
+                else:
+                    yield from ((source, name) for name in glance.splitlines())
 
-    def _names_in(self, file: str) -> list[str]:
-        if file not in self._included:
-            content = self._repository.tree.read(file, _SOURCE_BYTES)
-            self._included[file] = sorted(included_names(content))
-        return self._included[file]
+    def _glance(self, file: str) -> bytes | Problem:
+        """The last part of each name that the file may include, one on each line."""
+        try:
+            content = self._tree.read(file, _SOURCE_BYTES)
+        except Unreadable as error:
+            if not self._tree.exists(file):
+                return b""  # a broken link includes nothing
+            return Problem(file, 1, f"{error}, so its includes are not known")
+        if file.endswith(suffixes.CODE) and content.startswith(_UTF_16_MARKS):
+            return Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
+        last_parts = {name.replace(b"\\", b"/").rpartition(b"/")[2].strip() for name in mentioned_names(content)}
+        return b"\n".join(sorted(last_parts))
+
+    def _names_in(self, file: str) -> dict[str, list[str]]:
+        """The names that a file includes, by their last part."""
+        if file not in self._names:
+            by_last_part = self._names[file] = {}
+            for name in sorted(included_names(self._tree.read(file, _SOURCE_BYTES))):
+                by_last_part.setdefault(os.path.basename(name), []).append(name)
+        return self._names[file]

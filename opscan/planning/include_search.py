@@ -1,104 +1,117 @@
-"""Whether an `#include` can mean a certain file. The build's include path is not known, so doubt says yes."""
+"""Decides whether an `#include` can mean a certain file. In doubt, it can."""
 
 import os
 import re
-from collections.abc import Collection, Iterator
 
-from opscan.cpp.opdef import sdk
-from opscan.planning.dependents import cmake_texts
-from opscan.repo.layout import HOST_DIR, KERNEL_DIR, is_experimental
+from opscan.cpp.scanner import is_sdk_header
+from opscan.cpp.text.header_search import Place
+from opscan.planning.cmake_needs import CMakeNeeds
+from opscan.repo import KERNEL_DIR, Repository, is_experimental
 from opscan.repo.ownership import Ownership
-from opscan.repo.repository import Repository
-from opscan.tree.paths import is_within, join
+from opscan.tree.paths import is_within, join, parent
 
-_LEADING_DOTS = re.compile(r"^(?:\.\.?/)+")
-_AFTER_SLASH = re.compile(r"/([\w.-]+)")
-_APART = frozenset({"tests", "examples", "scripts", "docs"})  # on the include path of their own kind only
+_LEADING_DOTS = re.compile(r"^(?:\.\./)+")
 
 
 class IncludeSearch:
-    def __init__(self, repository: Repository, ownership: Ownership, files: Collection[str]) -> None:
-        self._repository, self._ownership, self._files = repository, ownership, files
-        self._listings: dict[str, list[str]] = {}
-        self._cmake_paths: dict[str, set[str]] = {}
-        self._by_name: dict[str, list[str]] = {}
-        for each in repository.directories():
-            self._by_name.setdefault(each.name, []).append(each.path)
+    """Adds what the build does to the scanner's search: it copies kernels, and CMake adds directories."""
+
+    def __init__(self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds) -> None:
+        self._search = repository.scanner.header_search
+        self._ownership = ownership
+        self._cmake = cmake
+        self._operators_by_name: dict[str, list[str]] = {}
+        for directory in repository.directories():
+            self._operators_by_name.setdefault(directory.name, []).append(directory.path)
 
     def can_mean(self, includer: str, name: str, target: str) -> bool:
         """The target counts as present even if it was deleted."""
+        place = self._search.place(includer, name, target)
+        if place is Place.BESIDE:
+            return True
+        if self._search.beside(includer, name):
+            return False
+        copies = self._in_copied_kernels(includer, name)
+        if target in copies or target == name or place in (Place.OWN, Place.CONFIGURED):
+            return True
+        if place is None and _may_be_copy(includer, name, target):
+            place = self._place_of_copy(includer, name, target)
+        if place in (None, Place.APART):
+            return False
         operator = self._operator_of(includer)
-        for candidates in self._exact_places(includer, operator, name):
-            if target in candidates:
-                return True
-            if any(each in self._files for each in candidates):
-                return False
-        return self._is_on_some_path(includer, operator, name, target)
+        if self._is_found_for_certain(includer, name, copies):
+            return False
+        if operator is not None and is_within(target, operator) and operator != ".":
+            return True
+        if operator is not None and self._has_own_file(operator, includer, name, target):
+            return False
+        return place is not Place.FOREIGN or self._may_use_foreign(includer, operator, target)
+
+    def is_found(self, includer: str, name: str) -> bool:
+        """Whether any file of the repository is a likely meaning of the name."""
+        if any(path in self._search.files for path in self._in_copied_kernels(includer, name)):
+            return True
+        return any(found.place <= Place.SHARED for found in self._search.candidates(includer, name))
 
     def _operator_of(self, path: str) -> str | None:
-        directory = self._ownership.holder(path)
-        return directory.path if directory else None
+        if directory := self._ownership.holder(path):
+            return directory.path
+        return None
 
-    def _exact_places(self, includer: str, operator: str | None, name: str) -> Iterator[list[str]]:
-        """Sets of paths, in the order of the search. The order within a set is not known."""
-        here = os.path.dirname(includer)
-        yield [os.path.normpath(os.path.join(here, name))]
-        starts = ["", *self._repository.config.include_dirs]
-        starts += [join(operator, HOST_DIR), join(operator, KERNEL_DIR), operator] if operator else []
-        places = [os.path.normpath(os.path.join(start, name)) for start in starts]
-        kernel = join(operator or ".", KERNEL_DIR)
-        if operator and is_within(here, kernel):
-            for start in {here.removeprefix(kernel), ""}:
-                places += self._unflattened(os.path.normpath(f"{os.path.basename(operator)}{start}/{name}"), operator)
-        yield places
-
-    def _unflattened(self, path: str, operator: str) -> list[str]:
-        """The build copies each op_kernel/ to a directory that is named after its operator."""
-        name, _, rest = path.partition("/")
-        namesakes = [operator] if name == os.path.basename(operator) else self._by_name.get(name, [])
-        # An experimental build may take either namesake; a built-in one takes its own tree's.
-        visible = [each for each in namesakes if is_experimental(operator) or not is_experimental(each)] or namesakes
-        return [f"{each}/{KERNEL_DIR}/{rest}" for each in visible]
-
-    def _is_on_some_path(self, includer: str, operator: str | None, name: str, target: str) -> bool:
-        """Through an include directory that only the build knows, or a copy that it makes."""
-        tail = _LEADING_DOTS.sub("", os.path.normpath(name))
-        may_be_copy = f"/{KERNEL_DIR}/" in includer and not sdk.may_provide(name)
-        if not (f"/{target}".endswith(f"/{tail}") or (may_be_copy and _is_copy_of(tail, target))):
-            return False
-        if _APART.intersection(target.split("/")) - set(includer.split("/")):
-            return False
-        owner = self._operator_of(target)
-        if owner == operator:
+    def _is_found_for_certain(self, includer: str, name: str, copies: list[str]) -> bool:
+        if any(path in self._search.files for path in (name, *copies)):
             return True
-        if operator and any(each.endswith(f"/{tail}") for each in self._own_files(operator)):
+        return any(found.place <= Place.CONFIGURED for found in self._search.nearby(includer, name))
+
+    def _has_own_file(self, operator: str, includer: str, name: str, target: str) -> bool:
+        """Whether the operator has a file that fits the name, which then hides a target elsewhere."""
+        if self._operator_of(target) == operator:
             return False
-        if owner is None:
-            return True
-        if is_experimental(owner) and not is_experimental(includer):
+        candidates = self._search.candidates(includer, name)
+        return any(found.place <= Place.SHARED and self._operator_of(found.path) == operator for found in candidates)
+
+    def _may_use_foreign(self, includer: str, operator: str | None, target: str) -> bool:
+        """A header of another operator is on the include path only if the CMake says so."""
+        if operator is None or (is_experimental(target) and not is_experimental(includer)):
             return False
-        owner_name = os.path.basename(owner)
-        if owner_name in tail.split("/")[:-1] or ("/" not in tail and tail.startswith(f"{owner_name}_")):
-            return True
-        return operator is not None and (
-            self._repository.cmake_of(operator).depends_on(owner) or owner_name in self._directories_in_cmake(operator)
-        )
+        owner = self._operator_of(target) or parent(target)
+        return self._cmake.declares(operator, owner) or self._cmake.names_anything_in(operator, owner)
 
-    def _directories_in_cmake(self, operator: str) -> set[str]:
-        """The parts of each path that its CMake spells out; any may be an include directory."""
-        if operator not in self._cmake_paths:
-            texts = cmake_texts(self._repository, operator).values()
-            self._cmake_paths[operator] = {part for text in texts for part in _AFTER_SLASH.findall(text or "")}
-        return self._cmake_paths[operator]
+    def _in_copied_kernels(self, includer: str, name: str) -> list[str]:
+        """The build copies each op_kernel/ into one directory, under the name of its operator."""
+        operator = self._operator_of(includer)
+        if operator is None or not is_within(includer, join(operator, KERNEL_DIR)):
+            return []
+        own_name = os.path.basename(operator)
+        below_kernel = parent(includer).removeprefix(join(operator, KERNEL_DIR))
+        originals = []
+        for start in {own_name + below_kernel, own_name}:
+            copy_name, _, rest = os.path.normpath(f"{start}/{name}").partition("/")
+            owners = [operator] if copy_name == own_name else self._visible_from(operator, copy_name)
+            originals += [f"{owner}/{KERNEL_DIR}/{rest}" for owner in owners]
+        return originals
 
-    def _own_files(self, operator: str) -> list[str]:
-        if operator not in self._listings:
-            self._listings[operator] = list(self._repository.layout.files(operator, _APART))
-        return self._listings[operator]
+    def _visible_from(self, operator: str, name: str) -> list[str]:
+        """An experimental build may take either operator of a name. A built-in one prefers its own tree's."""
+        paths = self._operators_by_name.get(name, [])
+        if is_experimental(operator):
+            return paths
+        return [path for path in paths if not is_experimental(path)] or paths
+
+    def _place_of_copy(self, includer: str, name: str, target: str) -> Place | None:
+        """The place that the target would have if the name spelled its op_kernel/ out."""
+        above, _, below = target.partition(f"/{KERNEL_DIR}/")
+        if name.endswith(f"{os.path.basename(above)}/{below}"):
+            return self._search.place(includer, f"{os.path.basename(above)}/{KERNEL_DIR}/{below}", target)
+        return self._search.place(includer, below, target)
 
 
-def _is_copy_of(name: str, target: str) -> bool:
-    """Whether the name fits the target once its op_kernel/ is flattened. Shared kernel code may get any directory."""
-    above, found, below = target.partition(f"/{KERNEL_DIR}/")
-    is_shared = "common" in above.split("/")
-    return bool(found) and (f"/{above}/{below}".endswith(f"/{name}") or (is_shared and name.endswith(f"/{below}")))
+def _may_be_copy(includer: str, name: str, target: str) -> bool:
+    """Whether a kernel's include fits the target without its op_kernel/. Shared code may be copied anywhere."""
+    above, is_kernel, below = target.partition(f"/{KERNEL_DIR}/")
+    if not is_kernel or f"/{KERNEL_DIR}/" not in includer or is_sdk_header(name):
+        return False
+    ending = _LEADING_DOTS.sub("", os.path.normpath(name))
+    if f"/{above}/{below}".endswith(f"/{ending}"):
+        return True
+    return "common" in above.split("/") and ending.endswith(f"/{below}")

@@ -1,18 +1,20 @@
-"""The jobs of a CI matrix: for each SoC, shards of about equal cost."""
+"""Plans the jobs of a CI matrix: for each SoC, shards of about equal cost."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.planning.balance import balance
 from opscan.planning.timings import Timings
+from opscan.repo import Operator, Repository
 from opscan.repo.kernel_configs import Malformed, binary_config_path, read_binary_config
-from opscan.repo.operator import Operator
-from opscan.repo.repository import Repository
-from opscan.tree import Tree
 
 MOST_JOBS = 256  # GitHub's limit
+
+# For each SoC, the names that the build takes, each with the operators that it stands for.
+Work = Mapping[str, Mapping[str, Sequence[Operator]]]
+_Figures = dict[str, float | None]  # by name; None if there is no figure
 
 
 class Job(NamedTuple):
@@ -25,49 +27,82 @@ class Job(NamedTuple):
 
 class Matrix(NamedTuple):
     jobs: Sequence[Job]
-    ignored: Sequence[Problem]  # configs that gave no cost; they can only make shards less even
-    untimed_socs: Sequence[str]
+    warnings: Sequence[Problem]  # about configs that gave no cost, which only makes shards less even
+    untimed_socs: Sequence[str]  # for which the timings have no figure
 
 
-def plan_matrix(
-    repository: Repository,
-    covered: Iterable[tuple[Operator, frozenset[str]]],
-    socs: Sequence[str],
-    shards: int,
-    timings: Timings | None,
-) -> Matrix:
-    """`covered` pairs each operator with the SoCs that need it; without `socs`, all of those get jobs."""
-    by_soc: dict[str, dict[str, Operator]] = {}
-    for operator, needed in covered:
-        for soc in needed.intersection(socs) if socs else needed:
-            by_soc.setdefault(soc, {}).setdefault(operator.build_name, operator)
-    if (count := sum(min(shards, len(each)) for each in by_soc.values())) > MOST_JOBS:
+def plan_matrix(repository: Repository, work: Work, shards: int, timings: Timings | None) -> Matrix:
+    count = sum(min(shards, len(names)) for names in work.values())
+    if count > MOST_JOBS:
         raise OpscanError(f"this matrix has {count} jobs, and GitHub allows {MOST_JOBS}; lower --shards, or name SoCs")
 
-    figures = {soc: {name: timings.seconds(name, soc) if timings else None for name in by_soc[soc]} for soc in by_soc}
-    untimed = sorted(soc for soc in by_soc if all(each is None for each in figures[soc].values()))
-    wanted = [(soc, name) for soc in untimed for name in by_soc[soc]]
-    files = [binary_config_path(by_soc[soc][name].directory, name, soc) for soc, name in wanted]
-    counted = repository.runner.map(lambda file: _binaries(repository.tree, file), files, "Counting kernels")
-    for (soc, name), found in zip(wanted, counted, strict=True):
-        figures[soc][name] = None if isinstance(found, Problem) else found
-
+    seconds = _seconds(work, timings)
+    untimed = {soc: names for soc, names in work.items() if soc not in seconds}
+    binaries, warnings = _binaries(repository, untimed)
     jobs = []
-    for soc in sorted(by_soc):
-        costs, unit = _with_mean(figures[soc]), "kernel binaries" if soc in untimed else "seconds"
-        for number, names in enumerate(balance(costs, shards), 1):
-            jobs.append(Job(soc, number, names, sum(costs[each] for each in names), unit))
-    return Matrix(jobs, [each for each in counted if isinstance(each, Problem)], untimed if timings else ())
+    for soc in sorted(work):
+        if soc in seconds:
+            jobs += _jobs(soc, seconds[soc], "seconds", shards)
+        else:
+            jobs += _jobs(soc, binaries[soc], "kernel binaries", shards)
+    return Matrix(jobs, warnings, sorted(untimed) if timings else ())
 
 
-def _binaries(tree: Tree, file: str) -> int | Problem | None:
+def _jobs(soc: str, figures: _Figures, unit: str, shards: int) -> list[Job]:
+    costs = _with_mean(figures)
+    jobs = []
+    for number, names in enumerate(balance(costs, shards), 1):
+        jobs.append(Job(soc, number, names, sum(costs[name] for name in names), unit))
+    return jobs
+
+
+def _with_mean(figures: _Figures) -> dict[str, float]:
+    """A name with no figure costs the mean of the others."""
+    known = {name: figure for name, figure in figures.items() if figure is not None}
+    mean = sum(known.values()) / len(known) if known else 1
+    return {name: known.get(name, mean) for name in figures}
+
+
+def _seconds(work: Work, timings: Timings | None) -> dict[str, _Figures]:
+    """Only for the SoCs on which at least one name has a time."""
+    if timings is None:
+        return {}
+    by_soc = {}
+    for soc, names in work.items():
+        figures = {name: timings.seconds(name, soc) for name in names}
+        if any(figure is not None for figure in figures.values()):
+            by_soc[soc] = figures
+    return by_soc
+
+
+def _binaries(repository: Repository, work: Work) -> tuple[dict[str, _Figures], list[Problem]]:
+    configs = []
+    by_soc: dict[str, _Figures] = {}
+    for soc, names in work.items():
+        by_soc[soc] = dict.fromkeys(names)
+        for name, operators in names.items():
+            files = {_config_of(operator, soc) for operator in operators}
+            configs += [(soc, name, file) for file in sorted(files)]
+
+    files_to_count = [file for _, _, file in configs]
+    counts = repository.runner.map(lambda file: _count(repository, file), files_to_count, "Counting kernels")
+    warnings = []
+    for (soc, name, _), count in zip(configs, counts, strict=True):
+        if isinstance(count, Problem):
+            warnings.append(count)
+        elif count is not None:
+            by_soc[soc][name] = (by_soc[soc][name] or 0) + count
+    return by_soc, warnings
+
+
+def _config_of(operator: Operator, soc: str) -> str:
+    return binary_config_path(operator.directory, operator.name, soc)
+
+
+def _count(repository: Repository, file: str) -> int | Problem | None:
+    if not repository.tree.exists(file):
+        return None
     try:
-        return read_binary_config(tree, file).binaries if tree.exists(file) else None
+        return read_binary_config(repository.tree, file).binaries
     except Malformed as error:
         return error.problem._replace(message=f"{error.problem.message}; its operator costs the mean")
-
-
-def _with_mean(figures: Mapping[str, float | None]) -> dict[str, float]:
-    known = [each for each in figures.values() if each is not None]
-    mean = sum(known) / len(known) if known else 1
-    return {name: mean if figure is None else figure for name, figure in figures.items()}

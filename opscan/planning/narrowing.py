@@ -1,8 +1,13 @@
 """Tells which SoCs a file of an operator is built for."""
 
 from opscan.repo import Operator, Repository
-from opscan.repo.kernel_configs import config_dir
 from opscan.repo.tiling import Tiling
+
+_TESTS_AND_EXAMPLES = frozenset({"tests", "examples"})
+
+
+def is_test_or_example(path: str) -> bool:
+    return not _TESTS_AND_EXAMPLES.isdisjoint(path.split("/"))
 
 
 def socs_served(repository: Repository, operator: Operator, file: str) -> frozenset[str]:
@@ -10,7 +15,9 @@ def socs_served(repository: Repository, operator: Operator, file: str) -> frozen
 
     The answer is for the file itself. Ask again for each file that includes it.
     """
-    configs = config_dir(operator.directory) + "/"
+    if not file.startswith(operator.host_dir + "/") or not repository.builds.of(file).is_recognised:
+        return operator.socs
+    configs = f"{operator.host_dir}/config/"
     if file.startswith(configs):
         soc = file.removeprefix(configs).partition("/")[0]
         return (operator.socs & {soc}) or operator.socs

@@ -1,71 +1,92 @@
-"""Seconds of build time by operator, from a build log or from CSV."""
+"""Reads the seconds that each operator takes to build, from a build log or from a table."""
 
-import csv
 import re
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.facts import Problem
-from opscan.repo.repository import Repository
+from opscan.planning.timing_table import BadRow, Timing, read_table, to_seconds
+from opscan.repo import Operator, Repository
 from opscan.tree.local import read_input
 
+_LOG_MARK = "--exe_time="
 _LOG_FIELD = re.compile(r"""--(main_func|soc_version|exe_time)=["']?([\w.+-]+)""")
-_KERNEL_SUFFIX = "_apt"  # of an operator's second kernel entry
+_SECOND_KERNEL = "_apt"  # ends the name of an operator's second kernel entry
+_FORMS = "lines with --main_func= and --exe_time=, or a table of operators and seconds"
 
 
 class Timings(NamedTuple):
-    by_soc: dict[str | None, dict[str, float]]  # None: for every SoC
-    ignored: list[Problem]
+    by_soc: dict[str | None, dict[str, float]]  # by the build's names; the key None is for every SoC
+    warnings: list[Problem]  # about the lines that were left out
 
     def seconds(self, name: str, soc: str) -> float | None:
-        for figures in (self.by_soc.get(soc, {}), self.by_soc.get(None, {})):
-            if found := [figures[each] for each in (name, name + _KERNEL_SUFFIX) if each in figures]:
-                return sum(found)
+        for key in (soc, None):
+            if name in self.by_soc.get(key, {}):
+                return self.by_soc[key][name]
         return None
 
 
 def read_timings(path: str, repository: Repository, experimental: bool) -> Timings:
-    # A log holds whatever its compilers printed; the fields that count are ASCII.
+    # A log holds whatever its compilers printed. The fields that count are ASCII.
     lines = read_input(path, "the timings file", errors="replace").split("\n")
-    is_log = any("--exe_time=" in line for line in lines)
-    timings, socs = Timings({}, []), dict[str, str | None]({"": None})
-    for number, line in enumerate(lines, 1):
-        if ("--exe_time=" not in line) if is_log else (not line.strip() or line.lstrip().startswith("#")):
+
+    @cache
+    def operators_named(name: str) -> list[Operator]:
+        return _look_up(repository, name, experimental)
+
+    if any(_LOG_MARK in line for line in lines):
+        rows = list(_read_log(lines))
+    else:
+        rows = list(read_table(lines, lambda cell: bool(operators_named(cell))))
+    if not any(isinstance(row, Timing) for row in rows):
+        cause = "".join(f" (line {row.line}: {row.reason})" for row in rows[:1] if isinstance(row, BadRow))
+        raise OpscanError(f"the timings file {path} has no usable line{cause}; it needs {_FORMS}")
+
+    timings = Timings({}, [])
+    first_lines: dict[str, int] = {}  # by reason, since a log repeats a name for each kernel binary
+    for row in rows:
+        if isinstance(row, BadRow):
+            timings.warnings.append(Problem(path, row.line, f"{row.reason}; the line is left out"))
             continue
-        name, device, written = _from_log(line) if is_log else _from_csv(line)
-        if not name or (seconds := _seconds(written)) is None:
-            if is_log or timings.by_soc or timings.ignored or repository.named(name, experimental):  # else a header
-                timings.ignored.append(Problem(path, number, "no operator and seconds on this line; it is left out"))
-            continue
-        if device not in socs:
-            socs[device] = repository.table.find_soc(device) or device
-        figures = timings.by_soc.setdefault(socs[device], {})
-        figures[name] = figures.get(name, 0) + seconds
-    if not timings.by_soc:
-        forms = "lines with --main_func= and --exe_time=, or CSV of op,seconds: in that order, apart by commas or tabs"
-        raise OpscanError(f"the timings file {path} has no usable line; it needs {forms}")
+        operators = operators_named(row.name)
+        names = {repository.builds.name_of(operator) for operator in operators}
+        if not names:
+            first_lines.setdefault(f"{row.name!r} names no operator", row.line)
+        elif len(names) > 1:
+            first_lines.setdefault(f"{row.name!r} names several operators", row.line)
+        elif any(operator.is_experimental == experimental for operator in operators):
+            figures = timings.by_soc.setdefault(_soc_of(row.device, repository), {})
+            (name,) = names
+            figures[name] = figures.get(name, 0) + row.seconds
+    for reason, line in first_lines.items():
+        timings.warnings.append(Problem(path, line, f"{reason}; its time is left out"))
     return timings
 
 
-def _from_log(line: str) -> tuple[str, str, str]:
-    fields = dict(_LOG_FIELD.findall(line))
-    return fields.get("main_func", ""), fields.get("soc_version", ""), fields.get("exe_time", "")
+def _look_up(repository: Repository, name: str, experimental: bool) -> list[Operator]:
+    """One file may time both trees, so a name from the other tree is no mistake."""
+    for tree in (experimental, not experimental):
+        for spelling in dict.fromkeys((name, name.removesuffix(_SECOND_KERNEL), name.lower())):
+            if operators := repository.lookup(spelling, tree):
+                return operators
+    return []
 
 
-def _from_csv(line: str) -> tuple[str, str, str]:
-    line = line.strip()
-    delimiter = next((each for each in line if each in ",\t"), ",")  # a spreadsheet pastes with tabs
-    try:
-        name, *figures = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return "", "", ""
-    # Where a spreadsheet saves with semicolons, 1.400 may be over a thousand, so such a row gives no figure.
-    return name.strip(), "", figures[0] if figures and ";" not in name else ""
-
-
-def _seconds(written: str) -> float | None:
-    try:
-        seconds = float(written.strip().removesuffix("s"))
-    except ValueError:
+def _soc_of(device: str, repository: Repository) -> str | None:
+    if not device:
         return None
-    return seconds if 0 <= seconds < 1e12 else None
+    return repository.table.find_soc(device) or device
+
+
+def _read_log(lines: Sequence[str]) -> Iterator[Timing | BadRow]:
+    for number, line in enumerate(lines, 1):
+        if _LOG_MARK not in line:
+            continue
+        fields = dict(_LOG_FIELD.findall(line))
+        seconds = to_seconds(fields.get("exe_time", ""))
+        if seconds is None or "main_func" not in fields:
+            yield BadRow(number, "no operator and seconds on this line")
+        else:
+            yield Timing(number, fields["main_func"], fields.get("soc_version", ""), seconds)

@@ -1,151 +1,192 @@
-"""Follows one changed file to the operators that it reaches: by includes, by linking, and by CMake."""
+"""The steps by which a change spreads: through includes, calls, CMake and submodules, to operators."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
-from opscan.cmake import CMAKE_FILE
+from opscan.cmake import CMAKE_FILE, is_cmake_file
 from opscan.facts import Problem
 from opscan.planning.changes import Changes
-from opscan.planning.dependents import Dependents
+from opscan.planning.cmake_needs import CMakeNeeds
+from opscan.planning.declarations import Declarations
+from opscan.planning.dependencies import Dependencies
 from opscan.planning.include_graph import IncludeGraph
-from opscan.planning.kernel_options import changed_types
-from opscan.repo.kernel_configs import KERNEL_OPTIONS
-from opscan.repo.layout import HOST_DIR, KERNEL_DIR
-from opscan.repo.operator import Operator, snake_case
+from opscan.planning.kernel_options import operators_with_changed_options
+from opscan.planning.named_files import NamedFiles
+from opscan.planning.narrowing import is_test_or_example, socs_served
+from opscan.planning.submodules import Submodules
+from opscan.repo import Operator, OperatorDir, Repository
+from opscan.repo.marked_lists import MarkedLists
 from opscan.repo.ownership import Ownership
-from opscan.repo.repository import Repository
 from opscan.tree import patterns, suffixes
-from opscan.tree.paths import is_within
+from opscan.tree.paths import is_within, parent
 
-TESTS_AND_EXAMPLES = frozenset({"tests", "examples"})
+_SHARED = "common"
 
 
-class Hit(NamedTuple):
-    operator: Operator
-    why: str
-    own_file: str | None = None
+class Kind(Enum):
+    CHANGE = auto()  # a path that the change names
+    FILE = auto()  # a file that changed, or that includes or calls what changed
+    CALLER = auto()  # an operator's file that declares or calls that operator's changed code
+    MODULE = auto()  # a directory that others can name in DEPENDENCIES
+    DIRECTORY = auto()  # an operator directory whose CMake takes in what changed
+    OPERATOR = auto()
+
+
+class Node(NamedTuple):
+    kind: Kind
+    path: str
+    name: str = ""  # of an operator, since one file may define several
+    spared_socs: frozenset[str] = frozenset()  # for which a module or a directory is sure to stay the same
+
+
+Step = tuple[Node, str]  # where the change goes next, and the words that `--why` prints for it
 
 
 class Tracer:
     def __init__(self, repository: Repository, changes: Changes) -> None:
-        self._repository, self._changes = repository, changes
+        self._repository = repository
+        self._changes = changes
         self._ownership = Ownership(repository)
-        self.graph = IncludeGraph(repository, self._ownership)
-        self._dependents = Dependents(repository)
+        self._declarations = Declarations(repository, self._ownership)
+        self._list_files = MarkedLists(repository).files
+        cmake = CMakeNeeds(repository, self._ownership)
+        self._named_files = NamedFiles(repository, self._ownership, cmake)
+        self.dependencies = Dependencies(repository, self._ownership, cmake)
+        self.includes = IncludeGraph(repository, self._ownership, cmake)
+        self.submodules = Submodules(repository, changes, self.includes)
+        self.operators: dict[Node, Operator] = {}  # those that were reached
         self.doubts: set[Problem] = set()
-        self._shared_headers: dict[str, dict[str, list[str]]] = {}
 
     def is_documentation(self, file: str) -> bool:
         return patterns.matches(file, self._repository.config.ci.documentation)
 
-    def hits(self, file: str) -> Iterator[Hit]:
-        """The nearest first."""
-        if self.is_documentation(file) and not file.endswith(suffixes.CODE):
+    def steps_from(self, nodes: Sequence[Node]) -> Iterator[tuple[Node, Node, str]]:
+        # Asking for all their operators at once lets the scan use several cores.
+        holders = {self._ownership.holder(node.path) for node in nodes if node.kind is Kind.FILE}
+        self._repository.operators_of(sorted(filter(None, holders)))
+        for node in nodes:
+            for target, words in self._steps(node):
+                yield node, target, words
+
+    def _steps(self, node: Node) -> Iterable[Step]:
+        match node.kind:
+            case Kind.CHANGE:
+                return self._from_change(node.path)
+            case Kind.FILE:
+                return self._from_file(node.path)
+            case Kind.CALLER:
+                return self._from_caller(node.path)
+            case Kind.MODULE:
+                return self._from_module(node)
+            case Kind.DIRECTORY:
+                return self._from_directory(node)
+            case Kind.OPERATOR:
+                return ()
+
+    def _from_change(self, path: str) -> Iterator[Step]:
+        if self.is_documentation(path) and not path.endswith(suffixes.CODE):
             return
-        if patterns.matches(file, self._repository.config.ci.build_files):
-            yield from (Hit(each, "every build reads it") for each in self._repository.operators())
-        elif file == KERNEL_OPTIONS:
-            yield from self._through_kernel_options()
-        else:
-            chains = self._chains(file)
-            yield from self._through_files(chains)
-            yield from self._through_dependencies(chains)
-            yield from self._through_parent_cmake(file)
+        repository = self._repository
+        if built := repository.builds.built_with(path):
+            yield from self._operators_in(built, "every build reads it")
+            if len(built) == len(repository.directories()):
+                return
+        if path in self._list_files:
+            yield from self._operators_in(repository.directories(), "it lists what is built for each SoC")
+        if path == repository.builds.of(path).kernel_options:
+            for operator, words in operators_with_changed_options(repository, self._changes, path):
+                yield self._node_of(operator), words
+            return
+        yield Node(Kind.FILE, path), ""
+        for submodule in self.submodules.moved_by(path):
+            yield from self._from_submodule(submodule)
+        if is_cmake_file(path):
+            yield from self._from_cmake_above(path)
 
-    def _chains(self, changed: str) -> dict[str, str]:
-        """Each file that the change reaches, and the shortest way there."""
-        chains, waiting = {changed: ""}, [changed]
-        for file in waiting:
-            for step, reached in (
-                ("implements", self._declarations(file)),
-                ("included by", self.graph.includers(file)),
-            ):
-                for each in reached:
-                    if each not in chains:
-                        chains[each] = _then(chains[file], f"{step} {each}")
-                        waiting.append(each)
-        return chains
+    def _from_submodule(self, submodule: str) -> Iterator[Step]:
+        for file in self._repository.layout.files(submodule):
+            if not self.is_documentation(file):
+                yield Node(Kind.FILE, file), f"a submodule with {file}"
+        for includer, name in self.submodules.includes_of_absent_files(submodule):
+            yield Node(Kind.FILE, includer), f"a submodule that may provide {name}, included by {includer}"
+        for user in self._named_files.users_of_directory(submodule):
+            yield Node(Kind.DIRECTORY, user), f"a submodule that the CMake of {user} names"
 
-    def _declarations(self, file: str) -> list[str]:
-        """Shared code is linked, not included, so it reaches operators through the shared header of its name."""
-        stem, suffix = os.path.splitext(os.path.basename(file))
-        if suffix not in suffixes.HOST_SOURCES or self._ownership.holder(file):
-            return []
-        shared = file.split("/")[:-1]
-        top = "/".join(shared[: shared.index("common") + 1] if "common" in shared else shared) or "."
-        if top not in self._shared_headers:
-            by_stem = self._shared_headers[top] = {}
-            for each in self._repository.layout.files(top):
-                if each.endswith(suffixes.HEADERS) and not self._ownership.holder(each):
-                    by_stem.setdefault(os.path.splitext(os.path.basename(each))[0], []).append(each)
-        return self._shared_headers[top].get(stem, [])
-
-    def _through_files(self, chains: dict[str, str]) -> Iterator[Hit]:
-        files = [each for each in chains if not self.is_documentation(each)]
-        self._repository.operators_of(sorted({each for each in map(self._ownership.holder, files) if each}))
-        for file in files:
-            for operator in self._ownership.of(file):
-                own = "its own file" if self._repository.tree.has_entry(file) else "its own file, now gone"
-                yield Hit(operator, chains[file] or own, file)
-
-    def _through_dependencies(self, chains: dict[str, str]) -> Iterator[Hit]:
-        reached: dict[str, str] = {}
-        for file, chain in chains.items():
-            if file.endswith(suffixes.CODE) and (directory := _built_into(file)):
-                reached.setdefault(directory, _then(chain, f"a source of {directory}"))
-            for borrower in self._dependents.borrowers(file):
-                why = _then(chain, f"named in the CMake of {borrower.path}")
-                yield from (Hit(each, why) for each in self._repository.operators_in(borrower))
-                reached.setdefault(borrower.path, why)
-        waiting = list(reached)
-        for directory in waiting:
-            declaring = [(each, f"in the DEPENDENCIES of {each.path}") for each in self._dependents.of(directory)]
-            if directory == waiting[0]:  # one reason is enough for those in doubt
-                self.doubts.update(self._dependents.in_doubt.values())
-                declaring += [
-                    (each, f"perhaps in the DEPENDENCIES of {each.path}, which {doubt.file}:{doubt.line} computes")
-                    for each, doubt in self._dependents.in_doubt.items()
-                ]
-            for dependent, step in declaring:
-                why = f"{reached[directory]}, {step}"
-                if dependent.path != directory:
-                    yield from (Hit(each, why) for each in self._repository.operators_in(dependent))
-                if dependent.path not in reached:
-                    reached[dependent.path] = why
-                    waiting.append(dependent.path)
-
-    def _through_parent_cmake(self, file: str) -> Iterator[Hit]:
-        directory, name = os.path.split(file)
-        directories = self._repository.directories()
-        if directory and (name == CMAKE_FILE or name.endswith(".cmake")):
-            below = [each for each in directories if each.path.startswith(directory + "/")]
-            yield from (Hit(each, "it builds the operators below it") for each in self._repository.operators_of(below))
+    def _from_cmake_above(self, file: str) -> Iterator[Step]:
+        directory = parent(file)
+        if directory != ".":
+            yield from self._operators_in(self._below(directory), "it builds the operators below it")
         parts = directory.split("/")
-        is_shared = "common" in parts and TESTS_AND_EXAMPLES.isdisjoint(parts)
-        if name == CMAKE_FILE and is_shared and not self._ownership.holder(file):
-            above = "/".join(parts[: parts.index("common")]) or "."
-            served = self._repository.operators_of([each for each in directories if is_within(each.path, above)])
-            yield from (Hit(each, "it builds shared code that the operator may link") for each in served)
+        is_shared = _SHARED in parts and not is_test_or_example(file) and not self._ownership.holder(file)
+        if is_shared and os.path.basename(file) == CMAKE_FILE:
+            served = self._below("/".join(parts[: parts.index(_SHARED)]) or ".")
+            yield from self._operators_in(served, "it builds shared code that the operator may link")
 
-    def _through_kernel_options(self) -> Iterator[Hit]:
-        types = changed_types(self._repository.tree, self._changes)
-        names = {snake_case(each) for each in types or ()}
-        for operator in self._repository.operators():
-            if types is None:
-                yield Hit(operator, "any entry may have changed: the old version cannot be compared")
-            elif types & operator.types or (not operator.types and operator.name in names):
-                yield Hit(operator, "its entry changed")
-            elif types and operator.problems:
-                yield Hit(operator, "its entry may have changed: its definition cannot be read")
+    def _from_file(self, file: str) -> Iterator[Step]:
+        if not self.is_documentation(file):
+            for operator in self._ownership.of(file):
+                yield self._node_of(operator), ""
+        for includer in self.includes.includers(file):
+            yield Node(Kind.FILE, includer), f"included by {includer}"
+        # An operator's own files are selected anyway, and its tiling may be for some SoCs only.
+        kind = Kind.CALLER if self._belongs_to_one_operator(file) else Kind.FILE
+        for header in self._declarations.headers_of(file):
+            yield Node(kind, header), f"implements {header}"
+        if not self.is_documentation(file):
+            yield from self._through_cmake(file)
 
+    def _from_caller(self, file: str) -> Iterator[Step]:
+        holder = self._ownership.holder(file)
+        for includer in self.includes.includers(file):
+            kind = Kind.CALLER if self._ownership.holder(includer) == holder else Kind.FILE
+            yield Node(kind, includer), f"included by {includer}"
+        for header in self._declarations.headers_of(file):
+            yield Node(Kind.CALLER, header), f"implements {header}"
 
-def _then(chain: str, step: str) -> str:
-    return f"{chain}, {step}" if chain else step
+    def _through_cmake(self, file: str) -> Iterator[Step]:
+        for use in self._named_files.uses_of(file):
+            if is_test_or_example(use.cmake_file):
+                yield Node(Kind.FILE, use.cmake_file), f"named in {use.cmake_file}"
+            else:
+                yield Node(Kind.DIRECTORY, use.user), f"named in {use.cmake_file}"
+        module = self.dependencies.module_of(file)
+        if module and (self.dependencies.dependents_of(module) or self.dependencies.in_doubt):
+            yield Node(Kind.MODULE, module, spared_socs=self._spared_socs(file)), f"built into {module}"
 
+    def _from_module(self, module: Node) -> Iterator[Step]:
+        for dependent, words in self.dependencies.dependents_of(module.path).items():
+            yield module._replace(kind=Kind.DIRECTORY, path=dependent), words
+        for dependent, doubt in self.dependencies.in_doubt.items():
+            if dependent != module.path:
+                self.doubts.add(doubt)
+                words = f"perhaps in the DEPENDENCIES of {dependent}, which {doubt.file}:{doubt.line} computes"
+                yield module._replace(kind=Kind.DIRECTORY, path=dependent), words
 
-def _built_into(file: str) -> str | None:
-    """The operator directory of a host or kernel source. It goes by the path, since the operator may be gone."""
-    parts = file.split("/")
-    index = next((index for index, part in enumerate(parts) if part in (HOST_DIR, KERNEL_DIR)), 0)
-    return "/".join(parts[:index]) if index and TESTS_AND_EXAMPLES.isdisjoint(parts) else None
+    def _from_directory(self, directory: Node) -> Iterator[Step]:
+        if holder := self._ownership.holder(directory.path):
+            yield from self._operators_in([holder], "")
+        yield directory._replace(kind=Kind.MODULE), ""
+
+    def _operators_in(self, directories: Sequence[OperatorDir], words: str) -> list[Step]:
+        return [(self._node_of(operator), words) for operator in self._repository.operators_of(directories)]
+
+    def _node_of(self, operator: Operator) -> Node:
+        node = Node(Kind.OPERATOR, operator.path, operator.name)
+        self.operators[node] = operator
+        return node
+
+    def _below(self, directory: str) -> list[OperatorDir]:
+        return [found for found in self._repository.directories() if is_within(parent(found.path), directory)]
+
+    def _belongs_to_one_operator(self, file: str) -> bool:
+        holder = self._ownership.holder(file)
+        return holder is not None and len(self._repository.operators_in(holder)) == 1
+
+    def _spared_socs(self, file: str) -> frozenset[str]:
+        """The SoCs of the file's operator for which the file is not built."""
+        owners = self._ownership.of(file)
+        if len(owners) != 1:
+            return frozenset()
+        return owners[0].socs - socs_served(self._repository, owners[0], file)

@@ -10,50 +10,85 @@ from opscan.planning.comma_list import comma_list
 from opscan.report import plain
 
 if TYPE_CHECKING:
-    from opscan.planning.affected import Affected
+    from opscan.planning.affected import Affected, Impact
     from opscan.planning.matrix import Job
 
-_NAMES_IN_SUMMARY = 200  # for one job; a summary may have 1 MiB
+_NAMES_IN_NOTE = 5
+# A job summary may have 1 MiB.
+_NAMES_FOR_ONE_JOB = 200
+_NAMES_IN_SUMMARY = 10_000
 
 
-def affected_as_json(affected: Sequence[Affected]) -> str:
-    return plain.as_json(
-        operators=[
-            {
-                "name": each.operator.name,
-                "path": each.operator.path,
-                "socs": sorted(each.socs),
-                "reasons": [reason._asdict() for reason in each.reasons],
-            }
-            for each in affected
-        ]
-    )
+def affected_as_json(shown: Sequence[Affected], impact: Impact) -> str:
+    rows = []
+    for affected in shown:
+        operator = affected.operator
+        reasons = [reason._asdict() for reason in impact.reasons(operator)]
+        rows.append({"name": operator.name, "path": operator.path, "socs": sorted(affected.socs), "reasons": reasons})
+    return plain.as_json(operators=rows)
 
 
-def affected_with_reasons(affected: Sequence[Affected]) -> list[str]:
+def affected_with_reasons(shown: Sequence[Affected], impact: Impact) -> list[str]:
     lines = []
-    for each in affected:
-        name = f" ({each.operator.name})" if each.operator.is_flat else ""
-        lines.append(f"{each.operator.path}{name}  {' '.join(sorted(each.socs)) or '(registers no SoC)'}")
-        lines += [f"  {reason.file}: {reason.why}" for reason in each.reasons]
+    for affected in shown:
+        operator = affected.operator
+        title = operator.path
+        if operator.is_flat:
+            title += f" ({operator.name})"
+        socs = " ".join(sorted(affected.socs)) or "(registers no SoC)"
+        lines.append(f"{title}  {socs}")
+        lines += [f"  {reason.file}: {reason.why}" for reason in impact.reasons(operator)]
     return lines
+
+
+def files_without_effect(files: Sequence[str], names_all: bool) -> str:
+    count = _counted(files, "changed file reaches", "changed files reach")
+    return f"note: {count} no operator: {_first_few(files, len(files) if names_all else _NAMES_IN_NOTE)}"
+
+
+def left_in_other_tree(paths: Sequence[str], experimental: bool) -> str:
+    count = _counted(paths, "affected operator is", "affected operators are")
+    advice = "leave out" if experimental else "add"
+    return f"note: {count} in the other tree ({advice} --experimental for that): {_first_few(paths)}"
+
+
+def left_without_job(names: Sequence[str], follows_lists: bool) -> str:
+    count = _counted(names, "affected operator gets", "affected operators get")
+    cause = "that were asked for"
+    if follows_lists:
+        cause = "and their marked lists"
+    return f"note: {count} no job, given the SoCs {cause}: {_first_few(names)}"
 
 
 def matrix_as_json(jobs: Sequence[Job]) -> str:
     """One line of ASCII, so that no name can add a line to a workflow's outputs."""
-    rows = [{"soc": each.soc, "shard": each.shard, "ops": comma_list(each.operators)} for each in jobs]
+    rows = [{"soc": job.soc, "shard": job.shard, "ops": comma_list(job.operators)} for job in jobs]
     return json.dumps({"include": rows})
 
 
 def matrix_as_outputs(jobs: Sequence[Job]) -> str:
-    return f"matrix={matrix_as_json(jobs)}\nempty={'false' if jobs else 'true'}\n"
+    return f"matrix={matrix_as_json(jobs)}\nempty={json.dumps(not jobs)}\n"
 
 
 def matrix_as_markdown(jobs: Sequence[Job]) -> str:
-    def names(job: Job) -> str:
-        shown = job.operators[: min(_NAMES_IN_SUMMARY, 10_000 // len(jobs))]
-        return ", ".join(shown) + (f" and {rest} more" if (rest := len(job.operators) - len(shown)) else "")
-
-    rows = [(each.soc, str(each.shard), f"{each.cost:,.0f} {each.unit}", names(each)) for each in jobs]
-    table = plain.as_markdown(("SoC", "shard", "cost", "operators"), rows) if jobs else "No operator needs a job.\n"
+    table = "No operator needs a job.\n"
+    if jobs:
+        most = min(_NAMES_FOR_ONE_JOB, _NAMES_IN_SUMMARY // len(jobs))
+        rows = [
+            (job.soc, str(job.shard), f"{job.cost:,.0f} {job.unit}", _first_few(job.operators, most)) for job in jobs
+        ]
+        table = plain.as_markdown(("SoC", "shard", "cost", "operators"), rows)
     return f"### Operators by SoC\n\n{table}\n"
+
+
+def _counted(items: Sequence[str], singular: str, plural: str) -> str:
+    if len(items) == 1:
+        return f"1 {singular}"
+    return f"{len(items):,} {plural}"
+
+
+def _first_few(names: Sequence[str], most: int = _NAMES_IN_NOTE) -> str:
+    shown = ", ".join(names[:most])
+    if len(names) > most:
+        return f"{shown} and {len(names) - most} more"
+    return shown

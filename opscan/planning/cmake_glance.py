@@ -1,0 +1,67 @@
+"""Tells without running it that a CMakeLists.txt needs nothing from outside its operator.
+
+That is true of most such files, and a large repository has thousands of them.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+
+from opscan.cmake import Opaque, Project, without_comments
+
+_LOOKS_OUTSIDE = re.compile(
+    r"""
+      \.\. | depend
+    | \#\[                                            # a bracket comment may be left open
+    | _source_dir\} (?<! current_source_dir\} )
+    | \b (?: include | string | get_filename_component | cmake_path | cmake_language ) \s* \(
+    | \b file \s* \( \s* (?: read | strings )
+    """,
+    re.VERBOSE,
+)
+_WORD = re.compile(r"\w+")
+_LOOP_OR_GLOB_VARIABLE = re.compile(r"(?:foreach\s*\(|\bglob\s)\s*(\w+)")
+_VARIABLE_BEFORE_SLASH = re.compile(r"\$\{(?!cmake_current_)(\w+)\}/")
+
+
+class Glance:
+    """All names are compared in lower case."""
+
+    def __init__(self, project: Project, wrappers: Collection[str]) -> None:
+        """`wrappers` are the build's macros that may look outside for their caller."""
+        self._project = project
+        self._wrappers = wrappers
+        self._words: dict[str, set[str] | None] = {}  # by text, since most files are copies of a few
+        self._telling: dict[str, set[str]] = {}
+
+    def stays_inside(self, text: str, parents: Sequence[str]) -> bool:
+        if not text:
+            return False  # perhaps the file cannot be read, which a run reports
+        if text not in self._words:
+            self._words[text] = _words_if_plain(text.lower())
+        words = self._words[text]
+        if words is None or not words.isdisjoint(self._wrappers):
+            return False
+        return all(words.isdisjoint(self._telling_names(above)) for above in parents)
+
+    def _telling_names(self, directory: str) -> set[str]:
+        """The variables and macros of a parent through which an operator can name files or dependencies."""
+        if directory not in self._telling:
+            script = self._project.parent_run(directory)
+            names = set(script.definitions).difference(self._project.definitions)
+            for name, value in script.variables.items():
+                texts = value.patterns if isinstance(value, Opaque) else [word.text for word in value]
+                if any("/" in text or text == "DEPENDENCIES" for text in texts):
+                    names.add(name.lower())
+            self._telling[directory] = names
+        return self._telling[directory]
+
+
+def _words_if_plain(text: str) -> set[str] | None:
+    """The words that may be commands or variables from outside. None if the file itself may look outside."""
+    if _LOOKS_OUTSIDE.search(text):
+        return None
+    code = without_comments(text)
+    own_variables = set(_LOOP_OR_GLOB_VARIABLE.findall(code))
+    if not own_variables.issuperset(_VARIABLE_BEFORE_SLASH.findall(code)):
+        return None
+    return set(_WORD.findall(code)) - own_variables

@@ -1,0 +1,56 @@
+"""Finds the headers through which others call a source file. Such a file is linked, not included."""
+
+import os
+
+from opscan.planning.narrowing import is_test_or_example
+from opscan.repo import KERNEL_DIR, Repository
+from opscan.repo.ownership import Ownership
+from opscan.tree import suffixes
+from opscan.tree.paths import parent
+
+_SHARED = "common"
+
+
+class Declarations:
+    """Takes `x.h` for the header of `x.cpp`."""
+
+    def __init__(self, repository: Repository, ownership: Ownership) -> None:
+        self._layout = repository.layout
+        self._ownership = ownership
+        self._headers: dict[str, dict[str, list[str]]] = {}  # by the directory searched, then by stem
+
+    def headers_of(self, file: str) -> list[str]:
+        if not file.endswith(suffixes.HOST_SOURCES):
+            return []
+        holder = self._ownership.holder(file)
+        if holder and (KERNEL_DIR in file.split("/") or is_test_or_example(file)):
+            return []  # a kernel or a test is a program of its own
+        searched = holder.path if holder else _top_of_shared_code(file)
+        headers = self._headers_below(searched).get(_stem(file), [])
+        headers = [header for header in headers if self._ownership.holder(header) == holder]
+        if not holder:
+            return headers
+        # An operator often gives its kernel's header the name of its API's.
+        return [header for header in headers if KERNEL_DIR not in header.split("/")]
+
+    def _headers_below(self, directory: str) -> dict[str, list[str]]:
+        if directory not in self._headers:
+            by_stem = self._headers[directory] = {}
+            for file in self._layout.files(directory):
+                if file.endswith(suffixes.HEADERS):
+                    by_stem.setdefault(_stem(file), []).append(file)
+        return self._headers[directory]
+
+
+def _top_of_shared_code(file: str) -> str:
+    """The directory that holds both the source and its header, as in `common/src` and `common/inc`."""
+    parts = file.split("/")[:-1]
+    if _SHARED in parts:
+        return "/".join(parts[: parts.index(_SHARED) + 1])
+    if "src" in parts[1:]:
+        return "/".join(parts[: parts.index("src", 1)])
+    return parent(file)
+
+
+def _stem(file: str) -> str:
+    return os.path.splitext(os.path.basename(file))[0]

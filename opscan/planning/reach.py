@@ -1,0 +1,84 @@
+"""Walks a graph once from many starts, and then tells the routes by which they reach a node."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+Node = TypeVar("Node", bound=Hashable)
+
+_STEPS_SPELLED_OUT = 8  # a longer route keeps its start and its end
+
+
+class _Route(NamedTuple):
+    """The steps from some node to a goal, as a linked list. Routes share their ends."""
+
+    first: str
+    rest: "_Route | None"
+    last: str
+    length: int
+
+
+class Reach(Generic[Node]):
+    """All that the starts lead to. Each node is visited once, however many starts reach it."""
+
+    def __init__(
+        self,
+        starts: Iterable[Node],
+        steps_from: Callable[[Sequence[Node]], Iterable[tuple[Node, Node, str]]],
+    ) -> None:
+        """`steps_from` gives each step out of some nodes: its source, its target, and words for it."""
+        self._steps_into: dict[Node, dict[Node, str]] = {start: {} for start in starts}
+        self._starts = set(self._steps_into)
+        frontier = list(self._steps_into)
+        while frontier:
+            found = []
+            for source, target, words in steps_from(frontier):
+                if target not in self._steps_into:
+                    self._steps_into[target] = {}
+                    found.append(target)
+                self._steps_into[target].setdefault(source, words)
+            frontier = found
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._steps_into)
+
+    def sources_of(self, node: Node) -> list[Node]:
+        """The nodes from which one step leads to this one."""
+        return list(self._steps_into[node])
+
+    def starts_reaching(self, goals: Iterable[Node]) -> set[Node]:
+        return self._starts.intersection(self._routes_to(goals))
+
+    def explain(self, goal: Node) -> dict[Node, str]:
+        """The shortest route in words, for each start that reaches the goal."""
+        routes = self._routes_to([goal])
+        return {node: _in_words(route) for node, route in routes.items() if node in self._starts}
+
+    def _routes_to(self, goals: Iterable[Node]) -> dict[Node, _Route | None]:
+        """A route is None if none of its steps has words."""
+        routes: dict[Node, _Route | None] = dict.fromkeys(goals)
+        waiting = list(routes)
+        for node in waiting:
+            for source, words in self._steps_into[node].items():
+                if source not in routes:
+                    routes[source] = _prepend(words, routes[node])
+                    waiting.append(source)
+        return routes
+
+
+def _prepend(words: str, route: _Route | None) -> _Route | None:
+    if not words:
+        return route
+    if route is None:
+        return _Route(words, None, words, 1)
+    return _Route(words, route, route.last, route.length + 1)
+
+
+def _in_words(route: _Route | None) -> str:
+    steps: list[str] = []
+    while route:
+        if len(steps) == _STEPS_SPELLED_OUT and route.length > 2:
+            steps.append(f"and after {route.length - 1:,} more steps {route.last}")
+            break
+        steps.append(route.first)
+        route = route.rest
+    return ", ".join(steps)
