@@ -60,6 +60,8 @@ class RowIndex:
 
     def __init__(self, signature: Signature) -> None:
         self.all_rows = (1 << signature.row_count) - 1
+        # Hundreds of entries repeat the same few tensors.
+        self._agreeing: dict[tuple[int, BinaryTensor], int] = {}
         # For each parameter, the rows in which it has each type.
         self._rows_by_dtype: list[dict[str, int]] = []
         for parameter in signature.parameters:
@@ -79,11 +81,13 @@ class RowIndex:
     def rows_agreeing(self, position: int, tensor: BinaryTensor | None) -> int:
         if tensor is None:
             return self.all_rows
-        agreeing = 0
-        for dtype, rows in self._rows_by_dtype[position].items():
-            if tensor.serves(dtype):
-                agreeing |= rows
-        return agreeing
+        if (position, tensor) not in self._agreeing:
+            agreeing = 0
+            for dtype, rows in self._rows_by_dtype[position].items():
+                if tensor.serves(dtype):
+                    agreeing |= rows
+            self._agreeing[position, tensor] = agreeing
+        return self._agreeing[position, tensor]
 
 
 def _list_in(content: Any, key: str) -> list[Any]:
@@ -103,7 +107,10 @@ def _tensor(content: Any) -> BinaryTensor | None:
 
 
 def _dtype(written: object) -> str:
-    return find_dtype(str(written)) or str(written)
+    name = str(written)
+    if name in BITS:
+        return name
+    return find_dtype(name) or name
 
 
 def _attribute_name(content: Any) -> str | None:
