@@ -104,15 +104,6 @@ class Script:
         values = {name: self.value(name) for name in self.machine.scope.names()}
         return {name: value for name, value in values.items() if value is not None}
 
-    @variables.setter
-    def variables(self, _: dict[str, Value]) -> None:
-        """Until repo/operator_cmake.py uses Project."""
-
-    @property
-    def inherited(self) -> dict[str | None, dict[str, Value]]:
-        """Until repo/operator_cmake.py uses Project."""
-        return {}
-
     @property
     def definitions(self) -> Mapping[str, Sequence[Definition]]:
         """By name in lower case. A name has several where a condition chooses between them."""

@@ -48,10 +48,6 @@ class Opaque(NamedTuple):
         """The patterns, with `**` for every part that is not known."""
         return tuple(pattern.replace(NEVER_SET, ANYTHING) for pattern in self.patterns)
 
-    @property
-    def hints(self) -> tuple[str, ...]:
-        return self.globs
-
 
 # No words at all is a variable that is not defined. The empty string is one empty word.
 Value = Words | Opaque

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
-from opscan.repo import Repository, arch_variables_file
+from opscan.repo import Repository
 from opscan.report.plain import printable
+from opscan.socs import BUILT_IN
 from opscan.upstream.support import Answers, Support
 
 # A question is a name, a `/`, and the absolute path of the operator's directory or this word.
@@ -35,7 +36,8 @@ def _real_path(repository: Repository, directory: str) -> str:
 def _script(repository: Repository, answers: Mapping[str, Support], notes: Sequence[str], lenient: bool) -> str:
     known = frozenset(repository.table.socs)
     lines = [_set("socs", ";".join(repository.table.socs)), *notes]
-    inputs = set(filter(repository.tree.exists, (CONFIG_FILE, arch_variables_file(repository.tree))))
+    tables = {repository.table.origin_of(soc) for soc in known} - {BUILT_IN}
+    inputs = set(filter(repository.tree.exists, {CONFIG_FILE, *tables}))
     for question, answer in answers.items():
         lines += _properties(question, answer, known, lenient)
         for scan in answer.scans:

@@ -59,7 +59,7 @@ def select(repository: Repository, changes: Changes, precise: bool) -> Selection
         built_in=dict(sorted(selection.built_in.items())),
         experimental=dict(sorted(selection.experimental.items())),
         problems=[*selection.problems, *problems],
-        warnings=selection.warnings,
+        warnings=[*changes.warnings, *selection.warnings],
     )
 
 
