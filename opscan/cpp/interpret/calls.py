@@ -56,7 +56,10 @@ def evaluate_call(machine: Machine, node: Node) -> Cell:
 
 def _method_name(access: Node) -> Name:
     field = child(access, "field")
-    if field.type == "dependent_name":  # It is written `object.template Method<T>`.
+    kind = field.type
+    if kind == "field_identifier":
+        return Name((text(field),), field, None)
+    if kind == "dependent_name":  # It is written `object.template Method<T>`.
         field = field.named_children[-1]
     return syntax.name_of(field)
 

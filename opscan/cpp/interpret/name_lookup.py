@@ -79,14 +79,14 @@ def find(machine: Machine, name: Name) -> Cell | None:
         return scope.variables[word]
     if cls is not None and (member := find_member(machine, frame.record, cls, name)):
         return member
+    if word not in machine.program.values:
+        return None
     return _cell_of(machine, _find_in_namespaces(machine, name), name)
 
 
 def _find_in_namespaces(machine: Machine, name: Name) -> list[Declared]:
     program = machine.program
     word = name.path[-1]
-    if word not in program.values:
-        return []
     namespace = machine.frame.namespace
     path = program.unaliased(name.path)
     found = visible(program.values_before(word, name.last), path, namespace, False)

@@ -92,11 +92,14 @@ def _is_deduced(parameter: Node, name: str) -> bool:
 
 def can_expand(machine: Machine, expressions: Sequence[Node]) -> bool:
     """Whether every pack expansion in a list is one that opscan follows."""
-    return all(_pack_in(machine, expression) for expression in expressions if expression.type == _EXPANSION)
+    packs = [_pack_in(machine, expression) for expression in expressions if expression.type == _EXPANSION]
+    return None not in packs
 
 
 def evaluate_list(machine: Machine, expressions: Sequence[Node]) -> list[Cell]:
     """The values of a list in round brackets or braces, with its packs expanded."""
+    if len(expressions) == 1 and expressions[0].type != _EXPANSION:
+        return [machine.evaluate(expressions[0])]
     cells = []
     for expression, cell in zip(expressions, machine.evaluate_all(expressions), strict=True):
         if isinstance(cell.value, Items) and expression.type == _EXPANSION:

@@ -109,12 +109,22 @@ def lineage(machine: Machine, cls: Class) -> list[Class]:
     classes = [cls]
     for derived in classes:
         machine.steps.spend()
+        if _has_only_host_base(machine, derived):
+            continue
         classes += [base.cls for base in bases(machine, derived) if base.cls and base.cls not in classes]
     return classes
 
 
+def _has_only_host_base(machine: Machine, cls: Class) -> bool:
+    """This is the usual case, and it needs no look-up."""
+    base_class = machine.host.base_class
+    return len(cls.bases) == 1 and cls.bases[0].path[-1] == base_class and base_class not in machine.program.types
+
+
 def derives_from_host(machine: Machine, cls: Class) -> bool:
     """Whether the host's base class is among the bases of a class."""
+    if _has_only_host_base(machine, cls):
+        return True
     for derived in lineage(machine, cls):
         if any(base.type.name == machine.host.base_class for base in bases(machine, derived)):
             return True

@@ -20,9 +20,15 @@ from opscan.cpp.opdef.registrar import Kind, why_unknown
 from opscan.cpp.opdef.sdk_host import ConfigMacro, SdkHost
 from opscan.cpp.opdef.sdk_objects import UNTRACKED
 from opscan.cpp.opdef.signature import enums, methods
-from opscan.cpp.opdef.signature.arguments import Argument
 from opscan.cpp.opdef.signature.objects import AttrDef, Config, HasParameters, ParamDef, Recorded
-from opscan.cpp.opdef.signature_values import SdkEnumerator, Tracked, TrackedDefinition, enumerator_at, to_argument
+from opscan.cpp.opdef.signature_values import (
+    SdkEnumerator,
+    Tracked,
+    TrackedDefinition,
+    enumerator_at,
+    to_argument,
+    usual_spellings,
+)
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.program import Program
 from opscan.cpp.parse.syntax import Name, excerpt
@@ -64,12 +70,7 @@ class SignatureHost(SdkHost):
         self.constructed: list[Constructed] = []
         self.macro_configs: list[ConfigAtCall] = []
         self._current: Constructed | None = None
-        # The spellings that `claim` takes without a search.
-        self._quick_enumerators = {
-            f"{sdk.GRAPH_NAMESPACE}::{name}": enumerator_at((name,))
-            for name in enums.UNSCOPED
-            if name not in program.values
-        }
+        self._quick_enumerators = usual_spellings(program.values)
 
     # The two macros at file scope
 
@@ -230,7 +231,8 @@ class SignatureHost(SdkHost):
             return target
         if not methods.has_method(state, call.name):
             pass_to_unseen(machine, call.arguments, call.node)
-        arguments = [self._argument(cell, call) for cell in call.arguments]
+        place = self._place(syntax.row(call.name_node))
+        arguments = [to_argument(self._as_vector(cell, call), call, place) for cell in call.arguments]
         if machine.doubt:
             problem = self._doubt_problem(call)
             if isinstance(state, HasParameters) and arguments:
@@ -238,7 +240,7 @@ class SignatureHost(SdkHost):
                 arguments[-1] = Undecided((problem,))
             else:
                 state.invalidate(problem)
-        result = methods.call_method(state, call.name, arguments, self._place(syntax.row(call.name_node)))
+        result = methods.call_method(state, call.name, arguments, place)
         return target if result is state else target.part(result)
 
     def _assign(self, target: Tracked, call: Call) -> None:
@@ -257,18 +259,15 @@ class SignatureHost(SdkHost):
         message = f"cannot tell whether this call of {call.name} runs: it does only if {self.machine.doubt}"
         return self._problem_at(call.name_node, message)
 
-    def _argument(self, cell: Cell, call: Call) -> Argument:
-        def undecided(value: Value) -> Undecided:
-            message = f"cannot tell what {call.name} is given: {why_unknown(value, call.name_node)}"
-            return Undecided((self._problem_at(call.name_node, message),))
-
+    def _as_vector(self, cell: Cell, call: Call) -> Value:
+        """In `{3, ge::FORMAT_ND}` and `{first, last}`, the braces hold the arguments of a constructor."""
         value = cell.value
-        # In `{3, ge::FORMAT_ND}` and `{first, last}`, the braces hold the arguments of a constructor.
-        if isinstance(value, Items) and value.is_braced and len(value.cells) == 2:
-            enum = next((enum for enum in (enums.DATA_TYPE, enums.FORMAT) if call.name.startswith(enum)), None)
-            if enum and not isinstance(value.cells[0].value, EnumValue | Unknown | Open):
-                value = convert(self.machine, Type(("vector",), (Type((enum,)),)), cell, call.node)
-        return to_argument(value, undecided)
+        if not isinstance(value, Items) or len(value.cells) != 2 or not value.is_braced:
+            return value
+        for enum in (enums.DATA_TYPE, enums.FORMAT):
+            if call.name.startswith(enum) and not isinstance(value.cells[0].value, EnumValue | Unknown | Open):
+                return convert(self.machine, Type(("vector",), (Type((enum,)),)), cell, call.node)
+        return value
 
     # Code that is not followed
 

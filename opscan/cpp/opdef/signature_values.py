@@ -1,16 +1,18 @@
 """Converts between the evaluator's values and those that the rules in `signature` work on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
+from opscan.cpp.interpret.host import Call
 from opscan.cpp.interpret.values import EnumValue, HostObject, Items, Value
 from opscan.cpp.opdef import sdk
+from opscan.cpp.opdef.registrar import why_unknown
 from opscan.cpp.opdef.sdk_objects import Definition
 from opscan.cpp.opdef.signature import enums
 from opscan.cpp.opdef.signature.arguments import Argument
 from opscan.cpp.opdef.signature.objects import AttrDef, Config, Description, ParamDef, Recorded
 from opscan.cpp.preprocess.conditions import Condition
 from opscan.facts import Problem
-from opscan.signature import Undecided
+from opscan.signature import Place, Undecided
 
 CLASS_NAMES: dict[type, str] = {
     Config: sdk.CONFIG_CLASS,
@@ -39,6 +41,12 @@ def _enumerators_by_path() -> dict[tuple[str, ...], SdkEnumerator]:
 
 
 _ENUMERATORS = _enumerators_by_path()
+_USUAL_SPELLINGS = {f"{sdk.GRAPH_NAMESPACE}::{name}": _ENUMERATORS[(name,)] for name in enums.UNSCOPED}
+
+
+def usual_spellings(declared_names: Iterable[str]) -> Mapping[str, EnumValue]:
+    """The enumerators by spellings such as `ge::DT_FLOAT`. It is empty if the source declares one itself."""
+    return _USUAL_SPELLINGS if enums.UNSCOPED.keys().isdisjoint(declared_names) else {}
 
 
 def enumerator_at(path: tuple[str, ...]) -> EnumValue | None:
@@ -79,9 +87,12 @@ class TrackedDefinition(Definition):
         self.tracked.invalidate(reason)
 
 
-def to_argument(value: Value, undecided: Callable[[Value], Undecided]) -> Argument:
-    if isinstance(value, int | float | str | None):
-        return value
+def to_argument(value: Value, call: Call, place: Place) -> Argument:
+    """The value as an argument of this call, or as an element of one."""
     if isinstance(value, Items):
-        return [to_argument(cell.value, undecided) for cell in value.cells]
-    return undecided(value)
+        values = [cell.value for cell in value.cells]
+        return [element if isinstance(element, int) else to_argument(element, call, place) for element in values]
+    if value is None or isinstance(value, (int, float, str)):
+        return value
+    message = f"cannot tell what {call.name} is given: {why_unknown(value, call.node)}"
+    return Undecided((Problem(*place, message),))
