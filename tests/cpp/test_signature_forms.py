@@ -1,9 +1,14 @@
 """The evaluator's signatures must be those that g++ and a run give, or else be reported."""
 
+import random
+import re
+
 import pytest
 
+from tests.cpp.mutation import mutate
 from tests.cpp.signature_generator import SignatureGenerator
 from tests.cpp.test_against_compiler import BUILDS, FIRST_SEED
+from tests.cpp.test_fuzz import COUNT, FIXTURES, SEED, straight_constructor
 from tests.cpp.test_idioms import read_cases, source, spelled_out
 from tests.support.generator import BUILD_MACROS
 from tests.support.signatures import run_signatures
@@ -126,3 +131,24 @@ def test_a_config_from_another_file_counts_unless_the_constructor_replaces_it(tr
     assert shown == run_signatures(files, tmp_path)
     socs = shown["Op_split"]["socs"]
     assert [socs[soc]["inputs"][0]["dtypes"] for soc in ("ascend950", "base")] == [["float16"], ["float32"]]
+
+
+def test_mutated_definitions_cause_no_crash_and_lose_no_input(tree):
+    rng = random.Random(SEED)
+    originals = [case_source(name, case) for name, case in (FOLLOWED | REPORTED).items()]
+    originals += [re.sub(r"(?s:/\*.*?\*/)|//.*|#include.*", "", fixture) for fixture in FIXTURES]
+    mutants = {path_of(f"m{number}"): mutate(rng.choice(originals), rng) for number in range(COUNT)}
+    for path, text in mutants.items():
+        tree.write(path, text)
+    shown = tree.json("show", status=3)  # This fails on a traceback or an internal error.
+    doubtful_files = {problem["file"] for problem in shown["problems"]}
+    checked = 0
+    for found in shown["definitions"]:
+        if found["file"] in doubtful_files:
+            continue
+        body = straight_constructor(mutants[found["file"]])
+        written = set(re.findall(r'this->Input\("(\w+)"\)', body))
+        for signature in found["socs"].values():
+            assert written <= {parameter["name"] for parameter in signature["inputs"]}, body
+            checked += len(written)
+    assert checked > COUNT // 50

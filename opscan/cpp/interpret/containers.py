@@ -13,6 +13,7 @@ from opscan.cpp.interpret.values import (
     Pointer,
     Record,
     Value,
+    decayed,
     is_braced,
     unknown_from,
 )
@@ -25,7 +26,7 @@ RESIZABLE = frozenset({"vector", "list", "deque"})
 
 def listed_elements(arguments: Sequence[Cell]) -> list[Cell] | None:
     """The elements, if the arguments are a list in braces or a pair of iterators."""
-    match [argument.value for argument in arguments]:
+    match [decayed(argument.value) for argument in arguments]:
         case [Items() as items] if items.is_braced:
             return items.cells
         case [Pointer() as first, Pointer() as last] if first.cells is last.cells:
@@ -51,7 +52,7 @@ def is_iterator_pair(machine: Machine, container: Type, cells: list[Cell]) -> bo
     element = resolve(machine, element_type(container)).type
     if container.name not in RESIZABLE | KEYED or element.pointer or element.name == "auto":
         return False
-    return len(cells) == 2 and all(isinstance(cell.value, Pointer) for cell in cells)
+    return len(cells) == 2 and all(isinstance(decayed(cell.value), Pointer) for cell in cells)
 
 
 def is_whole_list(machine: Machine, container: Type, only: Items) -> bool:

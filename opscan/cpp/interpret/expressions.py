@@ -8,9 +8,9 @@ from tree_sitter import Node
 from opscan.cpp.interpret import (
     calls,
     container_methods,
-    floats,
     functions,
     name_lookup,
+    numbers,
     operators,
     standard_library,
     templates,
@@ -29,6 +29,7 @@ from opscan.cpp.interpret.values import (
     Record,
     Unknown,
     Value,
+    decayed,
     host_object_of,
     unknown_from,
 )
@@ -59,10 +60,18 @@ _TYPE_OF_VALUE = {
     str: parse_type("std::string"),
     bool: parse_type("bool"),
     Unsigned: parse_type("size_t"),
+    numbers.Long: parse_type("int64_t"),
     float: parse_type("double"),
-    floats.Single: parse_type("float"),
+    numbers.Single: parse_type("float"),
 }
 _MAY_GIVE_ELEMENT = frozenset({"call_expression", "pointer_expression", "parenthesized_expression"})
+_RARE_ESCAPE = re.compile(
+    r"""
+    \\ (?: [abefvuU]            # a rare control character, or a code point
+         | x[89a-fA-F][0-9a-fA-F] | [23][0-7]{2} )    # a byte that is not ASCII
+    """,
+    re.VERBOSE,
+)
 _LONGEST_ELEMENT_COUNT = 400  # characters
 _ELEMENT_COUNT = re.compile(
     r"""
@@ -87,7 +96,10 @@ def _expression(*kinds: str) -> Callable[[_Handler], _Handler]:
 
 @_expression("string_literal")
 def _string(machine: Machine, node: Node) -> Cell:
-    content, _, _ = integers.unquote(text(node)).partition("\0")
+    literal = text(node)
+    if "\\" in literal and _RARE_ESCAPE.search(literal.replace("\\\\", "")):
+        return Cell(Unknown(f"opscan does not follow the escape sequence in {excerpt(node)}"))
+    content, _, _ = integers.unquote(literal).partition("\0")
     return Cell(CString(content))
 
 
@@ -119,10 +131,7 @@ def _character(machine: Machine, node: Node) -> Cell:
 @_expression("number_literal")
 def _number(machine: Machine, node: Node) -> Cell:
     literal = text(node)
-    if literal.isdigit():
-        return Cell(integers.number(literal), _INT)
-    fraction = floats.number(literal)
-    return Cell(integers.number(literal) if fraction is None else fraction)
+    return Cell(numbers.literal(literal), _INT if literal.isdigit() else types.AUTO)
 
 
 @_expression("true", "false")
@@ -271,11 +280,11 @@ def _binary(machine: Machine, node: Node) -> Cell:
 
 
 def _operate(machine: Machine, symbol: str, left: Cell, right: Cell, at: Node) -> Value:
-    result = operators.binary(symbol, _decayed(left.value), _decayed(right.value))
+    result = operators.binary(symbol, decayed(left.value), decayed(right.value))
     if isinstance(result, Unknown) and symbol in ("+", "-"):
         # Anything that an operand points to may be changed through the unknown result.
         for operand in (left, right):
-            if operand.is_buffer or isinstance(_decayed(operand.value), Pointer):
+            if operand.is_buffer or isinstance(decayed(operand.value), Pointer):
                 machine.invalidate(operand, f"it may be changed through {machine.quote(at)}")
     return result
 
@@ -293,13 +302,6 @@ def _element_count(machine: Machine, division: Node) -> Cell | None:
     if idiom["pointer_type"] and not array.type.argument(0).pointer:
         return None
     return Cell(Unsigned(len(array.cells)))
-
-
-def _decayed(value: Value) -> Value:
-    """As an operand, an array is a pointer to its first element."""
-    if isinstance(value, Items) and value.is_c_array:
-        return Pointer(value.cells)
-    return value
 
 
 def _short_circuit(machine: Machine, symbol: str, left: Truth, node: Node) -> Cell:
@@ -321,13 +323,28 @@ def _choice(machine: Machine, node: Node) -> Cell:
     if isinstance(holds, Open):
         raise Undecided(holds)
     if isinstance(holds, bool):
-        return machine.evaluate(child(node, "consequence" if holds else "alternative"))
+        taken, other = ("consequence", "alternative") if holds else ("alternative", "consequence")
+        return _with_common_type(machine, machine.evaluate(child(node, taken)), child(node, other))
     for branch, is_taken_if in (("consequence", True), ("alternative", False)):
         with machine.only_if(holds, test, is_taken_if):
             cell = machine.evaluate(child(node, branch))
         if not isinstance(cell.value, str | int | float) or cell.is_buffer or _may_be_written(node):
             pass_to_unseen(machine, [cell], node)
     return Cell(Unknown(f"it depends on {machine.quote(test)}, which opscan cannot decide"))
+
+
+def _with_common_type(machine: Machine, taken: Cell, other: Node) -> Cell:
+    """In `test ? 1 : 2.5`, the branch that is not taken turns the 1 into a `double`."""
+    if type(taken.value) not in (int, numbers.Long, Unsigned):
+        return taken
+    other_value: Value = None
+    if other.type == "number_literal":
+        other_value = numbers.literal(text(other))
+    elif other.type in ("identifier", "qualified_identifier"):
+        other_value = name_lookup.value_of(machine, other).value
+    if isinstance(other_value, float):
+        return bind(machine, _TYPE_OF_VALUE[type(other_value)], taken, other)
+    return taken
 
 
 def _may_be_written(node: Node) -> bool:

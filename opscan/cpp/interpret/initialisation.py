@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from opscan.cpp.interpret import containers
 from opscan.cpp.interpret.copying import copy, copy_record
-from opscan.cpp.interpret.floats import Single
 from opscan.cpp.interpret.machine import Machine
+from opscan.cpp.interpret.numbers import INT64, Long, Single
 from opscan.cpp.interpret.type_lookup import absolute, lineage, resolve
 from opscan.cpp.interpret.unfollowed_code import pass_to_unseen
 from opscan.cpp.interpret.values import (
@@ -35,7 +35,7 @@ from opscan.cpp.preprocess.integers import Unsigned
 
 INITIALIZER_LIST = Type(("initializer_list",))
 LONGEST_FILL = 16_384  # The most elements that a count may ask for.
-_WIDE_RANGES = {"int64_t": range(-(2**63), 2**63), "uint64_t": range(2**64), "uint32_t": range(2**32)}
+_WIDE_RANGES = {"int64_t": INT64, "long": INT64, "uint64_t": range(2**64), "uint32_t": range(2**32)}
 _UNSIGNED = frozenset({"unsigned", "size_t", "uint32_t", "uint64_t"})
 
 
@@ -262,7 +262,7 @@ def _to_integer(name: str, value: int | float | Constant) -> Value:
         return Unknown(f"opscan does not know its value as {name}")
     if name in _UNSIGNED:
         return Unsigned(value)
-    return int(value)
+    return Long(value) if allowed is INT64 else int(value)
 
 
 def _to_float(name: str, value: Value) -> Value:
@@ -276,6 +276,8 @@ def _to_unknown_type(machine: Machine, target: Type, source: Cell, at: Node) -> 
     is_unknown_template = bool(target.arguments) and target.name not in types.CONTAINERS
     if is_unknown_template and not isinstance(value, Closure | Overloads):
         pass_to_unseen(machine, [source], at)
+        return Unknown(f"opscan does not know the type {target.name}")
+    if isinstance(value, int) and ("float" in target.name or "double" in target.name):
         return Unknown(f"opscan does not know the type {target.name}")
     # The type may be an enum, but also a class whose constructor opscan cannot see.
     gives_access = isinstance(value, HostObject | Pointer | Record | Closure | Overloads)

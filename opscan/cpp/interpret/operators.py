@@ -1,8 +1,8 @@
-"""The operators on strings, pointers and constants. Those on integers are in `preprocess.integers`."""
+"""The operators on strings, pointers and constants. Those on numbers are in `numbers`."""
 
 from tree_sitter import Node
 
-from opscan.cpp.interpret import floats
+from opscan.cpp.interpret import numbers
 from opscan.cpp.interpret.values import Closure, Constant, CString, Overloads, Pointer, Unknown, Value
 from opscan.cpp.parse.syntax import child
 from opscan.cpp.preprocess import integers
@@ -27,18 +27,16 @@ def truth(value: Value, decisions: Decisions, condition: Condition) -> Truth:
 
 
 def unary(symbol: str, value: Value) -> Value:
-    if isinstance(value, int | Open | Unknown):
+    if isinstance(value, Open | Unknown):
         return integers.unary(symbol, value)
-    if isinstance(value, float):
-        return floats.unary(symbol, value)
+    if isinstance(value, int | float):
+        return numbers.unary(symbol, value)
     return integers.not_followed(symbol)
 
 
 def binary(symbol: str, left: Value, right: Value) -> Value:
-    if isinstance(left, int) and isinstance(right, int):
-        return integers.binary(symbol, left, right)
     if isinstance(left, int | float) and isinstance(right, int | float):
-        return floats.binary(symbol, left, right)
+        return numbers.binary(symbol, left, right)
     if isinstance(left, Unknown):
         return left
     if isinstance(right, Unknown):

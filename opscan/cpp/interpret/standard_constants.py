@@ -4,7 +4,7 @@ import math
 import re
 import sys
 
-from opscan.cpp.interpret.floats import Single
+from opscan.cpp.interpret.numbers import Single
 from opscan.cpp.preprocess.integers import Unsigned
 
 NOT_FOUND = Unsigned(2**64 - 1)  # std::string::npos

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from tree_sitter import Node
 
 from opscan.cpp.interpret.machine import Machine
+from opscan.cpp.interpret.numbers import Single
 from opscan.cpp.interpret.type_lookup import type_cell
 from opscan.cpp.interpret.unfollowed_code import skip
 from opscan.cpp.interpret.values import Cell, Frame, Items, Unknown, Value, type_key
@@ -24,12 +25,14 @@ def template_arguments_of(written: Type) -> Node | None:
 
 
 def deduced_types(function: Function, arguments: Sequence[Cell]) -> dict[str, Type]:
-    """What each `T` in a parameter such as `std::vector<T>&` stands for."""
+    """What `T` stands for in a parameter such as `std::vector<T>&`, or in a `T` that is given a fraction."""
     deduced = {}
     for parameter, argument in zip(function.parameters if function.template else (), arguments, strict=False):
-        items = argument.value
-        if isinstance(items, Items) and items.type.name == parameter.type.name:
-            for written, actual in zip(parameter.type.arguments, items.type.arguments, strict=False):
+        value = argument.value
+        if isinstance(value, float):
+            deduced[parameter.type.name] = Type(("float" if isinstance(value, Single) else "double",))
+        elif isinstance(value, Items) and value.type.name == parameter.type.name:
+            for written, actual in zip(parameter.type.arguments, value.type.arguments, strict=False):
                 if written == Type((written.name,)):
                     deduced[written.name] = actual
     return deduced

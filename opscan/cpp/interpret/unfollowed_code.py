@@ -25,7 +25,10 @@ def skip(machine: Machine, node: Node, why: str = "") -> Cell:
     if may_have_effect(machine, node):
         machine.host.report(node, f"{why}, and it may {machine.host.effect}")
     code = syntax.text(node)
-    _invalidate_names(machine, code, f"{machine.quote(node)} may change it")
+    reason = f"{machine.quote(node)} may change it"
+    if machine.is_over_budget:
+        reason += ", and the file is too near the limit on evaluation to follow that"
+    _invalidate_names(machine, code, reason)
     may_be_statement = node.has_error or not node.type.endswith("expression")
     if may_be_statement and _may_jump_out(node, code):
         machine.doubt_until(Jump.RETURN, f"{machine.quote(node)} does not jump away")

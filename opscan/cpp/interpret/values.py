@@ -217,6 +217,13 @@ def is_braced(value: Value) -> bool:
     return isinstance(value, Items) and value.is_braced
 
 
+def decayed(value: Value) -> Value:
+    """As an operand, an array is a pointer to its first element."""
+    if isinstance(value, Items) and value.is_c_array:
+        return Pointer(value.cells)
+    return value
+
+
 def unknown_from(value: Value, reason: str) -> Unknown:
     """The result of an operation that failed. If its operand is unknown, that is the real cause."""
     if isinstance(value, Unknown):

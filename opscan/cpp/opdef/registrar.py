@@ -64,7 +64,7 @@ class Registrar:
 
 def _name_of(target: Value, kind: Kind) -> str | None:
     if kind == "soc" and isinstance(target, str):
-        return target
+        return str(target)  # A subclass would bring the evaluator along when the result is pickled.
     if kind == "arch" and isinstance(target, Constant):
         return target.name.lower()
     return None

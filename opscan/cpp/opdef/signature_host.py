@@ -39,7 +39,8 @@ from opscan.facts import Problem
 from opscan.signature import Place, Undecided
 
 # Past this, long work that cannot describe anything is stepped over, so that the rest can still finish.
-_STEP_BUDGET = limits.EVALUATION_STEPS * 3 // 4
+# The most that a real definition needs is about 7,600 steps.
+_STEP_BUDGET = 40_000
 
 
 class ConfigAtCall(NamedTuple):
