@@ -164,7 +164,7 @@ def test_very_deep_paths(tree):
     assert names(tree) == ["deep", "pick"]
 
 
-@pytest.mark.parametrize("command", [("supports", "--soc", "950"), ("list",), ("scan",)])
+@pytest.mark.parametrize("command", [("supports", "--soc", "950"), ("list",), ("scan",), ("matrix",)])
 @pytest.mark.parametrize("has_other_operator", [False, True])
 def test_question_that_meets_no_definition_names_the_one_that_is_skipped(tree, command, has_other_operator):
     tree.write("examples/project/op_host/pick.cpp", definition(A5, "Pick"))

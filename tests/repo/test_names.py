@@ -63,7 +63,7 @@ def test_operator_whose_kernel_lies_apart_from_its_definition(tree):
     assert tree.lines("supports", "--soc", "910b", "unpack", "kernels/unpack") == ["kernels/unpack", "unpack"]
     assert tree.json("info")["operators"]["without_definition"] == 0
     (job,) = json.loads(tree.output("matrix", *tree.changed("kernels/unpack/op_kernel/unpack.cpp")))["include"]
-    assert job["soc"] == "ascend910b"
+    assert (job["soc"], job["ops"]) == ("ascend910b", "unpack")
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ function(arch_of soc result)
 endfunction()
 function(use directory)
   file(GLOB sources ${CMAKE_CURRENT_SOURCE_DIR}/op_host/${directory}/*_tiling*.cpp)
+  file(GLOB_RECURSE always ${CMAKE_CURRENT_SOURCE_DIR}/op_host/op_tiling/*.cpp)
   set_property(GLOBAL APPEND PROPERTY USED ${directory})
 endfunction()
 """

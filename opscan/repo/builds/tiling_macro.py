@@ -221,8 +221,10 @@ def _numbers_in(text: str) -> set[int]:
 def _in_paths(script: Script, decoy: int) -> set[int] | None:
     """The made-up directories in which the macro looks for sources. None if it looks in none."""
     patterns = [path.pattern for path in script.paths]
-    if any("**/" in pattern and "_tiling" in pattern and _PROBE in pattern for pattern in patterns):
-        return {decoy}  # It looks in a directory that is not known.
+    for pattern in patterns:
+        directory, _, name = pattern.rpartition("/")
+        if "**" in directory and "_tiling" in name and not _numbers_in(directory):
+            return {decoy}  # It looks for tiling in a directory that is not known.
     return _numbers_in(" ".join(patterns)) or None
 
 

@@ -91,11 +91,11 @@ class ByTable(Picker):
         script = run_operator_cmake(self._repository, self._cmake.tree, self._operator.directory, wanted, given)
         calls = [call for call in script.invocations if call.name != _BY_HAND]
         outcome = _Outcome(calls, set(), [], [])
-        if self._takes_table(calls):
+        own_rows = [values for name, values in script.assignments if name == self._variable(soc)]
+        if own_rows or self._takes_table(calls):
             outcome.directories.update(row)
-            for name, values in script.assignments:
-                if name == self._variable(soc):
-                    _add_directories(outcome, name, values)
+            for values in own_rows:
+                _add_directories(outcome, self._variable(soc), values)
             for call in calls:
                 outcome.directories.update(self._added_by_macro(call, given))
         for call in script.invocations:
