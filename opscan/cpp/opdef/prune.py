@@ -26,14 +26,15 @@ _LIST_TYPE = r"""
     (?: std \s* :: \s* )? (?: vector | array | initializer_list ) \s*
     < \s* ge \s* :: \s* (?: DataType | Format ) \b [\w\s,]* >
 """
-_ELEMENTS = r"\{ [\w\s:,]* \}"
+_NAMES = r"[A-Za-z0-9_:,\ \t\n]*"  # Ranges are matched three times as fast as \w and \s.
+_ELEMENTS = rf"\{{ {_NAMES} \}}"
 _TYPE_LIST = rf"""
     (?: (?: static | const | constexpr ) \s+ ){{0,3}}
     (?:
         # std::vector<ge::DataType> types = {{ge::DT_FLOAT}};
         # std::vector<ge::Format> formats(types.size(), ge::FORMAT_ND);
         {_LIST_TYPE} \s* \w+ \s* (?: = \s* )?
-        (?: {_ELEMENTS} | \( (?: \w+\.size\(\) )? [\w\s:,]* \) )
+        (?: {_ELEMENTS} | \( (?: \w+\.size\(\) )? {_NAMES} \) )
     |
         # std::map<std::string, std::vector<ge::DataType>> types = {{{{"x", {{ge::DT_FLOAT}}}}}};
         std::map<std::string, \s* {_LIST_TYPE}> \s* \w+ \s* = \s*

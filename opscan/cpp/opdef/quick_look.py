@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.opdef.sdk_headers import is_for_other_work
-from opscan.cpp.preprocess.headers import Headers, holds_declarations
+from opscan.cpp.preprocess.headers import Headers, Lookup, holds_declarations
 from opscan.cpp.text.includes import Include, mentioned_includes
 from opscan.cpp.text.lexer import BrokenSource, lex
 from opscan.tree import Unreadable, source_text
@@ -32,6 +32,7 @@ class QuickLook:
     def __init__(self, headers: Headers) -> None:
         self._headers = headers
         self._glances: dict[str, _Glance] = {}
+        self._lookups: dict[tuple[str, bool], list[tuple[Include, Lookup]]] = {}
 
     def look(self, path: str) -> Look:
         """Search a file, and every header that it may include, for the words that a definition needs."""
@@ -64,15 +65,23 @@ class QuickLook:
             file = waiting.pop()
             glance = self._glance_at(file)
             may_define = glance.has_sign
-            for include in glance.includes:
+            for include, lookup in self._lookups_in(file, is_thorough):
                 names[include.name] = None
-                lookup = self._headers.look_up(include, file, is_thorough)
                 is_complete = is_complete and lookup.is_settled
-                for header in (*lookup.trusted, *lookup.doubtful):
+                for header in lookup.trusted + lookup.doubtful:
                     if header not in seen:
                         seen.add(header)
                         waiting.append(header)
         return Look(may_define, tuple(names)), is_complete
+
+    def _lookups_in(self, file: str, is_thorough: bool) -> list[tuple[Include, Lookup]]:
+        if (file, is_thorough) not in self._lookups:
+            self._lookups[file, is_thorough] = [
+                (include, self._headers.look_up(include, file, is_thorough))
+                for include in self._glance_at(file).includes
+                if not self._headers.is_external(include.name)
+            ]
+        return self._lookups[file, is_thorough]
 
     def _glance_at(self, path: str) -> _Glance:
         if path not in self._glances:

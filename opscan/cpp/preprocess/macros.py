@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from opscan import limits
 from opscan.cpp.text.brackets import OpenBrackets
-from opscan.cpp.text.literals import LITERAL
+from opscan.cpp.text.literals import LITERAL, words
 
 _NUMBER = r"\.?\d(?:[eEpP][+-]|'\w|[\w.])*"
 _PUNCTUATOR = r"##|\.\.\.|::|->\*?|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^!=<>]=|\S"
@@ -55,6 +55,14 @@ class Macro:
     @cached_property
     def tokens(self) -> list[Token]:
         return [Token(text, bool(space)) for space, text in TOKEN.findall(self.body.rstrip())]
+
+    @cached_property
+    def words(self) -> set[str]:
+        return words(self.body)
+
+    @cached_property
+    def spaced_body(self) -> str:
+        return " ".join(text for _, text in TOKEN.findall(self.body.rstrip()))
 
 
 class _Input:
@@ -104,7 +112,7 @@ class Expander:
                 continue
             self.row += text.count("\n", copied, start)
             source = _Input([Token(name)], text, match.end())
-            expansion = " ".join(token.text for token in self._rescan(source))
+            expansion = self._constant(name) or " ".join(token.text for token in self._rescan(source))
             self._spend_on(expansion)
             if expansion != name:
                 invoked.setdefault(self.row, name)
@@ -114,6 +122,14 @@ class Expander:
             copied = source.position
         pieces.append(text[copied:])
         return "".join(pieces), invoked
+
+    def _constant(self, name: str) -> str | None:
+        """Return the body of a macro that needs no substitution and no rescan. Long lists of types are like that."""
+        macro = self._lookup(name)
+        if macro is None or macro.is_function or "#" in macro.body or any(map(self._lookup, macro.words)):
+            return None
+        self._budget.spend(macro.spaced_body.count(" ") + 1)
+        return macro.spaced_body
 
     def _rescan(self, source: _Input) -> list[Token]:
         """Expand the pending tokens. Only a macro's arguments are taken from the text after them."""

@@ -26,7 +26,7 @@ _CODE_THEN_COMMENT = re.compile(
     )*
     (?P<found>
         // [^\r\n\\]* (?: (?:{_CONTINUATION}|\\) [^\r\n\\]* )*
-      | /\* (?s:.*?) (?: \*/ | (?P<open_comment>\Z) )
+      | /\* [^*]* (?: \*+ [^*/] [^*]* )* (?: \*+/ | \** (?P<open_comment>\Z) )
       | " (?P<delimiter>{_RAW_DELIMITER}) \(
           (?P<content>(?s:.*?))
           (?: \) (?P=delimiter) " | (?P<open_string>\Z) )
@@ -53,9 +53,15 @@ class Passage(NamedTuple):
     is_closed: bool  # False if the text ends inside it
 
 
+def has_continued_line(text: str) -> bool:
+    # Most files have backslashes only in the comment at their top, and `rfind` is much quicker than a pattern.
+    last = text.rfind("\\")
+    return last >= 0 and bool(_CONTINUED_LINE.search(text, 0, last) or _CONTINUED_LINE.match(text, last))
+
+
 def comments_and_raw_strings(text: str) -> Iterator[Passage]:
     # If no string spans lines, the lines before the next `//` or `/*` need no reading.
-    can_skip_lines = 'R"' not in text and not _CONTINUED_LINE.search(text)
+    can_skip_lines = 'R"' not in text and not has_continued_line(text)
     position = 0
     while position < len(text):
         if can_skip_lines:

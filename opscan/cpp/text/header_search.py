@@ -116,8 +116,11 @@ class HeaderSearch:
 
     def configured(self, name: str) -> str | None:
         """Return the file of this name in the first of the `include-dirs` that has one."""
-        paths = (self._path_from(directory, name) for directory in self._include_dirs)
-        return next(filter(self._tree.is_file, paths), None)
+        for directory in self._include_dirs:
+            path = self._path_from(directory, name)
+            if self._tree.is_file(path):
+                return path
+        return None
 
     def host_dir(self, path: str) -> str | None:
         """Return the op_host/ or other host directory that a file lies in."""

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from opscan import limits
-from opscan.cpp.text.comments import comment_spans, comments_and_raw_strings
+from opscan.cpp.text.comments import comment_spans, comments_and_raw_strings, has_continued_line
 
-_CONTINUATION = re.compile(r"\\[ \t]*\n")
+_CONTINUATION = r"\\[ \t]*\n"
 _CONTINUED_LINES = r"(?m)^(?:.*\\[ \t]*\n)+.*"
 _DIRECTIVE = re.compile(r"#\s*(\w*)(.*)", re.DOTALL)
 _HINT = r"opscan:\s*socs\s*=[ \t]*((?:[\w-]+(?:[ \t]*,[ \t]*[\w-]+)*)?)"
@@ -38,7 +38,7 @@ class Source(NamedTuple):
 
 def lex(text: str) -> Source:
     """Split a text whose lines all end in `\\n`."""
-    if _CONTINUATION.search(text):
+    if has_continued_line(text):
         text = re.sub(_CONTINUED_LINES, _join_lines, text)
     code = _without_comments(text)
     _refuse_merge_conflict(code)
@@ -47,7 +47,7 @@ def lex(text: str) -> Source:
 
 def _join_lines(continued: re.Match[str]) -> str:
     """Move the line breaks to the end, so that the lines below keep their numbers."""
-    joined, count = _CONTINUATION.subn("", continued[0])
+    joined, count = re.subn(_CONTINUATION, "", continued[0])
     return joined + "\n" * count
 
 
@@ -60,13 +60,14 @@ def _without_comments(text: str) -> str:
             kind = "comment" if raw_content is None else "string"
             line = text.count("\n", 0, start) + 1
             raise BrokenSource(line, f"this {kind} never ends; is the file cut off?")
-        if raw_content is not None:
-            pieces += [text[copied : start - len("R")], _quoted(raw_content)]
-        elif text.startswith("/*", start):
-            pieces += [text[copied:start], " "]
-        else:
+        if text.startswith("//", start):
             pieces.append(text[copied:start])
-        pieces.append(_SOFT_BREAK * text.count("\n", start, end))
+        else:
+            breaks = _SOFT_BREAK * text.count("\n", start, end)
+            if raw_content is None:
+                pieces += [text[copied:start], " ", breaks]
+            else:
+                pieces += [text[copied : start - len("R")], _quoted(raw_content), breaks]
         copied = end
     pieces.append(text[copied:])
     return "".join(pieces)
