@@ -14,12 +14,13 @@ from opscan.cpp.opdef.found import Found
 from opscan.cpp.opdef.recorder import Recorder, Rows
 from opscan.cpp.preprocess.unit import Unit
 from opscan.cpp.text.brackets import marks
+from opscan.cpp.text.literals import POSSESSIVE
 
 
 def _grammar(*alternatives: str) -> re.Pattern[str]:
     """Compile alternatives in which a blank stands for optional white space, and `~` for required."""
-    pattern = f" (?:{'|'.join(alternatives)})"
-    return re.compile(pattern.replace(" ", r"\s*").replace("~", r"\s+"), re.ASCII)
+    pattern = "|".join(alternatives).replace(" ", rf"\s*{POSSESSIVE}").replace("~", r"\s+")
+    return re.compile(rf"\s*{POSSESSIVE}(?:{pattern})", re.ASCII)
 
 
 _CORE = rf"(?:this -> )?{sdk.CORE_ACCESSOR} \( \)"
@@ -62,16 +63,16 @@ _CHAINED_CALL = _grammar(
 
 # All other code is stepped over. It must hold none of these.
 _TELLING_WORDS = (*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, sdk.CORE_CLASS, "DAV_")
-_MEANS_TO_REGISTER = re.compile(
+_USE_OF_DEFINITION = re.compile(rf"this\b(?!\s*->)|{sdk.CORE_ACCESSOR}\b", re.ASCII)
+_UNKNOWN_MACRO = re.compile(
     rf"""
-      this\b (?! \s* -> )                       # the definition itself
-    | {sdk.CORE_ACCESSOR}\b
-    | \b (?:{sdk.MACRO_STYLE.pattern}) (?= \s* \( )    # a call of a macro that the unit does not define
-    | (?: \A | [;){{}}] | else\s ) \s*          # such a macro where a statement begins
+      \b (?:{sdk.MACRO_STYLE.pattern}) (?= \s* \( )     # It is called,
+    | (?: \A | [;){{}}] | else\s ) \s*{POSSESSIVE}      # or it stands where a statement begins.
       (?:{sdk.MACRO_STYLE.pattern}) \b (?= \s* (?: [;{{\w] | \Z ) )
     """,
     re.VERBOSE | re.ASCII,
 )
+_TWO_CAPITALS = re.compile(r"[A-Z_][A-Z0-9_]")  # Every macro starts so, and this search is much quicker.
 _CONTROL_FLOW = re.compile(
     r"\b(?:if|else|for|while|do|switch|try|return|break|continue|goto|throw|abort|_?exit|terminate)\b"
 )
@@ -104,7 +105,8 @@ def _expect(holds: object) -> None:
 
 def _expect_inert(code: str) -> None:
     _expect(not any(word in code for word in _TELLING_WORDS))
-    _expect(not _MEANS_TO_REGISTER.search(code))
+    _expect(not _USE_OF_DEFINITION.search(code))
+    _expect(not (_TWO_CAPITALS.search(code) and _UNKNOWN_MACRO.search(code)))
 
 
 class _Reader:

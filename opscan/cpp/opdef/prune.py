@@ -8,25 +8,36 @@ import re
 from collections import Counter
 
 from opscan.cpp.opdef import sdk
+from opscan.cpp.text.literals import POSSESSIVE
 
 LOOK_UPS = ("find", "at")
 
+_SPACE = rf"\s*{POSSESSIVE}"
+_NAME = rf"\w+{POSSESSIVE}"
+
 # Arguments that have no effect: no assignment, increment, address, or call other than a look-up.
 _LOOK_UP = "|".join(rf"(?<=\.{name}) \(\w+\)" for name in LOOK_UPS)
-_HARMLESS = r'[^()";=+&\-]*'
-_ARGUMENTS = rf'\( {_HARMLESS} (?: (?: "[^"\\\n]*" | -(?!-) | {_LOOK_UP} ) {_HARMLESS} )* \)'
+_HARMLESS = rf'[^()";=+&\-]*{POSSESSIVE}'
+_STRING = rf'"[^"\\\n]*{POSSESSIVE}"'
+_ARGUMENTS = rf"""
+    \( {_HARMLESS}
+    (?: \)                  # Most end here. That is quicker than a repeat which matches nothing.
+      | (?: (?: {_STRING} | -(?!-) | {_LOOK_UP} ) {_HARMLESS} )+ \)
+    )
+"""
 
 # this->Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT});
 _DESCRIBING_CHAIN = rf"""
-    (?: this \s* -> | \w+ \s* \. ) \s* (?:{sdk.DESCRIBING_METHOD.pattern}) \s* {_ARGUMENTS}
-    (?: \s* \. \s* (?!{sdk.BY_NAME}) \w+ \s* {_ARGUMENTS} )*
+    (?: this {_SPACE} -> | {_NAME} {_SPACE} \. ) {_SPACE}
+    (?:{sdk.DESCRIBING_METHOD.pattern}) {_ARGUMENTS}
+    (?: {_SPACE} \. (?!{sdk.BY_NAME}) {_NAME} {_ARGUMENTS} )*
 """
 
 _LIST_TYPE = r"""
     (?: std \s* :: \s* )? (?: vector | array | initializer_list ) \s*
     < \s* ge \s* :: \s* (?: DataType | Format ) \b [\w\s,]* >
 """
-_NAMES = r"[A-Za-z0-9_:,\ \t\n]*"  # Ranges are matched three times as fast as \w and \s.
+_NAMES = rf"[A-Za-z0-9_:,\ \t\n]*{POSSESSIVE}"  # Ranges are quicker than \w and \s.
 _ELEMENTS = rf"\{{ {_NAMES} \}}"
 _TYPE_LIST = rf"""
     (?: (?: static | const | constexpr ) \s+ ){{0,3}}
@@ -44,7 +55,7 @@ _TYPE_LIST = rf"""
 
 # A run of such statements, after the mark that shows that a statement begins.
 _INERT_STATEMENTS = re.compile(
-    rf"(?P<mark> [;{{}}] ) (?: \s* (?: {_DESCRIBING_CHAIN} | {_TYPE_LIST} ) \s* ; )+",
+    rf"[;{{}}] (?: {_SPACE} (?: {_DESCRIBING_CHAIN} | {_TYPE_LIST} ) {_SPACE} ; )+",
     re.VERBOSE | re.ASCII,
 )
 _LIST_NAME = r"(?:DataType|Format)\b[\w\s,]*>>?\s*(\w+)\s*[=({]"
@@ -52,7 +63,12 @@ _LIST_NAME = r"(?:DataType|Format)\b[\w\s,]*>>?\s*(\w+)\s*[=({]"
 
 def prune(code: str) -> str:
     """Return the code without those statements, and with every line where it was."""
-    return _INERT_STATEMENTS.sub(lambda run: run["mark"] + "\n" * run[0].count("\n"), code)
+    return _INERT_STATEMENTS.sub(_mark_and_line_breaks, code)
+
+
+def _mark_and_line_breaks(match: re.Match[str]) -> str:
+    run = match[0]
+    return run[0] + "\n" * run.count("\n")
 
 
 def dropped_names(code: str, pruned: str) -> set[str]:

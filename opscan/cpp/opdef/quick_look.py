@@ -8,12 +8,13 @@ from opscan.cpp.opdef.sdk_headers import is_for_other_work
 from opscan.cpp.preprocess.headers import Headers, Lookup, holds_declarations
 from opscan.cpp.text.includes import Include, mentioned_includes
 from opscan.cpp.text.lexer import BrokenSource, lex
+from opscan.cpp.text.literals import POSSESSIVE
 from opscan.tree import Unreadable, source_text
 
 # A NUL byte shows that the file is not plain text, which the scan will report.
 _SIGNS_OF_DEFINITION = (b"\0", *(word.encode() for word in (*sdk.FILE_SCOPE_MACROS, sdk.BY_NAME)))
 _SIDE_FILE_WORDS = ("tiling", "infer", "aclnn")
-_MACRO_STATEMENT = rb"[\n{;][ \t]*([A-Z][A-Z\d_]{2,})[ \t]*[(;\r\n]"
+_MACRO_STATEMENT = rf"[\n{{;][ \t]*{POSSESSIVE}([A-Z][A-Z\d_]{{2,}})[ \t]*[(;\r\n]".encode()
 
 
 class Look(NamedTuple):

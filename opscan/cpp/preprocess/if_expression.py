@@ -104,7 +104,10 @@ class _Parser:
             raise Undecided(holds)
         if isinstance(holds, Unknown):
             return holds
-        return if_true if holds else if_false
+        chosen, other = (if_true, if_false) if holds else (if_false, if_true)
+        if isinstance(other, integers.Unsigned):  # That makes the result unsigned too.
+            return integers.binary("+", chosen, integers.Unsigned(0))
+        return chosen
 
     def _binary(self, lowest: int) -> Integer:
         """Read operands that are joined by operators of this precedence or a higher one."""

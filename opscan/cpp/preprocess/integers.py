@@ -16,6 +16,7 @@ ALTERNATIVE_SPELLINGS = {
     "and": "&&",
     "or": "||",
     "not": "!",
+    "compl": "~",
     "not_eq": "!=",
     "bitand": "&",
     "bitor": "|",

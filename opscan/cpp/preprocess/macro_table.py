@@ -58,9 +58,10 @@ class MacroTable:
 
     def expand(self, code: str) -> tuple[str, dict[int, str]]:
         """Return the expanded code, and the first macro that was invoked on each row."""
-        if len(self._expandable) < _FEW_MACROS and not any(name in code for name in self._expandable):
-            return code, {}
-        names = self._expandable & words(code)
+        if len(self._expandable) < _FEW_MACROS:
+            names = {name for name in self._expandable if name in code}
+        else:
+            names = self._expandable & words(code)
         if not names:
             return code, {}
         return self._expander.expand(code, names)

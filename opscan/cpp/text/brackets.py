@@ -7,7 +7,8 @@ from typing import NamedTuple
 from opscan.cpp.text.literals import LITERAL
 
 _OPENING_OF = {")": "(", "}": "{", ">": "<"}
-_MARK = re.compile(rf"{LITERAL}|([(){{}};])")
+# If each alternative starts with one certain character, the search skips ahead to those. That is much quicker.
+_MARK = re.compile(rf"{LITERAL}|\(|\)|\{{|\}}|;")
 
 
 class Unbalanced(Exception):
@@ -29,16 +30,15 @@ class OpenBrackets:
     def __init__(self, kinds: str = "({") -> None:
         self._kinds = frozenset(kinds)
         self._opened: list[Bracket] = []
-
-    @property
-    def depth(self) -> int:
-        return len(self._opened)
+        self.depth = 0
 
     def see(self, token: str, position: int = 0) -> Bracket | None:
         """Take the next token. If it closes a bracket, return that bracket, of whatever kind it is."""
         if token in self._kinds:
             self._opened.append(Bracket(token, position))
-        elif self._opened and _OPENING_OF.get(token) in self._kinds:
+            self.depth += 1
+        elif self.depth and _OPENING_OF.get(token) in self._kinds:
+            self.depth -= 1
             return self._opened.pop()
         return None
 
@@ -67,9 +67,10 @@ def marks(code: str, start: int = 0, end: int | None = None) -> Iterator[Mark]:
     """Yield the marks outside literals. Only the brackets from `start` on are counted."""
     brackets = OpenBrackets()
     for match in _MARK.finditer(code, start, len(code) if end is None else end):
-        if symbol := match[1]:
-            opening = brackets.see(symbol, match.start())
-            yield Mark(symbol, match.start(), brackets.depth, opening)
+        symbol, position = match[0], match.start()
+        if symbol[0] not in "\"'":
+            opening = brackets.see(symbol, position)
+            yield Mark(symbol, position, brackets.depth, opening)
 
 
 def closing_bracket(code: str, opening: int, end: int | None = None) -> int | None:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opscan.cpp.text.literals import CHARACTER
+from opscan.cpp.text.literals import CHARACTER, POSSESSIVE
 
 _CONTINUATION = r"\\[ \t]*(?:\r\n?|\n)"
 _STRING = rf'"[^"\\\r\n]*(?:(?:{_CONTINUATION}|\\.)[^"\\\r\n]*)*"?'
@@ -18,15 +18,15 @@ _RAW_DELIMITER = r'[^\s()\\"]{0,16}'
 _CODE_THEN_COMMENT = re.compile(
     rf"""
     (?:
-        [^"'/]+
+        [^"'/]+{POSSESSIVE}
       | (?! (?<=R) "{_RAW_DELIMITER}\( ) {_STRING}
       | {CHARACTER}
       | '                                  # a digit separator
       | /(?![/*])                          # a division
     )*
     (?P<found>
-        // [^\r\n\\]* (?: (?:{_CONTINUATION}|\\) [^\r\n\\]* )*
-      | /\* [^*]* (?: \*+ [^*/] [^*]* )* (?: \*+/ | \** (?P<open_comment>\Z) )
+        // [^\r\n\\]*{POSSESSIVE} (?: (?:{_CONTINUATION}|\\) [^\r\n\\]* )*
+      | /\* [^*]*{POSSESSIVE} (?: \*+{POSSESSIVE} [^*/] [^*]*{POSSESSIVE} )* (?: \*+/ | \** (?P<open_comment>\Z) )
       | " (?P<delimiter>{_RAW_DELIMITER}) \(
           (?P<content>(?s:.*?))
           (?: \) (?P=delimiter) " | (?P<open_string>\Z) )
