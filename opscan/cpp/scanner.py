@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from opscan import limits
@@ -108,7 +107,20 @@ class Scanner:
     def _find_calls(self, path: str, use: HeaderUse, allowance: Allowance, is_extension: bool = False) -> Found:
         """Scan a file with one choice of headers."""
         must_define = not is_extension and path.endswith("_def.cpp") and bool(self.header_search.host_dir(path))
-        read_unit = partial(_read_unit, allowance=allowance, is_extension=is_extension, must_define=must_define)
+
+        def read_unit(unit: Unit, decisions: Decisions) -> Found:
+            if is_extension or must_define or any(word in unit.text for word in sdk.REGISTERING_WORDS):
+                found = _read_unit(unit, decisions, allowance, is_extension)
+            elif self.header_search.is_host_code(path):
+                found = Found.nothing(unit.headers)
+            else:  # Kernels, plug-ins and tests are full of macros from headers that the tree lacks.
+                return Found.nothing(unit.headers)
+            if unit.missing_headers:
+                from opscan.cpp.opdef.missing_headers import add_hidden_code
+
+                return add_hidden_code(found, unit)
+            return found
+
         found = MacroVariants(read_unit, _found_from_failure, combine, self._macros, allowance).explore(path, use)
         if must_define and not (found.types or found.calls or found.problems):
             found = found._replace(problems=self._lack_of_definition(path))
@@ -138,23 +150,15 @@ class Scanner:
         return socs, bool(scan.problems)
 
 
-def _read_unit(unit: Unit, decisions: Decisions, allowance: Allowance, is_extension: bool, must_define: bool) -> Found:
-    """Find the registrations of one variant, in the cheapest way that is exact."""
-    if not (is_extension or must_define or any(word in unit.text for word in sdk.REGISTERING_WORDS)):
-        found = Found.nothing(unit.headers)
-    else:
-        pruned = prune(unit.text)
-        if not is_extension and (plain := read_plain(unit, pruned)):
-            return plain
-        # With tree-sitter, the evaluator takes as long to load as 200 plain files take to read.
-        from opscan.cpp.opdef.evaluation import evaluate
+def _read_unit(unit: Unit, decisions: Decisions, allowance: Allowance, is_extension: bool) -> Found:
+    """Find the registrations of one variant, with the quick reader if it can, else with the evaluator."""
+    pruned = prune(unit.text)
+    if not is_extension and (found := read_plain(unit, pruned)):
+        return found
+    # With tree-sitter, the evaluator takes as long to load as 200 plain files take to read.
+    from opscan.cpp.opdef.evaluation import evaluate
 
-        found = evaluate(unit, pruned, decisions, allowance, is_extension)
-    if unit.missing_headers:
-        from opscan.cpp.opdef.missing_headers import add_hidden_code
-
-        found = add_hidden_code(found, unit)
-    return found
+    return evaluate(unit, pruned, decisions, allowance, is_extension)
 
 
 def _found_from_failure(failure: Failure) -> Found:

@@ -225,6 +225,14 @@ def test_missing_header_that_nothing_needs_is_no_problem(tree):
     assert socs(tree) == {"ascend950"}
 
 
+@pytest.mark.parametrize("directory", ["op_kernel", "framework", "op_host/op_api", "tests/ut/op_host"])
+def test_unknown_macro_where_no_definition_can_be_is_no_problem(tree, directory):
+    tree.operator("math/op", add("ascend950"))
+    tree.write(f"math/op/{directory}/other.cpp", '#include "gone.h"\nREGISTER_CUSTOM_OP("Op");\n')
+    assert tree.json("scan", "math")["problems"] == []
+    assert tree.json("scan", FILE, f"math/op/{directory}/other.cpp")["problems"] == []
+
+
 def test_every_missing_header_is_named(tree):
     tree.operator("math/op", "RegisterAll(*this);", before='#include "one.h"\n#include "two.h"\n')
     assert re.findall(r'"(\w+\.h)"', problem(tree).message) == ["one.h", "two.h"]

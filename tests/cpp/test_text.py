@@ -31,7 +31,7 @@ def test_comments(text, comments, line_break):
 
 
 def test_mask_leaves_only_code():
-    assert mask("f(\"a)\", ')', R\"(\n)\"); /* ) */") == 'f("""", """, """"""); ' + " " * 7
+    assert mask('f("a)", \')\', R"(\n)"); /* ) */') == 'f("""", """, """"""); ' + " " * 7
 
 
 @pytest.mark.parametrize(

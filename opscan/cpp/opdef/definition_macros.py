@@ -105,6 +105,8 @@ class _Finder:
         ends_scope = mark.depth < self._scope_depth
         if mark.symbol == "}" and not ends_scope and _TYPE_DEFINITION.match(self._code, self._start):
             return  # A name may follow, as in `typedef struct {...} NAME;`.
+        if mark.symbol == ")" and not ends_scope and not _LEADING_MACRO.match(self._code, self._start):
+            return  # Only the call of a macro ends at its bracket.
         self._add_leading_macros()
         self._start = mark.end
         self._scope_depth = mark.depth

@@ -43,7 +43,7 @@ class QuickLook:
             return Look(self._headers.tree.exists(path), ())
         self._glances[path] = _glance(content)
         look, is_complete = self._follow_includes(path, is_thorough=False)
-        if look.may_define or is_complete:
+        if look.may_define or is_complete or not self._headers.search.is_host_code(path):
             return look
 
         # Listing the whole tree takes longer than all the rest of a scan. Most host code is tiling or
@@ -94,9 +94,7 @@ class QuickLook:
 
     def _is_side_file(self, path: str) -> bool:
         """Whether it is named for other work, or its host directory has a file for the definition."""
-        host = self._headers.search.host_dir(path)
-        if host is None:
-            return False
+        host = self._headers.search.host_dir(path) or "."
         below_host = path[len(host) :]
         return any(word in below_host for word in _SIDE_FILE_WORDS) or self._headers.has_definition_file(host)
 

@@ -10,7 +10,6 @@ from opscan.cpp.preprocess.integers import Integer, Truth, Unknown
 from opscan.cpp.preprocess.macro_table import MacroTable
 from opscan.cpp.preprocess.macros import TOKEN
 from opscan.cpp.text.brackets import closing_bracket
-from opscan.cpp.text.literals import words
 
 # From the one that binds most loosely. `integers.binary` gives each its meaning.
 _BINARY_OPERATORS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
@@ -58,9 +57,14 @@ def evaluate_if(
     # A macro may bring a `defined` of its own.
     expanded = replace_operators(expand(replace_operators(expression)))
     holds = _Parser(expanded, value_of, decisions, macros.context).truth_of_whole()
-    if isinstance(holds, Unknown) and any(isinstance(value_of(name), Open) for name in words(expanded)):
+    if isinstance(holds, Unknown) and any(isinstance(value_of(name), Open) for name in _names_in(expanded)):
         return settle(Open.of(expression, compound=True), decisions, macros.context)
     return holds
+
+
+def _names_in(code: str) -> list[str]:
+    tokens = [token for _, token in TOKEN.findall(code)]
+    return [token for token in tokens if token.isidentifier() and token not in integers.ALTERNATIVE_SPELLINGS]
 
 
 class _Malformed(Exception):

@@ -17,7 +17,8 @@ from opscan.tree.paths import is_within, join, parent
 # Builds often put these on the include path, at the root and in a category of operators.
 _USUAL_DIRS = ("inc", "include", "common/inc", "common/include", "common")
 # These are on the include path of their own files only.
-_APART_DIRS = frozenset({"tests", "test", "examples", "scripts", "docs"})
+_TEST_DIRS = frozenset({"tests", "test"})
+_APART_DIRS = _TEST_DIRS | {"examples", "scripts", "docs"}
 _EXPERIMENTAL = "experimental"
 
 
@@ -125,6 +126,12 @@ class HeaderSearch:
     def host_dir(self, path: str) -> str | None:
         """Return the op_host/ or other host directory that a file lies in."""
         return self._innermost(path, self._layout.host_names)
+
+    def is_host_code(self, path: str) -> bool:
+        """Whether a file lies where definitions do: in a host directory, but not in its op_api/ or in tests."""
+        host = self.host_dir(path)
+        is_test = not _TEST_DIRS.isdisjoint(path.split("/"))
+        return host is not None and host == self._innermost(path, self._layout.part_names) and not is_test
 
     def owner(self, path: str) -> str | None:
         """Return the operator directory that holds a file. The root does not count as one."""
