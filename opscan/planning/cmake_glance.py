@@ -6,7 +6,8 @@ That is true of most such files, and a large repository has thousands of them.
 import re
 from collections.abc import Collection, Sequence
 
-from opscan.cmake import Opaque, Project, without_comments
+from opscan.cmake import Opaque, Project
+from opscan.planning.narrowing import is_test_or_example
 
 _LOOKS_OUTSIDE = re.compile(
     r"""
@@ -18,6 +19,7 @@ _LOOKS_OUTSIDE = re.compile(
     """,
     re.VERBOSE,
 )
+_LICENCE = re.compile(r"\A(?:#(?!\[).*\n)+")
 _WORD = re.compile(r"\w+")
 _LOOP_OR_GLOB_VARIABLE = re.compile(r"(?:foreach\s*\(|\bglob\s)\s*(\w+)")
 _VARIABLE_BEFORE_SLASH = re.compile(r"\$\{(?!cmake_current_)(\w+)\}/")
@@ -30,16 +32,20 @@ class Glance:
         """`wrappers` are the build's macros that may look outside for their caller."""
         self._project = project
         self._wrappers = wrappers
-        self._words: dict[str, set[str] | None] = {}  # by text, since most files are copies of a few
+        self._words: dict[str, set[str] | None] = {}  # by text, since many files differ only in their licence
         self._telling: dict[str, set[str]] = {}
 
-    def stays_inside(self, text: str, parents: Sequence[str]) -> bool:
+    def stays_inside(self, file: str, text: str, parents: Sequence[str]) -> bool:
         if not text:
             return False  # perhaps the file cannot be read, which a run reports
+        text = _LICENCE.sub("", text)
         if text not in self._words:
             self._words[text] = _words_if_plain(text.lower())
         words = self._words[text]
-        if words is None or not words.isdisjoint(self._wrappers):
+        if words is None:
+            return False
+        # The macros for tests add the test framework, and are slow to run.
+        if not words.isdisjoint(self._wrappers) and not is_test_or_example(file):
             return False
         return all(words.isdisjoint(self._telling_names(above)) for above in parents)
 
@@ -60,8 +66,7 @@ def _words_if_plain(text: str) -> set[str] | None:
     """The words that may be commands or variables from outside. None if the file itself may look outside."""
     if _LOOKS_OUTSIDE.search(text):
         return None
-    code = without_comments(text)
-    own_variables = set(_LOOP_OR_GLOB_VARIABLE.findall(code))
-    if not own_variables.issuperset(_VARIABLE_BEFORE_SLASH.findall(code)):
+    own_variables = set(_LOOP_OR_GLOB_VARIABLE.findall(text))
+    if not own_variables.issuperset(_VARIABLE_BEFORE_SLASH.findall(text)):
         return None
-    return set(_WORD.findall(code)) - own_variables
+    return set(_WORD.findall(text)) - own_variables

@@ -118,7 +118,7 @@ class _BuildReader:
         parents = self.parents_of(directory)
         done: set[str] = set()
         for file in sorted(cmake_files, key=lambda file: file.count("/")):
-            if file in done or self._glance.stays_inside(self._build.files.text(file), parents):
+            if file in done or self._glance.stays_inside(file, self._build.files.text(file), parents):
                 continue
             script = self._run(parent(file), cmake_files)
             done.update(script.files)
