@@ -9,51 +9,84 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from timing import OPSCAN
 
 OPERATOR_PARTS = ("op_host", "op_kernel", "op_api", "op_graph", "op_kernel_aicpu", "framework")
-NO_OPERATORS = {"build", "cmake", "common", "docs", "examples", "scripts", "tests", "third_party"}
+NO_OPERATORS = {"3rd", "build", "cmake", "common", "docs", "examples", "scripts", "tests", "third_party"}
 
 
-def by_path(clone: Path, files: list[str]) -> set[str]:
+class Outcome(NamedTuple):
+    by_path: set[str]
+    selected: set[str]
+    is_complete: bool
+    lacks_job: bool  # an operator's file changed, and the matrix of its tree is empty
+
+
+def git(clone: Path, *arguments: str) -> str:
+    return subprocess.check_output(["git", *arguments], cwd=clone, text=True)
+
+
+def opscan(clone: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([OPSCAN, *arguments, "--base", "HEAD~1"], cwd=clone, capture_output=True, text=True)
+
+
+def select_by_path(clone: Path) -> set[str]:
     """Worked out apart from opscan, so that it can also show what opscan misses."""
     operators = set()
-    for file in map(Path, files):
-        if file.suffix not in (".md", ".rst") and "docs" not in file.parts:
-            above = [each for each in file.parents[:-1] if NO_OPERATORS.isdisjoint(each.parts)]
-            holders = [each for each in above if any((clone / each / part).is_dir() for part in OPERATOR_PARTS)]
-            operators.update(map(str, holders[-1:]))
+    for file in map(Path, git(clone, "diff", "--name-only", "--no-renames", "-z", "HEAD~1").split("\0")):
+        if file.suffix in (".md", ".rst") or "docs" in file.parts:
+            continue
+        for directory in reversed(file.parents[:-1]):
+            if directory.name in NO_OPERATORS:
+                break
+            if any((clone / directory / part).is_dir() for part in OPERATOR_PARTS):
+                operators.add(str(directory))
+                break
     return operators
 
 
-def main(checkout: str, count: int) -> None:
+def has_job(clone: Path, experimental: bool) -> bool:
+    tree = ["--experimental"] if experimental else []
+    return bool(json.loads(opscan(clone, "matrix", *tree).stdout)["include"])
+
+
+def replay(clone: Path, commit: str) -> Outcome:
+    git(clone, "checkout", "-qf", commit)
+    done = opscan(clone, "affected", "--format", "json")
+    selected = {operator["path"].partition("/op_host/")[0] for operator in json.loads(done.stdout)["operators"]}
+    by_path = select_by_path(clone)
+    trees = {"experimental" in Path(operator).parts for operator in by_path}
+    lacks_job = not all(has_job(clone, experimental) for experimental in trees)
+    if by_path - selected or done.returncode or lacks_job:
+        print(commit, "missed", sorted(by_path - selected), "lacks a job:", lacks_job, done.stderr)
+    return Outcome(by_path, selected, done.returncode == 0, lacks_job)
+
+
+def print_sizes(label: str, sizes: list[int]) -> None:
+    high = sorted(sizes)[len(sizes) * 9 // 10 - 1]
+    print(f"{label:9} median {statistics.median(sizes):g}, 90th percentile {high}")
+
+
+def main(checkout: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-
-        def git(*arguments: str) -> str:
-            return subprocess.check_output(["git", *arguments], cwd=scratch, text=True)
-
-        git("clone", "-q", "--shared", checkout, ".")
-        sizes: dict[str, list[int]] = {"by path": [], "affected": []}
-        missed = wider = incomplete = 0
-        for commit in git("rev-list", "--first-parent", "--min-parents=1", f"-{count}", "HEAD").split():
-            git("checkout", "-qf", commit)
-            command = [OPSCAN, "affected", "--base", f"{commit}~1", "--format", "json"]
-            done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-            selected = {each["path"].partition("/op_host/")[0] for each in json.loads(done.stdout)["operators"]}
-            touched = by_path(Path(scratch), git("diff", "--name-only", "--no-renames", "-z", "HEAD~1").split("\0"))
-            sizes["by path"].append(len(touched))
-            sizes["affected"].append(len(selected))
-            missed, wider = missed + bool(touched - selected), wider + bool(selected - touched)
-            incomplete += bool(done.returncode)
-            if touched - selected or done.returncode:
-                print(commit, "missed", sorted(touched - selected), done.stderr)
-    for name, each in sizes.items():
-        print(f"{name:9} median {statistics.median(each):g}, 90th percentile {sorted(each)[len(each) * 9 // 10 - 1]}")
-    print(f"{len(each)} commits: {wider} select more, {missed} miss an operator, {incomplete} are incomplete")
+        clone = Path(scratch)
+        git(clone, "clone", "-q", "--shared", str(checkout), ".")
+        commits = git(clone, "rev-list", "--first-parent", "--min-parents=1", f"-{count}", "HEAD").split()
+        outcomes = [replay(clone, commit) for commit in commits]
+    print_sizes("by path", [len(outcome.by_path) for outcome in outcomes])
+    print_sizes("affected", [len(outcome.selected) for outcome in outcomes])
+    counts = {
+        "select more": sum(bool(outcome.selected - outcome.by_path) for outcome in outcomes),
+        "miss an operator": sum(bool(outcome.by_path - outcome.selected) for outcome in outcomes),
+        "lack a job": sum(outcome.lacks_job for outcome in outcomes),
+        "are incomplete": sum(not outcome.is_complete for outcome in outcomes),
+    }
+    print(f"{len(outcomes)} commits:", ", ".join(f"{number} {what}" for what, number in counts.items()))
 
 
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    main(str(Path(sys.argv[1]).resolve()), int(sys.argv[2]) if sys.argv[2:] else 200)
+    main(Path(sys.argv[1]).resolve(), int(sys.argv[2]) if sys.argv[2:] else 200)

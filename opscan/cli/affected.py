@@ -16,7 +16,15 @@ from opscan.report import plans as report
 @click.option("--why", is_flag=True, help="Add each operator's SoCs, and the way from each changed file to it.")
 @click.option("--names", is_flag=True, help="Print one line of the names that the build takes, of one tree.")
 @click.option("--separator", metavar="TEXT", help="What stands between the names. Default: a comma.")
-@click.option("--experimental", is_flag=True, help="With --names: take experimental/, not the built-in tree.")
+@click.option(
+    "--experimental",
+    type=click.BOOL,  # CANN's scripts hold the choice in a variable
+    is_flag=False,
+    flag_value="TRUE",
+    default="FALSE",
+    metavar="[=TRUE|FALSE]",
+    help="With --names: take experimental/, not the built-in tree.",
+)
 @click.option("--with-dependencies", is_flag=True, help="Add the operators that these need in order to compile.")
 @format_option("text", "json")
 @with_session

@@ -73,6 +73,7 @@ def test_names(demo):
     assert demo.lines("affected", "--names", *changed) == ["concat,stack"]
     assert demo.lines("affected", "--names", "--separator", ";", *changed) == ["concat;stack"]
     assert demo.lines("affected", "--names", "--experimental", *changed) == ["acos"]
+    assert demo.lines("affected", "--names", "--experimental=FALSE", *changed) == ["concat,stack"]
     assert "other tree (add --experimental" in demo.error("affected", "--names", *changed, status=0)
     assert demo.output("affected", "--names", *demo.changed("README.md")) == ""
 
