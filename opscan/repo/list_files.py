@@ -1,4 +1,4 @@
-"""A shell script or CMake file with marked lists: its markers, and the words of the statement below each."""
+"""Reads the markers of a shell script or CMake file, and the statement below each marker."""
 
 import re
 from bisect import bisect_right
@@ -31,6 +31,7 @@ _SHELL_WORD = re.compile(
     (?: " [^"\\]* (?: \\. [^"\\]* )* "
       | ' [^']* '
       | \\.
+      | (?<=\$) \( [^()]* \)                        # a command, whose output opscan cannot know
       | [^\s"'\\();&|]+
     )*
     """,
@@ -64,7 +65,7 @@ class ListFile:
         self.markers = {line: comment for line, comment in comments.items() if _MARK.search(comment)}
 
     def list_below(self, line: int) -> tuple[list[Element], list[Problem]]:
-        """The names of the list that the marker on this line stands for, and why some may be missing."""
+        """The names in the list below a marker, and the reasons why some may be missing."""
         index = bisect_right(self._code_lines, line)
         if index and self._code_lines[index - 1] == line:
             return [], [Problem(self.file, line, "this marker must stand on a line of its own, above its list")]
@@ -72,13 +73,13 @@ class ListFile:
             message = "this marker has no list below it: an array, a string, a `+=`, a set() or a list(APPEND)"
             return [], [Problem(self.file, line, message)]
         names = []
-        problems = []
+        problems: dict[int, Problem] = {}  # one for each line is enough
         for found in self._names_in(self._statements[self._code_lines[index]]):
             if isinstance(found, Problem):
-                problems.append(found)
+                problems.setdefault(found.line, found)
             else:
                 names.append(found)
-        return names, problems
+        return names, list(problems.values())
 
     def _names_in(self, marked: Statement) -> Iterator[Element | Problem]:
         """The names of a statement, and those of the variables that it uses."""
@@ -98,7 +99,7 @@ class ListFile:
                     followed.add(source.variable)
                     waiting.append(source)
                 else:
-                    message = f"cannot tell which operators `{element.text}` stands for, as it is computed"
+                    message = f"this list is computed, from `{element.text}` on; spell the names out"
                     yield Problem(self.file, element.line, message)
 
     def _only_statement_for(self, variable: str | None, above: int) -> Statement | None:
@@ -133,7 +134,7 @@ def _code_and_comments(file: str, text: str) -> tuple[list[str], dict[int, str]]
 
 
 def may_have_marker(content: bytes) -> bool:
-    """Without its NUL bytes, UTF-16 shows its marker too. Reading the file then gives the reason to refuse it."""
+    """Also finds a marker in UTF-16, so that such a file is refused and not passed over."""
     return bool(_MARK.search(content.replace(b"\0", b"").decode("latin-1")))
 
 
@@ -173,6 +174,9 @@ def _shell_statements(text: str) -> Iterator[Statement]:
         read = _shell_array if assignment["array"] else _shell_string
         elements, position = read(text, assignment.end(), line)
         yield Statement(assignment["variable"], line, elements)
+        # A quote in a here-document can seem to open a string. It must not swallow a marked list.
+        if marker := _MARK.search(text, assignment.end(), position):
+            position = marker.start()
 
 
 def _shell_string(text: str, start: int, line: int) -> tuple[list[Element] | None, int]:

@@ -19,7 +19,14 @@ from opscan.tree.paths import is_within
 if TYPE_CHECKING:
     from opscan.repo.list_files import ListFile
 
-_MARKER = re.compile(r"opscan:\s*builds\s*=\s*(?P<socs>[\w-]+(?:\s*[,;]\s*[\w-]+)*)")
+_MARKER = re.compile(
+    r"""
+    opscan: \s* builds \s* = \s*
+    (?P<socs> [\w-]+ (?: \s* [,;，] \s* [\w-]+ )* )
+    \s* (?P<next_word> [\w-]* )         # a remark may follow
+    """,
+    re.VERBOSE,
+)
 _EVERY_OPERATOR = "ALL"
 _EXAMPLE = "`# opscan: builds=ascend950`"
 
@@ -38,7 +45,7 @@ class MarkedList(NamedTuple):
 
 
 class MarkedLists:
-    """All marked lists of a repository. Without `[ci] list-files` there are none, and nothing is read."""
+    """All marked lists of a repository. Without `[ci] list-files` nothing is read."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -157,6 +164,8 @@ class MarkedLists:
             socs += meant
             if not meant:
                 self.problems.append(Problem(source.file, line, _unknown_soc(typed, self._repository.table)))
+        if not set(_socs_meant(marker["next_word"], self._repository.table)) <= set(socs):
+            self.problems.append(Problem(source.file, line, "put commas between the SoCs of this marker"))
         words, problems = source.list_below(line)
         names = tuple(ListedName(word.text, source.file, word.line) for word in words)
         self.problems += [problem for problem in problems if problem not in self.problems]

@@ -85,7 +85,7 @@ def _undecorated(cell: str) -> str:
 
 
 def _undecoded_row(file: str, text: str) -> Problem | None:
-    """The marks and some of the products are not ASCII, so a table in another encoding cannot be read."""
+    """The marks are not ASCII, so a table in another encoding cannot be read."""
     if not _UNDECODED.search(text):
         return None
     for number, line in enumerate(text.split("\n"), 1):

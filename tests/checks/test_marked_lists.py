@@ -41,6 +41,7 @@ SHELL = [
     MARKER + 'OPS="abs"\n' + MARKER + 'OPS="${OPS};neg"',
     "COMMON=(abs)\n" + MARKER + 'OPS=("${COMMON[@]}" neg)',
     "case x in\n" + MARKER + 'x) OPS="abs neg" ;;\nesac',
+    "cat >/dev/null <<END\nnote=it's\nEND\n" + MARKER + "OPS=('abs' neg)",
 ]
 CMAKE = [
     MARKER + "set(OPS abs # first\n  #[[ gone ]] neg)",
@@ -70,7 +71,9 @@ def test_a_list_as_windows_saves_it(tree):
     assert names(tree) == ["abs", "neg"]
 
 
-@pytest.mark.parametrize("marker", ["builds=A2, 910_93", "builds = dav_2201", "builds=910b\n# opscan: builds=A3"])
+@pytest.mark.parametrize(
+    "marker", ["builds=A2, 910_93 the older chips", "builds = dav_2201", "builds=910b\n# opscan: builds=A3"]
+)
 def test_one_list_may_be_for_several_socs(tree, marker):
     write_list(tree, f"# opscan: {marker}\nOPS=(abs)")
     assert names(tree, "ascend910b") == names(tree, "ascend910_93") == ["abs"]
@@ -102,6 +105,8 @@ def project(tree):
         ("\n# opscan: builds=ascend905\nOPS=(abs)", 2, "did you mean ascend950"),
         ("# opscan: builds=\nOPS=(abs)", 1, "names no SoC"),
         ("# opscan: build ascend950\nOPS=(abs)", 1, "names no SoC"),
+        ("# opscan: builds=910b 910_93\nOPS=(abs)", 1, "put commas"),
+        (MARKER + "OPS=(abs $(cat more.txt))", 2, "is computed, from `$(cat` on"),
         (MARKER + "OPS=(abs\n$EXTRA)", 3, "`$EXTRA`"),
         (MARKER + 'OPS="$(cat ops.txt)"', 2, "is computed"),
         ("A=(abs)\nA+=(neg)\n" + MARKER + 'OPS=("${A[@]}")', 4, "is computed"),
