@@ -1,4 +1,4 @@
-"""The baseline: findings that a repository has accepted for now. docs/checks.md describes the file."""
+"""The baseline is a file of findings that a repository has accepted. See docs/checks.md."""
 
 import json
 import os
@@ -20,8 +20,9 @@ RULE = Rule(
     "unused-baseline-entry",
     WARNING,
     "An entry of the baseline matches no finding.",
-    why="""The fault was fixed, or its file has moved. If the entry stays, it hides the fault when it comes back.
-    A run reports an entry only if it applied the entry's rule to its operator or file.""",
+    why="""The fault was fixed, or its file has moved. If the entry stays, it hides the fault when
+    it comes back. A run reports an entry only if it applied the entry's rule to its operator or
+    file.""",
     example='{"rule": "unknown-soc", "file": "math/abs/CMakeLists.txt", "operator": "math/abs", "subject": "ascend95"}',
     remedy="Delete the entry, or write the baseline again with `--write-baseline`.",
 )
@@ -33,7 +34,10 @@ _START_OF_ENTRY = re.compile(r'"rule"\s*:')
 
 
 class Entry(NamedTuple):
-    """What identifies a finding while lines move and messages change. One entry accepts one finding."""
+    """What identifies a finding while lines move and messages change.
+
+    One entry accepts one finding.
+    """
 
     rule: str
     file: str
@@ -55,7 +59,10 @@ class Baseline(NamedTuple):
     lines: Sequence[int] = ()  # of each entry
 
     def subtract_from(self, findings: Iterable[Finding]) -> list[Finding]:
-        """The findings that no entry accepts. Of several that are alike, the first ones are accepted."""
+        """The findings that no entry accepts.
+
+        If several findings are alike, the first ones are accepted.
+        """
         spare = Counter(self.entries)
         left = []
         for finding in findings:
@@ -99,7 +106,10 @@ def load(tree: Tree, configured: str, given: str | None, target: str | None) -> 
 
 
 def write(tree: Tree, path: str, entries: Iterable[Entry]) -> Baseline:
-    """Writes one entry a line, sorted, so that changes merge well. The old file stays until the new one is whole."""
+    """Writes one entry a line, sorted, so that changes to the file merge well.
+
+    The old file stays until the new one is complete.
+    """
     ordered = sorted(entries, key=lambda entry: (entry.file, entry))
     lines = ",".join(f"\n    {json.dumps(entry._asdict())}" for entry in ordered)
     text = f'{{\n  "version": {FORMAT_VERSION},\n  "entries": [{lines}\n  ]\n}}\n'

@@ -6,7 +6,10 @@ from opscan.repo import Operator, OperatorDir, Repository, file_stem
 
 
 def config_names(operator: Operator) -> set[str]:
-    """The names that an operator's binary config may have: its own, and that of a file named after its directory."""
+    """The names that an operator's binary config may have.
+
+    They are its own name, and its directory's if the definition file is named after that.
+    """
     directory = os.path.basename(operator.directory)
     if any(file_stem(scan.file) == directory for scan in operator.scans):
         return {operator.name, directory}

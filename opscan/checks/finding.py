@@ -20,7 +20,7 @@ class Finding(NamedTuple):
     rule: str
     severity: str
     message: str
-    subject: str  # what it is about, such as a SoC; it has no line number, so edits do not change it
+    subject: str  # what it is about, such as a SoC; it never holds a line number
     operator: str | None  # its path
 
     @property
@@ -34,9 +34,9 @@ class Finding(NamedTuple):
 class Extent(NamedTuple):
     """How much a run has checked."""
 
-    operators: int
-    sources: int  # the files that the rules of packs have searched
-    files: tuple[str, ...]  # the names of the files that serve all operators
+    operators: int = 0
+    sources: int = 0  # the files that the rules of packs have searched
+    files: tuple[str, ...] = ()  # the names of the files that serve all operators
 
 
 class Rule(NamedTuple):

@@ -1,6 +1,7 @@
-"""Runs the rules over what is in scope, and collects the comments that may suppress their findings."""
+"""Runs the rules over what is in scope, and collects the comments that may suppress findings."""
 
 import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from opscan.checks import rules, suppressions
@@ -16,7 +17,8 @@ from opscan.tree.paths import is_within, join
 
 class Gathered(NamedTuple):
     findings: list[Finding]
-    comments: dict[Suppression, str]  # each with the operator directory that holds it, if that was checked
+    # Each comment has the operator directory that holds it, or "" if no such directory was checked.
+    comments: dict[Suppression, str]
     extent: Extent
 
 
@@ -31,15 +33,12 @@ class _Checked(NamedTuple):
 def gather(repository: Repository, scope: Scope, selection: Selection) -> Gathered:
     findings: list[Finding] = []
     comments: dict[Suppression, str] = {}
-    operators = 0
-    sources = 0
-    shared_files: tuple[str, ...] = ()
+    extent = Extent()
     if not all(rule.pack for rule in selection.active):
-        # A repository that uses packs may have directories that only look like those of operators.
-        operators = sum(bool(operator.scans) or not selection.has_packs for operator in scope.operators)
-        shared_files = _shared_files(repository, scope)
-        in_directories = _check_directories(repository, scope, selection)
-        for checked in (*in_directories, _check_shared_files(repository, scope, selection)):
+        extent = Extent(_count_operators(scope, selection), files=_shared_files(repository, scope))
+        results = _check_directories(repository, scope, selection)
+        results.append(_check_shared_files(repository, scope, selection))
+        for checked in results:
             findings += checked.findings
             for comment in checked.comments:
                 if checked.directory and is_within(comment.file, checked.directory):
@@ -51,8 +50,19 @@ def gather(repository: Repository, scope: Scope, selection: Selection) -> Gather
         applied = apply(repository, scope, selection.pack_rules)
         findings += applied.findings
         comments = dict.fromkeys(applied.comments, "") | comments
-        sources = applied.sources
-    return Gathered(findings, comments, Extent(operators, sources, shared_files))
+        extent = extent._replace(sources=applied.sources)
+    return Gathered(findings, comments, extent)
+
+
+def _count_operators(scope: Scope, selection: Selection) -> int:
+    if selection.has_packs:
+        # Such a repository may have directories that only look like those of operators.
+        return sum(operator.has_definition for operator in scope.operators)
+    return len(scope.operators)
+
+
+def _comments_in(repository: Repository, files: Iterable[str]) -> list[Suppression]:
+    return [comment for file in files for comment in suppressions.read(repository.tree, file)]
 
 
 def _check_shared_files(repository: Repository, scope: Scope, selection: Selection) -> _Checked:
@@ -60,9 +70,9 @@ def _check_shared_files(repository: Repository, scope: Scope, selection: Selecti
     for rule, check in rules.FOR_SHARED_FILES.items():
         if selection.runs(rule):
             found.update(check(repository, scope))
-    files = {finding.file for finding in found} | set(filter(scope.checks_file, scope.marked_lists.files))
-    comments = [comment for file in files for comment in suppressions.read(repository.tree, file)]
-    return _Checked("", list(found), comments)
+    files = {finding.file for finding in found}
+    files.update(filter(scope.checks_file, scope.marked_lists.files))
+    return _Checked("", list(found), _comments_in(repository, files))
 
 
 def _check_directories(repository: Repository, scope: Scope, selection: Selection) -> list[_Checked]:
@@ -74,8 +84,9 @@ def _check_directories(repository: Repository, scope: Scope, selection: Selectio
             found.update(check(repository, directory))
         findings = [finding for finding in found if not scope.leaves_out(finding.operator)]
 
-        files = _commented_files(repository, scope, directory) | {finding.file for finding in findings}
-        comments = [comment for file in files for comment in suppressions.read(repository.tree, file)]
+        files = _commented_files(repository, scope, directory)
+        files.update(finding.file for finding in findings)
+        comments = _comments_in(repository, files)
         # A shared header may hold a comment for an operator that is left out.
         for_others = {finding.spot for finding in found} - {finding.spot for finding in findings}
         comments = [comment for comment in comments if comment.spot not in for_others]

@@ -23,18 +23,22 @@ _ABOUT_THE_RUN = (baseline.RULE.name, suppressions.RULE.name)
 
 
 def inherited_findings(run: Run, accepted: Baseline, base: Repository, deleted: Sequence[str]) -> list[Finding]:
-    """Those findings of a run that the base has too. `deleted` are the files that only the base has."""
+    """The findings of a run that the base has too.
+
+    `deleted` are the files that only the base has.
+    """
     findings = run.all_findings(accepted)
     if not findings:
         return []
-    scope = Scope(base, _paths_to_compare(findings, run.scope, base.tree, deleted), run.scope.against)
+    paths = _paths_to_compare(findings, run.scope, base.tree, deleted)
+    scope = Scope(base, paths, run.scope.against)
     earlier = Run(base, run.selection, scope).all_findings(accepted)
     moves = _moves(scope.operators, run.repository, findings)
 
     before = _Side(base.tree, run.repository.tree, earlier, moves)
     after = _Side(run.repository.tree, base.tree, findings, {})
     inherited = []
-    # The closest likeness goes first, so that of two findings that are alike the added one is reported.
+    # The strictest key goes first. So if two findings are alike, the one that was added is left.
     for key in (_Side.same_line, _Side.same_file, _Side.moved_file, _Side.renamed_file):
         inherited += _take_pairs(before, after, key)
     return inherited
@@ -49,8 +53,9 @@ def _paths_to_compare(findings: Sequence[Finding], scope: Scope, base: Tree, del
             paths.update(scope.paths)
         else:
             paths.add(finding.file)
-    if not all(base.exists(finding.file) and base.exists(finding.operator or ".") for finding in findings):
-        paths.update(deleted)  # what is new here may have come from there
+    places = {finding.file for finding in findings} | {finding.operator or "." for finding in findings}
+    if not all(map(base.exists, places)):
+        paths.update(deleted)  # a new file may be a deleted one that has moved
     return paths
 
 
@@ -91,7 +96,10 @@ def _is_same(old: Operator, new: Operator) -> bool:
 
 
 class _Side:
-    """The findings of one commit that have no partner yet, and the keys by which they can get one."""
+    """The findings of one commit that have no partner in the other commit yet.
+
+    Each public method gives a key. Two findings with equal keys are partners.
+    """
 
     def __init__(self, tree: Tree, other: Tree, findings: Iterable[Finding], moves: dict[str, str]) -> None:
         self._sources = Sources(tree)
@@ -128,13 +136,17 @@ class _Side:
         moved = finding._replace(operator=new_path)
         if old_path != "." and is_within(finding.file, old_path):
             moved = moved._replace(file=new_path + finding.file.removeprefix(old_path))
-        if finding.rule == definition_name.RULE.name:  # its subject is made from the directory's name
+        if finding.rule == definition_name.RULE.name:
+            # The subject of this rule is made from the name of the directory.
             moved = moved._replace(subject=os.path.basename(new_path) + DEFINITION_SUFFIX)
         return Entry.of(moved)
 
 
 def _take_pairs(before: _Side, after: _Side, key: Callable[[_Side, Finding], Hashable | None]) -> list[Finding]:
-    """Removes the pairs with equal keys from both sides, and returns their later halves. None is no key."""
+    """Removes the findings that have a partner from both sides, and returns those of `after`.
+
+    A finding whose key is None gets no partner.
+    """
     waiting: dict[Hashable | None, list[Finding]] = defaultdict(list)
     for finding in before.unpaired:
         waiting[key(before, finding)].append(finding)

@@ -18,7 +18,10 @@ def readable_files(scope: Scope) -> Iterator[tuple[str, list[KernelOptions]]]:
 
 
 def operators_using(entry: KernelOptions, file: str, scope: Scope) -> list[Operator]:
-    """The operators of the entry's type, those of the built-in tree first. It may scan the whole tree."""
+    """The operators of the entry's type, with those of the built-in tree first.
+
+    This may have to scan the whole repository.
+    """
     operators = [operator for operator in scope.operators_for(file) if entry.type in operator.types]
     return sorted(operators, key=lambda operator: (operator.is_experimental, operator.path))
 

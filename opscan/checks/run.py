@@ -1,4 +1,4 @@
-"""One run of `opscan check`: gathers the findings, then sets aside those that the repository has accepted."""
+"""One run of `opscan check`. It gathers the findings, and sets aside the accepted ones."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ from opscan.repo.kernel_configs import KERNEL_OPTIONS
 
 class Outcome(NamedTuple):
     findings: list[Finding]  # what is left to report, in order
-    problems: list[Problem]  # what hindered the selected rules, where the rule that reports it was not selected
+    problems: list[Problem]  # the findings of obstacle rules that were not selected
     in_baseline: int  # how many findings the baseline accepted
     in_base: int  # how many were set aside because the merge base has them too
 
@@ -31,15 +31,19 @@ class Run:
         self.scope = scope
         gathered = gathering.gather(repository, scope, selection)
         self.extent = gathered.extent
-        self._obstacles: dict[str, set[str]] = {}  # the names of their rules, by the place that they hinder
+        # The obstacle rules that have found something, by operator directory or by file.
+        self._obstacles: dict[str, set[str]] = {}
         for finding in gathered.findings:
             if finding.rule in rules.OBSTACLES:
-                self._obstacles.setdefault(self._home(finding.file, finding.operator), set()).add(finding.rule)
+                home = self._home(finding.file, finding.operator)
+                self._obstacles.setdefault(home, set()).add(finding.rule)
+
         self._findings: list[Finding] = []
         self._unselected_obstacles: list[Finding] = []
         suppressed = {comment.spot for comment in gathered.comments}
         for finding in sorted(gathered.findings, key=_order):
-            if finding.spot in suppressed or selection.is_ignored(finding.rule, finding.file, finding.operator):
+            is_ignored = selection.is_ignored(finding.rule, finding.file, finding.operator)
+            if is_ignored or finding.spot in suppressed:
                 continue
             if selection.is_active(finding.rule):
                 self._findings.append(finding)
@@ -50,7 +54,8 @@ class Run:
 
     def all_findings(self, accepted: Baseline) -> list[Finding]:
         """All that this run may report, with the findings that the baseline accepts."""
-        return [*self._findings, *self._unselected_obstacles, *self._about_comments, *self._unused_entries(accepted)]
+        unused = [*self._about_comments, *self._unused_entries(accepted)]
+        return [*self._findings, *self._unselected_obstacles, *unused]
 
     def outcome(self, accepted: Baseline, inherited: Sequence[Finding] = ()) -> Outcome:
         """What is left after the baseline, and after those of `all_findings` that are inherited."""
@@ -85,15 +90,16 @@ class Run:
             return False
         if entry.operator:
             return self.scope.has_operator(entry.operator)
-        is_about_source = entry.rule == malformed_file.RULE.name and not entry.file.endswith(KERNEL_OPTIONS)
-        if is_about_source and not self.selection.pack_rules:
-            return False
+        is_malformed = entry.rule == malformed_file.RULE.name
+        if is_malformed and not entry.file.endswith(KERNEL_OPTIONS) and not self.selection.pack_rules:
+            return False  # only packs read the sources outside operators
         return self.scope.has_file(entry.file)
 
     def _is_hindered(self, entry: Entry) -> bool:
         if entry.rule in rules.ABOUT_LISTS and self.scope.marked_lists.problems:
             return True
-        obstacles = self._obstacles.get(self._home(entry.file, entry.operator), set()) - {entry.rule}
+        home = self._home(entry.file, entry.operator)
+        obstacles = self._obstacles.get(home, set()) - {entry.rule}
         if self.selection.rules[entry.rule].pack:
             return bool(obstacles)
         return any(entry.rule in rules.OBSTACLES[obstacle] for obstacle in obstacles)

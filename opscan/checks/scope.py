@@ -1,6 +1,6 @@
 """The part of a repository that one run checks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from opscan.facts import Problem
@@ -20,7 +20,8 @@ class Scope:
         self._given = frozenset(paths)
         self.paths = sorted(self._given)
         self.is_whole = "." in self._given
-        self.directories = sorted(found for found in self._find_directories() if not self.excludes(found.path))
+        found = sorted(self._find_directories())
+        self.directories = [directory for directory in found if not self.excludes(directory.path)]
         self._directory_paths = {directory.path for directory in self.directories}
         self._left_out = self._find_left_out()
 
@@ -38,22 +39,31 @@ class Scope:
             if (holder is None or holder.path == ".") and repository.tree.is_directory(path):
                 is_above_operators = True
         if is_above_operators:
-            for directory in repository.layout.walk():
-                if self.has_file(directory.path) and (not directory.is_tentative or repository.operators_in(directory)):
-                    found.add(directory)
-            hidden = [problem for problem in repository.gaps.in_tree(None) if self.checks_file(problem.file)]
-            repository.layout.problems.update(dict.fromkeys(hidden))
+            found.update(self._directories_below())
         return found
 
+    def _directories_below(self) -> Iterator[OperatorDir]:
+        repository = self._repository
+        for directory in repository.layout.walk():
+            if not self.has_file(directory.path):
+                continue
+            if not directory.is_tentative or repository.operators_in(directory):
+                yield directory
+        # A sparse checkout or a broken link may hide more, which makes the answer incomplete.
+        for problem in repository.gaps.in_tree(None):
+            if self.checks_file(problem.file):
+                repository.layout.problems[problem] = None
+
     def _find_left_out(self) -> set[str]:
-        """The other operators of a flat project, if all that was given of it are files that define some."""
+        """If only definition files of a flat project were given, its other operators are left out."""
         given: dict[OperatorDir, set[str]] = {}
         for path in self.paths:
             if holder := self._repository.directory_of(path):
                 given.setdefault(holder, set()).add(path)
         left_out: set[str] = set()
         for directory, paths in given.items():
-            if not self.has_file(directory.path) and all(path.endswith(SOURCE_SUFFIXES) for path in paths):
+            are_sources = all(path.endswith(SOURCE_SUFFIXES) for path in paths)
+            if are_sources and not self.has_file(directory.path):
                 left_out |= _not_defined_in(paths, self._repository.operators_in(directory))
         return left_out
 
@@ -100,7 +110,8 @@ class Scope:
     def kernel_options(self) -> dict[str, list[KernelOptions] | Problem]:
         """The entries in scope of each ascendc_config.json, or why the file cannot be read.
 
-        They are all of its entries if the file was given, and else those for the operators in scope.
+        If the file was given, all its entries are in scope. Otherwise only those for the
+        operators in scope are.
         """
         builds = self._repository.builds
         types: dict[str, set[str]] = {}
@@ -125,15 +136,21 @@ class Scope:
         return [entry for entry in entries if entry.type in types]
 
     def operators_for(self, *files: str) -> list[Operator]:
-        """The operators to hold against files that serve many: all if one was given, else those in scope."""
+        """The operators to compare with files that serve many operators.
+
+        If one of the files was given, they are all operators. Otherwise they are those in scope.
+        """
         if any(map(self.checks_file, files)) and not self.is_whole:
             return self._repository.operators_of(self._repository.layout.walk())
         return self.operators
 
 
 def _not_defined_in(files: set[str], operators: list[Operator]) -> set[str]:
-    """The paths of the operators that none of the files defines; none if some file defines nothing."""
-    meant = [operator for operator in operators if any(scan.file in files for scan in operator.scans)]
+    """The paths of the operators that none of the files defines.
+
+    A file that defines nothing may serve every operator, and then the result is empty.
+    """
+    meant = [operator for operator in operators if any(map(operator.is_defined_in, files))]
     if not files <= {scan.file for operator in meant for scan in operator.scans}:
         return set()
     return {operator.path for operator in operators} - {operator.path for operator in meant}

@@ -45,7 +45,10 @@ class Selection:
             self._active.remove(shadows_operator.RULE.name)
 
     def _drop_idle_rules(self, selected: Sequence[str]) -> None:
-        """What hinders only rules that are turned off is no finding, unless the user has asked for it by name."""
+        """Turns off a rule that only reports what hinders rules which are turned off.
+
+        It stays on if the user has selected it by name.
+        """
         for name, hindered in OBSTACLES.items():
             if name not in selected and self._active.isdisjoint(hindered):
                 self._active.discard(name)
@@ -91,7 +94,7 @@ class Selection:
         return rule.name in self._active or not self._active.isdisjoint(OBSTACLES.get(rule.name, ()))
 
     def is_ignored(self, rule: str, file: str, operator: str | None = None) -> bool:
-        """Whether the user has turned the rule off here, which is more than not having selected it."""
+        """Whether the user has turned the rule off here. Not selecting it does not count."""
         if rule in self._ignored:
             return True
         ignored_paths = list(self._config.exclude)

@@ -53,7 +53,10 @@ class Sources:
         return next(self.calls_naming(registration), (registration.file, registration.line))
 
     def calls_naming(self, registration: Registration) -> Iterator[tuple[str, int]]:
-        """The registering call, and those of its helpers and macros, that spell out the SoC or the arch."""
+        """The calls that spell out the SoC or the arch, the innermost first.
+
+        They are the registering call, and the calls of the helpers and macros around it.
+        """
         name = re.escape(registration.arch or registration.soc)
         word = re.compile(rf"(?<!\w){name}(?!\w)", re.IGNORECASE)
         calls: list[Registration | Step] = [registration, *reversed(registration.via)]

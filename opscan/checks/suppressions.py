@@ -14,8 +14,9 @@ RULE = Rule(
     "unused-suppression",
     WARNING,
     "An `opscan: ignore=` comment suppresses nothing.",
-    why="""The fault was fixed, or the comment is misplaced or misspelt. If the comment stays, it hides a new fault on
-    that line. A run reports a comment only if it applied the comment's rule to its file.""",
+    why="""The fault was fixed, or the comment is misplaced or misspelt. If the comment stays, it
+    hides a new fault on that line. A run reports a comment only if it applied the comment's rule to
+    its file.""",
     example='this->AICore().AddConfig("ascend950");  // opscan: ignore=unknown-soc',
     remedy="Remove the comment, or put it on or just above the line that the finding names.",
 )
@@ -64,7 +65,10 @@ def read(tree: Tree, file: str) -> list[Suppression]:
 
 
 def find(file: str, text: str) -> list[Suppression]:
-    """A comment beside code is about that line. One that stands alone is about the next line of code."""
+    """The suppressions in a text.
+
+    A comment beside code is about that line. One that stands alone is about the next line of code.
+    """
     if MARK not in text:
         return []
     requests: list[tuple[int, str]] = []
@@ -76,13 +80,15 @@ def find(file: str, text: str) -> list[Suppression]:
         line += text.count("\n", copied, start)
         for request in _REQUEST.finditer(comment):
             request_line = line + comment.count("\n", 0, request.start())
-            requests += [(request_line, rule.strip()) for rule in (request["rules"] or "").split(",")]
+            for rule in (request["rules"] or "").split(","):
+                requests.append((request_line, rule.strip()))
         code += [text[copied:start], "\n" * comment.count("\n")]
         line += comment.count("\n")
         copied = end
     code.append(text[copied:])
 
-    code_lines = [number for number, content in enumerate("".join(code).split("\n"), 1) if content.strip()]
+    lines = "".join(code).split("\n")
+    code_lines = [number for number, content in enumerate(lines, 1) if content.strip()]
     return [Suppression(file, line, _first_from(line, code_lines), rule) for line, rule in requests]
 
 

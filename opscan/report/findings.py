@@ -125,7 +125,10 @@ def _sarif_message(text: str) -> dict[str, str]:
 
 
 def _with_fingerprints(findings: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:
-    """A fingerprint stays the same when lines move. Findings that are alike are told apart by their order."""
+    """A fingerprint stays the same when lines move.
+
+    Findings that are alike are told apart by their order.
+    """
     from hashlib import sha256
 
     seen: Counter[Entry] = Counter()

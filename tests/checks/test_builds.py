@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.tree import PROJECT, Tree, add
+from tests.support.tree import PROJECT, Tree, add, definition
 
 BY_HAND = "target_sources(host_tiling_obj PRIVATE op_host/arch35/new_tiling.cpp)"
 
@@ -21,6 +21,47 @@ def rules(tree, *arguments):
             for finding in json.loads(tree.run("check", "--format", "json", *arguments).stdout)["findings"]
         }
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("nn-demo", ["binary-config-name", "definition-name", "unknown-soc", "unpaired-tiling-dir"]),
+        ("transformer-demo", []),
+    ],
+)
+def test_a_rule_is_quiet_where_the_build_does_not_work_that_way(tmp_path, name, expected):
+    tree = sample(tmp_path, name)
+    tree.write("nn/new/op_host/other_def.cpp", definition(add("ascend950"), "New"))
+    tree.write("nn/new/op_host/config/ascend950/other_binary.json", '{"op_type": "New"}')
+    tree.write("nn/new/CMakeLists.txt", f"add_modules_sources(COMPUTE_UNIT x TILING_DIR a)\n{BY_HAND}")
+    assert rules(tree, "--ignore", "missing-binary") == expected
+
+
+def test_one_table_may_pick_no_tiling_for_a_soc(tmp_path):
+    tree = sample(tmp_path, "transformer-demo")
+    tree.operator("attention/rope", add("ascend950", "ascend910b"))
+    [line] = tree.lines("check", status=1)
+    assert "ascend910b is registered, but the build compiles no tiling" in line
+    assert "TILING_DIR" not in line
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("NPU_ARCH dav_3510 TILING_DIR arch35", []),
+        ("COMPUTE_UNIT ascend950 dav_2201 TILING_DIR arch35 arch22", []),
+        ("COMPUTE_UNIT dav_3510 TILING_DIR arch35", ["unread-tiling-key"]),
+        ("NPU_ARCH ascend950 TILING_DIR arch35", ["unread-tiling-key"]),
+        ("COMPUTE_UNIT ascend950 ascend950 TILING_DIR arch35 more", ["unread-tiling-key"]),
+        ("NPU_ARCH dav_3510 ascend950 TILING_DIR arch35 more", ["shadowed-tiling-entry"]),
+    ],
+)
+def test_keys_are_read_as_the_builds_macro_reads_them(tmp_path, keys, expected):
+    tree = sample(tmp_path, "nn-demo")
+    tree.operator("nn/new", add("ascend950"), cmake=f"add_modules_sources(OPTYPE new {keys})")
+    tree.write("nn/new/op_host/new_tiling.cpp")
+    assert rules(tree, "nn/new") == expected
 
 
 def test_a_build_may_take_a_binary_config_in_place_of_a_registration(tmp_path):

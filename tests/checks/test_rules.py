@@ -272,6 +272,7 @@ NORMAL = {
         | NEG
         | {"nn/deep/relu/op_api/a.cpp": "", "random/shared/a.h": "", "math/common/a.h": ""},
     ),
+    "optional dependency": (A5, cmake(before="set(abs_depends math/gone)\n")),
     "kernel sources": (A5, kernel("COMPUTE_UNITS ascend950 mc62 $ENV{MORE} OPTIONS -O2 AUTO_SYNC false")),
     "compile options": (A5, compile_options("OP_NAME Abs COMPUTE_UNIT Ascend950PR_9599 OPTIONS -O2")),
     "compile options by a variable from above": (A5, compile_options("OP_NAME ${PREFIX}bs OPTIONS -g")),
@@ -302,9 +303,7 @@ def test_normal(tree, case):
     assert findings(tree, *NORMAL[case]) == []
 
 
-@pytest.mark.parametrize(
-    "root", [DEMO.parent / name for name in ("nn-demo", "downstream-demo")], ids=lambda root: root.name
-)
+@pytest.mark.parametrize("root", sorted(DEMO.parent.iterdir()), ids=lambda root: root.name)
 def test_samples_are_clean(root):
     assert Tree(root).output("check", "--strict") == ""
 

@@ -1,1 +1,1 @@
-"""Rule packs: conventions about C and C++ calls, written in TOML. docs/rule-packs.md describes them."""
+"""Rule packs are conventions about C and C++ calls, written in TOML. See docs/rule-packs.md."""

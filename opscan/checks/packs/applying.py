@@ -51,7 +51,8 @@ def apply(repository: Repository, scope: Scope, rules: Sequence[PackRule]) -> Ap
     files = _read_all(repository, _sources(repository, scope, scope.paths), rules)
     in_scope = {file.path for file in files}
 
-    # A value is unique in the whole repository, so the other files count once a file in scope has such a call.
+    # A value must be unique in the whole repository. So if a file in scope has such a call, the
+    # other files are searched too.
     called = {call.name for file in files for call in file.calls}
     unique = [rule for rule in rules if rule.kind == UNIQUE and called.intersection(rule.calls)]
     others = []
@@ -76,7 +77,10 @@ def _with_calls(rule: PackRule, files: Sequence[_File]) -> list[_File]:
 
 
 def _sources(repository: Repository, scope: Scope, paths: Sequence[str]) -> list[str]:
-    """Each source at these paths, once. One that a link leads to has its real path, if that is in the repository."""
+    """The sources at these paths.
+
+    A file that is reached through a link has its real path, so that it counts only once.
+    """
     tree = repository.tree
     layout = repository.layout
     found = set()
@@ -133,7 +137,10 @@ def _finding(rule: PackRule, file: str, call: CallSite, fault: str, subject: str
 
 
 def _value(rule: PackRule, call: CallSite, position: int) -> str | None:
-    """The argument that is compared. It is "" if the rule compares none, and None if the call lacks it."""
+    """The argument that is compared.
+
+    It is "" if the rule compares none, and None if the call has no such argument.
+    """
     if not position:
         return ""
     if position > len(call.arguments):
@@ -173,7 +180,10 @@ def _without_partner(rule: PackRule, file: _File, side: _Side, partners: _Side) 
 
 
 def _duplicates(rule: PackRule, files: Sequence[_File], in_scope: set[str]) -> Iterator[Finding]:
-    """Each use after the first. It is reported also when only the first is in scope, which may be the new one."""
+    """Reports each use of a value after the first.
+
+    It is enough that one of the uses is in scope, because any of them may be the new one.
+    """
     uses: dict[tuple[str, str], list[tuple[str, CallSite]]] = {}
     for file in files:
         for call in file.calls:

@@ -64,7 +64,11 @@ def shipped() -> list[str]:
 
 
 def locate(typed: str, tree: Tree, start: str) -> PackFile:
-    """The file of a pack: a path from `start` or the root, else a name in the tree's rules/, else a shipped one."""
+    """Finds the file of a pack.
+
+    A path starts at `start`, or else at the root. A name is looked up in the tree's rules/, and
+    then among the shipped packs.
+    """
     is_path = typed.endswith(".toml") or "/" in typed
     if is_path and start != tree.root and DiskTree(start).exists(os.path.relpath(typed)):
         return _from_disk(os.path.join(start, typed))

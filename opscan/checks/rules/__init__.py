@@ -35,6 +35,7 @@ from opscan.checks.rules import (
     unknown_soc,
     unpaired_tiling_dir,
     unreachable_kernel_options,
+    unread_tiling_key,
     unresolved_registration,
     unresolved_tiling,
     unused_binary_config,
@@ -56,6 +57,7 @@ FOR_OPERATORS = {
     malformed_file.RULE: malformed_file.check,
     unused_binary_config.RULE: unused_binary_config.check,
     unpaired_tiling_dir.RULE: unpaired_tiling_dir.check,
+    unread_tiling_key.RULE: unread_tiling_key.check,
     unresolved_tiling.RULE: unresolved_tiling.check,
     readme_denies_support.RULE: readme_denies_support.check,
     unknown_dependency.RULE: unknown_dependency.check,
@@ -99,7 +101,8 @@ OBSTACLES = {
     unresolved_signature.RULE.name: _names(signatures.FOR_OPERATORS),
 }
 
-# No pack may have a rule of these names. Never add one: a pack that is older than a built-in rule keeps its name.
+# No pack may have a rule of these names. Never add a name here, because that would make an existing
+# pack invalid.
 RESERVED_NAMES = frozenset(
     {
         "binary-config-name",

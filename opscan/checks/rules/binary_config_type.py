@@ -14,8 +14,9 @@ RULE = Rule(
     "binary-config-type",
     ERROR,
     "A binary config's `op_type` is not the type in `OP_ADD`.",
-    why="""The build takes the operator's type from `op_type`, so it prepares the kernels for a type that this
-    definition does not register. The rule is quiet in a build that reads no binary configs.""",
+    why="""The build takes the operator's type from `op_type`, so it prepares the kernels for a type
+    that this definition does not register. The rule is quiet in a build that reads no binary
+    configs.""",
     example="""// abs_def.cpp
 OP_ADD(AbsV2);
 // config/ascend950/abs_binary.json
@@ -40,7 +41,10 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 
 def _by_config_name(operators: list[Operator]) -> dict[str, list[Operator]]:
-    """The operators that a config of each name may be for. A file that it is named after may define several."""
+    """The operators that a config of each name may be for.
+
+    A config may be named after a file that defines several operators.
+    """
     defined = [operator for operator in operators if operator.types]
     by_file: dict[str, list[Operator]] = {}
     by_own_name: dict[str, list[Operator]] = {}

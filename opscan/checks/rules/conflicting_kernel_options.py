@@ -13,8 +13,9 @@ RULE = Rule(
     "conflicting-kernel-options",
     ERROR,
     "Two entries of `ascendc_config.json` disagree on `auto_sync` for one type and SoC.",
-    why="""The build joins all entries that name the type and the SoC, and takes the last `auto_sync`. A kernel that
-    was written for the other setting gets synchronisation that it does not expect, or loses some that it needs.""",
+    why="""The build joins all entries that name the type and the SoC, and takes the last
+    `auto_sync`. A kernel that was written for the other setting gets synchronisation that it does
+    not expect, or loses some that it needs.""",
     example="""{"name": "Abs", "compute_units": ["ascend950"], "auto_sync": false},
 {"name": "Abs", "compute_units": ["ascend950"], "auto_sync": true},""",
     remedy="Keep the SoC in one entry only.",

@@ -10,9 +10,10 @@ RULE = Rule(
     "definition-name",
     ERROR,
     "The definition's file is not named after the operator's directory.",
-    why="""The build looks for `<directory>_def.cpp` to learn an operator's type and SoCs. If there is none, it skips
-    the operator's kernels for every SoC. Any name will do in a build that does not look definitions up in this way, in
-    a flat project, and for a definition that CMake names in `target_sources`.""",
+    why="""The build looks for `<directory>_def.cpp` to learn an operator's type and SoCs. If there
+    is none, it skips the operator's kernels for every SoC. Any name will do in a build that does
+    not look definitions up in this way, in a flat project, and for a definition that CMake names in
+    `target_sources`.""",
     example="activation/sigmoid_v2/op_host/sigmoid_def.cpp",
     remedy="Rename the file, and `OPTYPE` in `CMakeLists.txt` with it; or rename the directory.",
 )
@@ -34,7 +35,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 
 def _is_looked_up(repository: Repository, operator: Operator) -> bool:
-    """A tree without build files, such as a copy of one category, is taken for a part of an operator library."""
+    """A tree without build files is taken for a part of an operator library."""
     return repository.builds.of(operator.directory).finds_definition_by_directory.value is not False
 
 

@@ -10,14 +10,14 @@ RULE = Rule(
     "duplicate-registration",
     ERROR,
     "One SoC is registered twice.",
-    why="""The later config replaces the earlier one, so the data types and formats of the first are lost.
-    `REGISTER_OP_AICORE_CONFIG` takes effect before the constructor, wherever it stands, so its config is the one that
-    is lost. A SoC that is named after its arch was registered gives only a warning, because that is how one SoC gets a
-    config of its own.""",
+    why="""The later config replaces the earlier one, so the data types and formats of the first are
+    lost. `REGISTER_OP_AICORE_CONFIG` takes effect before the constructor, wherever it stands, so
+    its config is the one that is lost. A SoC that is named after its arch was registered gives only
+    a warning, because that is how one SoC gets a config of its own.""",
     example="""this->AICore().AddConfig("ascend950", special);
 ArchConfigHelper::AddConfigByArch(this->AICore(), DAV_3510);  // replaces `special`""",
-    remedy="""Remove the call whose config is not wanted. To give one SoC its own config, register the arch first, and
-    mark the second call with `// opscan: ignore=duplicate-registration`.""",
+    remedy="""Remove the call whose config is not wanted. To give one SoC its own config, register
+    the arch first, and mark the second call with `// opscan: ignore=duplicate-registration`.""",
 )
 
 
@@ -32,7 +32,10 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 
 def _runs(operator: Operator) -> Iterator[list[Registration]]:
-    """The registrations that run together, in order. Several definitions of one type are alternatives."""
+    """The registrations that run together, in order.
+
+    Several definitions of one type are alternatives, and never run together.
+    """
     from_other_files: list[Registration] = []  # these take effect before the constructor's body
     for definition in operator.definitions:
         if not definition.has_op_add:
@@ -43,7 +46,10 @@ def _runs(operator: Operator) -> Iterator[list[Registration]]:
 
 
 def _repeats(registrations: Sequence[Registration]) -> Iterator[tuple[Registration, Registration]]:
-    """Pairs that are sure to run in one build. Calls under different conditions may exclude each other."""
+    """The pairs of calls for one SoC that are sure to run in the same build.
+
+    Calls under different conditions may exclude each other, so they are no pair.
+    """
     latest: dict[str, dict[str | None, Registration]] = {}  # by SoC and condition, the most recent last
     for second in registrations:
         earlier = latest.setdefault(second.soc, {})
@@ -87,7 +93,11 @@ def _is_file_scope_macro(sources: Sources, registration: Registration) -> bool:
 
 
 def _lost_macro(sources: Sources, macro: Registration, call: Registration, operator: Operator, when: str) -> Finding:
-    """A file of its own that has no effect is the place to report, and else the call that replaces its config."""
+    """The finding for a macro whose config the constructor replaces.
+
+    It stands at the constructor's call. If the macro is in another file, it stands there, because
+    that file has no effect.
+    """
     macro_at = sources.place_of(macro)
     call_at = sources.place_of(call)
     file, line = call_at if macro_at[0] == call_at[0] else macro_at

@@ -10,9 +10,10 @@ RULE = Rule(
     "listed-but-not-registered",
     ERROR,
     "A marked list names an operator whose definition does not register that SoC.",
-    why="""The build makes no kernel for a SoC that is not registered, so the package lacks an operator that the list
-    promises. An operator without an AI Core definition is not judged. For a group, one of its operators is enough.
-    It is only a warning where the build makes the kernel without a registration.""",
+    why="""The build makes no kernel for a SoC that is not registered, so the package lacks an
+    operator that the list promises. An operator without an AI Core definition is not judged. For a
+    group, one of its operators is enough. It is only a warning where the build makes the kernel
+    without a registration.""",
     example="""# opscan: builds=ascend950
 OPERATORS=("cache_store")  # its definition registers only ascend910b""",
     remedy="Register the SoC in the definition, or take the operator out of that list.",
@@ -29,7 +30,8 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
         for listed in in_scope:
             operators = lists.operators_named(listed.name)
             defined = [operator for operator in operators if operator.registrations]
-            if defined and not problems_of(operators) and not any(soc in operator.socs for operator in operators):
+            is_registered = any(soc in operator.socs for operator in operators)
+            if defined and not is_registered and not problems_of(operators):
                 yield _finding(repository, listed, soc, defined[0])
 
 

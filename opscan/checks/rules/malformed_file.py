@@ -10,7 +10,8 @@ RULE = Rule(
     "malformed-file",
     ERROR,
     "A CMake file, a JSON config or a source that a pack needs cannot be read.",
-    why="The build stops at such a file or misreads it. The rules that need the file are skipped; the others run.",
+    why="""The build stops at such a file or misreads it. The rules that need the file are skipped;
+    the others run.""",
     example='{"op_type": "Abs", "op_list": [],}',
     remedy="Fix the syntax at the line given, and save the file as UTF-8.",
 )

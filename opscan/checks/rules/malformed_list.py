@@ -8,12 +8,13 @@ RULE = Rule(
     "malformed-list",
     ERROR,
     "A marked list cannot be read.",
-    why="""The marker names an unknown SoC or has no list below it, the list is computed, or `list-files` names a file
-    that is missing or has no marker. `opscan matrix` would drop the operators of that list, and the rules about
-    lists cannot judge it.""",
+    why="""The marker names an unknown SoC or has no list below it, the list is computed, or
+    `list-files` names a file that is missing or has no marker. `opscan matrix` would drop the
+    operators of that list, and the rules about lists cannot judge it.""",
     example="""# opscan: builds=ascend950
 OPERATORS=$(cat operators.txt)""",
-    remedy="Put the marker just above a statement that spells out the names, and write a SoC that `opscan socs` lists.",
+    remedy="""Put the marker just above a statement that spells out the names, and write a SoC that
+    `opscan socs` lists.""",
 )
 
 

@@ -9,8 +9,9 @@ RULE = Rule(
     "registered-but-not-listed",
     WARNING,
     "An operator registers a SoC whose marked list leaves it out.",
-    why="""The build takes only the operators in the list, so the package for that SoC lacks this one. Often the list
-    was forgotten, but it may be on purpose. A SoC that has no list at all is not judged.""",
+    why="""The build takes only the operators in the list, so the package for that SoC lacks this
+    one. Often the list was forgotten, but it may be on purpose. A SoC that has no list at all is
+    not judged.""",
     example="""# opscan: builds=ascend950
 OPERATORS=("expert_gate")  # cache_store registers ascend950 too""",
     remedy="""Add the operator to the list. If it is left out on purpose, mark the registration with

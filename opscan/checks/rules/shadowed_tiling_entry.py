@@ -8,10 +8,11 @@ RULE = Rule(
     "shadowed-tiling-entry",
     ERROR,
     "A SoC's tiling directory is hidden by the entry for its arch.",
-    why="""If a SoC's arch is among the keys, the build looks up the arch and never the SoC's own name. The SoC gets
-    the arch's tiling, whatever its own entry says.""",
+    why="""If a SoC's arch is among the keys, the build looks up the arch and never the SoC's own
+    name. The SoC gets the arch's tiling, whatever its own entry says.""",
     example="add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn NPU_ARCH dav_3510 ascend350 TILING_DIR arch35 lite)",
-    remedy="Replace the arch's key by the names of its SoCs, each with its directory; or remove the hidden entry.",
+    remedy="""Replace the arch by the names of its SoCs, under `COMPUTE_UNIT`, and give each its
+    directory. Or remove the hidden entry.""",
 )
 
 
@@ -21,12 +22,14 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         if not call.is_paired:
             continue
         for key, paired in zip(call.keys, call.directories, strict=True):
-            used = cmake.tiling_dirs(key.text, repository.table)
-            if os.path.normpath(paired.text) in map(os.path.normpath, used):
-                continue
             arch = repository.table.arch_of(key.text)
+            if arch not in [other.text for other in call.keys]:
+                continue
+            used = cmake.tiling_dirs(key.text, repository.table)
+            if not used or os.path.normpath(paired.text) in map(os.path.normpath, used):
+                continue
             message = (
                 f"the key {arch} hides {key.text}, so the build compiles {', '.join(used)} for it and not "
-                f"{paired.text}; replace {arch} by the names of its SoCs, or remove this entry"
+                f"{paired.text}; name only SoCs under COMPUTE_UNIT, or remove this entry"
             )
             yield RULE.at(key.file, key.line, message, f"{key.text} {paired.text}", directory.path)

@@ -8,8 +8,8 @@ RULE = Rule(
     "uncounted-definition",
     WARNING,
     "A file of an operator defines or registers, in a place where opscan and the build do not look.",
-    why="""The SoCs that such a file registers count nowhere, so the operator is neither built nor tested for them.
-    Samples, tests and definitions for the AI CPU are not judged.""",
+    why="""The SoCs that such a file registers count nowhere, so the operator is neither built nor
+    tested for them. Samples, tests and definitions for the AI CPU are not judged.""",
     example="math/abs/op_kernel/abs_def.cpp",
     remedy="Move the definition to `op_host/<operator>_def.cpp`, or delete it if it is left over.",
 )

@@ -13,14 +13,14 @@ RULE = Rule(
     "undefined-condition",
     WARNING,
     "A registration needs a macro that no build file mentions.",
-    why="""opscan counts a registration behind `#ifdef`, because the build may pass the macro in. If neither the
-    operator's CMake nor a build file above it mentions the macro, no build makes that registration. It does not help
-    that another operator defines the macro for itself.""",
+    why="""opscan counts a registration behind `#ifdef`, because the build may pass the macro in. If
+    neither the operator's CMake nor a build file above it mentions the macro, no build makes that
+    registration. It does not help that another operator defines the macro for itself.""",
     example="""#ifdef TARGET_CHIP  // no CMake file or script has TARGET_CHIP
 this->AICore().AddConfig("ascend950");
 #endif""",
-    remedy="""Define the macro in the operator's CMake, or remove the condition. If the macro comes from outside the
-    repository, list it under `defines` in `opscan.toml`.""",
+    remedy="""Define the macro in the operator's CMake, or remove the condition. If the macro comes
+    from outside the repository, list it under `defines` in `opscan.toml`.""",
 )
 
 _IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*")
@@ -34,7 +34,7 @@ _NEEDS_NO_BUILD_FILE = re.compile(
     """,
     re.VERBOSE,
 )
-_BUILD_FILE = re.compile(r"CMakeLists\.txt|CMake\w*Presets\.json|Makefile|setup\.py|.*\.(?:cmake|sh|mk)")
+_BUILD_FILE_ENDINGS = ("CMakeLists.txt", "Presets.json", "Makefile", "setup.py", ".cmake", ".sh", ".mk")
 _START_OF_COMPUTED_NAME = re.compile(r"-D(\w+)\$")  # as in -DCHIP_${NAME}
 
 
@@ -74,14 +74,16 @@ def _lost_without(undefined: set[str], scan: FileScan, repository: Repository) -
     again = repository.scanner_on(repository.tree, undefined).scan(scan.file)
     if again.problems:
         return
-    kept = {_call(registration) for definition in again.definitions for registration in definition.registrations}
+    kept: set[Registration] = set()
+    for definition in again.definitions:
+        kept.update(map(_without_condition, definition.registrations))
     for definition in scan.definitions:
         for registration in definition.registrations:
-            if _call(registration) not in kept and undefined.intersection(_macros_in(registration)):
+            if _without_condition(registration) not in kept and undefined.intersection(_macros_in(registration)):
                 yield registration
 
 
-def _call(registration: Registration) -> Registration:
+def _without_condition(registration: Registration) -> Registration:
     return registration._replace(condition=None)
 
 
@@ -106,7 +108,7 @@ def _build_files(repository: Repository, directory: OperatorDir) -> set[str]:
     above = repository.layout.host_dir(directory.path)
     while True:
         names = repository.layout.entries(above)[1]
-        files.update(join(above, name) for name in names if _BUILD_FILE.fullmatch(name))
+        files.update(join(above, name) for name in names if name.endswith(_BUILD_FILE_ENDINGS))
         build = repository.builds.of(above)
         files.update(build.cmake_files, build.scripts)
         if above == ".":

@@ -9,11 +9,12 @@ RULE = Rule(
     "unknown-arch",
     ERROR,
     "An arch is not in the SoC table.",
-    why="""`AddConfigByArch` registers the SoCs that the table gives for the arch. For an arch that the table lacks it
-    registers none, silently. As a key in CMake, such an arch picks its tiling directory for no SoC.""",
+    why="""`AddConfigByArch` registers the SoCs that the table gives for the arch. For an arch that
+    the table lacks it registers none, silently. As a key in CMake, such an arch picks its tiling
+    directory for no SoC.""",
     example="ArchConfigHelper::AddConfigByArch(this->AICore(), DAV_3501);  // DAV_3510 was meant",
-    remedy="""Write an arch that `opscan socs` lists; CMake needs it in lower case. If the arch is real, add it to
-    `cmake/soc_arch_variables.cmake`, or to `[archs]` in `opscan.toml`.""",
+    remedy="""Write an arch that `opscan socs` lists; CMake needs it in lower case. If the arch is
+    real, add it to `cmake/soc_arch_variables.cmake`, or to `[archs]` in `opscan.toml`.""",
 )
 
 

@@ -12,10 +12,11 @@ RULE = Rule(
     "unknown-dependency",
     ERROR,
     "`DEPENDENCIES` names nothing that exists.",
-    why="""The build looks each name up among its directories, and stops if there is none. An operator of the built-in
-    tree cannot depend on one that is only in `experimental/`.""",
+    why="""The build looks each name up among its directories, and stops if there is none. An
+    operator of the built-in tree cannot depend on one that is only in `experimental/`.""",
     example="add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn DEPENDENCIES zeros_lik)",
-    remedy="Write the name of the other operator's directory, or remove the name if that operator is gone.",
+    remedy="""Write the name of the other operator's directory, or remove the name if that operator
+    is gone.""",
 )
 
 
@@ -37,7 +38,10 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 
 def _is_directory_nearby(repository: Repository, directory: OperatorDir, name: str) -> bool:
-    """A build takes any child of a category, also one that holds only shared code. This needs no walk."""
+    """Looks for a directory of that name in the categories around an operator.
+
+    A build accepts any such directory, also one that holds only shared code.
+    """
     tree = repository.tree
     path = escape(name.replace(".", "/"))
     above = directory.path

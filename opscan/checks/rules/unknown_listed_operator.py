@@ -9,8 +9,8 @@ RULE = Rule(
     "unknown-listed-operator",
     ERROR,
     "A marked list has a name that is no operator.",
-    why="""The build passes over a name that it does not find. If the name is misspelt, or the operator was renamed,
-    the package for that SoC lacks the operator.""",
+    why="""The build passes over a name that it does not find. If the name is misspelt, or the
+    operator was renamed, the package for that SoC lacks the operator.""",
     example="""# opscan: builds=ascend950
 OPERATORS=("cache_stor")""",
     remedy="Correct the name, or remove it if the operator is gone.",

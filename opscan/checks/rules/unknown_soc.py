@@ -15,39 +15,58 @@ RULE = Rule(
     "unknown-soc",
     ERROR,
     "A SoC name is not in the SoC table.",
-    why="""The build compares names exactly, and says nothing of one that matches no SoC. A typo or an old name in a
-    registration drops the operator for that chip. In CMake's keys it drops the tiling, and in the `COMPUTE_UNITS` of
-    `add_kernel_sources` the kernel's source. As a directory under `op_host/config/` it drops the binary config. In
-    `ascendc_config.json` it drops only the options, so there it is a warning.""",
+    why="""The build compares names exactly, and says nothing of one that matches no SoC. A typo or
+    an old name in a registration drops the operator for that chip. In CMake's keys it drops the
+    tiling, and in the `COMPUTE_UNITS` of `add_kernel_sources` the kernel's source. As a directory
+    under `op_host/config/` it drops the binary config. In `ascendc_config.json` it drops only the
+    options, so there it is a warning.""",
     example='this->AICore().AddConfig("ascend910_95");  // the old name of ascend950',
-    remedy="""Write the name that `opscan socs` lists. If the SoC is real and only the table lacks it, add it to
-    `[archs]` or `extra-socs` in `opscan.toml`.""",
+    remedy="""Write the name that `opscan socs` lists. If the SoC is real and only the table lacks
+    it, add it to `[archs]` or `extra-socs` in `opscan.toml`.""",
 )
 
 _KERNEL_KEYWORDS = ("KERNEL_SRC", "COMPUTE_UNITS", "NPU_ARCH", "SIMPLIFIED_KEY", "AUTO_SYNC", "IMPL_MODE", "OPTIONS")
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    table = repository.table
+    yield from _in_registrations(repository, directory)
+    yield from _in_tiling_keys(repository, directory)
+    yield from _in_kernel_sources(repository, directory)
+    yield from _in_config_directories(repository, directory)
+
+
+def _in_registrations(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     sources = Sources(repository.tree)
     for operator in repository.operators_in(directory):
         for registration in operator.registrations:
-            if registration.soc not in table:
-                message = _message(registration.soc, "no build uses this registration", table)
-                yield RULE.at(*_spelt_at(sources, registration), message, registration.soc, operator.path)
+            name = registration.soc
+            if name not in repository.table:
+                message = _message(name, "no build uses this registration", repository.table)
+                yield RULE.at(*_spelt_at(sources, registration), message, name, operator.path)
+
+
+def _in_tiling_keys(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    effect = "no build picks the tiling directory paired with it"
     for call in repository.cmake_of(directory.path).calls:
         for key in call.keys:
-            if key.text not in table and not is_arch_name(key.text):
-                message = _message(key.text, "no build picks the tiling directory paired with it", table)
+            if key.text not in repository.table and not is_arch_name(key.text):
+                message = _message(key.text, effect, repository.table)
                 yield RULE.at(key.file, key.line, message, key.text, directory.path)
-    for kernel_call in calls_of("add_kernel_sources", repository, directory):
-        for word in words_after("COMPUTE_UNITS", kernel_call, _KERNEL_KEYWORDS):
-            if word.text not in table and not _is_arch(word.text, table):
-                message = _message(word.text, "no build takes the kernel source and the options of this call", table)
+
+
+def _in_kernel_sources(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
+    effect = "no build takes the kernel source and the options of this call"
+    for call in calls_of("add_kernel_sources", repository, directory):
+        for word in words_after("COMPUTE_UNITS", call, _KERNEL_KEYWORDS):
+            if not _is_soc_or_arch(word.text, repository.table):
+                message = _message(word.text, effect, repository.table)
                 yield RULE.at(word.file, word.line, message, word.text, directory.path)
+
+
+def _in_config_directories(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     for name, files in binary_config_files(repository.layout, directory.path).items():
-        if name not in table and build_may_read_them(repository, directory):
-            message = _message(name, f"no build reads the directory config/{name}", table)
+        if name not in repository.table and build_may_read_them(repository, directory):
+            message = _message(name, f"no build reads the directory config/{name}", repository.table)
             yield RULE.at(files[0], 1, message, name, directory.path)
 
 
@@ -57,8 +76,9 @@ def check_shared(repository: Repository, scope: Scope) -> Iterator[Finding]:
     for file, entries in readable_files(scope):
         for entry in entries:
             for name in _socs_named(entry):
-                if name not in table and not _is_arch(name, table):
-                    message = _message(name, f"no build takes what this entry sets for {entry.type} there", table)
+                if not _is_soc_or_arch(name, table):
+                    effect = f"no build takes what this entry sets for {entry.type} there"
+                    message = _message(name, effect, table)
                     yield RULE.at(file, entry.line, message, f"{entry.type} {name}").as_warning()
 
 
@@ -71,8 +91,8 @@ def _socs_named(entry: KernelOptions) -> set[str]:
     return names
 
 
-def _is_arch(name: str, table: SocTable) -> bool:
-    return bool(table.socs_of(name))
+def _is_soc_or_arch(name: str, table: SocTable) -> bool:
+    return name in table or bool(table.socs_of(name))
 
 
 def _spelt_at(sources: Sources, registration: Registration) -> tuple[str, int]:

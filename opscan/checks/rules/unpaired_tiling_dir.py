@@ -11,9 +11,9 @@ RULE = Rule(
     "unpaired-tiling-dir",
     WARNING,
     "Tiling for one arch is compiled by hand for every SoC.",
-    why="""`target_sources` adds a file to the build for every SoC. Tiling that was written for one arch can then be
-    chosen on another, and the kernel computes wrong results there. The rule is quiet in a build that has no
-    tiling keys.""",
+    why="""`target_sources` adds a file to the build for every SoC. Tiling that was written for one
+    arch can then be chosen on another, and the kernel computes wrong results there. The rule is
+    quiet in a build that has no tiling keys.""",
     example="target_sources(${OPHOST_NAME}_tiling_obj PRIVATE op_host/arch35/abs_tiling_arch35.cpp)",
     remedy="""Remove the call, and pair the directory with its SoCs in `add_modules_sources`:
     `COMPUTE_UNIT ascend950 TILING_DIR arch35`.""",
@@ -45,8 +45,12 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             for source in _certain_texts(tree, argument):
                 match = _ARCH_SOURCE.search(source)
                 is_tiling = "tiling" in target or "tiling" in os.path.basename(source)
-                if match and is_tiling and repository.builds.of(directory.path).tiling.value in ("keys", None):
+                if match and is_tiling and _may_have_keys(repository, directory):
                     yield _finding(call, match["directory"], directory)
+
+
+def _may_have_keys(repository: Repository, directory: OperatorDir) -> bool:
+    return repository.builds.of(directory.path).tiling.value in ("keys", None)
 
 
 def _finding(call: Invocation, tiling_dir: str, directory: OperatorDir) -> Finding:
@@ -68,7 +72,10 @@ def _certain_texts(tree: Tree, argument: Word | Opaque) -> tuple[str, ...]:
 
 
 def _may_depend_on_soc(tree: Tree, call: Invocation) -> bool:
-    """Whether a block around the call tests the SoC, or a variable of the file's own that may stand for it."""
+    """Whether a block around the call tests the SoC.
+
+    A variable that the file sets itself may stand for the SoC too.
+    """
     if not call.guards:
         return False
     own_variables = set()

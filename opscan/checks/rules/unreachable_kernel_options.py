@@ -9,8 +9,8 @@ RULE = Rule(
     "unreachable-kernel-options",
     WARNING,
     "An entry of `ascendc_config.json` covers a registered SoC only through its arch.",
-    why="""The build finds an entry by searching its line for the SoC's name. It does not find one that names only the
-    arch, and compiles the kernel without the entry's options.""",
+    why="""The build finds an entry by searching its line for the SoC's name. It does not find one
+    that names only the arch, and compiles the kernel without the entry's options.""",
     example='{"name": "Abs", "compute_units": ["dav_3510"], "auto_sync": false},',
     remedy="Add the SoC's name to `compute_units`.",
 )

@@ -8,8 +8,9 @@ RULE = Rule(
     "unresolved-registration",
     ERROR,
     "opscan cannot tell which SoCs a definition registers.",
-    why="""CI picks operators by their SoCs. Where a SoC is known only at run time, or the file is broken, every such
-    choice may be wrong, and the other rules cannot see the whole operator. `--lenient` makes this a warning.""",
+    why="""CI picks operators by their SoCs. Where a SoC is known only at run time, or the file is
+    broken, every such choice may be wrong, and the other rules cannot see the whole operator.
+    `--lenient` makes this a warning.""",
     example='this->AICore().AddConfig(std::getenv("SOC"));',
     remedy="""Name the SoC in the source, or give the answer in a comment on or above the call:
     `// opscan: socs=ascend950,dav_2201`. If a macro decides it, pass that with `-D`.""",
@@ -27,7 +28,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 
 def _subject(lines: list[str], line: int) -> str:
-    """The statement without blanks. Baselines hold this text, so the way it is cut must not change."""
+    """The statement without blanks. Baselines hold this text, so it must never change."""
     uncut = statement_lines(lines, line)
     code = "".join(content.partition("//")[0] for content in uncut).partition(";")[0]
     return "".join(code.split())[:_LONGEST_SUBJECT]

@@ -7,7 +7,8 @@ RULE = Rule(
     "unresolved-tiling",
     WARNING,
     "opscan cannot tell CMake's keys or `TILING_DIR`.",
-    why="The lists are computed in a way that only a real configure settles, so the rules on tiling cannot judge them.",
+    why="""The lists are computed in a way that only a real configure settles, so the rules on
+    tiling cannot judge them.""",
     example="""file(GLOB DIRS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/op_host op_host/arch*)
 add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT ascend950 TILING_DIR ${DIRS})""",
     remedy="Spell both lists out, in the call or with `set()`.",

@@ -9,9 +9,9 @@ RULE = Rule(
     "unused-binary-config",
     WARNING,
     "There is a binary config for a SoC that is not registered.",
-    why="""The build skips an operator for a SoC that its definition does not register, so the config has no effect.
-    Often the registration was forgotten. The rule is quiet in a build that makes kernels wherever it finds a
-    config.""",
+    why="""The build skips an operator for a SoC that its definition does not register, so the
+    config has no effect. Often the registration was forgotten. The rule is quiet in a build that
+    makes kernels wherever it finds a config.""",
     example="""# The definition does not register ascend310p.
 math/abs/op_host/config/ascend310p/abs_binary.json""",
     remedy="Register the SoC, or delete its directory.",
@@ -23,7 +23,8 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     if problems_of(operators) or not any(operator.scans for operator in operators):
         return
     for soc, files in binary_config_files(repository.layout, directory.path).items():
-        if any(soc in operator.socs for operator in operators) or not build_may_read_them(repository, directory):
+        is_registered = any(soc in operator.socs for operator in operators)
+        if is_registered or not build_may_read_them(repository, directory):
             continue
         build = repository.builds.of(directory.path)
         if soc in repository.table and build.builds_for_soc.value == "registered-or-configured":
