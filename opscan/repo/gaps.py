@@ -4,9 +4,10 @@ from functools import cached_property
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
-from opscan.repo.layout import EXPERIMENTAL, Layout, is_experimental
-from opscan.tree import Tree
-from opscan.tree.paths import join
+from opscan.repo.layout import DEFINITION_SUFFIX, NOT_HOST_CODE, Layout, directory_name, is_experimental
+from opscan.tree import Kind, Tree
+from opscan.tree.paths import is_within, join
+from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 _SPARSE_REMEDY = "run `git sparse-checkout disable`, or ask about the commit with --rev HEAD"
 
@@ -20,7 +21,7 @@ class Gaps:
         """What may hide whole operators. Call it after the layout's walk, which finds the links."""
         problems = []
         for link in self._layout.broken_links:
-            if experimental in (None, EXPERIMENTAL in link.split("/")):
+            if experimental in (None, is_experimental(link)):
                 problems.append(self._broken_link(link))
         absent = [path for path in self.absent_operators if experimental in (None, is_experimental(path))]
         if absent:
@@ -38,8 +39,8 @@ class Gaps:
         if not layout.links and not self._left_out:
             return problems
         for host in layout.host_dirs(directory):
-            if host in layout.links and layout.dangles(host) and not layout.is_configured_out(host):
-                problems.append(self._broken_link(host))
+            links = self._broken_links_in(host, directory_name(directory))
+            problems += [self._broken_link(link) for link in links if not layout.is_configured_out(link)]
         for host in layout.host_names:
             if host in self._left_out.get(directory, ()):
                 message = f"this sparse checkout leaves out files of this directory; {_SPARSE_REMEDY}"
@@ -75,6 +76,22 @@ class Gaps:
                     parts.setdefault("/".join(names[:depth]) or ".", set()).add(names[depth])
                     break
         return parts
+
+    def _broken_links_in(self, host: str, operator_name: str) -> list[str]:
+        """Beside a definition that is named after its operator, other sources are no definitions."""
+        layout = self._layout
+        if host in layout.links and self._tree.kind(host) is Kind.BROKEN_LINK:
+            return [host]
+        if self._tree.has_entry(f"{host}/{operator_name}{DEFINITION_SUFFIX}"):
+            return []
+        links = []
+        for link in layout.links:
+            name = link.rpartition("/")[2]
+            may_define = name.endswith(SOURCE_SUFFIXES) or ("." not in name and name not in NOT_HOST_CODE)
+            # The scanner itself reports a definition file that it cannot read.
+            if is_within(link, host) and may_define and not name.endswith(DEFINITION_SUFFIX):
+                links.append(link)
+        return list(filter(layout.dangles, links))
 
     def _broken_link(self, link: str) -> Problem:
         message = (

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from opscan.config import Config
-from opscan.facts import Problem
-from opscan.tree import Kind, Tree, Unreadable, patterns
+from opscan.repo.listings import BUILD_OUTPUT, Listings
+from opscan.tree import Tree, Unreadable, patterns
 from opscan.tree.paths import is_within, join, parent
 
 EXPERIMENTAL = "experimental"
@@ -22,7 +22,6 @@ _OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", "framewo
 # The build fetches whole projects into third_party/, so nothing there is ever searched for operators.
 _FETCHED = "third_party"
 _VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
-_BUILD_OUTPUT = ("build", "build_out")
 _NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED})
 NOT_HOST_CODE = _NO_OPERATORS | {"config", "op_api"}  # below a host directory
 
@@ -46,7 +45,7 @@ class OperatorDir(NamedTuple):
 
 
 def is_experimental(path: str) -> bool:
-    return EXPERIMENTAL in path.split("/")[:-1]
+    return EXPERIMENTAL in path.split("/")
 
 
 def is_reserved(path: str) -> bool:
@@ -68,9 +67,9 @@ def directory_name(directory: str) -> str:
     return directory.rpartition("/")[2]
 
 
-class Layout:
+class Layout(Listings):
     def __init__(self, tree: Tree, config: Config) -> None:
-        self._tree = tree
+        super().__init__(tree)
         self._skip_patterns = _at_any_depth(config.skip_dirs)
         self._vendored_patterns = _at_any_depth(config.layout.vendored)
         self._counted = config.layout.operator_dirs
@@ -78,9 +77,7 @@ class Layout:
         self._hosts: dict[str, list[str]] = {}
         self.host_names = tuple(dict.fromkeys((*_HOST_DIRS, *config.layout.host_dirs)))
         self.part_names = _OTHER_PARTS.union(self.host_names)
-        self.problems: dict[Problem, None] = {}  # what makes any answer incomplete
         self.broken_links: dict[str, None] = {}  # those that the walk met where operators may be
-        self.links: dict[str, None] = {}  # the symbolic links that listings have met
 
     # Operator directories
 
@@ -170,13 +167,9 @@ class Layout:
         """A broken link may stand for an operator or a whole category, unless it is named like a file."""
         for name in files:
             link = join(directory, name)
-            may_hold_operators = "." not in name and name not in self.host_names and name not in _BUILD_OUTPUT
+            may_hold_operators = "." not in name and name not in self.host_names and name not in BUILD_OUTPUT
             if link in self.links and may_hold_operators and not self.is_skipped(link) and self.dangles(link):
                 self.broken_links[link] = None
-
-    def dangles(self, link: str) -> bool:
-        """Whether a link leads to a place that does not exist. One that leads to itself hides nothing."""
-        return self._tree.kind(link) is Kind.BROKEN_LINK and self._tree.resolve(link) != link
 
     # Directories that hold no operators
 
@@ -231,80 +224,6 @@ class Layout:
         if self._vendored_patterns and patterns.matches(directory, self._vendored_patterns):
             return True
         return name in _VENDORED or directory in self.submodules
-
-    # Listings
-
-    def entries(self, directory: str) -> tuple[list[str], list[str]]:
-        """The names of the subdirectories and of the files. A link that would loop is left out."""
-        try:
-            directories, files, links = self._tree.entries(directory)
-        except Unreadable as error:
-            # A path from a list of changes may be too long for the system, and lead nowhere.
-            if self._tree.is_directory(parent(directory)):
-                self.problems[Problem(directory, 1, f"this directory {error}")] = None
-            return [], []
-        for name in links:
-            link = join(directory, name)
-            if name in directories and self._loops(link):
-                directories.remove(name)
-            else:
-                self.links[link] = None
-        return directories, files
-
-    def files(self, directory: str, skipping: Collection[str] = (), endings: tuple[str, ...] = ("",)) -> Iterator[str]:
-        """The files with those endings below a directory, except in hidden directories and those of the given names.
-
-        The files of each directory come in sorted order, before those of its subdirectories.
-        """
-        waiting = [directory]
-        while waiting:
-            directory = waiting.pop()
-            directories, files = self.entries(directory)
-            for name in sorted(files):
-                if name.endswith(endings):
-                    yield join(directory, name)
-            for name in sorted(directories, reverse=True):
-                if name not in skipping and not name.startswith("."):
-                    waiting.append(join(directory, name))
-
-    def all_files(self) -> Iterator[str]:
-        """Every file of the repository, without what builds leave at its root."""
-        directories, files = self.entries(".")
-        yield from sorted(files)
-        for name in sorted(directories):
-            if name not in _BUILD_OUTPUT and not name.startswith("."):
-                yield from self.files(name)
-
-    def _loops(self, link: str) -> bool:
-        """Whether a link leads to a directory that the way to the link has passed through."""
-        tree = self._tree
-        target = tree.absolute(tree.resolve(link))
-        walked = os.path.dirname(tree.absolute(link))
-        while walked != "/":
-            real = tree.absolute(tree.resolve(tree.from_root(walked)))
-            if target == "/" or is_within(real, target):
-                return True
-            walked = os.path.dirname(walked)
-        return False
-
-    def locate(self, typed: str) -> str | None:
-        """The path from the root for one that a person gave, which may start at the current directory."""
-        tree = self._tree
-        here = os.getcwd()
-        starts = [tree.root, here]
-        if is_within(here, tree.root):
-            starts.reverse()
-        for start in starts:
-            for spelling in (typed, typed.replace("\\", "/")):
-                path = tree.from_root(os.path.join(start, spelling))
-                if not tree.has_entry(path):
-                    continue
-                if not is_within(path, ".."):
-                    return path
-                # The user may have reached the root through a link.
-                directory, name = os.path.split(tree.absolute(path))
-                return tree.from_root(os.path.join(tree.resolve(tree.from_root(directory)), name))
-        return None
 
 
 def _at_any_depth(given: Sequence[str]) -> list[str]:

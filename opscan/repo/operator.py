@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
-from opscan.repo.layout import DEFINITION_SUFFIX as DEFINITION_SUFFIX
-from opscan.repo.layout import HOST_DIR, OperatorDir, is_experimental, is_version_directory
+from opscan.repo.layout import DEFINITION_SUFFIX, HOST_DIR, OperatorDir, is_experimental, is_version_directory
 from opscan.tree.paths import join, parent
+from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 _WORD_BOUNDARY = re.compile(
     r"""
@@ -34,12 +34,6 @@ class Operator(NamedTuple):
     @property
     def is_experimental(self) -> bool:
         return is_experimental(self.path)
-
-    @property
-    def build_name(self) -> str:
-        """What build.sh calls it: its directory, wherever a definition file is named after that."""
-        directory = os.path.basename(self.directory)
-        return directory if any(file_stem(scan.file) == directory for scan in self.scans) else self.name
 
     @property
     def host_dir(self) -> str:
@@ -122,8 +116,9 @@ def _nested_name(directory: OperatorDir, host_name: str, scans: Sequence[FileSca
     """The name of the directory's one operator. None if the directory is a flat project."""
     defining = [scan.file for scan in scans if scan.problems or _types_in(scan)]
     host = join(directory.path, host_name)
-    # The second case is a host directory that cannot be read.
-    if directory.path != "." and (f"{host}/{directory.name}{DEFINITION_SUFFIX}" in defining or defining == [host]):
+    is_named = f"{host}/{directory.name}{DEFINITION_SUFFIX}" in defining
+    is_unreadable = not any(file.endswith(SOURCE_SUFFIXES) for file in defining)
+    if directory.path != "." and (is_named or is_unreadable):
         return directory.name
     stems = [file_stem(file) for file in defining if file.endswith(DEFINITION_SUFFIX)]
     if directory.name in stems:

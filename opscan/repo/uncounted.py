@@ -34,7 +34,11 @@ def uncounted_definitions(repository: Repository, directory: OperatorDir | None 
     """Those of the whole repository, or those of one operator directory without its samples and tests."""
     if directory is None:
         return _judge_all(repository, repository.layout.all_files())
-    found = _judge_all(repository, repository.layout.files(directory.path, _SAMPLES))
+    layout = repository.layout
+    files = set(layout.files(directory.path, _SAMPLES))
+    if not _has_definition(repository, directory):
+        files.update(layout.files(layout.host_dir(directory.path)))
+    found = _judge_all(repository, files)
     return [uncounted for uncounted in found if repository.directory_of(uncounted.file) == directory]
 
 
@@ -61,7 +65,7 @@ def _judge_all(repository: Repository, files: Iterable[str]) -> list[Uncounted]:
 
 def _may_define(file: str) -> bool:
     """Kernel headers are half of a repository's code, and no host compiler reads them."""
-    return file.endswith(SOURCE_SUFFIXES) or (file.endswith(HEADERS) and f"/{KERNEL_DIR}/" not in file)
+    return file.lower().endswith(SOURCE_SUFFIXES) or (file.endswith(HEADERS) and f"/{KERNEL_DIR}/" not in file)
 
 
 def _judge(repository: Repository, file: str) -> Uncounted | None:
@@ -117,11 +121,18 @@ def _line_of_definition(repository: Repository, file: str, code: str) -> int | N
 
 def _holds_own_code(repository: Repository, skipped: str, holder: OperatorDir | None) -> bool:
     """Whether a skipped directory, such as op_host/common/, holds an operator's own code and no samples."""
-    if holder is None or os.path.basename(skipped) not in _NO_PLACE_FOR_SAMPLES:
+    layout = repository.layout
+    if holder is None or layout.is_configured_out(skipped) or layout.is_vendored(skipped):
         return False
-    if holder.path == "." and not any(is_within(skipped, host) for host in repository.layout.host_dirs(".")):
-        return False
-    return not repository.layout.is_configured_out(skipped)
+    is_in_host = any(is_within(skipped, host) for host in layout.host_dirs(holder.path))
+    if os.path.basename(skipped) in _NO_PLACE_FOR_SAMPLES:
+        return is_in_host or holder.path != "."
+    # It is hardly a sample if the operator has no other definition.
+    return is_in_host and not _has_definition(repository, holder)
+
+
+def _has_definition(repository: Repository, directory: OperatorDir) -> bool:
+    return any(operator.has_definition for operator in repository.operators_in(directory))
 
 
 def _in_skipped_directory(repository: Repository, file: str, line: int, skipped: str) -> Uncounted:
@@ -158,10 +169,12 @@ def _misplaced(repository: Repository, file: str, line: int, holder: OperatorDir
     expected = f"{host}/{holder.name or '<operator>'}{DEFINITION_SUFFIX}"
     if file.endswith(HEADERS):
         reason = "no definition of its operator includes this header"
-        has_definition = any(operator.has_definition for operator in repository.operators_in(holder))
+        has_definition = _has_definition(repository, holder)
         return Uncounted(file, line, reason, f"include it from {expected}", is_suspect=not has_definition)
     if not is_within(file, host):
         reason = f"it is outside {host}/"
+    elif not file.endswith(SOURCE_SUFFIXES):
+        reason = "the end of its name is not in lower case"
     elif repository.layout.first_skipped(parent(file)) or "/op_api/" in file or "/config/" in file:
         reason = f"definitions are not looked for in {parent(file)}/"
     else:

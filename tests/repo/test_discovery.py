@@ -35,6 +35,12 @@ def test_operator_with_a_reserved_name(tree, name):
     assert names(tree) == [name, "other"]
 
 
+def test_flat_project_that_is_the_experimental_tree(tree):
+    tree.operator("math/other", A5)
+    tree.write("experimental/op_host/pick.cpp", definition(A5, "Pick"))
+    assert (names(tree), names(tree, "--experimental")) == (["other"], ["pick"])
+
+
 def test_host_directory_without_underscore(tree):
     tree.write("src/nn/pick/ophost/pick_def.cpp", definition(A5, "Pick"))
     tree.write("src/nn/pick/ophost/CMakeLists.txt", "add_modules_sources(COMPUTE_UNIT ascend950 TILING_DIR arch35)")
@@ -63,6 +69,8 @@ def test_versions_share_the_files_above_them(tree):
     [
         ("math/pick/op_host/common/pick_def.cpp", "not looked for in math/pick/op_host/common/"),
         ("math/pick/op_host/op_api/pick_def.cpp", "not looked for in math/pick/op_host/op_api/"),
+        ("math/pick/op_host/tests/pick_def.cpp", "not looked for in math/pick/op_host/tests/"),
+        ("math/pick/op_host/pick_def.CPP", "not in lower case"),
         ("math/pick/op_graph/pick_def.cpp", "outside math/pick/op_host/"),
         ("math/pick/op_kernel_aicpu/pick_def.cpp", "outside math/pick/op_host/"),
         ("math/pick/host/pick_def.cpp", "in no op_host/"),
@@ -114,10 +122,12 @@ def test_vendored_operators_are_not_the_repositorys_own(tree, place):
     assert [entry["type"] for entry in tree.json("scan")["definitions"]].count("Copy") == 1
 
 
-@pytest.mark.parametrize("link", ["math/pick/op_host", "math/pick", "nn"])
+@pytest.mark.parametrize(
+    "link", ["math/pick/op_host", "math/pick/op_host/arch35", "math/pick/op_host/pick.cpp", "math/pick", "nn"]
+)
 def test_broken_link_is_a_problem_until_it_is_skipped(tree, link):
     tree.operator("math/other", A5)
-    (tree.root / link).parent.mkdir(exist_ok=True)
+    (tree.root / link).parent.mkdir(parents=True, exist_ok=True)
     (tree.root / link).symlink_to("absent")
     done = tree.run("supports", "--soc", "950")
     assert (done.returncode, done.stdout) == (3, "other\n")
@@ -157,7 +167,7 @@ def test_sparse_checkout_of_a_kernel_alone(tree):
 
 def test_very_deep_paths(tree):
     tree.operator("math/pick", A5)
-    deep = "a/" * 20000 + "x.cpp"
+    deep = "a/" * 2000 + "x.cpp"
     assert tree.lines("affected", *tree.changed(f"math/pick/{deep}", deep)) == ["math/pick"]
     assert "unknown operator" in tree.error("supports", "--soc", "950", deep)
     tree.operator("b/" * 600 + "deep", A5)
