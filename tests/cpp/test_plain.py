@@ -29,6 +29,8 @@ STATEMENTS = [
     'config.DynamicRankSupportFlag(true).ExtendCfgInfo("opFile.value", "op");',
     'this->Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_BF16});',
     "this->SetInferShape(ge::Infer).SetInferDataType(ge::InferType);",
+    "Describe();",
+    "this->AddMore(\n);",
     "static constexpr float kEpsilon = 1e-5f;",
     'Types types({{"x", kTypes}}); this->Output("y").DataType(types.Of("x"));',
 ]
@@ -40,15 +42,26 @@ DECLARATIONS = [
     "struct Types { template <class T> int Of(T) const { for (int i = 0; i < 3; ++i) {} return 1; } };\n",
 ]
 GETTER = "private:\nOpAICoreConfig MakeConfig() const { OpAICoreConfig c; c.DynamicFormatFlag(true); return c; }"
+DESCRIBE = 'void Describe() { for (auto name : {"a", "b"}) { this->Input(name); } }'
+SECOND_INSTANCE = (
+    'static int done = [](const char* n) { Op op(n); Keep(op.AICore().GetCheckSupport()); return 0; }("Op");'
+)
 
 
 def plain_definition(rng):
     before = "#define ADD(soc) AICore().AddConfig(soc)\n" + "".join(rng.sample(DECLARATIONS, rng.randrange(4)))
-    return definition("\n".join(rng.sample(STATEMENTS, rng.randrange(7))), before=before, members=GETTER)
+    body = "\n".join(rng.sample(STATEMENTS, rng.randrange(7)))
+    members = f"{GETTER}\n{DESCRIBE}"
+    if "AddMore" in body:
+        members += f"\nvoid AddMore() {{\n{rng.choice(STATEMENTS[:7])}\n}}"
+    return definition(body, before=before, members=members, after=rng.choice(["", SECOND_INSTANCE]))
 
 
-def is_read_plainly(text):
-    """Also checks that the evaluator agrees, to the order and the place of each call."""
+def is_read_plainly(text, doubted=None):
+    """Also checks that the evaluator agrees, to the order and the place of each call.
+
+    A text in which the evaluator finds the same calls, but also a problem, is added to `doubted`.
+    """
     try:
         unit = Preprocessor(None, {}, {}, Allowance()).run("/op_def.cpp", lex(text))
     except (BrokenSource, DoesNotCompile, Undecided, limits.LimitExceeded):
@@ -59,6 +72,9 @@ def is_read_plainly(text):
         if evaluated.problems and syntax.parse(syntax.encode(unit.text)).has_error:
             # The error is in code that has no means to register, which only this reader can prove.
             assert unit.hints or len(found.calls) == unit.text.count("AddConfig"), text
+        elif evaluated.problems and doubted is not None:
+            assert list(found.calls) == list(evaluated.calls), text
+            doubted.append(text)
         else:
             assert (found, list(found.calls)) == (evaluated, list(evaluated.calls)), text
     return found is not None
@@ -71,7 +87,10 @@ def test_plain_definitions_are_read():
 
 def test_mutants_are_read_alike_or_declined():
     rng = random.Random(SEED)
-    read = sum(is_read_plainly(mutate(plain_definition(rng), rng)) for _ in range(COUNT * 5))
+    doubted = []
+    read = sum(is_read_plainly(mutate(plain_definition(rng), rng), doubted) for _ in range(COUNT * 5))
+    # A few mutants parse but do not compile, such as one that passes a class as an argument.
+    assert len(doubted) <= COUNT // 300, doubted
     assert COUNT // 5 < read < COUNT * 4
 
 
@@ -83,6 +102,14 @@ def test_mutants_are_read_alike_or_declined():
         {"body": "OpAICoreConfig c = Elsewhere();", "members": "OpAICoreConfig Elsewhere();"},
         {"body": "Elsewhere(*this);"},
         {"body": "ADD_ALL;"},
+        {"body": "ADD_ALL();"},
+        {"body": "", "members": f"void Unused() {{ {add('a')} }}"},
+        {"body": "Outer();", "members": f"void Outer() {{ Inner(); }} void Inner() {{ {add('a')} }}"},
+        {
+            "body": "More(); int n = Count();",
+            "members": f"void More() {{ {add('a')} }} int Count() {{ More(); return 1; }}",
+        },
+        {"body": "More();", "members": f"void More() {{ return; {add('a')} }}"},
         {"body": 'ADD_FOR("ascend950")\nint n = 0;'},
         {"body": "[] { throw 1; }();" + add("a")},
         {"body": "", "members": f"OpAICoreConfig Unused() {{ OpAICoreConfig c; {add('a')} return c; }}"},

@@ -1,17 +1,18 @@
 """The quick reader. It reads the plain shape that nearly all definitions have, without a parser.
 
-A plain file has one class that derives from OpDef, followed by its OP_ADD. The constructor runs
-straight through, and names each SoC and arch literally. No other code in the unit has the means to
-register. The reader accounts for every statement of the file. At anything else it declines, and
-the evaluator takes over.
+A plain file has one class that derives from OpDef, followed by its OP_ADD. The constructor, and any
+method without parameters that it calls, runs straight through and names each SoC and arch
+literally. No other code in the unit has the means to register. The reader accounts for every
+statement of the file. At anything else it declines, and the evaluator takes over.
 """
 
 import re
+from typing import NamedTuple
 
 from opscan import limits
 from opscan.cpp.opdef import sdk
 from opscan.cpp.opdef.found import Found
-from opscan.cpp.opdef.recorder import Recorder, Rows
+from opscan.cpp.opdef.recorder import HelperCall, Recorder, Rows
 from opscan.cpp.preprocess.unit import Unit
 from opscan.cpp.text.brackets import marks
 from opscan.cpp.text.literals import POSSESSIVE
@@ -41,15 +42,18 @@ _MEMBER = _grammar(
     # explicit Abs(const char* name) : OpDef(name) {
     r"(?:explicit~)?(?P<constructor>\w+) \( const~char \* (?:const~)?(?P<name>\w+) \) "
     rf": {sdk.DEFINITION_BASE} \( (?P=name) \) \{{",
+    # void AddConfigs() {
+    r"void~(?P<method>\w+) \( \) \{",
     # }; OP_ADD(Abs);
     rf"\}} ; (?P<op_add>{sdk.OP_ADD} \( (?P<added>\w+) (?:, [\w:]+ )?\))(?= (?:[;}}]|\Z))",
 )
-# What may stand in the constructor.
+# What may stand in the constructor, or in a method that it calls.
 _STATEMENT = _grammar(
     r"(?P<end>\})",
     r";",
     rf"{sdk.CONFIG_CLASS}~\w+ ;",
     rf"(?P<core>{_CORE})",
+    r"(?P<statement>(?:this -> )?(?P<call>\w+) \( \)) ;",
     # opbase::ArchConfigHelper::AddConfigByArch(this->AICore(), Ops::Base::DAV_3510, config);
     rf"(?:opbase::)?{sdk.ARCH_HELPER}::(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
     rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) {_CONFIG_ARGUMENT}\) ;",
@@ -63,7 +67,8 @@ _CHAINED_CALL = _grammar(
 
 # All other code is stepped over. It must hold none of these.
 _TELLING_WORDS = (*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, sdk.CORE_CLASS, "DAV_")
-_USE_OF_DEFINITION = re.compile(rf"this\b(?!\s*->)|{sdk.CORE_ACCESSOR}\b", re.ASCII)
+# The definition itself, or its AICore() for anything but a getter.
+_USE_OF_DEFINITION = re.compile(rf"this\b(?!\s*->)|{sdk.CORE_ACCESSOR}\b(?!\(\)\.Get\w+\(\))", re.ASCII)
 _UNKNOWN_MACRO = re.compile(
     rf"""
       \b (?:{sdk.MACRO_STYLE.pattern}) (?= \s* \( )     # It is called,
@@ -82,6 +87,15 @@ _PROTOTYPE = re.compile(r"[^={(]*\([^{]*;")  # a method that is defined elsewher
 
 _LONGEST_CODE = 64 * 1024
 _DEEPEST_NESTING = limits.NESTING // 8  # well short of where the evaluator would report it
+
+
+class _Call(NamedTuple):
+    kind: str  # "soc" or "arch" for a registration, "core" for any use of AICore(), or "method"
+    name: str
+    rows: Rows
+
+
+_USE_OF_CORE = _Call("core", "", Rows(0, 0))
 
 
 class _NotPlain(Exception):
@@ -116,9 +130,7 @@ class _Reader:
         self._position = 0
         self._recorder = Recorder(unit)
         self._types: dict[tuple[str, bool], tuple[str, int]] = {}
-        self._ai_core_users: frozenset[str] = frozenset()
-        self._counted = 0  # the line breaks before this offset have been counted in `_row`
-        self._row = 0
+        self._uses_ai_core = False
 
     def read(self) -> Found:
         _expect(self._code.count(sdk.OP_ADD) == 1 and sdk.AT_FILE_SCOPE not in self._code)
@@ -135,41 +147,76 @@ class _Reader:
                 open_namespaces -= 1
             _expect(0 <= open_namespaces < _DEEPEST_NESTING)
         _expect(self._types and not open_namespaces)
-        return Found(self._types, self._recorder.calls, {}, self._unit.headers, ai_core_users=self._ai_core_users)
+        ai_core_users = frozenset([self._recorder.type] if self._uses_ai_core else [])
+        return Found(self._types, self._recorder.calls, {}, self._unit.headers, ai_core_users=ai_core_users)
 
     def _read_class(self, name: str) -> None:
-        self._recorder.type = name
-        constructors = []
+        constructors: list[tuple[str, list[_Call]]] = []
+        methods: dict[str, list[_Call]] = {}
         while (member := self._take(_MEMBER)) is None or not member["op_add"]:
             if member is None:
-                code = self._step_over(until=";}")
-                _expect(_TYPE_AND_NAME.match(code) and not _PROTOTYPE.match(code))
+                self._step_over_member()
             elif member["constructor"]:
-                constructors.append(member["constructor"])
-                self._read_constructor()
-        _expect(constructors == [name] and member["added"] == name)
+                constructors.append((member["constructor"], self._read_body()))
+            elif member["method"]:
+                try:
+                    methods[member["method"]] = self._read_body()
+                except _NotPlain:
+                    self._position = member.start()
+                    self._step_over_member()
+        _expect(len(constructors) == 1 and constructors[0][0] == member["added"] == name)
         self._types[name, True] = self._unit.place(self._row_of(member.start("op_add")))
+        self._recorder.type = name
+        self._run(constructors[0][1], methods)
 
-    def _read_constructor(self) -> None:
+    def _step_over_member(self) -> None:
+        code = self._step_over(until=";}")
+        _expect(_TYPE_AND_NAME.match(code) and not _PROTOTYPE.match(code))
+
+    def _read_body(self) -> list[_Call]:
+        calls: list[_Call] = []
         while (statement := self._take(_STATEMENT)) is None or not statement["end"]:
             if statement is None:
                 _expect(not _CONTROL_FLOW.search(self._step_over(until=";")))
-            elif statement["by_arch"]:
-                self._ai_core_users = frozenset({self._recorder.type})
-                self._record(statement.start("by_arch"), "arch", statement["arch"].lower())
             elif statement["core"]:
-                self._ai_core_users = frozenset({self._recorder.type})
-                self._read_chain()
+                self._read_chain(calls)
+            elif statement["by_arch"]:
+                calls.append(self._call("arch", statement["arch"].lower(), statement.start("by_arch")))
+            elif statement["call"]:
+                _expect_inert(statement[0])
+                _expect(not _CONTROL_FLOW.search(statement[0]))
+                calls.append(self._call("method", statement["call"], statement.start("statement")))
+        return calls
 
-    def _read_chain(self) -> None:
-        while call := self._take(_CHAINED_CALL):
-            if call["end"]:
+    def _read_chain(self, calls: list[_Call]) -> None:
+        calls.append(_USE_OF_CORE)
+        while link := self._take(_CHAINED_CALL):
+            if link["end"]:
                 return
-            if call["by_name"]:
-                self._record(call.start("by_name"), "soc", call["soc"])
+            if link["by_name"]:
+                calls.append(self._call("soc", link["soc"], link.start("by_name")))
             else:
-                _expect_inert(call[0])
+                _expect_inert(link[0])
         raise _NotPlain
+
+    def _run(self, constructor: list[_Call], methods: dict[str, list[_Call]]) -> None:
+        """Record the registrations in the order in which they run."""
+        for name, calls in methods.items():
+            if calls:
+                # Its name must stand only in its definition and in the constructor's own calls of it.
+                call_count = sum(call.kind == "method" and call.name == name for call in constructor)
+                _expect(call_count and self._code.count(name) == call_count + 1)
+        for call in constructor:
+            if call.kind == "method":
+                for inner_call in methods.get(call.name, ()):
+                    self._record(inner_call, [HelperCall(call.name, call.rows)])
+            else:
+                self._record(call, [])
+
+    def _record(self, call: _Call, helpers: list[HelperCall]) -> None:
+        self._uses_ai_core |= call.kind != "method"
+        if call.kind in ("soc", "arch"):
+            self._recorder.decided(call.rows, (), call.kind, call.name, helpers)
 
     def _take(self, grammar: re.Pattern[str]) -> re.Match[str] | None:
         if match := grammar.match(self._code, self._position):
@@ -182,21 +229,19 @@ class _Reader:
         for mark in marks(self._code, self._position):
             if mark.is_stray or mark.depth >= _DEEPEST_NESTING:
                 break
-            if mark.depth == 0 and mark.symbol in until:
+            # After the body of a lambda, its call may follow.
+            if mark.depth == 0 and mark.symbol in until and not self._code.startswith("}(", mark.position):
                 code = self._code[self._position : mark.end]
                 _expect_inert(code)
                 self._position = mark.end
                 return code
         raise _NotPlain
 
-    def _record(self, start: int, kind: str, name: str) -> None:
-        """Record the call that begins at `start` and has just been read."""
+    def _call(self, kind: str, name: str, start: int) -> _Call:
+        """Return the call that begins at `start` and has just been read."""
         end = self._code.rindex(")", start, self._position)
-        rows = Rows(self._row_of(start), self._row_of(end))
-        self._recorder.decided(rows, (), kind, name)
+        first_row = self._row_of(start)
+        return _Call(kind, name, Rows(first_row, first_row + self._code.count("\n", start, end)))
 
     def _row_of(self, position: int) -> int:
-        """Positions must be asked for in rising order."""
-        self._row += self._code.count("\n", self._counted, position)
-        self._counted = position
-        return self._row
+        return self._code.count("\n", 0, position)

@@ -11,11 +11,12 @@ _OWN_DIRS = frozenset({"acl", "aclnn", "ascendc", "atvoss", "exe_graph", "hccl",
 _HEADERS_BY_DIR = {
     "": "alog_pub infershape_broadcast_util infershape_elewise_util securec",
     "base": "err_msg",
-    "graph": "ge_error_codes operator operator_reg tensor types",
+    "graph": "ge_error_codes graph operator operator_reg tensor types",
     "graph/utils": "type_utils",
     "log": "error_code log",
     "platform": "platform_ascendc platform_info platform_info_def platform_infos_def soc_spec",
-    "register": "op_config_registry op_def op_def_factory op_def_registry op_impl_registry register tilingdata_base",
+    "register": "op_config_registry op_def op_def_factory op_def_registry op_impl_registry register tilingdata_base "
+    "op_ct_impl_registry tuning_bank_key_registry tuning_tiling_registry",
     "runtime": "infer_datatype_context infer_shape_context storage_shape tiling_context",
     "tiling": "tiling_api",
     "tiling/hccl": "hccl_tiling",
@@ -36,8 +37,9 @@ _DECLARES_REGISTRY = rf"""
 _OTHER_MACRO_WORDS = frozenset(
     {"TILING", "OPTILING", "INFERSHAPE", "INFER", "INFERFUNC", "SCHEMA", "BANK", "LOG", "CHECK", "ASSERT", "TEST"}
     | {"TORCH", "PYBIND11", "LOGD", "LOGI", "LOGW", "LOGE", "ERR", "ERROR", "EXPECT", "TPL"}
+    | {"IMPL", "PROTO", "RELATE", "TUNING"}
 )
-_OTHER_MACROS = frozenset({"IMPL_OP", "REG_OP", "OP_END_FACTORY_REG", "OP_TYPE_REGISTER"})
+_OTHER_MACROS = frozenset({"REG_OP", "OP_END_FACTORY_REG", "OP_TYPE_REGISTER"})
 
 
 def is_sdk_header(name: str) -> bool:
