@@ -5,21 +5,33 @@ from typing import TYPE_CHECKING
 
 import click
 
+from opscan.cli.hooks import HookCommand
 from opscan.cli.options import covers_both_trees, with_session
 from opscan.cli.output import Exit, emit, on_terminal, say
 from opscan.cli.session import Session
 
 if TYPE_CHECKING:
-    from opscan.migrate.outcome import Change, Options, Remark
-    from opscan.repo import Repository
+    from opscan.migrate.outcome import Change, Remark
+    from opscan.migrate.plan import Migration
+    from opscan.repo.builds import Build
 
 
-@click.command("migrate")
+@click.command("migrate", cls=HookCommand)
 @click.option("--write", is_flag=True, help="Change the files, and print no diff.")
 @click.option("--check", is_flag=True, help="Exit 1 if anything would change.")
 @click.option("--widen", is_flag=True, help="Also move where the arch adds SoCs.")
-@click.option("--arch", "archs", multiple=True, metavar="ARCH", help="Move only this arch; may be repeated.")
-@click.option("--cmake-archs", is_flag=True, help="The build takes arch names as tiling keys, so move those too.")
+@click.option(
+    "--arch",
+    "archs",
+    multiple=True,
+    metavar="ARCH",
+    help="Move only this arch; may be repeated.",
+)
+@click.option(
+    "--cmake-archs",
+    is_flag=True,
+    help="The build takes arch names as tiling keys, so move those too.",
+)
 @covers_both_trees
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
 @with_session
@@ -43,46 +55,69 @@ def command(
       opscan migrate --widen --arch dav_3510 --write
     """
     from opscan.migrate.outcome import Options
-    from opscan.migrate.plan import plan
+    from opscan.migrate.plan import Migration
     from opscan.migrate.selection import select
-    from opscan.migrate.writing import write_changes
+    from opscan.migrate.writing import remove_leftovers, write_changes
     from opscan.repo import understands_archs
     from opscan.report import migration as report
+    from opscan.tree.staging import locked_directory
 
     if write and check:
         raise click.UsageError("give either --write or --check")
     repository = session.repository
-    wanted = frozenset(repository.table.parse_arch(arch) for each in archs for arch in each.split(","))
-    options = Options(widen, wanted, cmake_archs or understands_archs(repository.tree))
-    changes = plan(repository, select(repository, paths), options)
+    wanted = frozenset(repository.table.parse_arch(arch) for listed in archs for arch in listed.split(","))
+    migration = Migration(
+        repository,
+        Options(widen, wanted, cmake_archs or understands_archs(repository.tree)),
+    )
+
     failures: list[Remark] = []
     if write:
-        changes, failures = write_changes(repository, changes)
+        # The lock comes before the reading, so that a second run plans on what the first one wrote.
+        with locked_directory(
+            repository.root,
+            lambda: say("waiting for another `opscan migrate --write` to end"),
+        ):
+            selection = select(repository, paths)
+            remove_leftovers(repository, selection)
+            changes, failures = write_changes(repository, migration.plan(selection))
     else:
-        diff = report.as_diff(each for change in changes for each in change.rewrites)
+        changes = migration.plan(select(repository, paths))
+        diff = report.as_diff(rewrite for change in changes for rewrite in change.rewrites)
         emit(report.coloured(diff) if on_terminal() else diff)
 
-    outcomes = [each for change in changes for each in change.outcomes]
+    _say_what_builds_lack(migration, changes)
+    outcomes = [outcome for change in changes for outcome in change.outcomes]
     for line in report.account(outcomes):
         say(line)
-    _warn_of_build(repository, changes, options)
     for file, line_number, message in failures:
         say(f"{file}:{line_number}: error: {message}")
-    status = session.conclude(problem for each in outcomes for problem in each.problems)
+    status = session.conclude(problem for outcome in outcomes for problem in outcome.problems)
     say(report.summary(outcomes, write))
     if failures:
         return Exit.BAD_INPUT
-    return Exit.NO if check and any(each.rewrites for each in changes) else status
+    if check and any(change.rewrites for change in changes):
+        return Exit.NO
+    return status
 
 
-def _warn_of_build(repository: Repository, changes: Sequence[Change], options: Options) -> None:
-    from opscan.migrate.advice import outdated_search
-    from opscan.repo import ARCH_VARIABLES
+def _say_what_builds_lack(migration: Migration, changes: Sequence[Change]) -> None:
+    from opscan.repo import arch_variables_file
+    from opscan.report import migration as report
 
-    if not any(each.rewrites for each in changes):
-        return
-    if not options.cmake_knows_archs:
-        advice = "If its build takes arch names in COMPUTE_UNIT, add --cmake-archs"
-        say(f"note: CMake is left alone, as the tree has no {ARCH_VARIABLES}. {advice}.")
-    if search := outdated_search(repository):
-        say(f"{search.file}:{search.line}: warning: {search.message}")
+    lacks = migration.lacks(changes)
+    for build, needs in lacks.items():
+        for line in report.lacks(build.directory, needs):
+            say(line)
+    if not migration.options.cmake_knows_archs and any(map(_may_take_arch_keys, lacks)):
+        table_file = arch_variables_file(migration.repository.tree)
+        say(
+            f"note: the tiling keys keep SoC names, as the tree has no {table_file}. "
+            "If its build takes arch names as keys, add --cmake-archs.",
+        )
+
+
+def _may_take_arch_keys(build: Build) -> bool:
+    if build.macros:
+        return any(macro.takes_npu_arch for macro in build.macros)
+    return build.tiling.value == "keys"

@@ -1,65 +1,26 @@
 """Decides which calls of a definition can become one call for their arch."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
-from opscan.cpp.text.lexer import lex
-from opscan.facts import Definition, FileScan, Registration
+from opscan.facts import Definition, Registration
 from opscan.migrate.config_flow import why_configs_may_differ
-from opscan.migrate.edits import as_read, is_linked, read_exact
-from opscan.migrate.outcome import Move, Options, Remark, Unsafe
-from opscan.migrate.outline import Outline
-from opscan.migrate.written_calls import Site, find_sites
+from opscan.migrate.edits import as_read, is_linked
+from opscan.migrate.name_clashes import check_names
+from opscan.migrate.outcome import Merge, Move, Options, Remark, Unsafe
+from opscan.migrate.source_file import SourceFile
+from opscan.migrate.written_calls import Site
 from opscan.repo import Operator
 from opscan.socs import SocTable
-from opscan.tree import Tree, Unreadable
-
-_DEFINE = re.compile(r"#\s*define\s+(\w+)")
-
-
-class Merge(NamedTuple):
-    """A move, with the type of its definition and the calls that it replaces."""
-
-    type: str
-    move: Move
-    sites: tuple[Site, ...]
-
-
-class SourceFile:
-    """A file with definitions. It is read only if one of its calls may move."""
-
-    def __init__(self, tree: Tree, scan: FileScan) -> None:
-        self.tree = tree
-        self.scan = scan
-
-    @cached_property
-    def outline(self) -> Outline:
-        return Outline(read_exact(self.tree, self.scan.file))
-
-    @cached_property
-    def sites(self) -> list[Site]:
-        return find_sites(self.outline)
-
-    @cached_property
-    def macros(self) -> frozenset[str]:
-        """The names that the file and its headers define."""
-        names = _DEFINE.findall(self.outline.text)
-        for header in self.scan.headers:
-            names += _DEFINE.findall(read_exact(self.tree, header))
-        return frozenset(names)
-
-    @cached_property
-    def hinted_lines(self) -> frozenset[int]:
-        """The lines whose SoCs an `opscan: socs=` comment gives."""
-        return frozenset(lex(as_read(self.outline.text)).hints)
+from opscan.tree import Unreadable
 
 
 def find_merges(
-    operator: Operator, sources: Mapping[str, SourceFile], table: SocTable, options: Options
+    operator: Operator,
+    sources: Mapping[str, SourceFile],
+    table: SocTable,
+    options: Options,
 ) -> tuple[list[Merge], list[Remark]]:
     """Return what can move, and why the other calls cannot."""
     merges = []
@@ -79,11 +40,13 @@ def find_merges(
             try:
                 sites = _sites(sources[definition.file], definition, registrations)
                 _check_gains(move, operator, options)
+                check_names(sources[definition.file], arch, move.line)
                 merges.append(Merge(definition.type, move, sites))
             except Unsafe as unsafe:
                 left.append(move.refused(unsafe.remark))
             except Unreadable as error:
-                left.append(move.refused(Remark(definition.file, 1, f"the file or a header {error}")))
+                reason = Remark(definition.file, 1, f"the file or a header {error}")
+                left.append(move.refused(reason))
     return merges, left
 
 
@@ -105,15 +68,27 @@ def _check_gains(move: Move, operator: Operator, options: Options) -> None:
     for registration in operator.registrations:
         if registration.soc in move.gains:
             place = f"{registration.file}:{registration.line}"
-            raise Unsafe(move.file, move.line, f"{registration.soc} has its own config, from {place}")
+            raise Unsafe(
+                move.file,
+                move.line,
+                f"{registration.soc} has its own config, from {place}",
+            )
     would_add = f"{move.arch} would add {', '.join(move.gains)}"
     if not options.widen:
         raise Unsafe(move.file, move.line, f"{would_add} (--widen allows that)")
     if move.file in options.shared_files:
-        raise Unsafe(move.file, move.line, f"{would_add} to another operator too, which reads this file")
+        raise Unsafe(
+            move.file,
+            move.line,
+            f"{would_add} to another operator too, which reads this file",
+        )
 
 
-def _sites(source: SourceFile, definition: Definition, registrations: Sequence[Registration]) -> tuple[Site, ...]:
+def _sites(
+    source: SourceFile,
+    definition: Definition,
+    registrations: Sequence[Registration],
+) -> tuple[Site, ...]:
     """Return the written calls that make these registrations. Raises Unsafe if they cannot merge."""
     for registration in registrations:
         if reason := _why_not_editable(source, definition, registration):
@@ -130,17 +105,24 @@ def _sites(source: SourceFile, definition: Definition, registrations: Sequence[R
     return tuple(sites)
 
 
-def _why_not_editable(source: SourceFile, definition: Definition, registration: Registration) -> str | None:
+def _why_not_editable(
+    source: SourceFile,
+    definition: Definition,
+    registration: Registration,
+) -> str | None:
     if registration.condition:
         return f"the call depends on an open condition, {registration.condition}"
     if registration.via:
         return f"the call comes through the helper or macro {registration.via[0].name}"
     if registration.file != definition.file:
         return "the call is in a header, which other definitions may include"
-    if is_linked(source.tree, definition.file):
+    if is_linked(source.repository.tree, definition.file):
         return "the file is reached through a symbolic link"
     for other in source.scan.definitions:
-        if other.type != definition.type and _call_of(registration) in map(_call_of, other.registrations):
+        if other.type != definition.type and _call_of(registration) in map(
+            _call_of,
+            other.registrations,
+        ):
             return f"the same line registers for {other.type} too"
     return None
 
@@ -162,13 +144,14 @@ def _sites_on_line(source: SourceFile, soc: str, line: int, run_count: int) -> l
         reason = f"it is registered by the macro {sdk.AT_FILE_SCOPE}, which takes no arch"
     else:
         reason = f'the call is not a statement of its own of the form `{sdk.BY_NAME}("{soc}", ...)`'
-    raise Unsafe(source.scan.file, line, reason)
+    raise Unsafe(source.file, line, reason)
 
 
 def _is_hinted(source: SourceFile, line: int, sites: Sequence[Site]) -> bool:
     """Whether an `opscan: socs=` comment applies to the line, or to a statement of its calls."""
     lines = {line}
     for site in sites:
-        statement = site.chain.statement
-        lines.update(range(source.outline.line(statement.start), source.outline.line(statement.end - 1) + 1))
+        first = source.outline.line(site.chain.statement.start)
+        last = source.outline.line(site.chain.statement.end - 1)
+        lines.update(range(first, last + 1))
     return not lines.isdisjoint(source.hinted_lines)

@@ -1,20 +1,20 @@
 """An operator's CMake files as they are written: where a word stands, and what else depends on it."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 
-from opscan.cmake import Argument, CMakeSyntaxError, Command, Word, is_cmake_file, parse
+from opscan.cmake import Argument, CMakeSyntaxError, Command, Visible, Word, is_cmake_file, parse
 from opscan.migrate.edits import Edit, as_read, is_linked, read_exact
 from opscan.migrate.outcome import Unsafe
-from opscan.repo import HOST_DIR, Repository
-from opscan.repo.operator_cmake import BY_ARCH, BY_SOC, TILING_DIR, cmake_files
+from opscan.migrate.variable_readers import Readers, assigned_variable, outlives_directory
+from opscan.repo import Repository
 from opscan.tree import Unreadable
-from opscan.tree.paths import is_within, join
+from opscan.tree.paths import is_within, join, parent
 
-_KEYWORD = re.compile(r"[A-Z_]+")
 _LIST_ELEMENT = re.compile(r"[^;]+")
 _SOC_LIST = "COMPUTE_UNITS"  # a keyword of the commands that set kernel options; it takes no archs
 _NOT_OWN_CODE = frozenset({"build", "third_party"})
@@ -23,18 +23,29 @@ FileEdit = tuple[str, Edit]
 
 
 class CMakeFiles:
-    def __init__(self, repository: Repository, directory: str, shared_files: frozenset[str]) -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        directory: str,
+        shared_files: frozenset[str],
+    ) -> None:
         self._repository = repository
         self._directory = directory
         self._shared_files = shared_files
+        self._build = repository.builds.of(directory)
+        self._main_files = repository.cmake_files_of(directory)
         self._module_calls = {(call.file, call.line) for call in repository.cmake_of(directory).calls}
         self.texts: dict[str, str] = {}
 
     @cached_property
+    def _files(self) -> list[str]:
+        return list(self._repository.layout.files(self._directory, _NOT_OWN_CODE))
+
+    @cached_property
     def _commands(self) -> list[tuple[str, Command]]:
-        """The commands of all the operator's CMake files. Subdirectories inherit its variables."""
+        """The commands of all the operator's CMake files."""
         commands = []
-        for file in self._repository.layout.files(self._directory, _NOT_OWN_CODE):
+        for file in self._files:
             if is_cmake_file(file):
                 with suppress(Unreadable, CMakeSyntaxError):  # then no build reads it
                     self.texts[file] = read_exact(self._repository.tree, file)
@@ -47,7 +58,7 @@ class CMakeFiles:
 
     def add_after(self, word: Word, texts: Sequence[str], is_key: bool) -> FileEdit:
         """Add words in the style of this one. A list of SoCs that reads a key's variable gains them too."""
-        argument = self._editable_argument(word, may_follow=(_SOC_LIST,) if is_key else ())
+        argument = self._editable_argument(word, harmless_keywords=(_SOC_LIST,) if is_key else ())
         if argument.text != word.text:
             separator = ";"
         elif argument.kind == "quoted":
@@ -88,20 +99,28 @@ class CMakeFiles:
                 end += 1
         return file, Edit(start, end, text)
 
-    def _editable_argument(self, word: Word, may_follow: Sequence[str] = ()) -> Argument:
+    def _editable_argument(self, word: Word, harmless_keywords: Sequence[str] = ()) -> Argument:
         """Return the argument that spells the word out. Raises Unsafe if an edit could affect more."""
-        if word.file not in cmake_files(self._directory) or word.file in self._shared_files:
-            raise Unsafe(word.file, word.line, f"{word.text} is set in a file that other operators may read")
+        if word.file not in self._main_files or word.file in self._shared_files:
+            raise Unsafe(
+                word.file,
+                word.line,
+                f"{word.text} is set in a file that other operators may read",
+            )
         if is_linked(self._repository.tree, word.file):
             raise Unsafe(word.file, word.line, "the file is reached through a symbolic link")
         argument = word.written
         command = self._command_with(word)
         if argument is None or command is None or argument.kind == "bracket":
-            raise Unsafe(word.file, word.line, f"{word.text} is not spelt out here as a plain or quoted word")
-        if variable := _assigned_variable(command):
-            if _outlives_directory(command):
+            raise Unsafe(
+                word.file,
+                word.line,
+                f"{word.text} is not spelt out here as a plain or quoted word",
+            )
+        if variable := assigned_variable(command):
+            if outlives_directory(command):
                 raise Unsafe(word.file, word.line, f"{variable} is set for other directories too")
-            self._check_readers(variable, may_follow, set())
+            self._check_readers(variable, harmless_keywords)
         return argument
 
     def _command_with(self, word: Word) -> Command | None:
@@ -110,30 +129,20 @@ class CMakeFiles:
                 return command
         return None
 
-    def _check_readers(self, variable: str, may_follow: Sequence[str], checked: set[str]) -> None:
-        """The variable may serve only as tiling keys or directories, or after a keyword of `may_follow`."""
-        checked.add(variable)
-        mention = re.compile(rf"(?<![\w-]){re.escape(variable)}(?![\w-])")
-        for file, command in self._commands:
-            if command.name in ("message", "unset"):
-                continue
-            target = _assigned_variable(command)
-            is_module_call = (file, command.line) in self._module_calls
-            allowed = (BY_ARCH, BY_SOC, TILING_DIR) if is_module_call else may_follow
-            arguments = command.arguments
-            if target:
-                arguments = arguments[2:] if command.name == "list" else arguments[1:]
-            keyword = ""
-            for argument in arguments:
-                if _KEYWORD.fullmatch(argument.text) and (is_module_call or argument.text != variable):
-                    keyword = argument.text
-                elif not mention.search(argument.text):
-                    continue
-                elif target and not _outlives_directory(command):
-                    if target not in checked:
-                        self._check_readers(target, may_follow, checked)
-                elif keyword not in allowed:
-                    raise Unsafe(file, argument.line, f"{command.name}() reads {variable} too")
+    def _check_readers(self, variable: str, harmless_keywords: Sequence[str]) -> None:
+        for file, line, message in self._visible.unseen:
+            raise Unsafe(file, line, f"code that was not read may read {variable} too: {message}")
+        Readers(self._visible.commands, self._module_calls).check(variable, harmless_keywords)
+        for template in self._files:
+            if template.endswith(".in") and re.search(
+                rf"[@{{]{re.escape(variable)}[@}}]",
+                self._build.files.text(template),
+            ):
+                raise Unsafe(template, 1, f"configure_file() may read {variable} here too")
+
+    @cached_property
+    def _visible(self) -> Visible:
+        return self._build.project.visible_from(self._directory)
 
     def naming_only(self, soc: str, other_soc: str) -> Iterator[tuple[str, Command]]:
         """Yield the commands outside the tests that name one SoC and not the other."""
@@ -145,8 +154,9 @@ class CMakeFiles:
     def tiling_guard(self, soc: str, other_soc: str) -> tuple[str, Command] | None:
         """Return an if() that tells the two SoCs apart, around a command that decides about tiling."""
         open_ifs: list[list[Command]] = []  # each with its branches so far
+        host_dir = self._repository.layout.host_dir(self._directory)
         for file, command in self._commands:
-            if file not in cmake_files(self._directory):
+            if parent(file) != self._directory and not is_within(file, host_dir):
                 continue
             if command.name == "if":
                 open_ifs.append([command])
@@ -154,32 +164,24 @@ class CMakeFiles:
                 open_ifs[-1].append(command)
             elif command.name == "endif":
                 del open_ifs[-1:]
-            elif (file, command.line) in self._module_calls or _decides_tiling(command):
+            elif (file, command.line) in self._module_calls or _decides_tiling(
+                command,
+                os.path.basename(host_dir),
+            ):
                 for guard in chain.from_iterable(open_ifs):
                     if _names(guard, soc) != _names(guard, other_soc):
                         return file, guard
         return None
 
 
-def _assigned_variable(command: Command) -> str | None:
-    match command.name, [argument.text for argument in command.arguments]:
-        case ("set", [variable, *_]) | ("list", ["APPEND" | "PREPEND", variable, *_]):
-            return str(variable)
-    return None
-
-
-def _outlives_directory(command: Command) -> bool:
-    return any(argument.text in ("CACHE", "PARENT_SCOPE") for argument in command.arguments)
-
-
 def _names(command: Command, soc: str) -> bool:
     return any(soc in re.findall(r"\w+", argument.text.lower()) for argument in command.arguments)
 
 
-def _decides_tiling(command: Command) -> bool:
+def _decides_tiling(command: Command, host_name: str) -> bool:
     arguments = " ".join(argument.text.lower() for argument in command.arguments)
     if command.name == "add_subdirectory":
-        return HOST_DIR in arguments or "tiling" in arguments or arguments.startswith("arch")
+        return host_name in arguments or "tiling" in arguments or arguments.startswith("arch")
     if command.name == "target_sources":
         return "tiling" in arguments
     return command.name == "return"

@@ -41,7 +41,11 @@ class _Step(NamedTuple):
     receiver: str | None = None  # if it is a chain on something other than AICore()
 
 
-def why_configs_may_differ(outline: Outline, sites: Sequence[Site], macros: frozenset[str]) -> str | None:
+def why_configs_may_differ(
+    outline: Outline,
+    sites: Sequence[Site],
+    macros: frozenset[str],
+) -> str | None:
     """Return the reason for doubt, or None if there is none.
 
     The sites are in source order. `macros` are the names of all macros that the file may see.
@@ -67,7 +71,11 @@ def _config_of(outline: Outline, site: Site) -> str:
 
 
 def _why_variable_may_change(
-    outline: Outline, variable: str, first: Site, last: Site, macros: frozenset[str]
+    outline: Outline,
+    variable: str,
+    first: Site,
+    last: Site,
+    macros: frozenset[str],
 ) -> str | None:
     for directive in outline.directives_in(first.link.start, last.link.start):
         if not directive.name.startswith(_HARMLESS_DIRECTIVES):
@@ -94,14 +102,23 @@ def _steps(outline: Outline, block: int) -> Iterator[_Step]:
         code = outline.code[statement.start : statement.end]
         chain = chain_of(outline, statement)
         if chain is None:
-            is_arch_call = _SIMPLE_ARCH_CALL.fullmatch(outline.compact(statement.start, statement.end))
+            is_arch_call = _SIMPLE_ARCH_CALL.fullmatch("".join(code.split()))
             yield _Step(statement.start, code, is_harmless=bool(is_arch_call))
         elif chain.is_on_core:
             for link in chain.links:
                 is_simple = _NAMES_AND_LITERALS.fullmatch(outline.compact(*link.arguments))
-                yield _Step(link.start, outline.code[link.start : link.end], is_harmless=bool(is_simple))
+                yield _Step(
+                    link.start,
+                    outline.code[link.start : link.end],
+                    is_harmless=bool(is_simple),
+                )
         else:
-            yield _Step(statement.start, code, is_harmless=False, receiver=outline.compact(*chain.receiver))
+            yield _Step(
+                statement.start,
+                code,
+                is_harmless=False,
+                receiver=outline.compact(*chain.receiver),
+            )
 
 
 def _is_unshared(variable: str, steps: Sequence[_Step], macros: frozenset[str]) -> bool:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.includes import parse_include
-from opscan.migrate.calls import Merge
 from opscan.migrate.edits import Edit, apply
+from opscan.migrate.name_clashes import ARCH_CALL, ARCH_NAMESPACE
+from opscan.migrate.outcome import Merge
 from opscan.migrate.outline import LINE_BREAK, Directive, Outline
 from opscan.migrate.written_calls import Chain, Link, Site
 
 _INCLUDE = f'#include "{sdk.ARCH_HELPER_HEADER}"'
-_ARCH_CALL = f"opbase::{sdk.ARCH_HELPER}::{sdk.BY_ARCH}"
-_ARCH_NAMESPACE = "Ops::Base"
 _INDENT = re.compile(r"[ \t]*")
 
 
@@ -113,9 +112,9 @@ def _new_chain(outline: Outline, chain: Chain, replacements: _Replacements) -> s
     for link in chain.links:
         if arch_call := replacements.get(link):
             soc_end = arch_call.site.soc_end
-            arch = f"{_ARCH_NAMESPACE}::{arch_call.arch.upper()}"
+            arch = f"{ARCH_NAMESPACE}::{arch_call.arch.upper()}"
             writer.add_comments(outline.comments_in(done, soc_end))
-            writer.begin_statement(f"{_ARCH_CALL}({core}, {arch}{text[soc_end : link.end]}")
+            writer.begin_statement(f"{ARCH_CALL}({core}, {arch}{text[soc_end : link.end]}")
         elif link in replacements:
             writer.add_comments(outline.comments_in(done, link.end))
         elif link is chain.links[0]:
@@ -154,4 +153,5 @@ def _new_include(outline: Outline, first_call: int) -> Edit | None:
 def _is_arch_helper(outline: Outline, include: Directive) -> bool:
     argument = outline.text[include.start : include.end].partition("include")[2]
     header = parse_include(argument)
-    return header is not None and sdk.ARCH_HELPER_HEADER.endswith("/" + header.name.rpartition("/")[2])
+    # A shorter name may be that of a local header.
+    return header is not None and header.name == sdk.ARCH_HELPER_HEADER

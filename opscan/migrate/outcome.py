@@ -1,9 +1,11 @@
 """What a migration is asked to do, and what comes of it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from opscan.facts import Problem
+from opscan.facts import Problem, Registration
 from opscan.migrate.edits import Rewrite
+from opscan.migrate.written_calls import Site
 
 
 class Options(NamedTuple):
@@ -11,6 +13,7 @@ class Options(NamedTuple):
     archs: frozenset[str]  # empty for all
     cmake_knows_archs: bool
     shared_files: frozenset[str] = frozenset()  # files that operators of several directories read
+    redefined_archs: frozenset[str] = frozenset()  # opscan.toml gives them other SoCs than CMake does
 
     def wants(self, arch: str) -> bool:
         return not self.archs or arch in self.archs
@@ -42,6 +45,19 @@ class Move(NamedTuple):
         return reason.as_reason_for(f"{', '.join(self.socs)} {verb}")
 
 
+class Merge(NamedTuple):
+    """A move, with the type of its definition and the calls that it replaces."""
+
+    type: str
+    move: Move
+    sites: tuple[Site, ...]  # in source order
+
+    def replaces(self, registration: Registration) -> bool:
+        if registration.arch or registration.via or registration.file != self.move.file:
+            return False
+        return any(site.soc == registration.soc and site.line == registration.line for site in self.sites)
+
+
 class Outcome(NamedTuple):
     """What happens to one operator."""
 
@@ -59,6 +75,10 @@ class Outcome(NamedTuple):
     @property
     def gains(self) -> list[str]:
         return sorted({soc for move in self.moves for soc in move.gains})
+
+    def with_notes(self, note_by_move: Mapping[Move, Remark]) -> "Outcome":
+        own = [note_by_move[move] for move in self.moves if move in note_by_move]
+        return self._replace(notes=(*self.notes, *own))
 
     def given_up(self, reason: Remark) -> "Outcome":
         if not self.is_changed:

@@ -91,6 +91,10 @@ class Outline:
     def closing_bracket(self, opening: int, end: int) -> int | None:
         return closing_bracket(self._without_literals, opening, end)
 
+    def is_at_file_scope(self, position: int) -> bool:
+        """Whether no brace is open at the position."""
+        return self.code.count("{", 0, position) == self.code.count("}", 0, position)
+
     def next_code(self, position: int) -> int:
         """Return the offset of the first code at or after the position."""
         visible = _VISIBLE.search(self.code, position)
@@ -112,7 +116,11 @@ class Outline:
         return found[0]
 
     def branches_at(self, position: int) -> Branches:
-        count_before = bisect_right(self.directives, position, key=lambda directive: directive.start)
+        count_before = bisect_right(
+            self.directives,
+            position,
+            key=lambda directive: directive.start,
+        )
         if count_before == 0:
             return ()
         return self.directives[count_before - 1].branches

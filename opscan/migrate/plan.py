@@ -1,33 +1,66 @@
 """Plans the migration of operators. Each plan is verified on the text that it would write."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
 from opscan.facts import FileScan
 from opscan.migrate.advice import Adviser
-from opscan.migrate.calls import Merge, SourceFile, find_merges
+from opscan.migrate.calls import find_merges
 from opscan.migrate.cmake_keys import Keys
+from opscan.migrate.consequences import check_opbase_table, check_sibling_tiling
 from opscan.migrate.cpp_edits import rewritten
 from opscan.migrate.edits import Rewrite
-from opscan.migrate.outcome import Change, Options, Outcome, Remark, Unsafe
+from opscan.migrate.other_builds import check_other_builds
+from opscan.migrate.outcome import Change, Merge, Move, Options, Outcome, Remark, Unsafe
 from opscan.migrate.selection import Selected, shared_files
-from opscan.migrate.verification import verify_socs
-from opscan.repo import Operator, Repository
-from opscan.repo.tiling import Tiling
+from opscan.migrate.source_file import SourceFile
+from opscan.migrate.verification import verify
+from opscan.repo import Operator, Repository, arch_variables_file, understands_archs
+from opscan.repo.builds import Build
+from opscan.repo.readiness import Need, Readiness
+from opscan.repo.soc_table import read_arch_variables
 
 _KEYS_STAY = "the keys keep SoC names"
 
 
-def plan(repository: Repository, selection: Sequence[Selected], options: Options) -> list[Change]:
-    if options.widen and selection:
-        options = options._replace(shared_files=shared_files(repository))
-    adviser = Adviser(repository)
+class Migration:
+    """What the plans of all directories share."""
 
-    def plan_directory(selected: Selected) -> list[Change]:
-        return _DirectoryPlanner(repository, selected, options, adviser).changes()
+    def __init__(self, repository: Repository, options: Options) -> None:
+        self.repository = repository
+        self.any_build = repository.without_macros()  # -D and -U must not hide what an edit affects
+        self.options = options._replace(redefined_archs=_redefined_archs(repository))
+        self.adviser = Adviser(repository)
+        self.readiness_of = cache(partial(Readiness, repository))
 
-    return list(chain.from_iterable(repository.runner.map(plan_directory, selection, "Planning")))
+    def plan(self, selection: Sequence[Selected]) -> list[Change]:
+        if self.options.widen and selection:
+            self.options = self.options._replace(shared_files=shared_files(self.any_build))
+
+        def plan_directory(selected: Selected) -> list[Change]:
+            return _DirectoryPlanner(self, selected).changes()
+
+        by_directory = self.repository.runner.map(plan_directory, selection, "Planning")
+        return list(chain.from_iterable(by_directory))
+
+    def lacks(self, changes: Iterable[Change]) -> dict[Build, list[Need]]:
+        """Return what each build that is changed lacks for these changes, or may lack."""
+        archs_by_build: dict[Build, set[str]] = {}
+        for change in changes:
+            for rewrite in change.rewrites[:1]:
+                archs = archs_by_build.setdefault(self.repository.builds.of(rewrite.file), set())
+                archs.update(move.arch for outcome in change.outcomes for move in outcome.moves)
+        return {build: self.readiness_of(build).lacking_for(archs) for build, archs in archs_by_build.items()}
+
+
+def _redefined_archs(repository: Repository) -> frozenset[str]:
+    tree, table = repository.tree, repository.table
+    if not repository.config.archs or not understands_archs(tree):
+        return frozenset()
+    in_cmake = read_arch_variables(tree, arch_variables_file(tree))
+    return frozenset(arch for arch in table.archs if set(table.socs_of(arch)) != set(in_cmake.socs_of(arch)))
 
 
 class _Draft(NamedTuple):
@@ -41,28 +74,35 @@ class _Draft(NamedTuple):
 class _DirectoryPlanner:
     """Plans one directory. The operators of a flat project share their CMake, and may share files."""
 
-    def __init__(self, repository: Repository, selected: Selected, options: Options, adviser: Adviser) -> None:
-        self._repository = repository
-        self._options = options
-        self._adviser = adviser
+    def __init__(self, migration: Migration, selected: Selected) -> None:
+        self._migration = migration
+        self._repository = migration.repository
+        self._options = migration.options
         self._directory = selected.directory.path
+        self._build = self._repository.builds.of(self._directory)
         self._selected = selected.operators
-        self._all_operators = repository.operators_in(selected.directory)
-        scans = _whole_scans(self._all_operators)
-        self._sources = {scan.file: SourceFile(repository.tree, scan) for scan in scans}
+        self._all_operators = self._repository.operators_in(selected.directory)
+        self._in_any_build = migration.any_build.operators_in(selected.directory)
+        self._scans_in_any_build = _whole_scans(self._in_any_build)
+        self._sources = {}
+        for file, scan in _whole_scans(self._all_operators).items():
+            headers = self._scans_in_any_build.get(file, scan).headers
+            self._sources[file] = SourceFile(self._repository, scan, [*scan.headers, *headers])
 
     def changes(self) -> list[Change]:
         has_keys = any(call.keys for call in self._repository.cmake_of(self._directory).calls)
-        if has_keys and self._options.cmake_knows_archs:
+        if has_keys and self._new_keys().may_be_edited:
             return [self._change(self._selected)]
         return [self._change(group) for group in _groups_sharing_files(self._selected)]
 
+    def _new_keys(self) -> Keys:
+        registered = frozenset(soc for operator in self._in_any_build for soc in operator.socs)
+        return Keys(self._repository, self._directory, registered, self._options)
+
     def _change(self, operators: Sequence[Operator]) -> Change:
-        registered = frozenset(soc for operator in self._all_operators for soc in operator.socs)
-        keys = Keys(self._repository, self._directory, registered, self._options)
+        keys = self._new_keys()
         drafts = [self._draft(operator, keys) for operator in operators]
-        has_problems = any(operator.problems for operator in self._all_operators)
-        if self._options.cmake_knows_archs and not has_problems:
+        if not any(operator.problems for operator in (*self._all_operators, *self._in_any_build)):
             moves = [merge.move for draft in drafts for merge in draft.merges]
             earlier_archs = set().union(*map(_registered_archs, operators))
             keys.follow(moves, set(filter(self._options.wants, earlier_archs)))
@@ -74,10 +114,14 @@ class _DirectoryPlanner:
             outcomes.append(outcome)
             accepted += [merge for merge in draft.merges if merge.move in outcome.moves]
         try:
-            # CMake is written first. Arch keys serve the old calls too, if the process is killed then.
-            return Change(tuple(outcomes), (*keys.rewrites(), *self._rewrites(accepted)))
+            rewrites, unverified = self._rewrites(accepted)
         except Unsafe as unsafe:
             return Change(tuple(outcomes)).given_up(unsafe.remark)
+        # CMake is written first. Arch keys serve the old calls too, if the process is killed then.
+        return Change(
+            tuple(outcome.with_notes(unverified) for outcome in outcomes),
+            (*keys.rewrites(), *rewrites),
+        )
 
     def _draft(self, operator: Operator, keys: Keys) -> _Draft:
         outcome = Outcome(operator.path)
@@ -86,23 +130,23 @@ class _DirectoryPlanner:
         if operator.problems:
             return _Draft(operator, [], outcome._replace(problems=operator.problems))
         merges, left = find_merges(operator, self._sources, self._repository.table, self._options)
-        if merges and self._options.cmake_knows_archs and keys.before.tiling_problems:
+        if merges and keys.may_name_archs and keys.before.tiling_problems:
             return _Draft(operator, [], outcome._replace(problems=keys.before.tiling_problems))
         kept = []
         for merge in merges:
-            if reason := self._why_sibling_has_no_tiling(operator, merge):
-                left.append(merge.move.refused(reason))
-            else:
+            try:
+                self._check_consequences(operator, merge)
                 kept.append(merge)
+            except Unsafe as unsafe:
+                left.append(merge.move.refused(unsafe.remark))
         return _Draft(operator, kept, outcome._replace(left=tuple(left)))
 
-    def _why_sibling_has_no_tiling(self, operator: Operator, merge: Merge) -> Remark | None:
-        gains = merge.move.gains
-        sibling = merge.move.socs[0]
-        if gains and (lack := Tiling(self._repository, operator).missing().get(sibling)):
-            reason = Remark(lack.file, lack.line, f"{sibling} has none itself; see `opscan rules no-tiling-source`")
-            return reason.as_reason_for(f"{', '.join(gains)} would get no tiling")
-        return None
+    def _check_consequences(self, operator: Operator, merge: Merge) -> None:
+        if self._repository.macros:
+            check_other_builds(merge, operator, self._in_any_build)
+        readiness = self._migration.readiness_of(self._build)
+        check_opbase_table(readiness, operator, merge.move, self._repository.table)
+        check_sibling_tiling(self._repository, operator, merge.move)
 
     def _settle(self, draft: _Draft, keys: Keys) -> Outcome:
         """Drop the moves whose gained SoCs would lack tiling, and collect the notes of the others."""
@@ -114,7 +158,7 @@ class _DirectoryPlanner:
             gains = ", ".join(move.gains)
             gap = keys.guarded_tiling(move) or keys.missing_tiling(move)
             obstacle = keys.obstacles.get(move.arch)
-            if gap and self._options.cmake_knows_archs:
+            if gap and (keys.may_be_edited or self._build.own_tiling.value in ("keys", "table")):
                 reason = obstacle or gap
                 left.append(move.refused(reason.as_reason_for(f"{gains} would not get its tiling")))
                 continue
@@ -123,7 +167,8 @@ class _DirectoryPlanner:
                 notes.append(gap.as_reason_for(f"give {gains} the same tiling by hand"))
             elif obstacle:
                 notes.append(obstacle.as_reason_for(_KEYS_STAY))
-            notes += self._adviser.notes_on_gains(draft.operator, move, keys)
+            source = self._sources[move.file]
+            notes += self._migration.adviser.notes_on_gains(draft.operator, source, move, keys)
 
         earlier_archs = _registered_archs(draft.operator)
         for arch, obstacle in keys.obstacles.items():
@@ -137,22 +182,27 @@ class _DirectoryPlanner:
             notes=tuple(notes),
         )
 
-    def _rewrites(self, merges: Sequence[Merge]) -> list[Rewrite]:
+    def _rewrites(self, merges: Sequence[Merge]) -> tuple[list[Rewrite], dict[Move, Remark]]:
+        """Return the verified C++ files, and a note for each move that could not be verified in full."""
         rewrites = []
+        unverified: dict[Move, Remark] = {}
         for file in sorted({merge.move.file for merge in merges}):
             source = self._sources[file]
             merges_in_file = [merge for merge in merges if merge.move.file == file]
             rewrite = Rewrite(file, source.outline.text, rewritten(source.outline, merges_in_file))
-            verify_socs(self._repository, source.scan, rewrite, merges_in_file)
+            unverified |= verify(self._repository, source.scan, rewrite, merges_in_file)
+            if self._repository.macros:
+                open_scan = self._scans_in_any_build[file]
+                verify(self._migration.any_build, open_scan, rewrite, merges_in_file)
             rewrites.append(rewrite)
-        return rewrites
+        return rewrites, unverified
 
 
 def _registered_archs(operator: Operator) -> set[str]:
     return {registration.arch for registration in operator.registrations if registration.arch}
 
 
-def _whole_scans(operators: Iterable[Operator]) -> Iterable[FileScan]:
+def _whole_scans(operators: Iterable[Operator]) -> dict[str, FileScan]:
     """Return each file's scan with all its definitions. An operator's own scan has only its own."""
     scans: dict[str, FileScan] = {}
     for operator in operators:
@@ -161,7 +211,7 @@ def _whole_scans(operators: Iterable[Operator]) -> Iterable[FileScan]:
             if scan.file in scans:
                 definitions = scans[scan.file].definitions + definitions
             scans[scan.file] = scan._replace(definitions=definitions)
-    return scans.values()
+    return scans
 
 
 def _groups_sharing_files(operators: Iterable[Operator]) -> list[list[Operator]]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from opscan.errors import OpscanError
 from opscan.repo import Operator, OperatorDir, Repository
 from opscan.repo.given_paths import path_in_root
-from opscan.repo.operator_cmake import cmake_files
 from opscan.tree.paths import is_within
 
 
@@ -29,7 +28,9 @@ def select(repository: Repository, typed_paths: Sequence[str]) -> list[Selected]
     repository.operators_of(sorted(paths_by_directory))  # scans them all in parallel
     selection = []
     for directory, paths in sorted(paths_by_directory.items()):
-        operators = [operator for operator in repository.operators_in(directory) if _is_meant(operator, paths)]
+        operators = [
+            operator for operator in repository.operators_in(directory) if _is_meant(repository, operator, paths)
+        ]
         if operators:
             selection.append(Selected(directory, operators))
     return selection
@@ -39,19 +40,20 @@ def shared_files(repository: Repository) -> frozenset[str]:
     """Return the files that operators of several directories read, through a link or an include."""
     readers: dict[str, set[str]] = {}
     for operator in repository.operators():
-        for file in _files_of(operator):
+        for file in files_of(repository, operator):
             readers.setdefault(repository.tree.resolve(file), set()).add(operator.directory)
     return frozenset(file for file, directories in readers.items() if len(directories) > 1)
 
 
-def _is_meant(operator: Operator, paths: Sequence[str]) -> bool:
+def _is_meant(repository: Repository, operator: Operator, paths: Sequence[str]) -> bool:
     if not operator.is_flat:
         return True
-    return any(is_within(file, path) for file in _files_of(operator) for path in paths)
+    return any(is_within(file, path) for file in files_of(repository, operator) for path in paths)
 
 
-def _files_of(operator: Operator) -> list[str]:
-    files = list(cmake_files(operator.directory))
+def files_of(repository: Repository, operator: Operator) -> list[str]:
+    """Return the files that say which SoCs and which tiling an operator has."""
+    files = list(repository.cmake_files_of(operator.directory))
     for scan in operator.scans:
         files += [scan.file, *scan.headers]
     return files

@@ -71,7 +71,8 @@ def chain_of(outline: Outline, statement: Statement) -> Chain | None:
             return None
         position = closing + 1
         arguments = Span(head.end(), closing)
-        links.append(Link(head.start("access"), position, head["method"], head.start("method"), arguments))
+        link = Link(head.start("access"), position, head["method"], head.start("method"), arguments)
+        links.append(link)
     if outline.compact(position, statement.end) != ";":
         return None
     methods = [link.method for link in links]

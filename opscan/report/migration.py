@@ -6,6 +6,7 @@ from difflib import unified_diff
 
 from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Outcome
+from opscan.repo.readiness import Gap, Need
 from opscan.report.plain import counted, printable
 
 # Only `\n` ends a line for git, whereas `str.splitlines` knows many more line ends.
@@ -48,6 +49,32 @@ def _coloured_line(line: str) -> str:
         if line.startswith(start):
             return f"\x1b[{style}m{shown}\x1b[0m"
     return shown
+
+
+def lacks(build_directory: str, needs: Sequence[Need]) -> Iterator[str]:
+    """Yield what a build lacks for AddConfigByArch, and then what is not known about it."""
+    build = "build" if build_directory == "." else f"build in {build_directory}"
+    certain = [gap for need in needs for gap in need.certain_gaps]
+    if certain:
+        yield f"The {build} is not ready for archs:"
+    for gap in certain:
+        yield from _gap_lines(gap, f"{gap.file}:{gap.line}: warning")
+
+    doubts = []
+    for need in needs:
+        if not need.gaps:
+            doubts.append(f"  whether {need.title}: {need.summary}")
+        for gap in need.gaps:
+            if not gap.is_certain:
+                doubts += _gap_lines(gap, f"whether {need.title}: {gap.file}:{gap.line}")
+    if doubts:
+        yield f"For the {build}, opscan cannot tell:"
+        yield from doubts
+
+
+def _gap_lines(gap: Gap, start: str) -> list[str]:
+    colon = ":" if gap.lines_to_add else ""
+    return [f"  {start}: {gap.message}{colon}", *(f"      {line}" for line in gap.lines_to_add)]
 
 
 def account(outcomes: Iterable[Outcome]) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.tree import DEMO, add, by_arch
+from tests.migrate import macros
+from tests.support.tree import add, by_arch
 
 CMAKE = "math/op/CMakeLists.txt"
 FILE = "math/op/op_host/op_def.cpp"
@@ -17,13 +18,6 @@ def lists(keys, directories, rest=CALL):
 
 def inline(keys, directories):
     return f"add_modules_sources(COMPUTE_UNIT {keys} TILING_DIR {directories})\n"
-
-
-@pytest.fixture
-def moved(tree):
-    """A tree whose CMake knows archs."""
-    tree.write("cmake/soc_arch_variables.cmake", (DEMO / "cmake/soc_arch_variables.cmake").read_bytes())
-    return tree
 
 
 MOVES = {
@@ -172,15 +166,90 @@ def test_says_where_a_gained_soc_has_no_entry(moved):
     assert "cannot tell whether ascend350 has an entry" in moved.error("migrate", "--widen", status=0)
 
 
-def test_warns_of_a_build_that_searches_for_the_old_call(tree):
-    tree.operator("math/op", ALL)
-    search = 'function(check_op_supported A B C D)\n# AddConfigByArch\nset(cmd "grep AddConfig")\nendfunction()\n'
-    tree.write("cmake/gen_ops_info.cmake", search)
-    said = tree.error("migrate", status=0)
-    assert "cmake/gen_ops_info.cmake:1: warning: check_op_supported" in said
-    assert "Opscan.cmake" in said
-    tree.write("CMakeLists.txt", "include(Opscan)\n")
-    assert "warning" not in tree.error("migrate", status=0)
-    tree.write("CMakeLists.txt")
-    tree.write("cmake/gen_ops_info.cmake", search.replace('AddConfig"', 'AddConfig|AddConfigByArch"'))
-    assert "warning" not in tree.error("migrate", status=0)
+def own_call(keyword, keys, directories):
+    return f"add_all_modules_sources({keyword} {keys} TILING_DIR {directories})\n"
+
+
+REGULAR = own_call("COMPUTE_UNIT", "ascend910b ascend910_93 ascend950", "b b c")
+BY_NAME = own_call("COMPUTE_UNIT", "ascend910b ascend910_93 ascend950 ascend350", "b b c c")
+
+
+@pytest.mark.parametrize("macro", [macros.ARCHS_APART, macros.MIXED])
+@pytest.mark.parametrize(
+    ("flags", "expected", "reason"),
+    [
+        (["--widen"], own_call("NPU_ARCH", "dav_2201 dav_3510", "b c"), ""),
+        ([], REGULAR, "the keys keep SoC names: ascend350 has tiling from no subdirectory"),
+        (["--widen", "--arch=3510"], BY_NAME, "NPU_ARCH takes only archs, and ascend910b must stay: --arch leaves"),
+    ],
+)
+def test_a_macro_that_takes_archs_gets_all_keys_as_archs_or_none(moved, macro, flags, expected, reason):
+    moved.write("cmake/func.cmake", macro)
+    moved.operator("math/op", ALL, cmake=REGULAR)
+    assert reason in moved.error("migrate", "--write", *flags, status=0)
+    assert moved.read(CMAKE) == expected
+
+
+@pytest.mark.parametrize("flags", [[], ["--cmake-archs"]])
+def test_a_macro_that_takes_no_archs_gets_a_gained_soc_by_name(tree, flags):
+    tree.write("cmake/func.cmake", macros.SOCS_ONLY)
+    tree.operator("math/op", ALL, cmake=REGULAR)
+    said = tree.error("migrate", "--widen", "--write", *flags, status=0)
+    assert "does not take the keyword NPU_ARCH, so the tiling keys must keep SoC names" in said
+    assert "--cmake-archs" not in said
+    assert tree.read(CMAKE) == BY_NAME
+
+
+def test_keys_stay_where_cmake_gives_the_arch_other_socs_than_opscan_toml(moved):
+    moved.write("opscan.toml", '[archs]\ndav_2201 = ["ascend910b"]')
+    moved.operator("math/op", add("ascend910b"), cmake=inline("ascend910b", "b"))
+    assert "CMake's table gives dav_2201 other SoCs" in moved.error("migrate", "--write", status=0)
+    assert moved.read(CMAKE) == inline("ascend910b", "b")
+
+
+READS = "if(SOC IN_LIST UNITS)\nendif()\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "place"),
+    [
+        ("include(${CMAKE_SOURCE_DIR}/shared/a.cmake)", {"shared/a.cmake": READS}, "shared/a.cmake:1"),
+        ("kernels()", {"cmake/a.cmake": f"macro(kernels)\n{READS}endmacro()"}, "cmake/a.cmake:2"),
+        (
+            "outer()",
+            {"cmake/a.cmake": f"function(inner)\n{READS}endfunction()\nfunction(outer)\ninner()\nendfunction()"},
+            "cmake/a.cmake:2",
+        ),
+        ("kernels()", {"cmake/a.cmake": "macro(kernels)\nuse(${UN${rest}})\nendmacro()"}, "cmake/a.cmake:2"),
+        ("add_subdirectory(../../shared shared)", {"shared/CMakeLists.txt": READS}, "shared/CMakeLists.txt:1"),
+        ("include(missing.cmake)", {}, f"{CMAKE}:4"),
+        ("configure_file(a.h.in a.h)", {"math/op/a.h.in": "@UNITS@"}, "math/op/a.h.in:1"),
+        ("", {"cmake/a.cmake": f"macro(never_called)\n{READS}endmacro()"}, None),
+    ],
+)
+def test_a_variable_stays_if_any_cmake_that_sees_it_reads_it(moved, command, files, place):
+    cmake = "set(UNITS ascend910b ascend910_93)\nset(D b b)\n" + CALL.replace("{K}", "{UNITS}") + command
+    moved.operator("math/op", add("ascend910b", "ascend910_93"), cmake=cmake)
+    for file, text in files.items():
+        moved.write(file, text)
+    said = moved.error("migrate", "--write", status=0)
+    assert (moved.read(CMAKE) == cmake) == bool(place)
+    assert (f"{place}: the keys keep SoC names" in said) == bool(place)
+
+
+def test_a_variable_may_have_the_name_of_a_keyword(moved):
+    moved.write("cmake/func.cmake", macros.ARCHS_APART)
+    cmake = "set(TILING_DIR {})\n" + own_call("{}", "{}", "${{TILING_DIR}}")
+    moved.operator("math/op", ALL, cmake=cmake.format("b b", "COMPUTE_UNIT", "ascend910b ascend910_93"))
+    moved.output("migrate", "--write")
+    assert moved.read(CMAKE) == cmake.format("b", "NPU_ARCH", "dav_2201")
+
+
+@pytest.mark.parametrize(("row", "is_widened"), [("arch35", True), ("arch38", False)])
+def test_a_build_with_one_table_must_give_a_gained_soc_the_same_directory(tree, row, is_widened):
+    tree.write("CMakeLists.txt", f"set(SOC_VERSION_LIST ascend950 ascend350)\nset(ARCH_DIRECTORY_LIST arch35 {row})\n")
+    tree.operator("moe/op", add("ascend950"), cmake="")
+    tree.write("moe/op/op_host/arch35/op_tiling.cpp")
+    said = tree.error("migrate", "--widen", status=0)
+    assert ("widened moe/op" in said) == is_widened
+    assert ("the build picks arch35 for only one of ascend950 and ascend350" in said) != is_widened

@@ -3,6 +3,9 @@
 import os
 import resource
 import signal
+import subprocess
+import sys
+from contextlib import ExitStack
 
 import pytest
 
@@ -10,8 +13,9 @@ from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Unsafe
 from opscan.migrate.writing import write
 from opscan.tree.disk import DiskTree
+from opscan.tree.staging import locked_directory, stage
 from tests.support.terminal import run_on_terminal
-from tests.support.tree import add, by_arch, definition
+from tests.support.tree import ENVIRONMENT, add, by_arch, definition
 
 FILE = "math/op/op_host/op_def.cpp"
 CMAKE = "math/op/CMakeLists.txt"
@@ -120,6 +124,44 @@ def test_an_edit_made_meanwhile_is_not_lost(tree):
     with pytest.raises(Unsafe, match="changed since"):
         write(DiskTree(tree.root), [Rewrite("a", "old", "new")])
     assert tree.read("a") == "edited"
+
+
+def test_a_second_run_waits_and_builds_on_the_first(tree):
+    tree.operator("math/op", BOTH + add("ascend310p"))
+    before = set(contents(tree))
+    options = {"cwd": tree.root, "env": ENVIRONMENT, "stderr": subprocess.PIPE, "text": True}
+    with ExitStack() as runs:
+        with locked_directory(tree.root, on_waiting=pytest.fail):
+            command = [sys.executable, "-m", "opscan", "migrate", "--write", "--arch"]
+            waiting = [runs.enter_context(subprocess.Popen([*command, arch], **options)) for arch in ("2201", "2002")]
+            for run in waiting:
+                assert run.stderr.readline().startswith("waiting for another")
+            assert BOTH in tree.read(FILE)
+        assert ["1 moved" in run.stderr.read() for run in waiting] == [True, True]
+    assert by_arch("DAV_2201") + by_arch("DAV_2002") in tree.read(FILE)
+    assert set(contents(tree)) == before
+
+
+def test_a_later_run_removes_the_temporary_files_of_a_killed_one(tree):
+    for file, text in OLD.items():
+        tree.write(file, text)
+    tree.write("math/op/.opscan-notes.tmp", "the user's own")
+    before = contents(tree)
+    killed_at_rename = (
+        "import os, signal; from opscan.cli import run\n"
+        "os.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)\nrun()"
+    )
+    done = tree.call(sys.executable, "-c", killed_at_rename, "migrate", "--cmake-archs", "--write")
+    assert done.returncode == -signal.SIGKILL
+    assert len(contents(tree)) == len(before) + 3
+    tree.output("migrate", "--cmake-archs")
+    assert len(contents(tree)) == len(before) + 3
+
+    with ExitStack() as cleanup:
+        in_use = stage(str(tree.root / CMAKE), b"", cleanup)
+        tree.output("migrate", "--cmake-archs", "--write")
+        assert os.path.exists(in_use)
+    assert contents(tree) == before | {file: text.encode() for file, text in NEW.items()}
 
 
 def test_links_stay_and_widen_no_operator_unseen(tree):

@@ -9,7 +9,7 @@
 | tiling-keys | `tiling_keys` | a key that names an arch matches nothing            |
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from opscan.repo import Operator, Repository
@@ -39,6 +39,15 @@ class Readiness:
     @cached_property
     def opbase(self) -> Opbase:
         return Opbase(self._repository, self._build, self._index)
+
+    def lacking_for(self, archs: Collection[str]) -> list[Need]:
+        """Return the needs that are not seen to be met, for a move of these archs."""
+        needs = (
+            *self._needs_of_any_call,
+            self.opbase.check_table(archs),
+            check_tiling_keys(self._build),
+        )
+        return [need for need in needs if need.state != READY]
 
     def faults(self, operators: Iterable[Operator]) -> list[Gap]:
         """Return what surely breaks or drops those of the operators that call AddConfigByArch."""

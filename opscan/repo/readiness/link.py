@@ -23,7 +23,13 @@ _HAS_CODE = re.compile(rf"{_OBJECTS}|{_HELPER}\.cpp|(?<![^\W_])(?:l|lib)?{_LIBRA
 _HAS_HEADERS = re.compile(r"\bOPBASE_(?:INC|SOURCE)\w*|\b(?:opbase|ops-base)/(?:include|pkg_inc)")
 _SDK_HEADERS = "pkg_inc"  # the directory in which the SDK installs opbase's headers
 
-_LINKING = ("add_library", "target_sources", "target_link_libraries", "target_link_options", "set_target_properties")
+_LINKING = (
+    "add_library",
+    "target_sources",
+    "target_link_libraries",
+    "target_link_options",
+    "set_target_properties",
+)
 _INCLUDING = ("target_include_directories", "target_compile_options", "set_target_properties")
 
 
@@ -128,12 +134,18 @@ class _OpbaseNames(NamedTuple):
     has_include_variable: bool
     mentions_helper: bool
 
+    @property
+    def is_installed(self) -> bool:
+        """Whether the build takes opbase from the SDK, and so has no objects of it to link."""
+        return self.has_sdk_path and not self.has_source
+
     @classmethod
     def of(cls, index: CMakeIndex) -> "_OpbaseNames":
         text = " ".join(entry.text for entry in index.entries if entry.name != "message")
         words = set(re.findall(r"\w+", text))
+        has_objects = any(entry.arguments[0] == _OBJECTS for entry in index.calls("add_library"))
         return cls(
-            has_source=not words.isdisjoint((_OBJECTS, "OPBASE_SOURCE_PATH")),
+            has_source=has_objects or "OPBASE_SOURCE_PATH" in words,
             has_sdk_path="ASCEND_CANN_PACKAGE_PATH" in words,
             has_include_variable="OPBASE_INC_DIRS" in words,
             mentions_helper=_HELPER in words,
@@ -141,7 +153,10 @@ class _OpbaseNames(NamedTuple):
 
 
 def _gap_of(library: _Library, opbase: _OpbaseNames) -> Gap | None:
-    lacks_code = not _HAS_CODE.search(library.linked)
+    linked = library.linked
+    if opbase.is_installed:
+        linked = linked.replace(_OBJECTS, "")
+    lacks_code = not _HAS_CODE.search(linked)
     lacks_headers = not _HAS_HEADERS.search(library.included)
     if not opbase.has_source and _SDK_HEADERS in library.included:
         lacks_headers = False
@@ -160,10 +175,18 @@ def _gap_of(library: _Library, opbase: _OpbaseNames) -> Gap | None:
         what, where = f"the library that this {entry.name}() compiles", "to its arguments"
         code, headers = _argument_lines(entry, opbase)
     lines = [line for line, is_lacking in ((code, lacks_code), (headers, lacks_headers)) if is_lacking]
-    gap = Gap(entry.file, entry.command.line, f"{what} {lack}; add {where}", tuple(lines), library.name)
+    gap = Gap(
+        entry.file,
+        entry.command.line,
+        f"{what} {lack}; add {where}",
+        tuple(lines),
+        library.name,
+    )
 
     if library.unset:
         doubt = f"it links ${{{min(library.unset)}}}, which no file of the build sets"
+    elif lacks_code and _OBJECTS in library.linked:
+        doubt = f"no file of the build defines {_OBJECTS}"
     elif lacks_code and opbase.mentions_helper:
         doubt = f"the build mentions {_HELPER}, in a way that opscan does not follow"
     else:
@@ -175,11 +198,14 @@ def _gap_of(library: _Library, opbase: _OpbaseNames) -> Gap | None:
 def _target_lines(target: str, opbase: _OpbaseNames) -> tuple[str, str]:
     """Return the line that gives a target opbase's code, and the one for its headers."""
     code, headers = _OBJECTS, "${OPBASE_INC_DIRS}"
-    if opbase.has_sdk_path and not opbase.has_source:
+    if opbase.is_installed:
         code = f"-L${{ASCEND_CANN_PACKAGE_PATH}}/lib64 -l{_LIBRARY}"
         if not opbase.has_include_variable:
             headers = f"${{ASCEND_CANN_PACKAGE_PATH}}/{_SDK_HEADERS}"
-    return f"target_link_libraries({target} PRIVATE {code})", f"target_include_directories({target} PRIVATE {headers})"
+    return (
+        f"target_link_libraries({target} PRIVATE {code})",
+        f"target_include_directories({target} PRIVATE {headers})",
+    )
 
 
 def _argument_lines(entry: Entry, opbase: _OpbaseNames) -> tuple[str, str]:

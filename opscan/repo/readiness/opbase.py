@@ -1,7 +1,7 @@
 """What can be known of the opbase that a build uses: whether it has the call, and its table of archs."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,7 +52,9 @@ class Opbase:
         if self._checkout:
             return self._check_checkout(self._checkout)
         if self._pin is None:
-            return HEADER.unknown(f"the build pins no opbase, so the installed SDK must have {sdk.ARCH_HELPER_HEADER}")
+            return HEADER.unknown(
+                f"the build pins no opbase, so the installed SDK must have {sdk.ARCH_HELPER_HEADER}",
+            )
         summary = f"opbase is pinned at {self._pin.value}, and is not checked out in the tree"
         command = f"git cat-file -e {self._pin.value}:include/{sdk.ARCH_HELPER_HEADER}"
         message = f"the opbase that is pinned here must have op_arch_helper.h; in a clone of it, run `{command}`"
@@ -123,15 +125,17 @@ class Opbase:
             return SocTable({}, {}).with_archs(self._source_table.value, self._source_table.file)
         return SocTable.shipped().with_archs(self._repository.config.archs, CONFIG_FILE)
 
-    def check_table(self) -> Need:
-        if self.disagreements:
-            gaps = [disagreement.gap for disagreement in self.disagreements.values()]
-            return TABLE.with_gaps(gaps, f"they differ on {', '.join(self.disagreements)}")
+    def check_table(self, archs: Collection[str] | None = None) -> Need:
+        """Compare the tables on these archs, or else on all."""
+        differing = [arch for arch in self.disagreements if archs is None or arch in archs]
+        if differing:
+            gaps = [self.disagreements[arch].gap for arch in differing]
+            return TABLE.with_gaps(gaps, f"they differ on {', '.join(differing)}")
         if self._source_table:
             return TABLE.ready(f"it agrees with {self._source_table.file}")
         return TABLE.unknown(
-            "the build's opbase is not in the tree; if its table is not what `opscan socs` shows, "
-            f"set [archs] in {CONFIG_FILE}"
+            "the build's opbase is not in the tree, and early versions lack some archs; "
+            f"if its table is not what `opscan socs` shows, set [archs] in {CONFIG_FILE}",
         )
 
     @cached_property
@@ -166,7 +170,14 @@ class Opbase:
         if self.cmake_table is None and self._source_table:
             message = f"{difference}; so that opscan answers as opbase does, add to {CONFIG_FILE}"
             lines = ("[archs]", _as_toml(arch, registered))
-            return Gap(self._source_table.file, self._source_table.line, message, lines, arch, is_certain)
+            return Gap(
+                self._source_table.file,
+                self._source_table.line,
+                message,
+                lines,
+                arch,
+                is_certain,
+            )
         named = re.compile(rf"\b(?:{'|'.join(map(re.escape, own or registered))})\b")
         mention = self._build.files.first(named, [self._table_file])
         line = mention.line if mention else 1
@@ -174,7 +185,14 @@ class Opbase:
         if self._source_table:
             return Gap(self._table_file, line, message, (), arch, is_certain)
         message += f", or if your opbase agrees with this table, add to {CONFIG_FILE}"
-        return Gap(self._table_file, line, message, ("[archs]", _as_toml(arch, own)), arch, is_certain)
+        return Gap(
+            self._table_file,
+            line,
+            message,
+            ("[archs]", _as_toml(arch, own)),
+            arch,
+            is_certain,
+        )
 
 
 def _listed(socs: tuple[str, ...]) -> str:

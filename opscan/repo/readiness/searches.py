@@ -46,11 +46,17 @@ _LOAD_OPSCAN = _Remedy(
         "include(Opscan)",
     ),
 )
-_ASK_OPSCAN = _Remedy("replace the search with the exit code of", ("opscan supports --soc SOC OPERATOR",))
+_ASK_OPSCAN = _Remedy(
+    "replace the search with the exit code of",
+    ("opscan supports --soc SOC OPERATOR",),
+)
 # The scripts for which opscan has a replacement of the same name.
 _REMEDY_BY_SCRIPT = {
     "gen_ci_cmd.py": _Remedy("delete the script, and give its flags to", ("opscan gen-ci-cmd",)),
-    "gen_ops_soc.py": _Remedy("replace the content of the script with", ("from opscan.gen_ops_soc import main",)),
+    "gen_ops_soc.py": _Remedy(
+        "move any pinned groups to opscan.toml, and replace the script's content with",
+        ("from opscan.gen_ops_soc import main",),
+    ),
 }
 
 
@@ -161,7 +167,12 @@ def _script_gaps(build: Build, files: list[str]) -> Iterator[Gap]:
         loaded = re.findall(r"[\w-]+", " ".join(_LOADS_SCRIPT.findall(build.files.text(file))))
         if script.search_lines and not script.knows_new_call and knowing.isdisjoint(loaded):
             name = os.path.basename(file)
-            yield _gap(file, min(script.search_lines), name, _REMEDY_BY_SCRIPT.get(name, _ASK_OPSCAN))
+            yield _gap(
+                file,
+                min(script.search_lines),
+                name,
+                _REMEDY_BY_SCRIPT.get(name, _ASK_OPSCAN),
+            )
 
 
 def _stem(file: str) -> str:

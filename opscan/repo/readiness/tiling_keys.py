@@ -21,7 +21,10 @@ def check_tiling_keys(build: Build) -> Need:
         names = " and ".join(macro.name for macro in build.macros)
         return TILING_KEYS.ready(f"{BY_ARCH} is a keyword of {names}")
     names = " or ".join(gap.subject for gap in gaps)
-    return TILING_KEYS.with_gaps(gaps, f"{BY_ARCH} is no keyword of {names}, so keys must name SoCs")
+    return TILING_KEYS.with_gaps(
+        gaps,
+        f"{BY_ARCH} is no keyword of {names}, so keys must name SoCs",
+    )
 
 
 def _gap_of(macro: TilingMacro) -> Gap:
@@ -30,7 +33,7 @@ def _gap_of(macro: TilingMacro) -> Gap:
         return Gap(macro.file, macro.line, message, subject=macro.name, is_certain=False)
     message = (
         f"{macro.name} does not take the keyword {BY_ARCH}, so the tiling keys must keep SoC names; "
-        f"for arch keys, add {BY_ARCH} to the keywords that it parses, and look up in that list the arch from"
+        f"to allow arch keys, parse {BY_ARCH} too, and search it for the arch that these lines give"
     )
     lines = (
         'list(FIND ASCEND_ALL_COMPUTE_UNIT "${ASCEND_COMPUTE_UNIT}" position)',
