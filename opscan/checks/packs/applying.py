@@ -83,13 +83,21 @@ def _sources(repository: Repository, scope: Scope, paths: Sequence[str]) -> list
     """
     tree = repository.tree
     layout = repository.layout
-    found = set()
+
+    def without_links(path: str) -> str:
+        real = tree.resolve(path)
+        return path if is_within(real, "..") else real
+
+    found: set[str] = set()
     for path in paths:
-        files = layout.files(path) if tree.is_directory(path) else [path]
-        for file in files:
-            if file.endswith(_SUFFIXES):
-                real = tree.resolve(file)
-                found.add(file if is_within(real, "..") else real)
+        if tree.is_directory(path):
+            found.update(file for file in layout.files(without_links(path)) if file.endswith(_SUFFIXES))
+        elif path.endswith(_SUFFIXES):
+            found.add(without_links(path))
+    # Resolving a path is slow, so it is done only for the links that the listings have met.
+    links = tuple(f"{link}/" for link in layout.links)
+    linked = {file for file in found if f"{file}/".startswith(links)}
+    found = (found - linked) | set(map(without_links, linked))
 
     def is_searched(file: str) -> bool:
         directory = os.path.dirname(file)
