@@ -1,4 +1,4 @@
-"""Places where operators may be but cannot be read: broken links, and what a sparse checkout leaves out."""
+"""Places that may hide operators: broken links, and the gaps of a sparse checkout."""
 
 from functools import cached_property
 
@@ -78,7 +78,7 @@ class Gaps:
         return parts
 
     def _broken_links_in(self, host: str, operator_name: str) -> list[str]:
-        """Beside a definition that is named after its operator, other sources are no definitions."""
+        """The links that may hide a definition. None does if the usual file is there."""
         layout = self._layout
         if host in layout.links and self._tree.kind(host) is Kind.BROKEN_LINK:
             return [host]

@@ -19,7 +19,8 @@ DEFINITION_SUFFIX = "_def.cpp"
 
 _HOST_DIRS = (HOST_DIR, "ophost")
 _OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", "framework"})
-# The build fetches whole projects into third_party/, so nothing there is ever searched for operators.
+# The build fetches whole projects into third_party/, so nothing there is ever searched for
+# operators.
 _FETCHED = "third_party"
 _VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
 _NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED})
@@ -33,7 +34,8 @@ class OperatorDir(NamedTuple):
     """A directory with some part of an operator: one nested operator, or a flat project of many."""
 
     path: str  # from the root; "." for the root itself
-    is_tentative: bool  # It is the root or lies within another, so it counts only if it has a definition.
+    # It is the root or lies within another, so it counts only if it has a definition.
+    is_tentative: bool
 
     @property
     def name(self) -> str:
@@ -49,7 +51,7 @@ def is_experimental(path: str) -> bool:
 
 
 def is_reserved(path: str) -> bool:
-    """Whether a path leads through a directory whose name marks samples, tools or another project's code."""
+    """Whether a path leads through a directory for samples, tools or vendored code."""
     names = path.split("/")
     return not (_NO_OPERATORS.isdisjoint(names) and _VENDORED.isdisjoint(names))
 
@@ -82,7 +84,7 @@ class Layout(Listings):
     # Operator directories
 
     def walk(self, experimental: bool | None = None, with_vendored: bool = False) -> list[OperatorDir]:
-        """The operator directories of the built-in tree, the experimental one, or with None of both."""
+        """The operator directories of one tree, or with None of both."""
         found = []
         waiting = [(".", False)]
         while waiting:
@@ -107,7 +109,7 @@ class Layout(Listings):
         return sorted(found)
 
     def enclosing(self, path: str, in_skipped: bool = False) -> list[OperatorDir]:
-        """The operator directories that hold a path, the innermost first, without walking the tree."""
+        """The operator directories around a path, the innermost first. It needs no walk."""
         found = []
         if self.parts_of("."):
             found.append(OperatorDir(".", is_tentative=True))
@@ -147,13 +149,14 @@ class Layout(Listings):
         parts = self.part_names.intersection(names)
         if self.links:
             # A broken link still makes an operator, so that its problem has an owner.
-            parts |= {name for name in self.host_names if name in files and join(directory, name) in self.links}
+            hosts = [name for name in self.host_names if name in files]
+            parts |= {name for name in hosts if join(directory, name) in self.links}
         if directory == "." or parts.isdisjoint(self.host_names):
             parts -= {name for name in parts & _OTHER_PARTS if self._is_category(join(directory, name))}
         return parts
 
     def _is_category(self, directory: str) -> bool:
-        """Whether a directory with the name of a part, such as framework/, holds operators or is one."""
+        """Whether a directory such as framework/ holds operators, or is one itself."""
         if self._tree.is_file(f"{directory}/{HOST_DIR}/{os.path.basename(directory)}{DEFINITION_SUFFIX}"):
             return True
         for name in self.entries(directory)[0]:
@@ -164,24 +167,26 @@ class Layout(Listings):
         return False
 
     def _note_broken_links(self, directory: str, files: Sequence[str]) -> None:
-        """A broken link may stand for an operator or a whole category, unless it is named like a file."""
+        """A broken link may stand for operators, unless it is named like a file."""
         for name in files:
             link = join(directory, name)
-            may_hold_operators = "." not in name and name not in self.host_names and name not in BUILD_OUTPUT
-            if link in self.links and may_hold_operators and not self.is_skipped(link) and self.dangles(link):
+            if link not in self.links or "." in name or name in (*self.host_names, *BUILD_OUTPUT):
+                continue
+            if not self.is_skipped(link) and self.dangles(link):
                 self.broken_links[link] = None
 
     # Directories that hold no operators
 
     def is_skipped(self, directory: str, with_vendored: bool = False) -> bool:
-        """Whether the search for operators does not enter a directory, once it has reached its parent."""
+        """Whether the search for operators passes over this directory."""
         if self.is_configured_out(directory):
             return True
         if not self._counted:
             return self._is_skipped_by_default(directory, with_vendored)
         if any(is_within(counted, directory) for counted in self._counted):
             return False
-        # The way to a counted directory may pass through a skipped one, whose other children stay out.
+        # The way to a counted directory may pass through a skipped one, whose other children stay
+        # out.
         way = way_to(directory)
         for counted in self._counted:
             if is_within(directory, counted):
@@ -189,7 +194,7 @@ class Layout(Listings):
         return any(self._is_skipped_by_default(step, with_vendored) for step in way)
 
     def first_skipped(self, path: str) -> str | None:
-        """The outermost directory on the way to a path that the search for operators does not enter."""
+        """The outermost skipped directory on the way to a path."""
         return next(filter(self.is_skipped, way_to(path)), None)
 
     def is_configured_out(self, directory: str) -> bool:

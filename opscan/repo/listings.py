@@ -33,9 +33,15 @@ class Listings:
                 self.links[link] = None
         return directories, files
 
-    def files(self, directory: str, skipping: Collection[str] = (), endings: tuple[str, ...] = ("",)) -> Iterator[str]:
-        """The files with those endings below a directory, except in hidden directories and those of the given names.
+    def files(
+        self,
+        directory: str,
+        skipping: Collection[str] = (),
+        endings: tuple[str, ...] = ("",),
+    ) -> Iterator[str]:
+        """The files below a directory whose names have one of the endings.
 
+        Hidden directories, and those named in `skipping`, are left out.
         The files of each directory come in sorted order, before those of its subdirectories.
         """
         waiting = [directory]
@@ -58,7 +64,10 @@ class Listings:
                 yield from self.files(name)
 
     def dangles(self, link: str) -> bool:
-        """Whether a link leads to a place that does not exist. One that leads to itself hides nothing."""
+        """Whether a link leads to a place that does not exist.
+
+        One that leads to itself hides nothing.
+        """
         return self._tree.kind(link) is Kind.BROKEN_LINK and self._tree.resolve(link) != link
 
     def _loops(self, link: str) -> bool:
@@ -74,7 +83,7 @@ class Listings:
         return False
 
     def locate(self, typed: str) -> str | None:
-        """The path from the root for one that a person gave, which may start at the current directory."""
+        """Turns a path that a person typed into one from the root, if it exists."""
         tree = self._tree
         here = os.getcwd()
         starts = [tree.root, here]

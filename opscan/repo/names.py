@@ -55,7 +55,7 @@ def _is_path(text: str) -> bool:
 
 
 def _of_type_at_a_glance(repository: Repository, text: str, experimental: bool) -> list[Operator]:
-    """Most types are their directory's name in camel case, and finding those needs no scan of the tree."""
+    """Finds a type that is its directory's name in camel case, without a full scan."""
     if text.islower():
         return []
     name = snake_case(text)

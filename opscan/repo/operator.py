@@ -41,7 +41,7 @@ class Operator(NamedTuple):
 
     @property
     def has_definition(self) -> bool:
-        """Whether its host directory has a definition, or a file that may be one and cannot be read."""
+        """A file that may be a definition, but cannot be read, counts as one."""
         return bool(self.scans)
 
     @property
@@ -101,7 +101,8 @@ def assemble(directory: OperatorDir, host_name: str, scans: Sequence[FileScan]) 
         own = _only_of_type(scans, type_name)
         file = next(scan.file for scan in own if _types_in(scan))
         operators.append(Operator(snake_case(type_name), file, directory.path, own, host_name))
-    # A file that is too broken to give its type still stands for an operator, so its problem is not lost.
+    # A file that is too broken to give its type still stands for an operator, so its problem is
+    # not lost.
     for scan in scans:
         if not scan.definitions:
             operators.append(Operator(file_stem(scan.file), scan.file, directory.path, (scan,), host_name))
@@ -125,9 +126,10 @@ def _nested_name(directory: OperatorDir, host_name: str, scans: Sequence[FileSca
         return directory.name
     if len(stems) != 1 or len(defining) != 1:
         return None
-    # In `pick/legacy/op_host/pick_def.cpp` too, the directory is a version of the operator above it.
-    is_version = is_version_directory(directory.path) or stems[0] == os.path.basename(parent(directory.path))
-    if directory.path == "." or is_version:
+    # In `pick/legacy/op_host/pick_def.cpp` too, the directory is a version of the operator above
+    # it.
+    is_named_after_parent = stems[0] == os.path.basename(parent(directory.path))
+    if directory.path == "." or is_named_after_parent or is_version_directory(directory.path):
         return stems[0]
     return directory.name
 

@@ -10,6 +10,7 @@ from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
 from opscan.repo.builds import Build, TilingMacro
 from opscan.repo.builds.build import MODULE_MACROS
+from opscan.repo.builds.files import BuildFiles
 from opscan.repo.builds.tiling_macro import BY_ARCH as BY_ARCH
 from opscan.repo.builds.tiling_macro import BY_SOC as BY_SOC
 from opscan.repo.builds.tiling_macro import TILING_DIR as TILING_DIR
@@ -25,6 +26,7 @@ _WANTED = frozenset({*MODULE_MACROS, "target_sources", "add_dependent_ops"})
 _LIST_KEYWORDS = frozenset({"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES})
 _SINGLE_KEYWORDS = frozenset({"DISABLE_IN_OPP", "HOSTCPU"})
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
+_SETS_VARIABLE = r"(?i:\bset\s*\(|\blist\s*\(\s*APPEND\s)\s*"
 _FROM_OUTSIDE = ("CMAKE_", "PROJECT_")
 # Some builds declare dependencies with set(<operator>_depends ...).
 _DEPENDS_SUFFIX = "_depends"
@@ -108,7 +110,7 @@ def dependency_means(dependency: str, directory: str) -> bool:
 
 
 def cmake_files(directory: str, host_name: str = HOST_DIR) -> tuple[str, str]:
-    """The two files that may add an operator's sources: its own, and that of its host directory."""
+    """The operator's own CMakeLists.txt, and that of its host directory."""
     return join(directory, CMAKE_FILE), join(directory, f"{host_name}/{CMAKE_FILE}")
 
 
@@ -125,7 +127,10 @@ def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> O
     module_calls = [call for call in module_calls if call.directory == directory] or module_calls
     hidden = _hidden_calls(script, directory, module_calls)
     build = repository.builds.of(directory)
-    required = [word for call in script.invocations if call.name == "add_dependent_ops" for word in call.arguments]
+    required: list[Word | Opaque] = []
+    for invocation in script.invocations:
+        if invocation.name == "add_dependent_ops":
+            required += invocation.arguments
     optional = _listed_in_variable(script, directory)
     unknown_tiling = list(hidden)
     calls = []
@@ -156,7 +161,11 @@ def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> O
 
 
 def run_operator_cmake(
-    repository: Repository, tree: Tree, directory: str, wanted: Collection[str], given: Mapping[str, str] | None = None
+    repository: Repository,
+    tree: Tree,
+    directory: str,
+    wanted: Collection[str],
+    given: Mapping[str, str] | None = None,
 ) -> Script:
     """Runs the operator's own file and that of its host directory, without the files above them."""
     top = repository.builds.of(directory).directory
@@ -175,21 +184,32 @@ def _not_run(repository: Repository, directory: str) -> list[str]:
 
 
 def _needs_variables_from_above(repository: Repository, script: Script, directory: str) -> bool:
-    """Whether a call uses a variable that only a file above sets. Running those files is slow, and rarely needed."""
-    unknown: list[Opaque] = []
-    for call in script.invocations:
-        if call.name in MODULE_MACROS:
-            unknown += _Arguments(call.raw_arguments).unknown_after(BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES)
+    """Whether the keys or dependencies use a variable that only a file above sets.
+
+    Running those files is slow, and few operators need it.
+    """
     files = repository.builds.of(directory).files
-    lines = [line for value in unknown for line in files.text(value.file).split("\n")[value.line - 1 : value.line]]
-    used = {name for line in lines for name in _REFERENCE.findall(line)}
-    unset = sorted(name for name in used if script.value(name) is None and not name.startswith(_FROM_OUTSIDE))
-    if not unset:
+    names = "|".join(_unset_variables(script, files))
+    if not names:
         return False
-    setting = re.compile(rf"(?i:\bset\s*\(|\blist\s*\(\s*APPEND\s)\s*(?:{'|'.join(unset)})\s")
+    setting = re.compile(rf"{_SETS_VARIABLE}(?:{names})\s")
     categories = [step for step in way_to(directory)[:-1] if is_within(step, files.directory)]
-    above = [*(join(category, CMAKE_FILE) for category in categories), *files.cmake]
-    return files.first(setting, above) is not None
+    above = [join(category, CMAKE_FILE) for category in categories]
+    return files.first(setting, [*above, *files.cmake]) is not None
+
+
+def _unset_variables(script: Script, files: BuildFiles) -> list[str]:
+    """The variables without a value, on the lines that give the keys and dependencies."""
+    used = set()
+    for call in script.invocations:
+        if call.name not in MODULE_MACROS:
+            continue
+        arguments = _Arguments(call.raw_arguments)
+        for value in arguments.unknown_after(BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES):
+            lines = files.text(value.file).split("\n")
+            used.update(_REFERENCE.findall("".join(lines[value.line - 1 : value.line])))
+    own = [name for name in used if not name.startswith(_FROM_OUTSIDE)]
+    return sorted(name for name in own if script.value(name) is None)
 
 
 def _read_call(

@@ -47,7 +47,15 @@ def overview_of(repository: Repository) -> Overview:
         builds = [_build_overview(repository, build, operators) for build in repository.builds.all]
         unused = unused_declarations(repository)
     uncounted = uncounted_definitions(repository)
-    return Overview(repository, operators, builds, _vendored_directories(repository), uncounted, unused, emptiness)
+    return Overview(
+        repository,
+        operators,
+        builds,
+        _vendored_directories(repository),
+        uncounted,
+        unused,
+        emptiness,
+    )
 
 
 def _build_overview(repository: Repository, build: Build, operators: list[Operator]) -> BuildOverview:

@@ -44,7 +44,7 @@ class Ownership:
         yield "."
 
     def _sharing(self, path: str) -> list[Operator]:
-        """The operators of the group, or the versions of the operator, whose directory holds the path."""
+        """The members of the group, or the versions, whose directory holds the path."""
         for above in self._upwards(path):
             children = self._children.get(above)
             if children and (shared := self._repository.builds.shared_directory(children[0].path)):
@@ -67,7 +67,7 @@ class Ownership:
         return {*self._children, *(f"{EXPERIMENTAL}/{category}" for category in self._children)}
 
     def _without_parts(self, path: str) -> list[Operator]:
-        """A directory beside operators counts as one, even if all it has so far is tests or shared headers."""
+        """A directory beside operators counts as one, even if it has only tests so far."""
         beside_operators = (above for above in self._upwards(path) if parent(above) in self._categories)
         directory = next(beside_operators, None)
         if directory is None:
@@ -79,11 +79,15 @@ class Ownership:
             return []
         if any(is_within(other, directory) for other in self._directories):
             return []
-        return [self._repository.with_declared_socs(Operator(os.path.basename(directory), directory, directory))]
+        operator = Operator(os.path.basename(directory), directory, directory)
+        return [self._repository.with_declared_socs(operator)]
 
 
 def _within_flat_project(path: str, operators: Sequence[Operator]) -> list[Operator]:
-    """Those that the file defines or is named after. A file of any other name may serve them all."""
+    """Those that the file defines or is named after.
+
+    A file of any other name may serve them all.
+    """
     if defined := [operator for operator in operators if operator.is_defined_in(path)]:
         return defined
     steps = path.removeprefix(operators[0].directory + "/").split("/")

@@ -35,9 +35,11 @@ def why_not(repository: Repository, operator: Operator, socs: Collection[str]) -
 
 def _registers_others(repository: Repository, operator: Operator, socs: Collection[str]) -> str:
     reason = f"{operator.name} registers only {', '.join(sorted(operator.socs))}"
+    table = repository.table
     for registered in sorted(operator.socs):
-        if registered not in repository.table and (meant := set(repository.table.suggest(registered)[:1]) & set(socs)):
-            return f"{reason}; names in source count as written, so {registered} is not {meant.pop()}"
+        likeliest = table.suggest(registered)[:1]
+        if registered not in table and likeliest and likeliest[0] in socs:
+            return f"{reason}; names in source count as written, so {registered} is not {likeliest[0]}"
     return reason
 
 
@@ -81,14 +83,17 @@ def unused_declarations(repository: Repository) -> list[str]:
     if not repository.config.declared_socs:
         return []
     paths = [operator.path for operator in repository.operators() if not operator.registrations]
-    patterns_given = repository.config.declared_socs
-    return [pattern for pattern in patterns_given if not any(patterns.matches(path, [pattern]) for path in paths)]
+    unused = []
+    for pattern in repository.config.declared_socs:
+        if not any(patterns.matches(path, [pattern]) for path in paths):
+            unused.append(pattern)
+    return unused
 
 
 def _hidden_definition(repository: Repository) -> str | None:
     """Where a definition is or may be, and how to have it counted."""
-    for problem in repository.gaps.in_tree(None):
-        return f"{problem.file}: {problem.message}"
+    if gaps := repository.gaps.in_tree(None):
+        return f"{gaps[0].file}: {gaps[0].message}"
     with_remedy = [uncounted for uncounted in uncounted_definitions(repository) if uncounted.remedy]
     if not with_remedy:
         return None

@@ -1,4 +1,7 @@
-"""The one model that every command asks. It reads each file once, and only when a question needs it."""
+"""The one model that every command asks.
+
+It reads each file once, and only when a question needs it.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -84,7 +87,7 @@ class Repository:
         return bare
 
     def scanner_on(self, tree: Tree, undefined: Iterable[str] = ()) -> Scanner:
-        """A scanner with this repository's config and SoC table, for edited sources or other macros."""
+        """A scanner like this repository's, for edited sources or other macros."""
         macros = self.macros | dict.fromkeys(undefined)
         return Scanner(tree, self.table, self.config.include_dirs, macros, self.layout)
 
@@ -96,8 +99,15 @@ class Repository:
         self.layout.problems.update(dict.fromkeys(self.gaps.in_tree(experimental)))
         return found
 
-    def visible_directories(self, experimental: bool | None = None, with_vendored: bool = False) -> list[OperatorDir]:
-        """For a question that is not about all operators. A root with none in either tree is an error."""
+    def visible_directories(
+        self,
+        experimental: bool | None = None,
+        with_vendored: bool = False,
+    ) -> list[OperatorDir]:
+        """For a question that is not about all operators.
+
+        A root with none in either tree is an error.
+        """
         key = (experimental, with_vendored)
         if key not in self._directories:
             walked = self.layout.walk(experimental, with_vendored)
@@ -122,7 +132,7 @@ class Repository:
         ]
 
     def require_definitions(self, experimental: bool | None = None) -> None:
-        """Raises OpscanError, with a remedy, if a question about all operators would meet no definition."""
+        """Raises OpscanError, with a remedy, if the tree has no definition at all."""
         operators = self.operators(experimental)
         if not any(operator.has_definition or operator.declared_socs for operator in operators):
             from opscan.repo.reasons import no_definitions
@@ -161,7 +171,7 @@ class Repository:
         return self._included_names[directory.path]
 
     def owners_of(self, directory: OperatorDir) -> list[Operator]:
-        """Like `operators_in`, but a kernel with no definition beside it may be that of a neighbour's."""
+        """Like `operators_in`, but also finds a kernel's definition in a neighbour."""
         operators = self.operators_in(directory)
         if any(operator.has_definition for operator in operators):
             return operators
@@ -174,7 +184,7 @@ class Repository:
         return defined or operators
 
     def directory_of(self, path: str, in_skipped: bool = False) -> OperatorDir | None:
-        """The operator directory that a file or directory belongs to, whether or not the path still exists."""
+        """The operator directory that a path belongs to. The path need not exist."""
         return next(filter(self._counts, self.layout.enclosing(path, in_skipped)), None)
 
     def directories_under(self, path: str) -> list[OperatorDir]:
@@ -194,7 +204,7 @@ class Repository:
     # Operators as people name them
 
     def lookup(self, text: str, experimental: bool) -> list[Operator]:
-        """The operators that a name, a path, a type or the name of a group stands for; maybe none."""
+        """The operators that a name, path, type or group stands for. There may be none."""
         from opscan.repo.names import lookup
 
         return lookup(self, text, experimental)
@@ -229,7 +239,7 @@ class Repository:
         return Builds(self)
 
     def cmake_files_of(self, directory: str) -> tuple[str, str]:
-        """The two files that may add an operator's sources: its own, and that of its host directory."""
+        """The operator's own CMakeLists.txt, and that of its host directory."""
         from opscan.repo.operator_cmake import cmake_files
 
         return cmake_files(directory, os.path.basename(self.layout.host_dir(directory)))
@@ -272,7 +282,10 @@ class Repository:
                 yield self.scanner.scan_if_it_may_define(file)
 
     def _unread_in(self, directory: OperatorDir) -> list[Problem]:
-        """The places in the host directories that could not be read. They travel with the operator."""
+        """The places in the host directories that could not be read.
+
+        They travel with the operator.
+        """
         problems = self.gaps.in_operator(directory.path)
         for problem in self.layout.problems:
             if any(is_within(problem.file, host) for host in self.layout.host_dirs(directory.path)):
@@ -289,7 +302,7 @@ class Repository:
         return declared
 
     def with_declared_socs(self, operator: Operator) -> Operator:
-        """A definition that registers a SoC is the truth, so the config only speaks for the others."""
+        """Applies [declared-socs], unless the operator registers a SoC itself."""
         if not self._declared_socs or operator.registrations:
             return operator
         declared = set()
@@ -300,7 +313,7 @@ class Repository:
 
 
 def _is_own_tiling_or_shape(path_in_host: str, operator_name: str) -> bool:
-    """Such files are most of a repository's host code, and its build never looks for a definition in them."""
+    """Most host code is such files, and the build looks for no definition in them."""
     name = path_in_host.rpartition("/")[2]
     if name.endswith(DEFINITION_SUFFIX):
         return False

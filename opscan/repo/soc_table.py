@@ -16,7 +16,13 @@ ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"
 _SOCS = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
-_CHANGES_SOCS = re.compile(rf"^[ \t]*(?i:set[ \t]*\(|list[ \t]*\(\s*\w+\s)\s*{_SOCS}\s[^)]*\)", re.MULTILINE)
+_CHANGES_SOCS = re.compile(
+    rf"""
+    ^[ \t]* (?i: set[ \t]*\( | list[ \t]*\(\s*\w+\s )   # set( or list(APPEND
+    \s* {_SOCS} \s [^)]* \)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 _PLAIN_LIST = re.compile(r"(?:[a-z][a-z\d_]*(?:;[a-z][a-z\d_]*)*)?")
 _SOCS_IN_SCRIPT = re.compile(r"""^SUPPORT_COMPUTE_UNIT_SHORT=\(([\w\s"']*)\)""", re.MULTILINE)
 
@@ -54,7 +60,8 @@ def _only_build_with_table(tree: Tree) -> str | None:
     found = []
     for pattern in ("[!.]*/cmake", "[!.]*/[!.]*/cmake"):
         directories = [parent(path) for path in glob(tree, pattern)]
-        found = [directory for directory in directories if not is_reserved(directory) and _has_table(tree, directory)]
+        own = [directory for directory in directories if not is_reserved(directory)]
+        found = [directory for directory in own if _has_table(tree, directory)]
         if found:
             break
     if len(found) == 1:
@@ -63,7 +70,9 @@ def _only_build_with_table(tree: Tree) -> str | None:
 
 
 def _has_table(tree: Tree, directory: str) -> bool:
-    return tree.has_entry(join(directory, ARCH_VARIABLES)) or bool(_listed_in_cmake(tree, join(directory, CMAKE_FILE)))
+    if tree.has_entry(join(directory, ARCH_VARIABLES)):
+        return True
+    return bool(_listed_in_cmake(tree, join(directory, CMAKE_FILE)))
 
 
 def _own_table(tree: Tree, directory: str) -> SocTable | None:
@@ -89,7 +98,7 @@ def read_arch_variables(tree: Tree, file: str) -> SocTable:
 
 
 def _spelled_out(tree: Tree, file: str) -> tuple[list[str], list[str]] | None:
-    """The two lists, if the file has nothing but set() and list(), and spells each of them out once.
+    """The two lists, if the file plainly spells each of them out once.
 
     Every command needs the table, and loading the CMake interpreter would slow down its start.
     """
@@ -124,7 +133,10 @@ def _computed(tree: Tree, file: str) -> tuple[list[str], list[str]]:
 
 
 def _listed_in_cmake(tree: Tree, file: str) -> list[str]:
-    """The names of every branch of the file. They only add to the known SoCs, so they need not be complete."""
+    """The names of every branch of the file.
+
+    They only add to the known SoCs, so they need not be complete.
+    """
     try:
         text = tree.text(file)
     except Unreadable:

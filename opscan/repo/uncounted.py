@@ -31,7 +31,7 @@ class Uncounted(NamedTuple):
 
 
 def uncounted_definitions(repository: Repository, directory: OperatorDir | None = None) -> list[Uncounted]:
-    """Those of the whole repository, or those of one operator directory without its samples and tests."""
+    """Those of the whole repository, or of one operator without its samples."""
     if directory is None:
         return _judge_all(repository, repository.layout.all_files())
     layout = repository.layout
@@ -43,7 +43,7 @@ def uncounted_definitions(repository: Repository, directory: OperatorDir | None 
 
 
 def stray_definitions(repository: Repository) -> list[Uncounted]:
-    """The suspect ones that lie in no operator directory, such as those of a category named common/."""
+    """The suspect ones outside all operators, as in a category named common/."""
     layout = repository.layout
     operators = {directory.path for directory in layout.walk(with_vendored=True) if not directory.is_tentative}
     files = []
@@ -120,7 +120,7 @@ def _line_of_definition(repository: Repository, file: str, code: str) -> int | N
 
 
 def _holds_own_code(repository: Repository, skipped: str, holder: OperatorDir | None) -> bool:
-    """Whether a skipped directory, such as op_host/common/, holds an operator's own code and no samples."""
+    """Whether a skipped directory, such as op_host/common/, holds real code."""
     layout = repository.layout
     if holder is None or layout.is_configured_out(skipped) or layout.is_vendored(skipped):
         return False

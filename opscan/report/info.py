@@ -24,7 +24,10 @@ _STATES = {READY: "ready", NOT_READY: "not ready", UNKNOWN: "cannot tell"}
 
 
 class _Question(NamedTuple):
-    """One fact of a build. `answers` puts each of its values into words; a value without words is not shown."""
+    """One fact of a build.
+
+    `answers` puts each of its values into words; a value without words is not shown.
+    """
 
     attribute: str  # of Build, and the key in JSON
     label: str
@@ -72,7 +75,11 @@ _QUESTIONS = (
             "adds": "check_op_supported ignores it; it can only add definitions",
         },
     ),
-    _Question("has_category_modules", "shared code", {True: "<category>/common is built as <category>.common"}),
+    _Question(
+        "has_category_modules",
+        "shared code",
+        {True: "<category>/common is built as <category>.common"},
+    ),
 )
 
 
@@ -294,8 +301,16 @@ def _build_as_json(overview: BuildOverview) -> dict[str, object]:
 
 
 def _need_as_json(need: Need) -> dict[str, object]:
-    gaps = [{"file": gap.file, "line": gap.line, "message": gap.message, "add": gap.lines_to_add} for gap in need.gaps]
-    return {"name": need.name, "title": need.title, "state": need.state, "summary": need.summary, "gaps": gaps}
+    gaps = []
+    for gap in need.gaps:
+        gaps.append({"file": gap.file, "line": gap.line, "message": gap.message, "add": gap.lines_to_add})
+    return {
+        "name": need.name,
+        "title": need.title,
+        "state": need.state,
+        "summary": need.summary,
+        "gaps": gaps,
+    }
 
 
 def _fact_as_json(fact: Fact[Any]) -> dict[str, object]:

@@ -93,7 +93,10 @@ class Build:
         return read_tiling_table(self.files)
 
     def macro(self, name: str) -> TilingMacro | None:
-        """The build's macro or function that adds an operator's sources. None if it is not in the tree."""
+        """The build's macro or function that adds an operator's sources.
+
+        None if it is not in the tree.
+        """
         if name not in self._macros:
             self._macros[name] = self._read_macro(name)
         return self._macros[name]
@@ -106,11 +109,15 @@ class Build:
 
     @cached_property
     def source_macros(self) -> list[str]:
-        """The names of all the macros that add an operator's sources, defined in the tree or not."""
-        return list(dict.fromkeys([*_USUAL_SOURCE_MACROS, *filter(_SOURCE_MACRO.fullmatch, self.definitions.names)]))
+        """The macros that add an operator's sources, defined in the tree or not."""
+        defined = filter(_SOURCE_MACRO.fullmatch, self.definitions.names)
+        return list(dict.fromkeys([*_USUAL_SOURCE_MACROS, *defined]))
 
     def reads_table(self, name: str) -> bool:
-        """Whether such a macro takes the directories of the build's table. One from outside the tree may."""
+        """Whether such a macro takes the directories of the build's table.
+
+        One from outside the tree may.
+        """
         definitions = self.definitions.named(name)
         if not definitions or self.overrides.tiling_table is not None:
             return True
@@ -119,7 +126,10 @@ class Build:
 
     @cached_property
     def has_macro_for_table(self) -> bool:
-        """Whether the tree shows which macros take the table. If not, it counts for every operator."""
+        """Whether the tree shows which macros take the table.
+
+        If not, it counts for every operator.
+        """
         defined = [name for name in self.source_macros if self.definitions.named(name)]
         return self.overrides.tiling_table is None and any(map(self.reads_table, defined))
 
@@ -148,15 +158,17 @@ class Build:
 
     @cached_property
     def module_ext(self) -> Fact[str | None]:
-        """Whether MODULE_EXT "replaces" the answer of check_op_supported, or only "adds" definitions."""
-        return _overridden(self.overrides.module_ext, lambda: conventions.module_ext(self.files, self.definitions))
+        """Whether MODULE_EXT "replaces" the definitions, or only "adds" to them."""
+        given = self.overrides.module_ext
+        return _overridden(given, lambda: conventions.module_ext(self.files, self.definitions))
 
     @cached_property
     def has_category_modules(self) -> Fact[bool]:
-        return _overridden(self.overrides.category_modules, lambda: conventions.has_category_modules(self.files))
+        given = self.overrides.category_modules
+        return _overridden(given, lambda: conventions.has_category_modules(self.files))
 
     def category_module(self, directory: str) -> str | None:
-        """The name, such as matmul.common, of the shared code in the category of an operator directory."""
+        """The name, such as matmul.common, of the shared code of an operator's category."""
         category = parent(directory)
         if category == self.directory or not self._repository.tree.is_directory(join(category, "common")):
             return None
@@ -194,7 +206,10 @@ class Build:
         return Fact(None)
 
     def _tiling_by_operators(self) -> Fact[str | None]:
-        """The macros may come from outside the tree. Then the operators' calls show the convention."""
+        """The macros may come from outside the tree.
+
+        Then the operators' calls show the convention.
+        """
         for directory in self._repository.layout.walk():
             if self._repository.builds.of(directory.path) is self:
                 files = self._repository.cmake_files_of(directory.path)

@@ -80,7 +80,8 @@ class Builds:
         file_names = {os.path.basename(scan.file) for scan in operator.scans}
         if build.names.value == "directory" or directory + DEFINITION_SUFFIX in file_names:
             return directory
-        # Snake case cannot restore every name: the type Nms3D is defined in nms3d/op_host/nms3d.cpp.
+        # Snake case cannot restore every name: the type Nms3D is defined in
+        # nms3d/op_host/nms3d.cpp.
         if directory + ".cpp" in file_names and not self._has_operator_of_its_name(operator.directory):
             return directory
         return operator.name
@@ -92,7 +93,7 @@ class Builds:
         return None
 
     def shared_directory(self, directory: str) -> str | None:
-        """The directory that an operator directory shares with the rest of its group, or its other versions."""
+        """The directory of an operator's group, or the one that holds its versions."""
         if group := self.group_of(directory):
             return group
         if is_version_directory(directory):

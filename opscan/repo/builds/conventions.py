@@ -75,7 +75,7 @@ def has_category_modules(files: BuildFiles) -> Fact[bool]:
 
 
 def module_ext(files: BuildFiles, macros: Macros) -> Fact[str | None]:
-    """Whether the definitions in MODULE_EXT answer check_op_supported alone, or only add to the build."""
+    """Whether MODULE_EXT answers check_op_supported alone, or only adds definitions."""
     for check in macros.named(_SUPPORT_CHECK):
         if command := check.mentions(_EXTENSION):
             return Fact("replaces", check.file, command.line)
@@ -111,7 +111,8 @@ def builds_for_soc(files: BuildFiles, operator_names: Collection[str]) -> Fact[s
             exempting = exempting or Fact[str | None]("registered-or-configured", file, tests[0].line)
     if exempting:
         return exempting
-    # The build compiles kernels for what op_build writes down, which is what the definitions register.
+    # The build compiles kernels for what op_build writes down, which is what the definitions
+    # register.
     if mention := files.first(_RUNS_DEFINITIONS):
         return mention.tells("registered")
     if mention := uses_sdk_tools(files):

@@ -102,7 +102,7 @@ class BuildFiles:
         return name.endswith(".cmake") and path in self.cmake
 
     def may_hold(self, path: str) -> bool:
-        """Whether a path is of a kind that some build system reads, for a build that is not recognised."""
+        """Whether some build system reads such a file. It is for unrecognised builds."""
         if not is_within(path, self.directory):
             return False
         name = os.path.basename(path)

@@ -39,7 +39,7 @@ class Groups:
         return above[::-1]
 
     def _filter_in(self, category: str) -> int | None:
-        """The line at which a category's CMake compares its children with the names after --ops=."""
+        """The line where a category compares its children with the names of --ops=."""
         if category not in self._filters:
             file = join(category, CMAKE_FILE)
             self._filters[category] = None

@@ -54,7 +54,10 @@ def positions_by_reading(reading: str, keyword: str, keys: Sequence[Key]) -> Pos
 
 
 class TilingMacro:
-    """A macro that is known to have one of the readings. Wherever an answer is None, opscan cannot tell."""
+    """A macro that is known to have one of the readings.
+
+    Wherever an answer is None, opscan cannot tell.
+    """
 
     def __init__(self, name: str, file: str, line: int, table: SocTable, reading: str = READINGS[-1]) -> None:
         self.name = name
@@ -87,7 +90,7 @@ class TilingMacro:
         return self._picks(BY_SOC, [Key.SOC, Key.SOC], (0,))
 
     def picks(self, keyword: str, keys: Sequence[str], soc: str) -> list[int]:
-        """The positions of the keys that count for a SoC. Where that is not known, by the usual reading."""
+        """The positions of the keys that count for a SoC. See `is_sure_of`."""
         relevant = dict(self._relevant(keys, soc))
         kinds = tuple(relevant.values())
         if not kinds or (keyword == BY_ARCH and self.takes_npu_arch is False):
@@ -153,7 +156,8 @@ class ProbedMacro(TilingMacro):
             return any(helper.mentions(word) for helper in self._macros) or None
         if commands.isdisjoint(_DOES_OWN_WORK):
             return None
-        # The keywords may come from a variable that is set elsewhere. Then their results are still read here.
+        # The keywords may come from a variable that is set elsewhere. Then their results are
+        # still read here.
         return macro.mentions(re.compile(rf"\$\{{\w+_{keyword}\}}")) is not None
 
     def _positions(self, keyword: str, keys: tuple[Key, ...]) -> Positions | None:
@@ -173,7 +177,10 @@ class ProbedMacro(TilingMacro):
         return self._probed[keyword, keys]
 
     def _run(self, keyword: str, keys: Sequence[Key]) -> Positions | None:
-        """The last key is a decoy. If the macro seems to pick that, its choice was not understood."""
+        """The last key is a decoy.
+
+        If the macro seems to pick that, its choice was not understood.
+        """
         if not self._table.archs:
             return None
         arch = max(self._table.archs, key=lambda arch: len(self._table.socs_of(arch)))
@@ -197,7 +204,7 @@ class ProbedMacro(TilingMacro):
         return tuple(sorted(picked))
 
     def _prepared_script(self, soc: str) -> Script:
-        """A run in which the macros are defined, and that is given nothing but the SoC and the table."""
+        """A run that knows the macros, the SoC and the table, and nothing else."""
         table = self._table
         with_arch = [name for name in table.socs if table.arch_of(name)]
         given = {
@@ -229,7 +236,7 @@ def _in_paths(script: Script, decoy: int) -> set[int] | None:
 
 
 def _in_values(script: Script, decoy: int) -> set[int]:
-    """The made-up directories that the macro leaves in a variable or reports, for other code to use."""
+    """The made-up directories that the macro reports, or leaves in a variable."""
     values = [value for name, value in script.variables.items() if not name.endswith("_MISSING_VALUES")]
     for invocation in script.invocations:
         values.append(tuple(argument for argument in invocation.arguments if isinstance(argument, Word)))

@@ -7,6 +7,7 @@ from functools import cached_property
 from opscan.cmake import Command, Script
 from opscan.facts import Problem
 from opscan.repo.builds.files import BuildFiles, Mention
+from opscan.repo.builds.macros import block_at
 from opscan.repo.builds.tiling_macro import SOC_VARIABLE
 
 # The variable that holds the directories of the SoC that is being built.
@@ -15,6 +16,7 @@ PICKED_VARIABLE = "ARCH_DIRECTORY"
 _SOCS = "SOC_VERSION_LIST"
 _DIRECTORIES = "ARCH_DIRECTORY_LIST"
 _SETS_DIRECTORIES = re.compile(rf"(?i:\bset)\s*\(\s*{_DIRECTORIES}\b")
+_BLOCKS = ("if", "foreach", "while", "function", "macro", "block")
 # These would run the rest of the build, or end the run early.
 _NOT_RUN = ("include", "add_subdirectory", "return")
 
@@ -89,25 +91,18 @@ class _TableInCMake(TilingTable):
     @cached_property
     def _commands(self) -> list[Command]:
         """The table's file, as far as it sets the table or picks from it."""
-        needed: list[Command] = []
-        waiting = []
-        depth = 0
-        is_needed = False
-        for command in self._files.commands(self.file):
-            if command.name not in _NOT_RUN:
-                waiting.append(command)
-            if command.name in ("if", "foreach", "while", "function", "macro", "block"):
-                depth += 1
-            elif command.name.startswith("end"):
-                depth -= 1
-            is_needed |= any(
-                PICKED_VARIABLE in argument.text or _SOCS in argument.text for argument in command.arguments
-            )
-            if depth == 0 and is_needed:
-                needed += waiting
-                waiting = []
-                is_needed = False
-        return needed
+        commands = self._files.commands(self.file)
+        end = 0  # of the last statement that is needed
+        start = 0
+        while start < len(commands):
+            statement = commands[start : start + 1]
+            if commands[start].name in _BLOCKS:
+                statement = block_at(commands, start)
+            start += len(statement)
+            texts = [argument.text for command in statement for argument in command.arguments]
+            if any(PICKED_VARIABLE in text or _SOCS in text for text in texts):
+                end = start
+        return [command for command in commands[:end] if command.name not in _NOT_RUN]
 
 
 def read_tiling_table(files: BuildFiles) -> TilingTable | None:

@@ -39,7 +39,10 @@ class Tiling:
         return self._picker.directories(soc)
 
     def socs_compiling(self, file: str) -> frozenset[str] | None:
-        """The registered SoCs for which a file is compiled. None unless it is tiling for some only."""
+        """The registered SoCs for which a file is compiled.
+
+        None unless it is tiling for some only.
+        """
         operator = self._operator
         if not file.startswith(operator.host_dir + "/"):
             return None
@@ -81,12 +84,16 @@ class Tiling:
         has_keys = any(call.keys or call.directories for call in self._cmake.calls)
         if build.tiling_table and (not has_keys or build.overrides.tiling):
             return ByTable(repository, self._operator, self._cmake, build, build.tiling_table)
-        if has_keys or (self._cmake.calls and build.own_tiling.value != "none") or build.tiling.value == "keys":
+        may_take_keys = bool(self._cmake.calls) and build.own_tiling.value != "none"
+        if has_keys or may_take_keys or build.tiling.value == "keys":
             return ByKeys(repository, self._operator, self._cmake, build)
         return ByNothing(repository, self._operator, self._cmake, build)
 
     def _choices(self) -> list[str]:
-        """The directories with tiling. Empty if some tiling may be compiled without being picked."""
+        """The directories with tiling.
+
+        Empty if some tiling may be compiled without being picked.
+        """
         files = self._picker.host_files
         directories = set()
         for file in files:

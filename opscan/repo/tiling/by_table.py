@@ -28,7 +28,7 @@ class _Outcome(NamedTuple):
 
 
 class ByTable(Picker):
-    """The operator's CMake is run once for each SoC, since it may read the table's choice itself."""
+    """Runs the operator's CMake for each SoC, since that may read the table itself."""
 
     def __init__(
         self, repository: Repository, operator: Operator, cmake: OperatorCMake, build: Build, table: TilingTable
@@ -104,7 +104,10 @@ class ByTable(Picker):
         return outcome
 
     def _added_by_macro(self, call: Invocation, given: dict[str, str]) -> set[str]:
-        """A macro may add a directory of its own. It is only run for an operator that has that directory."""
+        """A macro may add a directory of its own.
+
+        It is only run for an operator that has that directory.
+        """
         present = {name for file in self.host_files for name in file.split("/")[:-1]}
         definitions = self._build.definitions
         added: set[str] = set()
@@ -122,7 +125,7 @@ class ByTable(Picker):
         return added & present
 
     def _add_sources(self, outcome: _Outcome, call: Invocation) -> None:
-        """The first argument is the target, and its name often tells that the sources are tiling."""
+        """The name of the target, the first argument, often tells that these are tiling."""
         host = self._operator.host_dir
         is_for_tiling = any("tiling" in word.text for word in words_in(call.arguments[:1]))
         for argument in call.arguments[1:]:

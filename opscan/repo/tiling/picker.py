@@ -42,7 +42,10 @@ class Picker(ABC):
         return True
 
     def why_none(self, soc: str, choices: str) -> Problem | None:
-        """Why a SoC gets no tiling, at the place to change. None if that cannot be said for sure."""
+        """Why a SoC gets no tiling, at the place to change.
+
+        None if that cannot be said for sure.
+        """
         return None
 
     def holds_tiling(self, directory: str) -> bool:
