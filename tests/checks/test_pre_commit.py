@@ -50,7 +50,7 @@ def test_a_bad_commit_is_stopped(demo):
     assert commit().returncode == 0
 
 
-@pytest.mark.parametrize("hook", ["opscan-check"])
+@pytest.mark.parametrize("hook", ["opscan-check", "opscan-migrate"])
 def test_files_may_be_named_like_options(demo, hook):
     commit = install(demo, hook)
     for name in ("-x", "-x.cpp", "--write-baseline=lost.cpp", "-DA.h", "--help"):

@@ -336,6 +336,14 @@ def test_definition_name(tree):
     assert tree.output("check") == ""
 
 
+@pytest.mark.parametrize("file", ["common/neg/op_host/neg_def.cpp", "math/neg/neg_def.cpp"])
+def test_a_definition_outside_every_operator_is_named(tree, file):
+    [found] = findings(tree, A5, {file: definition(A5, "Neg"), "examples/op_host/a_def.cpp": definition(A5)})
+    assert (found["rule"], found["file"]) == ("uncounted-definition", file)
+    assert tree.json("check", file)["findings"] == [found]
+    assert tree.output("check", OP, "examples") == ""
+
+
 def test_flat_project_is_checked_by_operator(tree):
     tree.write("op_host/first.cpp", definition(A5, "Abs"))
     tree.write("op_host/second.cpp", definition(add("ascend95"), "Neg"))

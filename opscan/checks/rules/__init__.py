@@ -72,6 +72,7 @@ FOR_OPERATORS = {
 FOR_SHARED_FILES = {
     malformed_file.RULE: malformed_file.check_shared,
     unknown_soc.RULE: unknown_soc.check_shared,
+    uncounted_definition.RULE: uncounted_definition.check_shared,
     conflicting_kernel_options.RULE: conflicting_kernel_options.check,
     unreachable_kernel_options.RULE: unreachable_kernel_options.check,
     malformed_list.RULE: malformed_list.check,
