@@ -16,6 +16,7 @@ from opscan.tree.local import read_input, work_tree_top
 from opscan.tree.paths import is_within
 
 _LONGEST_LINE = 4096  # no system takes a longer path
+_QUOTED_LENGTH = 60
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 _OTHER_OUTPUT = re.compile(
     r"""
@@ -95,7 +96,8 @@ class ChangeList:
 
     def _refuse_other_text(self, line: str) -> None:
         if _OTHER_OUTPUT.match(line):
-            raise _BadLine("this line is no path; make the list with `git diff --name-only --no-renames`")
+            start = line[:_QUOTED_LENGTH]
+            raise _BadLine(f"this line is no path ({start}); make the list with `git diff --name-only --no-renames`")
         words = [word.removeprefix("./").removeprefix(self._prefix) for word in _BETWEEN_PATHS.split(line)]
         if len(words) == 1:
             return

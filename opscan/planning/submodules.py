@@ -19,7 +19,8 @@ _INSTALLED_HEADER = re.compile(
     | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float
         | inttypes | limits | math | pthread | securec | time | unistd ) \.h
     | (?: kernel | aclnn | aclrt | cpu ) [\w/]* \.h                   # the SDK, for kernels and APIs
-    | (?: lib | \w+_api | register | tiling | platform | graph | log | err | runtime ) / .*
+    | (?: lib | impl | \w+_api ) / .*
+    | (?: base | err | graph | log | platform | register | runtime | tiling ) / .*
     | (?: torch\w* | ATen | c10 | gtest | gmock ) / .*
     """,
     re.VERBOSE,
