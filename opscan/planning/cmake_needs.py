@@ -17,6 +17,7 @@ from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
 
 _DEPENDENCIES = "DEPENDENCIES"
+_TARGET_SOURCES = "target_sources"
 _TILING_DIR = "TILING_DIR"
 _TAKES_ONLY_DEPENDENCIES = "add_dependent_ops"
 _MODULE_COMMANDS = frozenset({"add_modules_sources", "add_all_modules_sources"})
@@ -37,6 +38,7 @@ class Needs(NamedTuple):
     dependencies: list[Dependency]
     paths: list[NamedPath]  # outside the directory
     doubts: list[Problem]  # why there may be more dependencies
+    unknown_sources: list[Problem]  # why it may compile any file
 
 
 class Parent(NamedTuple):
@@ -114,7 +116,7 @@ class _BuildReader:
 
     def needs_of(self, directory: str, cmake_files: Sequence[str]) -> Needs:
         """`cmake_files` are all the CMakeLists.txt in and below the directory."""
-        needs = Needs([], [], [])
+        needs = Needs([], [], [], [])
         parents = self.parents_of(directory)
         done: set[str] = set()
         for file in sorted(cmake_files, key=lambda file: file.count("/")):
@@ -127,6 +129,7 @@ class _BuildReader:
                 _add_calls(script.invocations, needs)
                 _add_depends_variables(script, "", needs)
                 _add_unknown_code(script, directory, needs)
+                _add_unknown_sources(script, needs)
         for file in cmake_files:
             needs.dependencies.extend(self._written_to_file(file))
         for above in parents:
@@ -157,7 +160,7 @@ class _BuildReader:
         """Watches the commands of these files that may take dependencies as arguments."""
         if is_test_or_example(directory):
             return self._project.run(directory)
-        wanted = set(_DECLARING_COMMANDS)
+        wanted = {*_DECLARING_COMMANDS, _TARGET_SOURCES}
         for file in cmake_files:
             if not is_test_or_example(file):
                 wanted.update(_ADDS_SOURCES.findall(self._build.files.text(file).lower()))
@@ -180,7 +183,7 @@ class _BuildReader:
             called = {command.name for definition in definitions for command in definition.body}
             if name in _DECLARING_COMMANDS or "cmake_parse_arguments" in called:
                 continue
-            if called & _DECLARING_COMMANDS or ("target_sources" in called and not name.startswith("add_")):
+            if called & _DECLARING_COMMANDS or (_TARGET_SOURCES in called and not name.startswith("add_")):
                 wrappers.add(name)
         return wrappers
 
@@ -253,12 +256,21 @@ def _dependencies_in(values: Elements, file: str, doubts: list[Problem]) -> Iter
             doubts.append(Problem(value.file, value.line, message))
 
 
+def _add_unknown_sources(script: Script, needs: Needs) -> None:
+    calls = [call for call in script.invocations if call.name == _TARGET_SOURCES]
+    for call in calls:
+        for source in call.arguments[1:]:
+            if isinstance(source, Opaque) and "**" in source.patterns:
+                message = f"cannot tell which sources this adds: {source.reason}; spell them out"
+                needs.unknown_sources.append(Problem(call.file, call.line, message))
+
+
 def _add_unknown_code(script: Script, directory: str, needs: Needs) -> None:
     needs.doubts.extend(script.errors)
     for command in script.unfollowed:
         needs.doubts.append(Problem(command.file, command.line, f"{command.reason}; write the command out"))
     # A project's root includes the SDK's scripts, which are not in the tree.
-    if directory != "." and not script.invocations:
+    if directory != "." and all(call.name == _TARGET_SOURCES for call in script.invocations):
         for include in script.unread_files:
             message = "this include() was not found, and may declare dependencies; give its path from here"
             needs.doubts.append(Problem(include.file, include.line, message))

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.cmake import CMAKE_FILE, NamedPath
+from opscan.facts import Problem
 from opscan.planning.cmake_needs import CMakeNeeds
 from opscan.repo import Repository
 from opscan.repo.ownership import Ownership
@@ -16,7 +17,7 @@ _WILDCARD = re.compile(r"[*?\[]")
 # These commands take all the files of a directory. Others name it only as a place to search.
 _TAKES_DIRECTORY = re.compile(r"file|install|add_subdirectory|add_\w*sources\w*")
 _COMPILES = re.compile(r"\w*_(?:sources|library|executable)\w*|include")
-_ONLY_LOOKS = re.compile(r"if|elseif|while|message|\w*_directories|\w*_options")
+_ONLY_LOOKS = re.compile(r"if|elseif|while|message|\w*_directories")
 _ANYTHING = "**"
 
 
@@ -51,6 +52,12 @@ class NamedFiles:
         """The operator directories whose CMake names anything in it, be it only an include directory."""
         return [user for user in self._cmake.by_directory if self._cmake.names_anything_in(user, directory)]
 
+    @cached_property
+    def in_doubt(self) -> dict[str, Problem]:
+        """The operator directories that compile sources whose paths cannot be told."""
+        needs_by_user = self._cmake.by_directory.items()
+        return {user: needs.unknown_sources[0] for user, needs in needs_by_user if needs.unknown_sources}
+
     def _takes(self, claim: _Claim, file: str) -> bool:
         path = claim.path
         if claim.is_from_parent:
@@ -67,9 +74,7 @@ class NamedFiles:
         claims = []
         for above in self._cmake.parents.values():
             claims += [
-                _Claim(path, above.directories, is_from_parent=True)
-                for path in above.paths
-                if _COMPILES.fullmatch(path.command)
+                _Claim(path, above.directories, is_from_parent=True) for path in above.paths if _is_for_all_below(path)
             ]
         for user, needs in self._cmake.by_directory.items():
             claims += [
@@ -92,6 +97,8 @@ class NamedFiles:
         if _ANYTHING not in path.pattern:
             return False
         start = _literal_start(path.pattern)
+        if not start and path.pattern.endswith("*"):
+            return True
         if start and "/".join(start) not in self._above_operators:
             return False
         if start and path.command == "file" and path.pattern.endswith(suffixes.CODE):
@@ -107,6 +114,12 @@ class NamedFiles:
             while (directory := parent(directory)) != ".":
                 above.add(directory)
         return above
+
+
+def _is_for_all_below(path: NamedPath) -> bool:
+    """Whether a parent builds the path into its operators. It names a single header for `-include`."""
+    is_one_header = path.pattern.endswith(suffixes.HEADERS) and not _WILDCARD.search(path.pattern)
+    return is_one_header or bool(_COMPILES.fullmatch(path.command))
 
 
 def _key(pattern: str) -> str:

@@ -59,7 +59,10 @@ def read_table(lines: Sequence[str], is_operator: Callable[[str], bool]) -> Iter
     """The columns may stand in any order, below any titles and an optional header."""
     rows = list(_rows(lines))
     start = _first_data_row(rows, is_operator)
-    header = _header(rows[:start])
+    header: list[str] = []
+    if headers := [index for index in range(start) if _is_header(rows[index].cells)]:
+        header = rows[headers[-1]].cells
+        start = headers[-1] + 1
     body = [row for row in rows[start:] if row.cells != header]  # joined files repeat the header
     if body:
         yield from map(_Columns(header, body, is_operator).read, body)
@@ -188,16 +191,9 @@ def _names_operator(row: _Row, is_operator: Callable[[str], bool]) -> bool:
     return any(is_operator(cell) for cell in row.cells if cell and not _is_time(cell))
 
 
-def _header(rows_above: Sequence[_Row]) -> list[str]:
-    for row in reversed(rows_above):
-        if _is_header(row.cells):
-            return row.cells
-    return []
-
-
 def _is_header(cells: Sequence[str]) -> bool:
     words = _HEADING_WORD.findall(" ".join(cells).lower())
-    return len(cells) > 1 and not _TIME_WORDS.isdisjoint(words)
+    return len(list(filter(None, cells))) > 1 and not _TIME_WORDS.isdisjoint(words)
 
 
 def _name_column(body: Sequence[_Row], is_operator: Callable[[str], bool]) -> int:

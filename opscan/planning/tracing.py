@@ -151,6 +151,11 @@ class Tracer:
                 yield Node(Kind.FILE, use.cmake_file), f"named in {use.cmake_file}"
             else:
                 yield Node(Kind.DIRECTORY, use.user), f"named in {use.cmake_file}"
+        if file.endswith(suffixes.COMPILED) and not is_test_or_example(file):
+            for user, doubt in self._named_files.in_doubt.items():
+                if not is_within(file, user):
+                    self.doubts.add(doubt)
+                    yield Node(Kind.DIRECTORY, user), f"perhaps a source that {doubt.file}:{doubt.line} computes"
         module = self.dependencies.module_of(file)
         if module and (self.dependencies.dependents_of(module) or self.dependencies.in_doubt):
             yield Node(Kind.MODULE, module, spared_socs=self._spared_socs(file)), f"built into {module}"

@@ -126,6 +126,23 @@ def write_cmake(tree, files):
         tree.write(path if path.endswith(".cmake") else f"{path}/CMakeLists.txt", text)
 
 
+def test_sources_that_cannot_be_told_may_be_any(tree):
+    tree.operator("m/a", add("ascend950"))
+    tree.operator("m/b", add("ascend950"), "file(STRINGS sources.txt S)\ntarget_sources(x PRIVATE ${S})")
+    tree.write("shared/util.cpp")
+    done = tree.run("affected", *tree.changed("shared/util.cpp"))
+    assert done.stdout.split() == ["m/b"]
+    assert "m/b/CMakeLists.txt:2: warning: cannot tell which sources" in done.stderr
+
+
+def test_a_header_that_the_build_forces_into_every_source(tree):
+    tree.operator("m/a", add("ascend950"))
+    tree.write("CMakeLists.txt", "set(H ${CMAKE_SOURCE_DIR}/inc/compat.h)\nlist(APPEND OPTIONS -include${H})")
+    tree.write("inc/compat.h", '#include "detail.h"')
+    assert affected(tree, "inc/detail.h") == ["m/a"]
+    assert affected(tree, "inc/other.h") == []
+
+
 def test_cmake_that_cannot_be_read_is_selected_with_a_warning(tree):
     tree.operator("m/a", add("ascend950"))
     tree.operator("m/b", add("ascend950"), "#[[ a\n" * 100_000)
