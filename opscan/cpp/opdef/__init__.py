@@ -7,4 +7,6 @@ describes an input, output, attribute or config.
 - `evaluation` runs the evaluator on the others. It starts at the macros in `file_scope`.
 - `sdk_host` plugs the SDK into the evaluator. `registrar` and `recorder` collect what it finds.
 - `unknown_macros` and `unreached_code` report code that may register SoCs unseen.
+- `signature_scan` is the way in for signatures. `signature_host` and `signature_values` make the
+  evaluator follow the SDK's objects, and `signature_evaluation` merges the results for all builds.
 """

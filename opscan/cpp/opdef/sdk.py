@@ -44,19 +44,3 @@ DIAGNOSTIC_MACRO = re.compile(r"LOG[DIWE]?(?![A-Z])|PRINT|ASSERT|CHECK|UNUSED")
 PART_ACCESSORS = frozenset({"Input", "Output", "Attr"})
 # Methods that describe inputs, outputs, attributes and configs, and cannot register.
 DESCRIBING_METHOD = re.compile(r"Input|Output|Attr|ExtendCfgInfo|\w+Flag")
-
-_REGISTRY_HEADER = re.compile(r"(?:^|/)(?:op_def(?:_registry|_factory)?|op_config_registry|op_arch_helper)\.h$")
-_HEADER_DIRS = frozenset(
-    {"acl", "aclnn", "ascendc", "base", "err", "error", "exe_graph", "graph", "hccl", "log", "op_common", "opdev"}
-    | {"platform", "register", "runtime", "tiling", "toolchain", "util"}
-)
-
-
-def declares_registry(header: str) -> bool:
-    """Whether a header is one of those that declare the names above."""
-    return bool(_REGISTRY_HEADER.search(header))
-
-
-def may_provide(header: str) -> bool:
-    """Whether a header that the repository lacks is likely the SDK's, and so hides no registration."""
-    return header.partition("/")[0] in _HEADER_DIRS or declares_registry(header)

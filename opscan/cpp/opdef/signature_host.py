@@ -30,7 +30,7 @@ from opscan.cpp.opdef.signature_values import (
     usual_spellings,
 )
 from opscan.cpp.parse import syntax
-from opscan.cpp.parse.program import Program
+from opscan.cpp.parse.program import Loose, Program
 from opscan.cpp.parse.syntax import Name, excerpt
 from opscan.cpp.parse.types import BRACES, Type
 from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, require
@@ -275,6 +275,9 @@ class SignatureHost(SdkHost):
     def may_have_effect(self, code: str) -> bool:
         may_describe = not sdk.PART_ACCESSORS.isdisjoint(self.machine.program.words_reached(code))
         return may_describe or super().may_have_effect(code)
+
+    def runs_itself(self, loose: Loose) -> bool:
+        return not loose.words.isdisjoint(sdk.FILE_SCOPE_MACROS)
 
     def check_unreadable(self, statement: Node) -> None:
         for name, _ in unknown_macros.undeclared_macros(self.machine, statement):
