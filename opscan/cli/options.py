@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from opscan.cli.output import Exit
+from opscan.cli.output import Exit, say
 from opscan.cli.session import Session
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,6 +23,8 @@ def with_session(command: Callable[..., Exit]) -> Callable[..., Exit]:
     def wrapper(
         root: str | None, defines: tuple[str, ...], undefines: tuple[str, ...], lenient: bool, **own: Any
     ) -> Exit:
+        if root == "":  # most likely a variable that a script did not set
+            say("warning: --root is empty, so the root is found from the current directory")
         root = root or click.get_current_context().find_root().params.get("root")
         rev = own.pop("rev", None)
         return command(Session(root, rev, defines, undefines, lenient), **own)
@@ -54,11 +56,6 @@ def change_options(command: F) -> F:
 def precise_option(command: F) -> F:
     help = "Take the operators that `opscan affected` finds, and test each on the CI SoCs that it registers."
     return click.option("--precise", is_flag=True, help=help)(command)
-
-
-def module_ext_option(hidden: bool = False) -> Callable[[F], F]:
-    help = "Answer from the OP_NAME_*_def.cpp files of this directory alone."
-    return click.option("--module-ext", metavar="DIR", hidden=hidden, help=help)
 
 
 def format_option(*formats: str) -> Callable[[F], F]:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from opscan.compare import change
 from opscan.signature import Attribute, Parameter, Place, Signature, Tensor, Undecided
 
+_BREAKING, _HARMLESS = True, False
 _ROWS_SHOWN = 8
 _USUAL_FORMAT = "ND"
 _MAY_BE_LEFT_OUT = ("optional", "virtual")
@@ -57,7 +58,7 @@ def _on_both_sides(old: Sequence[Named], new: Sequence[Named]) -> list[tuple[Nam
 
 
 def _list_details(noun: str, old: Sequence[Named], new: Sequence[Named], optional: set[str]) -> Iterator[_Detail]:
-    """Callers pass by position and by name, so only an optional one at the end is harmless."""
+    """Callers pass by position or by name. So the only harmless change is a new optional item at the end."""
     old_names = [item.name for item in old]
     new_names = [item.name for item in new]
     renamed = {
@@ -68,24 +69,24 @@ def _list_details(noun: str, old: Sequence[Named], new: Sequence[Named], optiona
     for name in old_names:
         if name in renamed:
             place = new[new_names.index(renamed[name])].place
-            yield _Detail(True, place, f"{noun} {name} is renamed to {renamed[name]}")
+            yield _Detail(_BREAKING, place, f"{noun} {name} is renamed to {renamed[name]}")
         elif name not in new_names:
-            yield _Detail(True, None, f"{noun} {name} is removed")
+            yield _Detail(_BREAKING, None, f"{noun} {name} is removed")
 
     kept = [name for name in new_names if name in old_names]
     if kept != [name for name in old_names if name in new_names]:
-        yield _Detail(True, new[0].place, f"the {noun}s are reordered to {', '.join(new_names)}")
+        yield _Detail(_BREAKING, new[0].place, f"the {noun}s are reordered to {', '.join(new_names)}")
 
     for position, item in enumerate(new):
         if item.name in old_names or item.name in renamed.values():
             continue
         later = [name for name in new_names[position + 1 :] if name in old_names]
         if later:
-            yield _Detail(True, item.place, f"{noun} {item.name} is inserted before {later[0]}")
+            yield _Detail(_BREAKING, item.place, f"{noun} {item.name} is inserted before {later[0]}")
         elif item.name in optional:
-            yield _Detail(False, item.place, f"optional {noun} {item.name} is appended")
+            yield _Detail(_HARMLESS, item.place, f"optional {noun} {item.name} is appended")
         else:
-            yield _Detail(True, item.place, f"{noun} {item.name} is appended, and is not optional")
+            yield _Detail(_BREAKING, item.place, f"{noun} {item.name} is appended, and is not optional")
 
 
 def _parameter_details(noun: str, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[_Detail]:
@@ -101,14 +102,14 @@ def _parameter_details(noun: str, old: Sequence[Parameter], new: Sequence[Parame
 def _attribute_details(old: Attribute, new: Attribute) -> Iterator[_Detail]:
     subject = f"attribute {new.name}"
     if old.type != new.type:
-        yield _Detail(True, new.place, f"{subject} is {new.type}, and was {old.type}")
+        yield _Detail(_BREAKING, new.place, f"{subject} is {new.type}, and was {old.type}")
     if new.required and not old.required:
-        yield _Detail(True, new.place, f"{subject} is required, and was optional")
+        yield _Detail(_BREAKING, new.place, f"{subject} is required, and was optional")
     elif old.required and not new.required:
-        yield _Detail(False, new.place, f"{subject} is optional, and was required")
+        yield _Detail(_HARMLESS, new.place, f"{subject} is optional, and was required")
     elif old.type == new.type and _are_known(old.default, new.default) and not _is_same(old.default, new.default):
         message = f"the default of {subject} is {_shown(new.default)}, and was {_shown(old.default)}"
-        yield _Detail(True, new.place, message)
+        yield _Detail(_BREAKING, new.place, message)
 
 
 def _are_known(*values: object) -> bool:
@@ -140,7 +141,7 @@ def _flags(old: Signature, new: Signature) -> Iterator[Difference]:
         else:
             details.append(f"{key} is {after}, and was {before}")
     if details:
-        yield Difference(change.FLAGS_CHANGED, False, new.place, "; ".join(details))
+        yield Difference(change.FLAGS_CHANGED, _HARMLESS, new.place, "; ".join(details))
 
 
 def _combinations(old: Signature, new: Signature) -> Iterator[Difference]:
@@ -155,10 +156,10 @@ def _combinations(old: Signature, new: Signature) -> Iterator[Difference]:
     every_row = list(old_rows | new_rows)
     if removed := [row for row in old_rows if row not in new_rows]:
         message = "no longer accepts " + _described(removed, every_row, parameters)
-        yield Difference(change.COMBINATIONS_REMOVED, True, place, message)
+        yield Difference(change.COMBINATIONS_REMOVED, _BREAKING, place, message)
     if added := [row for row in new_rows if row not in old_rows]:
         message = "also accepts " + _described(added, every_row, parameters)
-        yield Difference(change.COMBINATIONS_ADDED, False, place, message)
+        yield Difference(change.COMBINATIONS_ADDED, _HARMLESS, place, message)
 
 
 def _rows_over(signature: Signature, parameters: Sequence[Parameter]) -> dict[Row, None]:

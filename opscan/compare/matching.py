@@ -8,7 +8,7 @@ from opscan.compare.change import Change
 from opscan.compare.compatibility import Difference, compare_attributes, compare_signatures
 from opscan.compare.revisions import Revisions, Side
 from opscan.compare.touched import find_touched
-from opscan.facts import Problem
+from opscan.facts import Problem, Registration
 from opscan.repo import Operator, problems_of
 from opscan.repo.signatures import signatures_of_all
 from opscan.signature import DefinitionSignatures, Place, Signature, Undecided, problems_in
@@ -27,8 +27,16 @@ class _Support(NamedTuple):
     operators: list[Operator]
 
     @property
+    def registrations(self) -> list[Registration]:
+        return [registration for operator in self.operators for registration in operator.registrations]
+
+    @property
     def socs(self) -> set[str]:
-        return {registration.soc for operator in self.operators for registration in operator.registrations}
+        return {registration.soc for registration in self.registrations}
+
+    def conditions(self, soc: str) -> set[str | None]:
+        """The open conditions under which the SoC is registered. None stands for always."""
+        return {registration.condition for registration in self.registrations if registration.soc == soc}
 
     @property
     def place(self) -> Place:
@@ -51,7 +59,10 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
     for side, operators in ((revisions.old, touched.old), (revisions.new, touched.new)):
         result.problems.extend(side.located([*problems_of(operators), *side.repository.layout.problems]))
 
-    old_broken, new_broken = _Broken(touched.old, touched.new), _Broken(touched.new, touched.old)
+    old_broken, new_broken = (
+        _OperatorsWithProblems(touched.old, touched.new),
+        _OperatorsWithProblems(touched.new, touched.old),
+    )
     pairs = []
     for name in types:
         if name not in new:
@@ -72,7 +83,7 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
         pair = _Pair(revisions, before, after)
         result.changes.extend(pair.changes_of_socs())
         result.changes.extend(pair.changes_of_signatures(old_signatures[before.type], new_signatures[after.type]))
-        result.problems.extend(pair.problems)
+        result.problems.extend([*pair.problems, *pair.new_conditions()])
     result.changes.sort(key=lambda found: (found.operator, found.type, change.KINDS.index(found.kind), found.socs))
     return Comparison(result.changes, sorted(set(result.problems)))
 
@@ -90,17 +101,17 @@ def _whole(kind: str, support: _Support) -> Change:
     return support.change(kind, support.socs, is_removed, "is removed" if is_removed else "is added")
 
 
-class _Broken:
-    """The operators of one side that have problems, and so may define a type that was not found."""
+class _OperatorsWithProblems:
+    """Those of one side. Each may define a type that was not found."""
 
     def __init__(self, operators: Sequence[Operator], on_other_side: Sequence[Operator]) -> None:
         self._directories = {operator.directory for operator in operators if operator.problems}
-        self._may_hide_any = bool(self._directories - {operator.directory for operator in on_other_side}) and any(
-            operator.problems and not operator.types for operator in operators
-        )
+        has_no_type = any(operator.problems and not operator.types for operator in operators)
+        known_directories = {operator.directory for operator in on_other_side}
+        # Such a definition, in a directory that the other side lacks, may have moved there from anywhere.
+        self._may_hide_any = has_no_type and not self._directories <= known_directories
 
     def may_hide(self, support: _Support) -> bool:
-        """A definition without a type, in a directory that the other side lacks, may have come from anywhere."""
         return self._may_hide_any or any(operator.directory in self._directories for operator in support.operators)
 
 
@@ -143,9 +154,21 @@ class _Pair:
             message = f"registers {after} in place of its old name {before}"
             yield new.change(change.SOC_RENAMED, [after], False, message, self._registration(after))
 
+    def new_conditions(self) -> list[Problem]:
+        """A SoC that has moved under an open `#if` is lost in some builds, and opscan cannot tell in which."""
+        problems = []
+        for old_soc, new_soc in self._kept.items():
+            before, after = self._old.conditions(old_soc), self._new.conditions(new_soc)
+            if None not in after and not before <= after:
+                condition = " || ".join(sorted(filter(None, after)))
+                message = (
+                    f"cannot tell whether {new_soc} stays supported, as that depends on {condition}; give -D or -U"
+                )
+                problems.append(Problem(*self._registration(new_soc), message))
+        return self._revisions.new.located(problems)
+
     def _registration(self, soc: str) -> Place:
-        registrations = (found for operator in self._new.operators for found in operator.registrations)
-        return next(Place(found.file, found.line) for found in registrations if found.soc == soc)
+        return next(Place(found.file, found.line) for found in self._new.registrations if found.soc == soc)
 
     def changes_of_signatures(
         self, old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
@@ -194,7 +217,7 @@ def _flags(signature: Signature | Undecided) -> list[object]:
 
 
 def _renamed_socs(old: set[str], new: set[str], table: SocTable) -> dict[str, str]:
-    """A name that gave way to one that the new side's build does not know is a lost SoC, and no renamed one."""
+    """A SoC counts as renamed only if the new side's table knows the new name."""
     return {
         before: after
         for before in sorted(old - new)

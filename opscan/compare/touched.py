@@ -11,7 +11,7 @@ from opscan.repo import Operator, OperatorDir, Repository
 from opscan.tree.paths import parent
 
 
-class _Sorted(NamedTuple):
+class _InDirectory(NamedTuple):
     """The operators of one directory."""
 
     old: list[Operator]
@@ -42,16 +42,16 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
             touched.problems.append(Problem(directory.path, 1, message))
         # Any other is unknown to git: it is ignored, in a submodule, or not checked out.
 
-    def compare_scans(directory: OperatorDir) -> _Sorted:
+    def compare_scans(directory: OperatorDir) -> _InDirectory:
         after = new.operators_in(directory) if directory in new_directories else []
         if directory not in old_directories:
-            return _Sorted([], after, [])
+            return _InDirectory([], after, [])
         if directory in new_directories and not changes.may_alter_scan(directory, after):
-            return _Sorted([], [], after)
+            return _InDirectory([], [], after)
         before = old.operators_in(directory)
         # A flat project holds many operators, and most of them stay as they are.
-        same = [operator for operator in after if operator in before and not changes.reach(operator)]
-        return _Sorted(_without(before, same), _without(after, same), same)
+        same = [operator for operator in after if operator in before and not changes.affect(operator)]
+        return _InDirectory(_without(before, same), _without(after, same), same)
 
     for result in new.runner.map(compare_scans, directories, "Scanning"):
         touched.old.extend(result.old)
@@ -89,7 +89,7 @@ class _ChangedFiles:
         self._has_links = bool(old.layout.links or new.layout.links)
         self._has_other_table = old.table != new.table
         # Another macro, include directory or link can change the meaning of any file.
-        self._reach_everything = _scan_settings(old) != _scan_settings(new) or any(
+        self._affect_everything = _scan_settings(old) != _scan_settings(new) or any(
             tree.resolve(path) != path for path in self._paths for tree in self._trees
         )
 
@@ -109,16 +109,16 @@ class _ChangedFiles:
     def may_alter_scan(self, directory: OperatorDir, operators: Iterable[Operator]) -> bool:
         """Whether the old side of a directory may differ from the new one, which has these operators."""
         return (
-            self._reach_everything
+            self._affect_everything
             or self._has_other_table
             or self.has_file_in(directory.path)
             or not self._new.included_names(directory).isdisjoint(self._by_name)
-            or any(map(self.reach, operators))
+            or any(map(self.affect, operators))
         )
 
-    def reach(self, operator: Operator) -> bool:
+    def affect(self, operator: Operator) -> bool:
         """Whether a file that defines the operator has changed, or a header that it reads or asks for."""
-        if self._reach_everything:
+        if self._affect_everything:
             return True
         # The scan has noted every link to a source, but not every link to a header.
         has_links = bool(self._new.layout.links)

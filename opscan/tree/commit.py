@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from opscan import limits
 from opscan.errors import OpscanError
-from opscan.tree.base import Kind, Listing, Tree, Unreadable, check_size
+from opscan.tree.base import Kind, Listing, Tree, Unreadable
 from opscan.tree.disk import DiskTree
 from opscan.tree.git import Git
 from opscan.tree.git_objects import DIRECTORY, LINK, SUBMODULE, Entry, ObjectStore
@@ -50,9 +50,7 @@ class CommitTree(Tree):
             raise Unreadable("cannot be read: No such file or directory")
         if place.kind is not Kind.FILE:
             raise Unreadable("cannot be read: not a regular file")
-        content = self._objects.content(place.entry, path)
-        check_size(len(content), limit)
-        return content
+        return self._objects.content(place.entry, path, limit)
 
     def entries(self, directory: str) -> Listing:
         place = self._find(directory)

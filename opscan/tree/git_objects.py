@@ -3,10 +3,12 @@
 import os
 import re
 import subprocess
+import sys
 import weakref
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
+from opscan.tree.base import check_size
 from opscan.tree.git import Git
 
 DIRECTORY, LINK, SUBMODULE = b"40000", b"120000", b"160000"
@@ -41,11 +43,11 @@ class ObjectStore:
             }
         return self._directories[directory.object_id]
 
-    def content(self, entry: Entry, path: str) -> bytes:
-        """The path serves only to name the file in an error."""
-        return self._read(entry.object_id.hex(), path)
+    def content(self, entry: Entry, path: str, limit: int = sys.maxsize) -> bytes:
+        """Raises Unreadable if it has more than `limit` bytes. The path serves only to name it in an error."""
+        return self._read(entry.object_id.hex(), path, limit)
 
-    def _read(self, object_id: str, path: str) -> bytes:
+    def _read(self, object_id: str, path: str, limit: int = sys.maxsize) -> bytes:
         reader = self._reader()
         assert reader.stdin and reader.stdout
         try:
@@ -58,6 +60,9 @@ class ObjectStore:
         if len(header) != 3:
             raise self._missing(path)
         size = int(header[2])
+        if size > limit:
+            _stop(self._readers.pop(os.getpid()))  # Starting git again is quicker than reading past a huge file.
+        check_size(size, limit)
         content = reader.stdout.read(size)
         if reader.stdout.read(1) != b"\n":
             raise self._missing(path)
@@ -79,5 +84,6 @@ class ObjectStore:
 
 
 def _stop(reader: "subprocess.Popen[bytes]") -> None:
-    reader.kill()
-    reader.communicate()
+    if reader.returncode is None:
+        reader.kill()
+        reader.communicate()

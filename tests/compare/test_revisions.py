@@ -97,6 +97,15 @@ def test_each_side_has_its_own_soc_table_and_macros(repository):
     assert kinds(repository, "HEAD") == [("Op", "soc-removed", "ascend910b")]
 
 
+def test_a_soc_that_moves_under_an_open_condition_is_undecided(repository):
+    repository.operator("math/op", X + add("ascend910b") + "#ifdef WITH_A5\n" + A5 + "#endif\n")
+    assert "depends on defined(WITH_A5)" in repository.error("diff", "HEAD", "--check", status=3)
+    assert kinds(repository, "HEAD", "-DWITH_A5") == []
+    assert kinds(repository, "HEAD", "-UWITH_A5") == [("Op", "soc-removed", "ascend950")]
+    repository.commit()
+    assert kinds(repository, "HEAD", "HEAD~1") == []
+
+
 def test_a_flat_project_below_the_top(tree):
     for name in ("A", "B"):
         tree.write(f"csrc/ops/op_host/{name}.cpp", definition(X + BOTH, type=name))

@@ -116,6 +116,16 @@ def test_an_overlay_changes_a_file_under_each_of_its_names(tree):
     assert tree.read("a") == "old"
 
 
+def test_a_file_past_the_limit_is_refused_and_the_next_one_is_read(tree):
+    tree.write("large", "x" * 200_000)
+    tree.write("small", "y")
+    tree.commit()
+    commit = CommitTree(tree.root, "HEAD")
+    with pytest.raises(Unreadable, match="past the limit on file size"):
+        commit.read("large", limit=1000)
+    assert commit.read("small") == b"y"
+
+
 def test_outside_git(demo):
     assert "Run it in a clone" in demo.error("list", "--rev", "HEAD")
 

@@ -12,7 +12,7 @@ inputs:
     description: A list of changed files. With base too, the base gives the old content of those files.
     default: ""
   socs:
-    description: SoCs, separated by spaces or commas. Empty takes each that an operator registers.
+    description: SoCs, separated by spaces or commas. Empty takes each that an operator registers, or that has a marked list.
     default: ""
   shards:
     description: The most jobs for one SoC.
