@@ -81,7 +81,7 @@ def _binaries(repository: Repository, work: Work) -> tuple[dict[str, _Figures], 
     for soc, names in work.items():
         by_soc[soc] = dict.fromkeys(names)
         for name, operators in names.items():
-            files = {_config_of(operator, soc) for operator in operators}
+            files = {file for operator in operators for file in _configs_of(operator, name, soc)}
             configs += [(soc, name, file) for file in sorted(files)]
 
     files_to_count = [file for _, _, file in configs]
@@ -95,8 +95,9 @@ def _binaries(repository: Repository, work: Work) -> tuple[dict[str, _Figures], 
     return by_soc, warnings
 
 
-def _config_of(operator: Operator, soc: str) -> str:
-    return binary_config_path(operator.directory, operator.name, soc)
+def _configs_of(operator: Operator, build_name: str, soc: str) -> list[str]:
+    """The stages of a group name their configs after themselves, and others after what the build calls them."""
+    return [binary_config_path(operator.directory, name, soc) for name in (operator.name, build_name)]
 
 
 def _count(repository: Repository, file: str) -> int | Problem | None:

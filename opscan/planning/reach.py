@@ -1,6 +1,6 @@
 """Walks a graph once from many starts, and then tells the routes by which they reach a node."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
@@ -37,9 +37,6 @@ class Reach(Generic[Node]):
                     found.append(target)
                 self._steps_into[target].setdefault(source, words)
             frontier = found
-
-    def __iter__(self) -> Iterator[Node]:
-        return iter(self._steps_into)
 
     def sources_of(self, node: Node) -> list[Node]:
         """The nodes from which one step leads to this one."""

@@ -59,10 +59,10 @@ def test_kernel_options(demo):
 
 def test_flat_project(tmp_path):
     flat = Tree(shutil.copytree(FLAT, tmp_path / "flat"))
-    names = [each["name"] for each in flat.json("list")["operators"]]
+    names = [operator["name"] for operator in flat.json("list")["operators"]]
 
     def selected(file):
-        return [each["name"] for each in flat.json("affected", *flat.changed(file))["operators"]]
+        return [operator["name"] for operator in flat.json("affected", *flat.changed(file))["operators"]]
 
     assert selected("op_kernel/shared.h") == names
     assert selected(f"op_kernel/{names[-1]}.cpp") == [names[-1]]

@@ -122,10 +122,12 @@ def test_selects_all_that_the_compiler_says_depend_on_a_file(tree, tmp_path, see
         return chance.choice([target, target.removeprefix(host), "../" * includer.count("/") + target])
 
     for number, file in enumerate(files):
-        near = [each for each in files if each.split("/op_")[0] == file.split("/op_")[0]]
+        near = [other for other in files if other.split("/op_")[0] == file.split("/op_")[0]]
         part = "/op_kernel/" if "/op_kernel/" in file else "/op_host/"
-        pool = shared if file in shared else [each for each in chance.choice([near, files]) if part in each] + shared
-        lines = [f'#include "{spelling(file, each)}"' for each in chance.sample(pool, chance.randrange(3))]
+        pool = shared
+        if file not in shared:
+            pool = [other for other in chance.choice([near, files]) if part in other] + shared
+        lines = [f'#include "{spelling(file, target)}"' for target in chance.sample(pool, chance.randrange(3))]
         tree.write(file, "\n".join([f"#ifndef G{number}", f"#define G{number}", *lines, "#endif", ""]))
     flattened = tmp_path / "flattened"
     flattened.mkdir()
@@ -139,16 +141,17 @@ def test_selects_all_that_the_compiler_says_depend_on_a_file(tree, tmp_path, see
         search = [f"-I{operator}/op_host", "-I.", "-Icommon/inc"]
         listed = tree.call("g++", "-MM", "-x", "c++", *search, *sources)
         assert listed.returncode == 0, listed.stderr
-        for path in (tree.root / each for each in listed.stdout.split() if each.endswith(".h")):
+        for path in (tree.root / word for word in listed.stdout.split() if word.endswith(".h")):
             path = path.resolve()
             if path.is_relative_to(flattened):
                 name, *rest = path.relative_to(flattened).parts
-                path = tree.root.joinpath(next(each for each in operators if each.endswith(name)), "op_kernel", *rest)
+                owner = next(other for other in operators if other.endswith(name))
+                path = tree.root.joinpath(owner, "op_kernel", *rest)
             depending[str(path.relative_to(tree.root))].add(operator)
 
     repository, extra = Repository(open_tree(tree.root)), 0
     for file, expected in depending.items():
-        selected = {each.operator.path for each in find_affected(repository, Changes((file,))).operators}
+        selected = {found.operator.path for found in find_affected(repository, Changes((file,))).operators}
         assert selected >= expected, file
         extra += len(selected - expected)
     assert extra <= sum(map(len, depending.values())) / 4
