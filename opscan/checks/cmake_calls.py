@@ -5,13 +5,18 @@ from collections.abc import Collection
 from opscan.checks.sources import Sources
 from opscan.cmake import CMAKE_FILE, Invocation, Opaque, Script, Word
 from opscan.repo import KERNEL_DIR, OperatorDir, Repository
+from opscan.repo.operator_cmake import run_operator_cmake
 from opscan.tree.paths import join
 
 
 def cmake_files(repository: Repository, directory: OperatorDir) -> list[str]:
     """The CMakeLists.txt of an operator directory, of its host directory and of its kernels."""
-    files = [*repository.cmake_files_of(directory.path), join(directory.path, f"{KERNEL_DIR}/{CMAKE_FILE}")]
+    files = [*repository.cmake_files_of(directory.path), _kernel_file(directory)]
     return [file for file in files if repository.tree.has_entry(file)]
+
+
+def _kernel_file(directory: OperatorDir) -> str:
+    return join(directory.path, f"{KERNEL_DIR}/{CMAKE_FILE}")
 
 
 def calls_of(command: str, repository: Repository, directory: OperatorDir) -> list[Invocation]:
@@ -24,10 +29,9 @@ def calls_of(command: str, repository: Repository, directory: OperatorDir) -> li
 
 
 def run_own_files(repository: Repository, directory: OperatorDir, wanted: Collection[str] = ()) -> Script:
-    script = Script(repository.tree, wanted, top=repository.builds.of(directory.path).directory)
-    for file in cmake_files(repository, directory):
-        if file not in script.files:  # an add_subdirectory() may have run it
-            script.run_file(file)
+    script = run_operator_cmake(repository, repository.tree, directory.path, wanted)
+    if repository.tree.has_entry(_kernel_file(directory)):
+        script.run_file(_kernel_file(directory))
     return script
 
 

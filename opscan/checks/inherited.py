@@ -6,6 +6,7 @@ The rules run again on that commit, but only where there are findings to compare
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 from opscan.checks import baseline, suppressions
 from opscan.checks.baseline import Baseline, Entry
@@ -14,23 +15,38 @@ from opscan.checks.rules import definition_name
 from opscan.checks.run import Run
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
-from opscan.repo import DEFINITION_SUFFIX, Operator, Repository
+from opscan.repo import DEFINITION_SUFFIX, Operator, Repository, open_tree
 from opscan.tree import Tree
+from opscan.tree.git import Git
 from opscan.tree.paths import is_within
 
 # Whether these rules report something depends on how much a run has checked.
 _ABOUT_THE_RUN = (baseline.RULE.name, suppressions.RULE.name)
 
 
-def inherited_findings(run: Run, accepted: Baseline, base: Repository, deleted: Sequence[str]) -> list[Finding]:
-    """The findings of a run that the base has too.
+class MergeBase(NamedTuple):
+    commit: str
+    deleted: list[str]  # the files below the root that only this commit has
 
-    `deleted` are the files that only the base has.
-    """
+
+def find_merge_base(tree: Tree, base: str, revision: str | None) -> MergeBase:
+    """Where a revision left the base. Without a revision, that is HEAD with the work tree."""
+    git = Git.holding(tree.root, "find the merge base", "Leave out --base.")
+    head = [] if revision is None else [git.require_commit(revision)]
+    commit = git.merge_base(base, "", "leave out --base", *head)
+    options = ("--name-only", "--no-renames", "--no-relative", "--diff-filter=D")
+    from_top = git.paths("diff", *options, commit, *head, "--")
+    paths = [tree.from_root(os.path.join(git.top, path)) for path in from_top]
+    return MergeBase(commit, [path for path in paths if not is_within(path, "..")])
+
+
+def inherited_findings(run: Run, accepted: Baseline, merge_base: MergeBase) -> list[Finding]:
+    """The findings of a run that the merge base has too."""
     findings = run.all_findings(accepted)
     if not findings:
         return []
-    paths = _paths_to_compare(findings, run.scope, base.tree, deleted)
+    base = run.repository.on(open_tree(run.repository.root, merge_base.commit))
+    paths = _paths_to_compare(findings, run.scope, base.tree, merge_base.deleted)
     scope = Scope(base, paths, run.scope.against)
     earlier = Run(base, run.selection, scope).all_findings(accepted)
     moves = _moves(scope.operators, run.repository, findings)

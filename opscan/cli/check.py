@@ -1,7 +1,5 @@
-import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
@@ -21,11 +19,6 @@ from opscan.repo import Repository, open_tree
 from opscan.repo.given_paths import path_in_root
 from opscan.report import findings as report
 from opscan.report.plain import counted
-from opscan.tree import Tree
-from opscan.tree.paths import is_within
-
-if TYPE_CHECKING:
-    from opscan.tree.git import Git
 
 
 def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str]:
@@ -68,6 +61,8 @@ def command(
       opscan check math/addr
       opscan check --base origin/master --format github
     """
+    if target == "":
+        raise OpscanError("--write-baseline is empty; name the file to write")
     if base is not None and target:
         raise click.UsageError("--write-baseline accepts every finding, so it cannot be combined with --base")
     repository = session.repository
@@ -121,29 +116,15 @@ def _other_repository(repository: Repository, typed: str) -> Repository:
 
 
 def _inherited(session: Session, run: Run, accepted: Baseline, base: str) -> list[Finding]:
-    from opscan.checks.inherited import inherited_findings
-    from opscan.tree.git import Git
+    from opscan.checks.inherited import find_merge_base, inherited_findings
 
-    repository = session.repository
-    git = Git.holding(repository.root, "find the merge base", "Leave out --base.")
-    head = [] if session.rev is None else [git.require_commit(session.rev)]
-    commit = git.merge_base(base, "", "leave out --base", *head)
-    deleted = _deleted_files(git, repository.tree, [commit, *head])
+    merge_base = find_merge_base(session.repository.tree, base, session.rev)
     try:
-        earlier = repository.on(open_tree(repository.root, commit))
-        return inherited_findings(run, accepted, earlier, deleted)
+        return inherited_findings(run, accepted, merge_base)
     except OpscanError as error:
         # The change may be the one that adds the root, or that fixes opscan.toml.
-        say(f"warning: every finding counts as new, as the merge base {commit[:10]} cannot be checked: {error}")
+        say(f"warning: every finding counts as new, as the merge base cannot be checked: {error}")
         return []
-
-
-def _deleted_files(git: "Git", tree: Tree, commits: Sequence[str]) -> list[str]:
-    """The files below the root that the first commit has, and the second or the work tree lacks."""
-    options = ("--name-only", "--no-renames", "--no-relative", "--diff-filter=D")
-    from_top = git.paths("diff", *options, *commits, "--")
-    paths = [tree.from_root(os.path.join(git.top, path)) for path in from_top]
-    return [path for path in paths if not is_within(path, "..")]
 
 
 def _lenient(finding: Finding) -> Finding:

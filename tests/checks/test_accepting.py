@@ -12,11 +12,11 @@ CALL = 'AICore().AddConfig("x");'
 
 def found(tree, *arguments):
     done = tree.run("check", "--format", "json", *arguments)
-    return [(each["rule"], each["file"], each["line"]) for each in json.loads(done.stdout)["findings"]]
+    return [(finding["rule"], finding["file"], finding["line"]) for finding in json.loads(done.stdout)["findings"]]
 
 
 def subjects(tree):
-    return [each["subject"] for each in json.loads(tree.read("known.json"))["entries"]]
+    return [entry["subject"] for entry in json.loads(tree.read("known.json"))["entries"]]
 
 
 @pytest.fixture

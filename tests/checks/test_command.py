@@ -24,7 +24,7 @@ def faulty(tree):
 
 def operators(tree, *arguments, **options):
     done = tree.run("check", "--format", "json", *arguments, **options)
-    return [each["operator"] for each in json.loads(done.stdout)["findings"]]
+    return [finding["operator"] for finding in json.loads(done.stdout)["findings"]]
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,7 @@ def test_paths_start_at_the_current_directory(faulty):
         (["--select", "raw-dl-call"], "add --pack hccl"),
         (["--pack", "hcl"], "unknown pack 'hcl'. Did you mean hccl?"),
         (["--pack", "gone.toml"], "cannot read the pack gone.toml"),
+        (["--write-baseline", ""], "--write-baseline is empty"),
         (["--baseline", "gone.json"], "cannot read the baseline gone.json"),
     ],
 )
@@ -98,7 +99,7 @@ def test_unknown_rule_in_the_config(faulty):
 
 
 def test_kernel_options_follow_the_paths(faulty):
-    entries = [{"name": "Neg", "compute_units": ["ascend950"], "auto_sync": each} for each in (True, False)]
+    entries = [{"name": "Neg", "compute_units": ["ascend950"], "auto_sync": setting} for setting in (True, False)]
     faulty.write(OPTIONS, json.dumps(entries))
     assert operators(faulty, OPTIONS) == operators(faulty, "math/neg") == ["math/neg"]
     assert operators(faulty, "math/abs") == ["math/abs"]
@@ -155,8 +156,8 @@ def test_gitlab_fingerprints_are_unique_and_outlast_moved_lines(tree):
     tree.operator("math/abs", add("x", "x", "y"))
     before = issues()
     tree.operator("math/abs", "\n\n" + add("x", "x", "y"))
-    assert [each["fingerprint"] for each in before] == [each["fingerprint"] for each in issues()]
-    assert len({each["fingerprint"] for each in before}) == 3
+    assert [issue["fingerprint"] for issue in before] == [issue["fingerprint"] for issue in issues()]
+    assert len({issue["fingerprint"] for issue in before}) == 3
     assert before[0]["location"] == {"path": "math/abs/op_host/abs_def.cpp", "lines": {"begin": 5}}
     assert (before[0]["check_name"], before[0]["severity"]) == ("unknown-soc", "major")
 

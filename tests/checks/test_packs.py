@@ -10,7 +10,7 @@ BANNED = RULE + 'kind = "banned-call"\n'
 
 def found(tree, *arguments, pack="hccl"):
     done = tree.run("check", "--format", "json", "--pack", pack, *arguments)
-    return [f"{each['file']}:{each['line']} {each['rule']}" for each in json.loads(done.stdout)["findings"]]
+    return [f"{finding['file']}:{finding['line']} {finding['rule']}" for finding in json.loads(done.stdout)["findings"]]
 
 
 CALLS = [

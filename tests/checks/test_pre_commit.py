@@ -23,7 +23,7 @@ def install(tree, name):
         return tree.call("git", "commit", "-m", "change", env=env)
 
     env = {"PRE_COMMIT_HOME": str(tree.root.parent / "cache")}
-    [hook] = (each for each in yaml.safe_load(MANIFEST.read_text()) if each["id"] == name)
+    [hook] = (hook for hook in yaml.safe_load(MANIFEST.read_text()) if hook["id"] == name)
     hook["language"] = "system"  # the opscan under test; installing another would need the network
     tree.write(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]}))
     tree.commit()

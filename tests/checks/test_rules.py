@@ -50,7 +50,7 @@ def findings(tree, body, files, *arguments):
         tree.write(path, content)
     done = tree.run("check", "--format", "json", *arguments)
     found = json.loads(done.stdout)["findings"]
-    assert done.returncode == any(each["severity"] == "error" for each in found), done.stderr
+    assert done.returncode == any(finding["severity"] == "error" for finding in found), done.stderr
     return found
 
 
@@ -221,10 +221,12 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(("rule", "body", "files", "where", "words"), FAULTS, ids=[each[0] for each in FAULTS])
+@pytest.mark.parametrize(("rule", "body", "files", "where", "words"), FAULTS, ids=[case[0] for case in FAULTS])
 def test_fault(tree, rule, body, files, where, words):
     found = findings(tree, body, files)
-    assert [(each["rule"], f"{each['severity']} {each['file']}:{each['line']}") for each in found] == [(rule, where)]
+    assert [(finding["rule"], f"{finding['severity']} {finding['file']}:{finding['line']}") for finding in found] == [
+        (rule, where)
+    ]
     assert words in found[0]["message"]
 
 
@@ -310,7 +312,7 @@ def test_samples_are_clean(root):
 
 def test_config_directory_with_an_unknown_name(tree):
     found = findings(tree, A5, config("ascend910_95"))
-    assert [each["rule"] for each in found] == ["unknown-soc", "unused-binary-config"]
+    assert [finding["rule"] for finding in found] == ["unknown-soc", "unused-binary-config"]
 
 
 @pytest.mark.parametrize(("encoding", "line", "cause"), [("gbk", 3, "is not UTF-8"), ("utf-16", 1, "UTF-16")])
@@ -347,13 +349,17 @@ def test_a_definition_outside_every_operator_is_named(tree, file):
 def test_flat_project_is_checked_by_operator(tree):
     tree.write("op_host/first.cpp", definition(A5, "Abs"))
     tree.write("op_host/second.cpp", definition(add("ascend95"), "Neg"))
-    assert [each["operator"] for each in tree.json("check", status=1)["findings"]] == ["op_host/second.cpp"]
+    assert [finding["operator"] for finding in tree.json("check", status=1)["findings"]] == ["op_host/second.cpp"]
 
 
 def test_malformed_files_do_not_stop_other_rules(tree):
     found = findings(tree, add("x"), {CMAKE: "if(A)", OPTIONS: "[", config_path("x"): b"\xff\xfe{\0"})
-    assert [each["file"] for each in found if each["rule"] == "malformed-file"] == [CMAKE, config_path("x"), OPTIONS]
-    assert ("unknown-soc", DEF) in [(each["rule"], each["file"]) for each in found]
+    assert [finding["file"] for finding in found if finding["rule"] == "malformed-file"] == [
+        CMAKE,
+        config_path("x"),
+        OPTIONS,
+    ]
+    assert ("unknown-soc", DEF) in [(finding["rule"], finding["file"]) for finding in found]
 
 
 def test_a_binary_config_may_be_named_after_a_file_of_two_types(tree):
