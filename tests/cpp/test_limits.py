@@ -5,7 +5,7 @@ import resource
 import pytest
 
 from opscan import limits
-from opscan.repo.repository import Repository
+from opscan.repo import Repository
 from opscan.tree.disk import DiskTree
 from tests.support.tree import add, definition
 

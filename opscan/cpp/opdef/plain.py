@@ -69,15 +69,11 @@ _CHAINED_CALL = _grammar(
 _TELLING_WORDS = (*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, sdk.CORE_CLASS, "DAV_")
 # The definition itself, or its AICore() for anything but a getter.
 _USE_OF_DEFINITION = re.compile(rf"this\b(?!\s*->)|{sdk.CORE_ACCESSOR}\b(?!\(\)\.Get\w+\(\))", re.ASCII)
-_UNKNOWN_MACRO = re.compile(
-    rf"""
-      \b (?:{sdk.MACRO_STYLE.pattern}) (?= \s* \( )     # It is called,
-    | (?: \A | [;){{}}] | else\s ) \s*{POSSESSIVE}      # or it stands where a statement begins.
-      (?:{sdk.MACRO_STYLE.pattern}) \b (?= \s* (?: [;{{\w] | \Z ) )
-    """,
-    re.VERBOSE | re.ASCII,
-)
-_TWO_CAPITALS = re.compile(r"[A-Z_][A-Z0-9_]")  # Every macro starts so, and this search is much quicker.
+# A macro that the unit does not define is either called, or stands where a statement begins.
+_MACRO = rf"(?:{sdk.MACRO_STYLE.pattern})\b"
+_CALLED_MACRO = re.compile(rf"\b{_MACRO}\s*\(", re.ASCII)
+_MAY_CALL_MACRO = re.compile(r"\((?<=[^a-z]\()|__")  # This search is much quicker.
+_MACRO_STATEMENT = re.compile(rf"(?:;|\)|\{{|\}}|else\s)\s*{POSSESSIVE}{_MACRO}\s*(?:[;{{\w]|\Z)", re.ASCII)
 _CONTROL_FLOW = re.compile(
     r"\b(?:if|else|for|while|do|switch|try|return|break|continue|goto|throw|abort|_?exit|terminate)\b"
 )
@@ -120,7 +116,8 @@ def _expect(holds: object) -> None:
 def _expect_inert(code: str) -> None:
     _expect(not any(word in code for word in _TELLING_WORDS))
     _expect(not _USE_OF_DEFINITION.search(code))
-    _expect(not (_TWO_CAPITALS.search(code) and _UNKNOWN_MACRO.search(code)))
+    _expect(not _MACRO_STATEMENT.search(f";{code}"))
+    _expect(not (_MAY_CALL_MACRO.search(code) and _CALLED_MACRO.search(code)))
 
 
 class _Reader:
