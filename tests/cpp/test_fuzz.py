@@ -12,7 +12,7 @@ from tests.support.tree import DEMO, FLAT
 
 SEED = int(os.environ.get("OPSCAN_TEST_SEED", "0"))
 COUNT = int(os.environ.get("OPSCAN_TEST_MUTANTS", "600"))
-FIXTURES = [each.read_text("utf-8") for each in sorted([*DEMO.rglob("*_def.cpp"), *FLAT.glob("op_host/*.cpp")])]
+FIXTURES = [file.read_text("utf-8") for file in sorted([*DEMO.rglob("*_def.cpp"), *FLAT.glob("op_host/*.cpp")])]
 # With none of these, a call that stands in a constructor runs.
 MAY_SKIP_CODE = re.compile(r"[#\\?]|/[/*]|R\"|&&|\|\||\b(?:if|else|for|while|switch|return|goto|sizeof)\b|\[[&=\w]*\]")
 
@@ -23,7 +23,7 @@ def scan_mutants(tree, originals):
     for name, text in mutants.items():
         tree.write(f"math/{name}", text)
     found = tree.json("scan", "math", status=3)  # which fails on a traceback or an internal error
-    assert not [each for each in found["problems"] if "time (" in each["message"]]
+    assert not [problem for problem in found["problems"] if "time (" in problem["message"]]
     return {f"math/{name}": text for name, text in mutants.items()}, found
 
 
@@ -48,13 +48,13 @@ def straight_constructor(text):
 
 
 def test_no_registration_vanishes(tree):
-    mutants, found = scan_mutants(tree, [re.sub(r"(?s:/\*.*?\*/)|//.*|#include.*", "", each) for each in FIXTURES])
-    for each in found["problems"]:
-        mutants.pop(each["file"], None)
+    mutants, found = scan_mutants(tree, [re.sub(r"(?s:/\*.*?\*/)|//.*|#include.*", "", text) for text in FIXTURES])
+    for problem in found["problems"]:
+        mutants.pop(problem["file"], None)
     calls = 0
     for file, text in mutants.items():
         written = set(re.findall(r'AICore\(\)\.AddConfig\("(\w+)"', straight_constructor(text)))
-        own = [each for each in found["definitions"] if each["file"] == file]
-        assert written <= {one["soc"] for each in own for one in each["registrations"]}, text
+        own = [defined for defined in found["definitions"] if defined["file"] == file]
+        assert written <= {call["soc"] for defined in own for call in defined["registrations"]}, text
         calls += len(written)
     assert calls > COUNT // 20

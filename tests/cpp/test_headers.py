@@ -136,6 +136,19 @@ def test_too_many_combinations_of_headers_are_refused(tree):
     assert "past the limit on combinations of headers (64)" in problem(tree).message
 
 
+def test_copies_count_as_one_header_unless_their_neighbours_differ(tree):
+    names = [f"h{number}.h" for number in range(8)]
+    for directory, soc in (("common", "ascend910b"), ("tools", "ascend950")):
+        for name in names:
+            tree.write(f"{directory}/{name}", "int a;\n")
+        tree.write(f"{directory}/all.h", '#include "soc.h"\n')
+        tree.write(f"{directory}/soc.h", soc_header(soc))
+    tree.operator("math/op", add("ascend950"), before="".join(f'#include "{name}"\n' for name in names))
+    assert socs(tree) == {"ascend950"}
+    tree.operator("math/op", USE_SOC, before='#include "all.h"\n')
+    assert "common/all.h or tools/all.h" in problem(tree).message
+
+
 def test_header_beside_the_file_hides_all_others(tree):
     tree.write("common/inc/soc.h", soc_header("ascend910b"))
     tree.write("math/op/op_host/soc.h", soc_header("ascend950"))
@@ -220,7 +233,10 @@ def test_missing_header_that_nothing_needs_is_no_problem(tree):
         "REGISTER_TILING_DATA_CLASS(Op, Data)\ntypedef struct { int n; } SIZES;\nstatic_assert(true);\n"
         "int Tile() { TRACE(BLOCK); return 0; }\nIMPL_OP_OPTILING(Op).Tiling(Tile);\n#endif\n"
     )
-    body = 'this->Input("x").DataType(ALL_TYPES());\nthis->MC2().HcclGroup("group");\n' + add("ascend950")
+    body = (
+        'Input("w").DataType({TYPE_A, TYPE_B});\n'
+        'this->Input("x").DataType(ALL_TYPES());\nthis->MC2().HcclGroup("group");\n' + add("ascend950")
+    )
     tree.operator("math/op", body, before='#include "gone.h"\n' + tiling)
     assert socs(tree) == {"ascend950"}
 

@@ -58,7 +58,10 @@ def test_endless_loop_is_stopped_by_the_step_limit(tree, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ODD)
-def test_odd_file_is_answered_or_reported(tree, name):
+def test_odd_file_stays_within_the_limits(tree, name):
     done = scan_beside_a_sound_operator(tree, ODD[name])
-    assert "huge" in done.stdout.split() or "huge_def.cpp" in done.stderr
-    assert "past the limit" not in done.stderr
+    if name == "growing condition":
+        assert done.returncode == 3
+        assert "huge_def.cpp:5: problem: cannot tell whether this call registers ascend950" in done.stderr
+    else:
+        assert (done.stdout.split(), done.stderr) == (["huge", "sound"], "")

@@ -8,11 +8,12 @@ FILE = "math/op/op_host/op_def.cpp"
 
 
 def registrations(tree, *flags, status=0):
-    return [each for one in tree.json("scan", *flags, status=status)["definitions"] for each in one["registrations"]]
+    definitions = tree.json("scan", *flags, status=status)["definitions"]
+    return [registration for found in definitions for registration in found["registrations"]]
 
 
 def conditions(tree, *flags):
-    return {each["soc"]: each["condition"] for each in registrations(tree, *flags)}
+    return {registration["soc"]: registration["condition"] for registration in registrations(tree, *flags)}
 
 
 def test_json_gives_place_and_arch(tree):
@@ -108,7 +109,7 @@ def test_comment_gives_the_answer(tree, body):
 
 def test_comment_answers_only_its_own_call(tree):
     tree.operator("math/op", "AICore().AddConfig(a()); // opscan: socs=ascend950\nAICore().AddConfig(b());")
-    assert [each["line"] for each in tree.json("scan", status=3)["problems"]] == [6]
+    assert [problem["line"] for problem in tree.json("scan", status=3)["problems"]] == [6]
 
 
 def test_comment_with_a_typo_is_a_problem(tree):
@@ -134,7 +135,7 @@ def test_file_cut_off_anywhere_is_a_problem(tree):
     whole = definition(add("ascend950"), before="/* licence */\n")
     for length in range(len(whole.rstrip())):
         tree.write(f"math/op{length}/op_host/op{length}_def.cpp", whole[:length])
-    files = {each["file"] for each in tree.json("scan", status=3)["problems"]}
+    files = {problem["file"] for problem in tree.json("scan", status=3)["problems"]}
     assert len(files) == len(whole.rstrip())
 
 
@@ -156,7 +157,7 @@ def test_definition_that_is_switched_off_registers_nothing(tree):
 def test_files_as_people_save_them(tree, save):
     text = definition("// 昇腾芯片\nADD(\n ascend950);", before="#define ADD(x) \\\n AICore().AddConfig(#x)\n")
     tree.write(FILE, save(text))
-    assert [(each["soc"], each["line"]) for each in registrations(tree)] == [("ascend950", 8)]
+    assert [(registration["soc"], registration["line"]) for registration in registrations(tree)] == [("ascend950", 8)]
 
 
 def test_utf16_is_named_as_the_cause(tree):

@@ -27,14 +27,15 @@ _LEADING_MACRO = re.compile(
     """,
     re.VERBOSE,
 )
+_NOT_DESCRIBING = rf"(?! (?:{sdk.DESCRIBING_METHOD.pattern}) \b )"
 _IN_DEFINITION = re.compile(
     rf"""
       {LITERAL}
       # A macro in a statement that describes an input or a config can change only the signature.
     | \b (?:{sdk.DESCRIBING_METHOD.pattern}) \s* \( [^;]*
     | (?<![\w:]) ({_MACRO}) \b (?! \s* :: )
-    | (?: [;{{}})] | \belse\b ) \s* ([A-Za-z]\w*) (?= \s* [(;] )     # a whole statement
-    | (?<= \) ) \s* \. \s* (\w+) (?= \s* [(;] )                     # a link of a chain
+    | (?: [;{{}})] | \belse\b ) \s* {_NOT_DESCRIBING} ([A-Za-z]\w*) (?= \s* [(;] )  # a whole statement
+    | (?<= \) ) \s* \. \s* {_NOT_DESCRIBING} (\w+) (?= \s* [(;] )  # a link of a chain
     """,
     re.VERBOSE,
 )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from opscan.cpp.text.header_search import Candidate, HeaderSearch, Place
-from opscan.cpp.text.includes import Include
+from opscan.cpp.text.includes import Include, mentioned_includes
 from opscan.cpp.text.lexer import Source, lex
 from opscan.tree import Tree, Unreadable, suffixes
 from opscan.tree.paths import is_within
@@ -121,15 +121,26 @@ class Headers:
         return host is not None and not self.has_definition_file(host)
 
     def _usable(self, name: str, paths: list[str]) -> tuple[str, ...]:
-        """Leave out the stand-ins for the library's headers, and all but one of the paths to each file."""
+        """Leave out the stand-ins for the library's headers, and all but one of the copies of each file."""
         if self.library.is_stand_in_name(name):
             paths = [path for path in paths if not self._is_stand_in(path)]
         if len(paths) < 2:
             return tuple(paths)
-        by_real_path: dict[str, str] = {}
+        distinct: dict[str | bytes, str] = {}
         for path in paths:
-            by_real_path.setdefault(self.tree.resolve(path), path)
-        return tuple(by_real_path.values())
+            distinct.setdefault(self._identity(path), path)
+        return tuple(distinct.values())
+
+    def _identity(self, path: str) -> str | bytes:
+        """Return a value that is the same for links to one file, and for copies that mean the same."""
+        try:
+            content = self.tree.read(path)
+        except Unreadable:
+            return path
+        # Two copies may still differ in the headers beside them.
+        if any(self.search.beside(path, include.name) for include in mentioned_includes(content)):
+            return self.tree.resolve(path)
+        return content
 
     def _is_stand_in(self, path: str) -> bool:
         try:
