@@ -61,8 +61,9 @@ class NamedFiles:
     def _takes(self, claim: _Claim, file: str) -> bool:
         path = claim.path
         if claim.is_from_parent:
-            # A parent that names an operator's file builds it for that operator alone.
-            return path.matches(file) and not self._ownership.holder(file)
+            # A parent that names a file of an operator below it builds that file for that operator alone.
+            holder = self._ownership.holder(file)
+            return path.matches(file) and (holder is None or holder.path not in claim.users)
         if path.matches(file):
             return True
         is_above_user = is_within(path.file, path.pattern)

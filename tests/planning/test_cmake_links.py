@@ -126,6 +126,14 @@ def write_cmake(tree, files):
         tree.write(path if path.endswith(".cmake") else f"{path}/CMakeLists.txt", text)
 
 
+def test_a_parent_that_compiles_the_files_of_operators(tree):
+    for path in ("m/a", "m/b", "n/c"):
+        tree.operator(path, add("ascend950"))
+    tree.write("m/CMakeLists.txt", "add_library(x a/op_api/a.cpp ../n/c/op_api/c.cpp)")
+    assert affected(tree, "m/a/op_api/a.cpp") == ["m/a"]
+    assert affected(tree, "n/c/op_api/c.cpp") == ["m/a", "m/b", "n/c"]
+
+
 def test_sources_that_cannot_be_told_may_be_any(tree):
     tree.operator("m/a", add("ascend950"))
     tree.operator("m/b", add("ascend950"), "file(STRINGS sources.txt S)\ntarget_sources(x PRIVATE ${S})")
