@@ -15,17 +15,12 @@ INT32 = range(-(2**31), 2**31)
 INT64 = range(-(2**63), 2**63)
 
 _OVERFLOW = Unknown("the number may overflow")
-_FLOAT_OPERATORS: dict[str, Callable[[float, float], float]] = {
+_OPERATORS: dict[str, Callable[..., float]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
+    **integers.COMPARISONS,
 }
 
 
@@ -92,7 +87,7 @@ def binary(symbol: str, left: float, right: float) -> float | Unknown:
     is_double = type(left) is float or type(right) is float
     convert = float if is_double else Single
     try:
-        result = _FLOAT_OPERATORS[symbol](convert(left), convert(right))
+        result = _OPERATORS[symbol](convert(left), convert(right))
     except (KeyError, ArithmeticError):
         return integers.not_followed(symbol)
     return result if isinstance(result, bool) else convert(result)
@@ -125,5 +120,5 @@ def _exact(symbol: str, left: int, right: int) -> int | None:
     if symbol == "<<" and 0 <= right < 64:
         return left << right
     if symbol in ("+", "-", "*"):
-        return int(_FLOAT_OPERATORS[symbol](left, right))
+        return int(_OPERATORS[symbol](left, right))
     return None
