@@ -19,7 +19,7 @@ _ARCHS = "SOC_TO_ARCH_VALUES"
 _CHANGES_SOCS = re.compile(
     rf"""
     ^[ \t]* (?i: set[ \t]*\( | list[ \t]*\(\s*\w+\s )   # set( or list(APPEND
-    \s* {_SOCS} \s [^)]* \)
+    \s* {_SOCS} \s [^()]* \)
     """,
     re.MULTILINE | re.VERBOSE,
 )

@@ -263,7 +263,8 @@ def _uncounted_lines(uncounted: Sequence[Uncounted]) -> Iterator[str]:
 def as_json(overview: Overview) -> str:
     repository = overview.repository
     table = repository.table
-    problems = sorted({*problems_of(overview.operators), *repository.layout.problems})
+    in_builds = [problem for summary in overview.builds for problem in summary.build.files.problems]
+    problems = sorted({*problems_of(overview.operators), *repository.layout.problems, *in_builds})
     return plain.as_json(
         version=__version__,
         root=repository.root,

@@ -260,3 +260,10 @@ def test_manuals_config_is_accepted(copy_of):
     tree.write("opscan.toml", "\n".join(blocks(MANUAL, "toml")))
     assert described(tree, "csrc")["module_ext"] == {"value": "adds", "file": "opscan.toml", "line": None}
     assert "lora" in tree.lines("supports", "--soc", "910b")
+
+
+def test_build_file_that_cannot_be_read_is_a_problem(copy_of):
+    tree = copy_of("transformer-demo")
+    tree.write("cmake/func.cmake", tree.read("cmake/func.cmake").encode("utf-16"))
+    for command in (("info",), ("tiling", "--soc", "950", "route_tokens")):
+        assert "cmake/func.cmake:1: problem: holds NUL bytes" in tree.error(*command, status=3)

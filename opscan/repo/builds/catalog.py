@@ -17,7 +17,7 @@ from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
 
 _PROJECT = re.compile(r"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
-_ADDS_SUBDIRECTORY = r"(?i:add_subdirectory|externalproject_add)\s*\([^)]*"
+_ADDS_SUBDIRECTORY = r"(?i:add_subdirectory|externalproject_add)\s*\([^()]*"
 
 
 class Builds:

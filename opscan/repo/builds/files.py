@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse, without_comments
+from opscan.facts import Problem
 from opscan.repo.layout import Layout
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import is_within, join, parent
@@ -23,10 +24,10 @@ _FILES_OF_ANY_BUILD = (
     *("BUILD", "BUILD.*", "WORKSPACE", "WORKSPACE.*", "*.bazel", "*.bzl", "*.gn", "*.gni", "setup.py"),
 )
 _BUILD_SCRIPT = re.compile(r"build[\w.-]*\.sh")
-_INCLUDE = re.compile(r"""^[ \t]*include[ \t]*\(\s*"?([^\s")]+)""", re.IGNORECASE | re.MULTILINE)
-_SOURCED = re.compile(r"^[ \t]*(?:source|\.)[ \t]+([^\n;#]*\.sh)", re.MULTILINE)
+_INCLUDE = re.compile(r"""^[ \t]*include[ \t]*\(\s*"?([^\s")]{1,4096})""", re.IGNORECASE | re.MULTILINE)
+_SOURCED = re.compile(r"^[ \t]*(?:source|\.)[ \t]+([^\n;#]{1,4096}\.sh)", re.MULTILINE)
 # The part of a path after its last variable, as `cmake/a.cmake` in `${TOP}/cmake/a.cmake`.
-_VARIABLE_START = re.compile(r""".*(?:[})"']|\$\w+)/|^["']""")
+_VARIABLE_START = re.compile(r"""^.*(?:[})"']|\$\w+)/|^["']""")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Mention:
 
 
 class BuildFiles:
-    """Reads each file once. A file that cannot be read counts as empty, and so tells nothing."""
+    """Reads each file once. One that cannot be read counts as empty, and is in `problems`."""
 
     def __init__(self, tree: Tree, layout: Layout, directory: str) -> None:
         self.tree = tree
@@ -66,6 +67,7 @@ class BuildFiles:
         self.top = join(directory, CMAKE_FILE)
         self._layout = layout
         self._texts: dict[str, str] = {}
+        self._faults: dict[str, Problem] = {}
         self._code: dict[str, str] = {}
         self._commands: dict[str, list[Command]] = {}
 
@@ -89,6 +91,13 @@ class BuildFiles:
             sourced = dict.fromkeys(self._named_in(script, _SOURCED))
             scripts += [file for file in sourced if file not in scripts]
         return scripts
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The CMake files that cannot be read, or in which a syntax error has been met."""
+        for file in self.cmake:
+            self.text(file)
+        return [self._faults[file] for file in self.cmake if file in self._faults]
 
     def holds(self, path: str) -> bool:
         """Whether a path is a file of the build. It need not exist any more."""
@@ -114,7 +123,8 @@ class BuildFiles:
         if file not in self._texts:
             try:
                 self._texts[file] = self.tree.text(file)
-            except Unreadable:
+            except Unreadable as error:
+                self._faults[file] = Problem(file, 1, str(error))
                 self._texts[file] = ""
         return self._texts[file]
 
@@ -129,7 +139,8 @@ class BuildFiles:
         if file not in self._commands:
             try:
                 self._commands[file] = parse(self.text(file))
-            except CMakeSyntaxError:
+            except CMakeSyntaxError as error:
+                self._faults[file] = Problem(file, error.line, str(error))
                 self._commands[file] = []
         return self._commands[file]
 

@@ -6,7 +6,6 @@ import re
 from opscan.cmake import CMAKE_FILE, Command
 from opscan.repo.builds.conventions import NAMES_VARIABLE
 from opscan.repo.builds.files import BuildFiles, Fact
-from opscan.repo.builds.macros import block_at
 from opscan.repo.layout import EXPERIMENTAL, Layout
 from opscan.tree.paths import join, parent
 
@@ -66,17 +65,18 @@ class Groups:
 
 
 def _line_of_filter(commands: list[Command]) -> int | None:
-    """Looks for a loop that adds subdirectories, and looks each one up among the names."""
-    for start, loop in enumerate(commands):
-        if loop.name != "foreach" or not loop.arguments:
-            continue
-        child = loop.arguments[0].text
-        body = block_at(commands, start)
-        if not any(command.name == "add_subdirectory" and child in _words(command) for command in body):
-            continue
-        for command in body:
-            if command.name in ("if", "elseif", "list") and {child, NAMES_VARIABLE} <= _words(command):
-                return command.line
+    """Looks for a loop variable that is looked up among the names, and then added as a subdirectory."""
+    loop_variables: set[str] = set()
+    compared: dict[str, int] = {}
+    for command in commands:
+        words = _words(command)
+        if command.name == "foreach" and command.arguments:
+            loop_variables.add(command.arguments[0].text)
+            compared.pop(command.arguments[0].text, None)
+        elif command.name in ("if", "elseif", "list") and NAMES_VARIABLE in words:
+            compared |= dict.fromkeys(words & loop_variables, command.line)
+        elif command.name == "add_subdirectory" and (added := words & compared.keys()):
+            return compared[min(added)]
     return None
 
 

@@ -9,7 +9,7 @@ from opscan.cmake import CMakeSyntaxError, Command, parse
 from opscan.repo.builds.files import BuildFiles, Mention
 
 _HEAD = re.compile(r"^[ \t]*(?:macro|function)[ \t]*\(\s*\w+", re.IGNORECASE | re.MULTILINE)
-_HEAD_OR_END = re.compile(r"^[ \t]*(end)?(?:macro|function)[ \t]*\([^)]*\)", re.IGNORECASE | re.MULTILINE)
+_HEAD_OR_END = re.compile(r"^[ \t]*(end)?(?:macro|function)[ \t]*\([^()]*\)", re.IGNORECASE | re.MULTILINE)
 
 
 class Macro(NamedTuple):

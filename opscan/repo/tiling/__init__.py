@@ -32,7 +32,8 @@ class Tiling:
     @property
     def problems(self) -> tuple[Problem, ...]:
         """Why `directories` may be incomplete."""
-        return self._picker.problems
+        build = self._repository.builds.of(self._operator.directory)
+        return (*self._picker.problems, *build.files.problems)
 
     def directories(self, soc: str) -> list[str]:
         """The directories below the host directory that the build picks for a SoC."""
