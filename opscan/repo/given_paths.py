@@ -5,16 +5,11 @@ from opscan.repo.repository import Repository
 from opscan.tree.paths import is_within
 
 
-def existing_path(repository: Repository, typed: str) -> str:
-    """The path from the root. It may lead out of it."""
-    path = repository.layout.locate(typed) if typed else None
-    if path is None:
-        raise OpscanError(f"{typed or repr(typed)} does not exist")
-    return path
-
-
 def path_in_root(repository: Repository, typed: str) -> str:
-    path = existing_path(repository, typed)
+    """The path from the root. Raises OpscanError if it does not exist, or lies outside."""
+    path = repository.layout.locate(typed)
+    if not typed or path is None:
+        raise OpscanError(f"{typed or repr(typed)} does not exist")
     if is_within(path, ".."):
         path = repository.tree.resolve(path)  # the root, through a link
     if is_within(path, ".."):

@@ -14,7 +14,7 @@ from opscan.repo.builds.files import BuildFiles
 from opscan.repo.builds.tiling_macro import BY_ARCH as BY_ARCH
 from opscan.repo.builds.tiling_macro import BY_SOC as BY_SOC
 from opscan.repo.builds.tiling_macro import TILING_DIR as TILING_DIR
-from opscan.repo.layout import HOST_DIR, way_to
+from opscan.repo.layout import way_to
 from opscan.repo.repository import Repository
 from opscan.socs import SocTable
 from opscan.tree import Tree
@@ -78,15 +78,11 @@ class OperatorCMake(NamedTuple):
     errors: tuple[Problem, ...]  # files that cannot be read at all
     hidden_calls: tuple[Problem, ...]  # code that was not read, and may add the operator's sources
     unknown_tiling: tuple[Problem, ...]
-    unknown_dependencies: tuple[Problem, ...]
 
     @property
     def tiling_problems(self) -> tuple[Problem, ...]:
         mismatches = [call.mismatch() for call in self.calls if not call.is_paired]
         return (*self.errors, *self.unknown_tiling, *mismatches)
-
-    def depends_on(self, directory: str) -> bool:
-        return any(dependency_means(dependency, directory) for dependency in self.dependencies)
 
     def tiling_dirs(self, soc: str, table: SocTable) -> list[str]:
         """The directories that the keys of the calls pair with a SoC."""
@@ -107,11 +103,6 @@ def dependency_means(dependency: str, directory: str) -> bool:
         return True
     path = dependency.replace(".", "/").strip("/")
     return "/" in path and f"/{path}/" in f"/{directory}/"
-
-
-def cmake_files(directory: str, host_name: str = HOST_DIR) -> tuple[str, str]:
-    """The operator's own CMakeLists.txt, and that of its host directory."""
-    return join(directory, CMAKE_FILE), join(directory, f"{host_name}/{CMAKE_FILE}")
 
 
 def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> OperatorCMake:
@@ -135,9 +126,9 @@ def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> O
     unknown_tiling = list(hidden)
     calls = []
     for invocation in module_calls:
-        arguments = _Arguments(invocation.arguments)
-        named = [*arguments.after(DEPENDENCIES), *arguments.unplaced]
         macro = build.macro(invocation.name)
+        arguments = _Arguments(invocation.arguments, macro)
+        named = [*arguments.after(DEPENDENCIES), *arguments.unplaced]
         if macro and macro.takes(DEPENDENCIES) is False:
             optional += named
         else:
@@ -156,7 +147,6 @@ def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> O
         errors=tuple(script.errors),
         hidden_calls=tuple(hidden),
         unknown_tiling=tuple(unknown_tiling),
-        unknown_dependencies=(*hidden, *_unknown(dependencies, DEPENDENCIES)),
     )
 
 
@@ -278,7 +268,10 @@ def _listed_in_variable(script: Script, directory: str) -> list[Word | Opaque]:
 class _Arguments:
     """The arguments of a call, sorted by keyword as cmake_parse_arguments sorts them."""
 
-    def __init__(self, arguments: Iterable[Word | Opaque]) -> None:
+    def __init__(self, arguments: Iterable[Word | Opaque], macro: TilingMacro | None = None) -> None:
+        self._known = _LIST_KEYWORDS | _SINGLE_KEYWORDS
+        if macro is not None:
+            self._known |= macro.keywords
         self.keywords: dict[str, Word] = {}
         self.unplaced: list[Opaque] = []  # computed arguments that may hold keywords themselves
         self._lists: dict[str, list[Word | Opaque]] = {}
@@ -300,11 +293,10 @@ class _Arguments:
         return [*self.unplaced, *(value for value in values if isinstance(value, Opaque))]
 
     def _take_word(self, word: Word) -> None:
-        if word.text in _LIST_KEYWORDS or word.text in _SINGLE_KEYWORDS:
+        # No value can stand before the first keyword, so a word in capitals there is one.
+        if word.text in self._known or (self._current is None and word.text.isupper()):
             self._current = word.text
             self.keywords[word.text] = word
-        elif word.text == "HOSTNAME" and self._current is None:
-            self._current = word.text
         elif word.text:  # CMake drops the empty elements of a call.
             self._append(word)
 

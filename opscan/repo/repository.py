@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, load_config
 from opscan.cpp.scanner import Scanner, command_line_macros
 from opscan.errors import OpscanError
@@ -20,7 +21,7 @@ from opscan.repo.soc_table import load_table
 from opscan.tree import Tree, patterns
 from opscan.tree.disk import DiskTree
 from opscan.tree.local import nearest_directory_with
-from opscan.tree.paths import is_within, parent
+from opscan.tree.paths import is_within, join, parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -240,9 +241,7 @@ class Repository:
 
     def cmake_files_of(self, directory: str) -> tuple[str, str]:
         """The operator's own CMakeLists.txt, and that of its host directory."""
-        from opscan.repo.operator_cmake import cmake_files
-
-        return cmake_files(directory, os.path.basename(self.layout.host_dir(directory)))
+        return join(directory, CMAKE_FILE), join(self.layout.host_dir(directory), CMAKE_FILE)
 
     def cmake_of(self, directory: str) -> "OperatorCMake":
         """What the CMake files of an operator directory say."""

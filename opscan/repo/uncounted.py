@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE
+from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import mask
 from opscan.repo.layout import AI_CPU_DIR, DEFINITION_SUFFIX, KERNEL_DIR, OperatorDir
 from opscan.repo.repository import Repository
@@ -13,9 +14,15 @@ from opscan.tree import Unreadable, source_text
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES
 
-_SIGNS = (b"OP_ADD", b"AddConfig", b"REGISTER_OP_AICORE_CONFIG")
-_DEFINES = re.compile(r"\b(?:OP_ADD|REGISTER_OP_AICORE_CONFIG)\s*\(")
-_REGISTERS = re.compile(r"\bAICore\s*\(\s*\)\s*\.\s*AddConfig\s*\(|\bAddConfigByArch\s*\(")
+_SIGNS = tuple(word.encode() for word in (*sdk.FILE_SCOPE_MACROS, sdk.BY_NAME))
+_DEFINES = re.compile(rf"\b(?:{'|'.join(sorted(sdk.FILE_SCOPE_MACROS))})\s*\(")
+_REGISTERS = re.compile(
+    rf"""
+      \b {sdk.CORE_ACCESSOR} \s*\(\s*\) \s*\.\s* {sdk.BY_NAME} \s*\(
+    | \b {sdk.BY_ARCH} \s*\(
+    """,
+    re.VERBOSE,
+)
 _MACRO_DEFINITION = re.compile(r"^[ \t]*#[ \t]*define(?:[^\n\\]|\\(?s:.))*", re.MULTILINE)
 # A definition in any other reserved directory is a sample, a test or a copy.
 _NO_PLACE_FOR_SAMPLES = ("common", "cmake")

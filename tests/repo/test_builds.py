@@ -267,3 +267,10 @@ def test_build_file_that_cannot_be_read_is_a_problem(copy_of):
     tree.write("cmake/func.cmake", tree.read("cmake/func.cmake").encode("utf-16"))
     for command in (("info",), ("tiling", "--soc", "950", "route_tokens")):
         assert "cmake/func.cmake:1: problem: holds NUL bytes" in tree.error(*command, status=3)
+
+
+def test_comments_of_a_script_tell_nothing(copy_of):
+    tree = copy_of("downstream-demo")
+    tree.replace("csrc/build_operators.sh", '"cache_store"', '"cache_store"  # has no cache_store_binary.json as yet')
+    build = described(tree, "csrc")
+    assert (build["builds_for_soc"]["value"], build["reads_binary_configs"]["value"]) == ("listed", False)

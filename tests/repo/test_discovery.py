@@ -83,9 +83,9 @@ def test_definition_in_an_odd_place_is_named(tree, file, reason):
     entry = uncounted(tree)[file]
     assert (entry["line"], entry["suspect"]) == (10, True)
     assert reason in entry["reason"]
-    done = tree.run("supports", "--soc", "950", "pick")
-    assert done.returncode in (1, 2)
-    assert f"{file} is not counted" in done.stderr
+    # Without a part such as op_host/, the directory is no operator, and the name is unknown.
+    status = 1 if file.startswith("math/pick/op_") else 2
+    assert f"{file} is not counted" in tree.error("supports", "--soc", "950", "pick", status=status)
 
 
 def test_definition_in_a_tiling_file_is_named(tree):

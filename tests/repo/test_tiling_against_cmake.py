@@ -248,3 +248,9 @@ def test_directory_that_is_picked_in_another_way_is_a_problem(tree, cmake, said)
     assert said in tree.error("tiling", "--soc", "950", "pick", status=3)
     tree.write("opscan.toml", '[[build]]\ntiling = "none"')
     assert tree.lines("tiling", "--soc", "950", "pick") == []
+
+
+def test_further_keyword_of_the_macro_ends_a_list(tree):
+    with_macro(tree, MACRO % ("API_DIR", FIRST))
+    tree.operator("nn/pick", "", "add_modules_sources(COMPUTE_UNIT ascend950 TILING_DIR arch35 API_DIR api)")
+    assert tree.lines("tiling", "--soc", "950", "pick") == ["arch35"]

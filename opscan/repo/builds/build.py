@@ -189,7 +189,7 @@ class Build:
         if mention := conventions.reads_binary_configs(self.files):
             return mention.tells(True)
         # A build with keys leaves part of the work to scripts that are not searched.
-        if self.tiling.value in ("table", "none"):
+        if self.tiling.value in ("table", "none") and not self.files.problems:
             return Fact(False, self.files.top)
         return Fact(None)
 

@@ -165,6 +165,6 @@ def _also_builds(outer: Build, inner: Build, directory: str) -> bool:
     if files.first(named):
         return True
     way_in = re.compile(rf"\b{inner_path.partition('/')[0]}\b")
-    if any(way_in.search(files.text(script)) for script in files.scripts):
+    if files.first(way_in, files.scripts):
         return True
     return any(not is_within(file, inner.directory) for file in inner.cmake_files)

@@ -5,10 +5,9 @@ To recognise a further convention, add a pattern and a function here, and a prop
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
 
 from opscan.cmake import Command, commands
-from opscan.repo.builds.files import BuildFiles, Fact, Mention, matches_in
+from opscan.repo.builds.files import BuildFiles, Fact, Mention
 from opscan.repo.builds.macros import Macros
 
 # The variable through which build.sh hands the names after --ops= to CMake.
@@ -54,17 +53,14 @@ def finds_definition_by_directory(files: BuildFiles) -> Fact[bool | None]:
     """Whether the build skips an operator that has no `<directory>_def.cpp`."""
     if mention := files.first(_DEFINITION_BY_NAME) or files.first(_CALLS_SUPPORT_CHECK):
         return mention.tells(True)
-    if files.top in files.cmake:
+    if files.top in files.cmake and not files.problems:
         return Fact(False, files.top)
     return Fact(None)
 
 
 def reads_binary_configs(files: BuildFiles) -> Mention | None:
     """Where the build looks for an operator's `<name>_binary.json`."""
-    if mention := files.first(_BINARY_CONFIG_FILE):
-        return mention
-    in_scripts = (matches_in(script, files.text(script), _BINARY_CONFIG_FILE) for script in files.scripts)
-    return next(chain.from_iterable(in_scripts), None)
+    return files.first(_BINARY_CONFIG_FILE, [*files.cmake, *files.scripts])
 
 
 def has_category_modules(files: BuildFiles) -> Fact[bool]:
@@ -123,10 +119,9 @@ def builds_for_soc(files: BuildFiles, operator_names: Collection[str]) -> Fact[s
 def _list_of_operators(files: BuildFiles, operator_names: Collection[str]) -> Mention | None:
     """An array of operators in a script that passes a variable to --ops=."""
     for script in files.scripts:
-        text = files.text(script)
-        if not _PASSES_NAMES.search(text):
+        if not files.first(_PASSES_NAMES, [script]):
             continue
-        for array in matches_in(script, text, _SHELL_ARRAY):
+        for array in files.mentions(_SHELL_ARRAY, [script]):
             words = re.findall(r"\w+", array.text.partition("(")[2])
             known = [word for word in words if word in operator_names]
             if len(known) * 2 > len(words):

@@ -17,6 +17,7 @@ from opscan.tree.paths import is_within, join, parent
 T = TypeVar("T")
 
 CMAKE_DIR = "cmake"
+SHELL_COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 
 _TOP_FILES = (CMAKE_FILE, "CMakePresets.json")
 _FILES_OF_ANY_BUILD = (
@@ -129,9 +130,13 @@ class BuildFiles:
         return self._texts[file]
 
     def code(self, file: str) -> str:
-        """The text of a CMake file, with blanks for its comments."""
+        """The text of a CMake file or a shell script, with blanks for its comments."""
         if file not in self._code:
-            self._code[file] = without_comments(self.text(file))
+            text = self.text(file)
+            if file.endswith(".sh"):
+                self._code[file] = SHELL_COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+            else:
+                self._code[file] = without_comments(text)
         return self._code[file]
 
     def commands(self, file: str) -> list[Command]:
@@ -145,19 +150,19 @@ class BuildFiles:
         return self._commands[file]
 
     def mentions(self, pattern: re.Pattern[str], files: Iterable[str] | None = None) -> Iterator[Mention]:
-        """Each match outside comments, in the given CMake files or else in all of the build's."""
+        """Each match outside comments, in the given files or else in the build's CMake."""
         for file in self.cmake if files is None else files:
             # Most files have no match at all, and need not be lexed.
             if not pattern.search(self.text(file)):
                 continue
-            yield from matches_in(file, self.code(file), pattern)
+            yield from _matches_in(file, self.code(file), pattern)
 
     def first(self, pattern: re.Pattern[str], files: Iterable[str] | None = None) -> Mention | None:
         return next(self.mentions(pattern, files), None)
 
     def _named_in(self, file: str, pattern: re.Pattern[str]) -> Iterator[str]:
         """The existing files that a file names, from its own directory or from the build's."""
-        for written in pattern.findall(self.text(file)):
+        for written in pattern.findall(self.code(file)):
             tail = _VARIABLE_START.sub("", written)
             for start in (parent(file), self.directory):
                 path = self.tree.from_root(join(start, tail))
@@ -166,7 +171,7 @@ class BuildFiles:
                     break
 
 
-def matches_in(file: str, text: str, pattern: re.Pattern[str]) -> Iterator[Mention]:
+def _matches_in(file: str, text: str, pattern: re.Pattern[str]) -> Iterator[Mention]:
     line = 1
     counted = 0
     for match in pattern.finditer(text):

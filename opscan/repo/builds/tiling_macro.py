@@ -66,6 +66,11 @@ class TilingMacro:
         self._table = table
         self._reading = reading
 
+    @cached_property
+    def keywords(self) -> frozenset[str]:
+        """Those that the macro is seen to parse."""
+        return frozenset()
+
     def takes(self, keyword: str) -> bool | None:
         return keyword != BY_ARCH or self._reading != "socs"
 
@@ -144,6 +149,17 @@ class ProbedMacro(TilingMacro):
             table = read_arch_variables(files.tree, self._arch_variables)
         super().__init__(macros[0].name, macros[0].file, macros[0].line, table)
         self._probed: dict[tuple[str, tuple[Key, ...]], Positions | None] = {}
+
+    @cached_property
+    def keywords(self) -> frozenset[str]:
+        """The words of its cmake_parse_arguments(), and of the variables that this names."""
+        commands = self._macros[0].commands
+        words: set[str] = set()
+        for command in reversed(commands):
+            is_named = command.name == "set" and any(name.text in words for name in command.arguments[:1])
+            if is_named or command.name == "cmake_parse_arguments":
+                words.update(re.findall(r"\w+", " ".join(argument.text for argument in command.arguments[1:])))
+        return frozenset(filter(str.isupper, words))
 
     def takes(self, keyword: str) -> bool | None:
         word = re.compile(rf"\b{keyword}\b")

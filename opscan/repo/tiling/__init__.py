@@ -17,8 +17,7 @@ from opscan.repo.tiling.by_nothing import ByNothing
 from opscan.repo.tiling.by_table import ByTable
 from opscan.repo.tiling.picker import ALWAYS_COMPILED, TILING_SOURCE, Picker
 from opscan.tree.paths import is_within
-
-_HEADER_SUFFIXES = (".h", ".hpp")
+from opscan.tree.suffixes import HEADERS
 
 
 class Tiling:
@@ -48,7 +47,7 @@ class Tiling:
         if not file.startswith(operator.host_dir + "/"):
             return None
         directory, name = os.path.split(file.removeprefix(operator.host_dir + "/"))
-        is_tiling = name.endswith(_HEADER_SUFFIXES) or fnmatchcase(name, TILING_SOURCE)
+        is_tiling = name.endswith(HEADERS) or fnmatchcase(name, TILING_SOURCE)
         if not is_tiling or not directory or is_within(directory, ALWAYS_COMPILED):
             return None
         if any(file == scan.file or file in scan.headers for scan in operator.scans):
