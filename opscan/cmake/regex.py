@@ -12,6 +12,8 @@ _LONGEST_TEXT = 256
 
 def search(pattern: str, text: str) -> bool | None:
     """Whether the pattern matches somewhere in the text. None if that is left undecided."""
+    if text.startswith(ROOT):
+        return _search_below_root(pattern, text.removeprefix(ROOT))
     if ROOT in text or len(text) > _LONGEST_TEXT or len(pattern) > _LONGEST_TEXT or not (text + pattern).isascii():
         return None
     pieces = _PIECE.findall(pattern)
@@ -24,6 +26,16 @@ def search(pattern: str, text: str) -> bool | None:
         return re.search("".join(map(_in_python, pieces)), text, re.DOTALL) is not None
     except re.error:
         return None
+
+
+def _search_below_root(pattern: str, tail: str) -> bool | None:
+    """The root may lie anywhere, so only a result that the end of the path settles is known."""
+    pieces = _PIECE.findall(pattern)
+    if "^" in pieces:
+        return None
+    found = search(pattern, tail)
+    sees_only_tail = pieces[-1:] == ["$"] and len(pieces) <= len(tail) and not {"*", "+", "|"} & set(pieces)
+    return found if found or sees_only_tail else None
 
 
 def _in_python(piece: str) -> str:
