@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from opscan import limits
 from opscan.cmake.lexer import CMAKE_FILE
 from opscan.cmake.values import ANYTHING, NEVER_SET
 from opscan.tree import Tree, Unreadable
@@ -13,6 +14,8 @@ from opscan.tree.paths import join, parent
 ROOT = "/<root>"
 BUILD_DIRECTORY = "/<build>"
 CURRENT_DIRECTORY = "${CMAKE_CURRENT_SOURCE_DIR}"
+
+_MOST_DIRECTORIES = 20_000
 
 
 class NamedPath(NamedTuple):
@@ -94,14 +97,21 @@ def directory_and_above(directory: str) -> Iterator[str]:
 
 def existing_directories(tree: Tree, pattern: str) -> list[str]:
     """The directories that match a glob from the root. Here `**` stays within one name too."""
-    if not has_wildcard(pattern) or tree.is_directory(pattern):
+    if not has_wildcard(pattern):
         return [pattern]
-    found = []
-    above, name = parent(pattern), pattern.rpartition("/")[2]
-    for directory in existing_directories(tree, above):
-        try:
-            names = tree.entries(directory).directories
-        except Unreadable:
-            continue  # CMake's own glob finds nothing there either
-        found += [join(directory, child) for child in sorted(names) if fnmatchcase(child, name)]
+    found = ["."]
+    for name in pattern.split("/"):
+        found = [child for directory in found for child in _matching_children(tree, directory, name)]
+        if len(found) > _MOST_DIRECTORIES:  # as links that lead in a circle can give
+            raise limits.LimitExceeded("the directories that match a glob", _MOST_DIRECTORIES)
     return found
+
+
+def _matching_children(tree: Tree, directory: str, name: str) -> list[str]:
+    if not has_wildcard(name) or tree.is_directory(join(directory, name)):
+        return [join(directory, name)]
+    try:
+        children = tree.entries(directory).directories
+    except Unreadable:
+        return []  # CMake's own glob finds nothing there either
+    return [join(directory, child) for child in sorted(children) if fnmatchcase(child, name)]

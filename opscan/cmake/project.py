@@ -69,10 +69,26 @@ class Project:
             machine.scope = self._start(above, directory).copy()
             machine.has_new_cache_policy = inherited.has_new_cache_policy
             machine.definitions = dict(inherited.definitions)
+            if cause := self._gap_in(above):
+                machine.scope.doubt("*", cause)
         file = join(directory, CMAKE_FILE)
         if machine.settings.tree.has_entry(file):
             script.run_file(file)
         return script
+
+    def _gap_in(self, directory: str | None) -> Opaque | None:
+        """Code in this directory or above that was not followed, and that may have set any variable.
+
+        An include() that was not found does not count: every build includes scripts of the SDK.
+        """
+        while directory is not None:
+            script = self.parent_run(directory)
+            if script.errors:
+                return Opaque(*script.errors[0])
+            if script.unfollowed:
+                return script.unfollowed[0]
+            directory = self._parent_of(directory)
+        return None
 
     def _is_from_top(self, definition: Definition) -> bool:
         top = self._parents.get(self.top)

@@ -12,10 +12,10 @@ _LONGEST_TEXT = 256
 
 def search(pattern: str, text: str) -> bool | None:
     """Whether the pattern matches somewhere in the text. None if that is left undecided."""
-    if text.startswith(ROOT):
-        return _search_below_root(pattern, text.removeprefix(ROOT))
-    if ROOT in text or len(text) > _LONGEST_TEXT or len(pattern) > _LONGEST_TEXT or not (text + pattern).isascii():
+    if max(len(text), len(pattern)) > _LONGEST_TEXT or not (text + pattern).isascii():
         return None
+    if ROOT in text:
+        return _search_below_root(pattern, text.rpartition(ROOT)[2])
     pieces = _PIECE.findall(pattern)
     repeats = [index for index, piece in enumerate(pieces) if piece in ("*", "+", "?")]
     if len(repeats) > _MOST_REPEATS or pieces.count("(") > _MOST_GROUPS:

@@ -1,16 +1,19 @@
 """The reader against real cmake on generated scripts: it gives cmake's value or "cannot tell", never another."""
 
 import random
+import re
 from collections import defaultdict
 
 import pytest
 
-from opscan.cmake import Opaque, Script
+from opscan.cmake import Opaque, Project, Script
 from opscan.cmake.paths import matches
 from opscan.tree.disk import DiskTree
 from tests.cmake.script_writer import SWITCHES, VARIABLES, ScriptWriter
 
 SCRIPTS = 150
+MUTANTS = 300
+ODD_WORDS = ("$ENV{X}", "${UNSET}", "${CMAKE_SOURCE_DIR}/../..", "*/*", "[", "-9", "CACHE", "IN", "PARSE_ARGV", "汉")
 # A project, since `cmake -P` has no add_subdirectory().
 DRIVER = """cmake_minimum_required(VERSION 3.16)
 project(Scripts NONE)
@@ -123,3 +126,19 @@ def test_one_reading_covers_every_setting_of_the_switches(tree, seed):
         records = cmake_records(tree, names, switches)
         exact = sum(check(tree, name, readings[name], records[name]) for name in names)
         assert exact > 0.4 * sum(map(len, records.values()))
+
+
+def test_damaged_scripts_never_crash_the_reader(tree):
+    chance = random.Random(4)
+    with_errors = 0
+    for _ in range(MUTANTS):
+        words = re.split(r"([\s()])", ScriptWriter(chance, "s", has_switches=True).write()["s/CMakeLists.txt"])
+        for _ in range(chance.randint(1, 6)):
+            position = chance.randrange(len(words))
+            if words[position].strip("()\n "):  # most mutants should still parse
+                words[position] = chance.choice(["", *ODD_WORDS, chance.choice(words)])
+        tree.write("s/CMakeLists.txt", "".join(words))
+        script = Project(DiskTree(tree.root)).run("s", {"record"})
+        assert all(not path.pattern.startswith(("/", "../")) for path in script.paths)
+        with_errors += bool(script.errors)
+    assert 0 < with_errors < MUTANTS * 0.8

@@ -29,6 +29,15 @@ def test_a_directory_sees_what_its_parents_set_before_they_add_it(tree):
     assert recorded(tree) == ["top", "category"]
 
 
+@pytest.mark.parametrize("text", ['cmake_language(EVAL CODE "set(A b)")', "set(A b"])
+def test_a_parent_that_cannot_be_followed_may_have_set_anything(tree, text):
+    tree.write("CMakeLists.txt", text)
+    tree.write("math/CMakeLists.txt", "add_subdirectory(op)")
+    tree.write("math/op/CMakeLists.txt", "record(${A})")
+    (value,) = recorded(tree)
+    assert (value.file, value.choices) == ("CMakeLists.txt", None)
+
+
 def test_a_build_below_the_root_ignores_the_files_above_it(tree):
     tree.write("CMakeLists.txt", "set(A other_build)")
     tree.write("csrc/CMakeLists.txt", "set(B own)")

@@ -161,7 +161,7 @@ def _function_arguments(call: Call) -> Value:
     if isinstance(everything, Opaque):
         return everything
     is_plain = text_of(call.read("ARGC")) == str(len(everything)) and all(texts_of(everything))
-    if is_plain and skipped.isdecimal():
+    if is_plain and skipped.isdecimal() and len(skipped) < 10:
         return everything[int(skipped) :]
     return call.computed()
 
