@@ -24,7 +24,9 @@ def command(
     Example:
       cmake -B build -DCMAKE_MODULE_PATH="$(opscan cmake --module-path)"
     """
-    if module_path == answers:
+    if module_path and answers:
+        raise click.UsageError("--module-path cannot go with --answers")
+    if not module_path and not answers:
         raise click.UsageError("give --module-path")
     if module_path:
         emit_lines([os.path.join(PACKAGE_DIR, "upstream", "cmake")])

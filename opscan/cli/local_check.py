@@ -40,7 +40,7 @@ def command(
     if files and stage != "a900-upper":
         raise click.UsageError("--files goes with --stage a900-upper")
     repository = session.repository
-    target = repository.table.parse_soc(soc) if soc else default_soc(repository)
+    target = default_soc(repository) if soc is None else repository.table.parse_soc(soc)
     if list_file is None:
         changes = recent_changes(repository, base, precise)
     else:

@@ -36,19 +36,17 @@ class Project:
         *,
         descend: bool = True,
         skipping: Collection[str] = (),
-        runs_build_macros: bool = False,
         tree: Tree | None = None,
     ) -> Script:
         """Runs a directory's CMakeLists.txt, with the variables and macros that the directories above give it.
 
-        The results hold nothing that those directories do themselves. Unless `runs_build_macros` is set, a large
-        function or macro from the build's top is run only if it leads to a wanted command other than target_*().
+        The results hold nothing that those directories do themselves. A large function or macro
+        from the build's top is run only if it leads to a wanted command other than target_*().
         `tree` may hold edited files of the directory.
         """
         script = Script(tree or self.tree, wanted, top=self.top, descend=descend, skipping=skipping)
-        if not runs_build_macros:
-            needed = frozenset(name for name in wanted if not name.startswith("target_"))
-            script.machine.shortcut = Shortcut(self._is_from_top, needed, self._outlines)
+        needed = frozenset(name for name in wanted if not name.startswith("target_"))
+        script.machine.shortcut = Shortcut(self._is_from_top, needed, self._outlines)
         return self._run_in(directory, script)
 
     def parent_run(self, directory: str) -> Script:

@@ -1,6 +1,6 @@
 """One run of CMake files, as far as that needs no configure, and what it found."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from opscan import limits
 from opscan.cmake.blocks import Definition, nested
@@ -29,7 +29,6 @@ class Script:
     given        variables as the command line gives them with -D
     is_sealed    the command line gives nothing else, so a condition on any other variable is decided
     top          the directory of the build, which is CMAKE_SOURCE_DIR
-    definitions  functions and macros that are known from the start
     descend      whether add_subdirectory() runs the subdirectory
     skipping     the names of subdirectories that it never runs
     """
@@ -42,7 +41,6 @@ class Script:
         given: Mapping[str, str] | None = None,
         is_sealed: bool = False,
         top: str = ".",
-        definitions: Iterable[Definition] = (),
         descend: bool = True,
         skipping: Collection[str] = ("tests",),
     ) -> None:
@@ -50,8 +48,6 @@ class Script:
         cache = {name: split(text, _COMMAND_LINE, 1) for name, text in (given or {}).items()}
         self.machine = Machine(settings, Scope(cache), run_statement)
         self._directory = top
-        for definition in definitions:
-            self.machine.definitions.setdefault(definition.name, []).append(definition)
 
     def run_file(self, file: str, directory: str | None = None) -> None:
         """`directory` is CMAKE_CURRENT_SOURCE_DIR. By default that is the file's own."""

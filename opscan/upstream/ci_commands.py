@@ -170,13 +170,19 @@ class Planner:
         if named.operators:
             return _Fallback({name: named})
         if not configured:
-            note = (
-                f"opscan: the change selects nothing to build; to build one operator then, set {key} in {CONFIG_FILE}"
-            )
+            note = f"opscan: {self._why_nothing()}; to build one operator then, set {key} in {CONFIG_FILE}"
             return _Fallback({}, [note])
         if operators := self._repository.lookup(name, self._experimental):
             return _Fallback({self._repository.builds.name_of(operators[0]): Named(tuple(operators))})
         return _Fallback({name: named}, [f"{CONFIG_FILE}: warning: {key} names {name}, which is no operator"])
+
+    def _why_nothing(self) -> str:
+        if not self._changed:
+            return "the change selects no operator"
+        names = ", ".join(self._changed)
+        if self._precise:
+            return f"no changed operator ({names}) can be built for a SoC of ci.socs"
+        return f"no changed operator ({names}) can be built for {self._default_soc} (--precise takes all of ci.socs)"
 
     def _by_soc(self) -> dict[str, dict[str, Named]]:
         groups: dict[str, dict[str, Named]] = {}

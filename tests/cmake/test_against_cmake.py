@@ -14,11 +14,13 @@ from tests.cmake.script_writer import SWITCHES, VARIABLES, ScriptWriter
 SCRIPTS = 150
 MUTANTS = 300
 ODD_WORDS = ("$ENV{X}", "${UNSET}", "${CMAKE_SOURCE_DIR}/../..", "*/*", "[", "-9", "CACHE", "IN", "PARSE_ARGV", "汉")
-# A project, since `cmake -P` has no add_subdirectory().
+# This runs under `cmake -P`, and as a project, which alone has add_subdirectory().
 DRIVER = """cmake_minimum_required(VERSION 3.16)
-project(Scripts NONE)
+if(NOT CMAKE_SCRIPT_MODE_FILE)
+  project(Scripts NONE)
+endif()
 function(record label value)
-  file(APPEND "${CMAKE_BINARY_DIR}/records" "${SCRIPT}|${label}|${value}\\n")
+  file(APPEND "${CMAKE_SOURCE_DIR}/${RECORDS}" "${SCRIPT}|${label}|${value}\\n")
 endfunction()
 function(next_build_directory)
   get_property(count GLOBAL PROPERTY count)
@@ -30,34 +32,40 @@ foreach(SCRIPT IN LISTS SCRIPTS)
   foreach(name IN LISTS NAMES)
     unset(${name} CACHE)
   endforeach()
-  add_subdirectory(${SCRIPT})
+  if(CMAKE_SCRIPT_MODE_FILE)
+    block()
+      include(${SCRIPT}/CMakeLists.txt)
+    endblock()
+  else()
+    add_subdirectory(${SCRIPT})
+  endif()
   foreach(name IN LISTS NAMES)
     unset(${name})
   endforeach()
-  set(POINTER B)
 endforeach()
 """
 
 
-def write_scripts(tree, seed, has_switches):
+def write_scripts(tree, seed, has_switches, is_project=True):
     chance = random.Random(seed)
     names = [f"s{number}" for number in range(SCRIPTS)]
     for name in names:
-        for file, text in ScriptWriter(chance, name, has_switches).write().items():
+        for file, text in ScriptWriter(chance, name, has_switches, is_project).write().items():
             is_top = file == f"{name}/CMakeLists.txt"
             tree.write(file, "set(POINTER B)\n" + text if is_top else text)
     tree.write("CMakeLists.txt", DRIVER)
     return names
 
 
-def cmake_records(tree, names, switches):
+def cmake_records(tree, names, switches, is_project=True):
     """For each script, the labels and values that it records, in their order."""
     build = "build" + "".join(switches)
     options = [f"-DSCRIPTS={';'.join(names)}", f"-DNAMES={';'.join(VARIABLES)}", *(f"-D{on}=ON" for on in switches)]
-    done = tree.call("cmake", "-Wno-dev", "-S", ".", "-B", build, *options, timeout=60)
+    mode = ["-S", ".", "-B", build] if is_project else ["-P", "CMakeLists.txt"]
+    done = tree.call("cmake", "-Wno-dev", f"-DRECORDS={build}.txt", *options, *mode)
     assert done.returncode == 0, done.stderr[:3000]
     records = defaultdict(list)
-    for line in tree.read(f"{build}/records").split("\n")[:-1]:
+    for line in tree.read(f"{build}.txt").split("\n")[:-1]:
         script, label, value = line.split("|")
         records[script].append((label, value))
     return records
@@ -110,17 +118,16 @@ def check(tree, name, invocations, records):
     return exact
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_with_a_known_command_line(tree, seed):
-    names = write_scripts(tree, seed, has_switches=False)
-    records = cmake_records(tree, names, ())
+@pytest.mark.parametrize(("seed", "is_project"), [(1, True), (2, False)])
+def test_with_a_known_command_line(tree, seed, is_project):
+    names = write_scripts(tree, seed, has_switches=False, is_project=is_project)
+    records = cmake_records(tree, names, (), is_project)
     exact = sum(check(tree, name, read(tree, name, is_sealed=True), records[name]) for name in names)
     assert exact > 0.75 * sum(map(len, records.values()))
 
 
-@pytest.mark.parametrize("seed", [3])
-def test_one_reading_covers_every_setting_of_the_switches(tree, seed):
-    names = write_scripts(tree, seed, has_switches=True)
+def test_one_reading_covers_every_setting_of_the_switches(tree):
+    names = write_scripts(tree, seed=3, has_switches=True)
     readings = {name: read(tree, name) for name in names}
     for switches in ((), SWITCHES[:1], SWITCHES[1:], SWITCHES):
         records = cmake_records(tree, names, switches)

@@ -40,7 +40,7 @@ def recorded(tree, text, **options):
         "if(SWITCH)\nset(X wrong)\nreturn()\nendif()\nlist(APPEND X right)",
         "list(APPEND X right right)\nlist(REMOVE_DUPLICATES X)",
         "get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)\nset(${name}_dir right)\nset(X ${op_dir})",
-        'set(here ${CMAKE_CURRENT_SOURCE_DIR}/a)\nif(here MATCHES "/op/" AND NOT here MATCHES "/b$")\nset(X right)\nendif()',
+        'set(P ${CMAKE_CURRENT_SOURCE_DIR}/a)\nif(P MATCHES "/op/" AND NOT P MATCHES "/b$")\nset(X right)\nendif()',
         "add_subdirectory(child)",
         "set(CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/modules)\ninclude(Helper)",
     ],

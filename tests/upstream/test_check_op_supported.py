@@ -63,9 +63,9 @@ def test_command_and_module_agree(demo, options):
     demo.operator(QUESTIONS[-1][1], add("ascend950"), type="Odd")
     demo.operator("math/split", add("ascend950"))
     demo.write("math/split/op_host/split_a3.cpp", EXTENSION.replace("Outer", "Split"))
-    expected = [each[3] for each in QUESTIONS]
-    assert [demo.output("check-op-supported", *each[:3]).strip() for each in QUESTIONS] == expected
-    project(demo, *(ask(*each[:3]) for each in QUESTIONS))
+    expected = [question[3] for question in QUESTIONS]
+    assert [demo.output("check-op-supported", *question[:3]).strip() for question in QUESTIONS] == expected
+    project(demo, *(ask(*question[:3]) for question in QUESTIONS))
     assert answers(configure(demo, *options)) == expected
 
 
@@ -74,7 +74,7 @@ def test_one_scan_serves_both_forms_and_all_directories(demo):
     short_form = 'check_op_supported(outer ascend950 said)\nmessage(STATUS "answer ${said}")'
     demo.write("math/CMakeLists.txt", f"set(OP_DIR ${{CMAKE_CURRENT_SOURCE_DIR}}/outer)\n{short_form}")
     places = [("cumsum", "math/cumsum"), ("no", "math"), ("outer", "."), ("cumsum", "math/cumsum/op_host")]
-    project(demo, "add_subdirectory(math)", *(ask(*each, "ascend950") for each in places))
+    project(demo, "add_subdirectory(math)", *(ask(*place, "ascend950") for place in places))
     done = configure(demo, f"-DOPSCAN_EXECUTABLE={demo.root}/counting")
     assert answers(done) == ["TRUE", "FALSE", "FALSE", "TRUE", "FALSE"]
     assert demo.read("runs") == "run\n"

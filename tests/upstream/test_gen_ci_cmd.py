@@ -163,6 +163,12 @@ def test_no_fallback_on_an_operator_that_the_repository_lacks(tree, flags):
     assert "fallback-operator in opscan.toml" in done.stderr
 
 
+def test_a_changed_operator_that_gets_no_command_is_named(tree):
+    tree.operator("nn/pick", add("ascend950"))
+    said = tree.error("gen-ci-cmd", *tree.changed("nn/pick/op_host/pick_def.cpp"), "--pkg", status=0)
+    assert "no changed operator (pick) can be built for ascend910b" in said
+
+
 def test_a_configured_fallback_that_is_no_operator_is_warned_of(demo):
     demo.write("opscan.toml", '[ci]\nfallback-operator = "gone"')
     assert "names gone, which is no operator" in demo.error("gen-ci-cmd", *demo.changed(), status=0)

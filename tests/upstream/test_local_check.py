@@ -40,7 +40,7 @@ def test_overview_tells_the_two_kinds_of_empty_apart(demo):
 
 def test_precise_follows_includes_and_gives_socs(demo):
     listed = demo.changed("conversion/concat/op_kernel/arch35/copy_rows.h")
-    stages = {each["name"]: each for each in demo.json("local-check", "--precise", *listed)["stages"]}
+    stages = {stage["name"]: stage for stage in demo.json("local-check", "--precise", *listed)["stages"]}
     assert stages["ut-standard"]["operators"][-1] == {"name": "stack", "socs": ["ascend950"]}
     files = stage(demo, "a900-upper", "--files", "--precise", "--soc", "950", *listed)
     assert "conversion/stack/op_kernel/stack.cpp" in files.split()
