@@ -11,7 +11,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-_TEMPORARY_NAME = re.compile(r"\.opscan-[0-9a-f]{12}\.tmp")
+_TEMPORARY_NAME = re.compile(r"\.opscan-[0-9a-f]+\.tmp")
 
 
 def stage(path: str, content: bytes, cleanup: ExitStack) -> str:
