@@ -6,8 +6,10 @@ compile, but a build that searches the text for the usual spelling would then sk
 """
 
 import re
+from collections.abc import Iterator
 
 from opscan.cpp.opdef import sdk
+from opscan.cpp.text.comments import mask
 from opscan.migrate.outcome import Unsafe
 from opscan.migrate.outline import Outline
 from opscan.migrate.source_file import SourceFile
@@ -24,7 +26,9 @@ _SCOPE_IN_CONTEXT = re.compile(
     """,
     re.VERBOSE,
 )
-_INCLUDE = re.compile(r"#\s*include")
+_OUTER_NAMESPACE, _INNER_NAMESPACE = ARCH_NAMESPACE.split("::")
+_INNER_NAMESPACE_AS_TYPE = re.compile(rf"\b(?:class|struct|union|enum|using)\s+{_INNER_NAMESPACE}\b")
+_INCLUDE_OR_DEFINE = re.compile(r"#\s*(?:include|define)")
 
 
 def check_names(source: SourceFile, arch: str, line: int) -> None:
@@ -36,14 +40,9 @@ def check_names(source: SourceFile, arch: str, line: int) -> None:
     for file, outline in source.outlines_with(_SDK_SCOPE):
         if file.endswith(sdk.ARCH_HELPER_HEADER):
             continue
-        is_global = file == source.file or not _includes_within_braces(source)
-        if clash := _first_clash(outline, is_global):
-            name, position = clash
-            raise Unsafe(
-                file,
-                outline.line(position),
-                f"this {name} could hide the SDK's {name} from the new call",
-            )
+        for name, position in _clashes(outline, _has_hidden_nesting(source)):
+            message = f"this {name} could hide the SDK's {name} from the new call"
+            raise Unsafe(file, outline.line(position), message)
 
 
 def _check_header(source: SourceFile, line: int) -> None:
@@ -57,23 +56,37 @@ def _check_header(source: SourceFile, line: int) -> None:
             )
 
 
-def _first_clash(outline: Outline, is_global: bool) -> tuple[str, int] | None:
-    """Return the first name that is declared as anything but a global namespace, and its offset."""
+def _clashes(outline: Outline, may_be_nested: bool) -> Iterator[tuple[str, int]]:
+    """Yield the SDK's names that are declared as anything but a global namespace, with their offsets."""
+    opens_sdk_namespace = False
     for match in _SCOPE_IN_CONTEXT.finditer(outline.code):
-        if match["declared"]:
-            return match["declared"], match.start()
-        names = re.findall(r"\w+", match["path"] or "")
-        if names and is_global and outline.is_at_file_scope(match.start()):
+        names = re.findall(r"\w+", match["declared"] or match["path"] or "")
+        if match["path"] and not may_be_nested and outline.is_at_file_scope(match.start()):
+            opens_sdk_namespace |= names == [_OUTER_NAMESPACE]
             del names[0]
         for name in filter(_SDK_SCOPE.fullmatch, names):
-            return name, match.start()
-    return None
+            yield name, match.start()
+    if opens_sdk_namespace and (declaration := _INNER_NAMESPACE_AS_TYPE.search(outline.code)):
+        yield _INNER_NAMESPACE, declaration.start()
+    for position, body in _macro_definitions(outline):
+        for match in _SCOPE_IN_CONTEXT.finditer(body):
+            for name in _SDK_SCOPE.findall(match["declared"] or match["path"] or ""):
+                yield name, position
 
 
-def _includes_within_braces(source: SourceFile) -> bool:
-    """Whether the global names of some header may really be in a namespace."""
-    for _, outline in source.outlines_with(_INCLUDE):
+def _has_hidden_nesting(source: SourceFile) -> bool:
+    """Whether an #include within braces, or a macro, may put into a namespace what looks global."""
+    for _, outline in source.outlines_with(_INCLUDE_OR_DEFINE):
         for directive in outline.directives:
             if directive.name == "include" and not outline.is_at_file_scope(directive.start):
                 return True
+        for _, body in _macro_definitions(outline):
+            if "namespace" in body and body.count("{") > body.count("}"):
+                return True
     return False
+
+
+def _macro_definitions(outline: Outline) -> Iterator[tuple[int, str]]:
+    for directive in outline.directives:
+        if directive.name == "define":
+            yield directive.start, mask(outline.text[directive.start : directive.end])

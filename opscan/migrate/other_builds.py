@@ -1,6 +1,6 @@
-"""Checks a merge against the builds that -D and -U have left out of the scan.
+"""Checks a merge against the builds that -D, -U and the defaults of macros have left out of the scan.
 
-Those options choose the calls to look at. The edited file is still compiled by every build.
+Those choose the calls to look at. The edited file is still compiled by every build.
 """
 
 from collections import Counter
@@ -27,7 +27,7 @@ def check_other_builds(merge: Merge, scanned: Operator, operators: Sequence[Oper
             registration,
             merge,
         ):
-            when = f"if {registration.condition}" if registration.condition else "without these -D and -U"
+            when = f"if {registration.condition}" if registration.condition else "with other macros"
             message = f"another build registers {registration.soc} here too, {when}"
             raise Unsafe(registration.file, registration.line, message)
 

@@ -1,7 +1,7 @@
 """Plans the migration of operators. Each plan is verified on the text that it would write."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from opscan.migrate.calls import find_merges
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.consequences import check_opbase_table, check_sibling_tiling
 from opscan.migrate.cpp_edits import rewritten
-from opscan.migrate.edits import Rewrite
+from opscan.migrate.edits import Rewrite, with_rewrites
+from opscan.migrate.macro_defaults import without_defaults
 from opscan.migrate.other_builds import check_other_builds
 from opscan.migrate.outcome import Change, Merge, Move, Options, Outcome, Remark, Unsafe
 from opscan.migrate.selection import Selected, shared_files
@@ -21,6 +22,7 @@ from opscan.repo import Operator, Repository, arch_variables_file, understands_a
 from opscan.repo.builds import Build
 from opscan.repo.readiness import Need, Readiness
 from opscan.repo.soc_table import read_arch_variables
+from opscan.tree import Unreadable
 
 _KEYS_STAY = "the keys keep SoC names"
 
@@ -78,6 +80,7 @@ class _DirectoryPlanner:
         self._migration = migration
         self._repository = migration.repository
         self._options = migration.options
+        self._operator_directory = selected.directory
         self._directory = selected.directory.path
         self._build = self._repository.builds.of(self._directory)
         self._selected = selected.operators
@@ -139,14 +142,28 @@ class _DirectoryPlanner:
                 kept.append(merge)
             except Unsafe as unsafe:
                 left.append(merge.move.refused(unsafe.remark))
+            except Unreadable as error:
+                reason = Remark(merge.move.file, 1, f"another file of the operator {error}")
+                left.append(merge.move.refused(reason))
         return _Draft(operator, kept, outcome._replace(left=tuple(left)))
 
     def _check_consequences(self, operator: Operator, merge: Merge) -> None:
         if self._repository.macros:
             check_other_builds(merge, operator, self._in_any_build)
+        if self._with_any_values:
+            check_other_builds(merge, operator, self._with_any_values)
         readiness = self._migration.readiness_of(self._build)
         check_opbase_table(readiness, operator, merge.move, self._repository.table)
         check_sibling_tiling(self._repository, operator, merge.move)
+
+    @cached_property
+    def _with_any_values(self) -> list[Operator]:
+        """The operators, if builds give other values to macros with a default. Empty if there are none."""
+        rewrites = [rewrite for source in self._sources.values() for rewrite in without_defaults(source)]
+        if not rewrites:
+            return []
+        edited = self._repository.on(with_rewrites(self._repository.tree, rewrites))
+        return edited.without_macros().operators_in(self._operator_directory)
 
     def _settle(self, draft: _Draft, keys: Keys) -> Outcome:
         """Drop the moves whose gained SoCs would lack tiling, and collect the notes of the others."""

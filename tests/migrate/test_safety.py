@@ -56,6 +56,29 @@ def test_other_builds_keep_their_configs(tree, tmp_path, given_in):
     assert [run_definitions(files, tmp_path, defines) for defines in ([], ["X"])] == before
 
 
+def default(name, value):
+    return f"#ifndef {name}\n#define {name} {value}\n#endif\n"
+
+
+@pytest.mark.parametrize("place", ["file", "header"])
+def test_a_build_may_give_another_value_than_a_macros_default(tree, place):
+    defaults = default("X", "0") + default("SOC", '"ascend310p"') + default("AXIS", "1")
+    before = defaults if place == "file" else '#include "defaults.h"\n'
+    bodies = {
+        "gain": f"#if X\n{add('ascend350', config='d')}#endif\n{A5}",
+        "between": add("ascend910b") + "AICore().AddConfig(SOC, d);\n" + add("ascend910_93"),
+        "harmless": f'Attr("axis").AttrType(OPTIONAL).Int(AXIS);\n{A2}{A3}',
+    }
+    for name, body in bodies.items():
+        tree.write(f"math/{name}/op_host/defaults.h", f"#ifndef DEFAULTS_H\n#define DEFAULTS_H\n{defaults}#endif\n")
+        tree.operator(f"math/{name}", CONFIGS + body, before=before)
+    said = tree.error("migrate", "--widen", status=0)
+    assert "ascend950 stays: another build registers ascend350 here too, if X" in said
+    assert "ascend910b, ascend910_93 stay: the SoCs of other builds are not known" in said
+    assert "moved math/harmless" in said
+    assert "3 operators: 1 moved" in said
+
+
 def test_another_build_may_register_the_gained_soc_in_another_file(tree):
     tree.operator("math/op", add("ascend950"))
     extra = only_with_x("OpAICoreConfig Small();\nREGISTER_OP_AICORE_CONFIG(Op, ascend350, Small);\n")
@@ -82,6 +105,9 @@ CLASHES = {
     "an alias": ("namespace a {}\nnamespace opbase = a;\n", "this opbase could hide"),
     "a using": ("namespace a { using Ops = int; }\nusing namespace a;\n", "this Ops could hide"),
     "a helper of its own": ("namespace opbase { class ArchConfigHelper {}; }\n", "this ArchConfigHelper could hide"),
+    "a type in the SDK's namespace": ("namespace Ops { struct Base; }\n", "this Base could hide"),
+    "a namespace in a macro": ("#define BEGIN namespace ops { namespace Ops {\nBEGIN }}\n", "this Ops could hide"),
+    "a macro opens the outer one": ("#define BEGIN namespace ops {\nBEGIN namespace Ops {} }\n", "this Ops could"),
     "a macro for the arch": ("#define DAV_2201 2201\n", "the macro DAV_2201"),
     "a macro for a namespace": ("#define Base OpDef\n", "the macro Base"),
 }
