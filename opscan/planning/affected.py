@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from opscan.facts import Problem
 from opscan.planning.changes import Changes
-from opscan.planning.narrowing import is_test_or_example, socs_served
+from opscan.planning.narrowing import socs_served
+from opscan.planning.places import is_test_or_example
 from opscan.planning.reach import Reach
 from opscan.planning.tracing import Kind, Node, Tracer
 from opscan.repo import Operator, Repository

@@ -7,7 +7,8 @@ import re
 from collections.abc import Collection, Sequence
 
 from opscan.cmake import Opaque, Project
-from opscan.planning.narrowing import is_test_or_example
+from opscan.planning.places import is_test_or_example
+from opscan.repo.operator_cmake import DEPENDENCIES
 
 _LOOKS_OUTSIDE = re.compile(
     r"""
@@ -33,37 +34,37 @@ class Glance:
         self._project = project
         self._wrappers = wrappers
         self._words: dict[str, set[str] | None] = {}  # by text, since many files differ only in their licence
-        self._telling: dict[str, set[str]] = {}
+        self._leading_outside: dict[str, set[str]] = {}
 
     def stays_inside(self, file: str, text: str, parents: Sequence[str]) -> bool:
         if not text:
             return False  # perhaps the file cannot be read, which a run reports
         text = _LICENCE.sub("", text)
         if text not in self._words:
-            self._words[text] = _words_if_plain(text.lower())
+            self._words[text] = _inherited_names(text.lower())
         words = self._words[text]
         if words is None:
             return False
         # The macros for tests add the test framework, and are slow to run.
         if not words.isdisjoint(self._wrappers) and not is_test_or_example(file):
             return False
-        return all(words.isdisjoint(self._telling_names(above)) for above in parents)
+        return all(words.isdisjoint(self._names_that_lead_outside(above)) for above in parents)
 
-    def _telling_names(self, directory: str) -> set[str]:
+    def _names_that_lead_outside(self, directory: str) -> set[str]:
         """The variables and macros of a parent through which an operator can name files or dependencies."""
-        if directory not in self._telling:
+        if directory not in self._leading_outside:
             script = self._project.parent_run(directory)
             names = set(script.definitions).difference(self._project.definitions)
             for name, value in script.variables.items():
                 texts = value.patterns if isinstance(value, Opaque) else [word.text for word in value]
-                if any("/" in text or text == "DEPENDENCIES" for text in texts):
+                if any("/" in text or text == DEPENDENCIES for text in texts):
                     names.add(name.lower())
-            self._telling[directory] = names
-        return self._telling[directory]
+            self._leading_outside[directory] = names
+        return self._leading_outside[directory]
 
 
-def _words_if_plain(text: str) -> set[str] | None:
-    """The words that may be commands or variables from outside. None if the file itself may look outside."""
+def _inherited_names(text: str) -> set[str] | None:
+    """The words that may name a parent's macro or variable. None if the file may name other directories."""
     if _LOOKS_OUTSIDE.search(text):
         return None
     own_variables = set(_LOOP_OR_GLOB_VARIABLE.findall(text))

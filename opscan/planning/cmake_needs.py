@@ -9,24 +9,21 @@ from typing import NamedTuple
 from opscan.cmake import CMAKE_FILE, Elements, Invocation, NamedPath, Opaque, Project, Script, Word
 from opscan.facts import Problem
 from opscan.planning.cmake_glance import Glance
-from opscan.planning.narrowing import is_test_or_example
+from opscan.planning.places import TESTS_AND_EXAMPLES, is_test_or_example
 from opscan.repo import Repository
 from opscan.repo.builds import Build
-from opscan.repo.operator_cmake import dependency_means
+from opscan.repo.builds.build import MODULE_MACROS
+from opscan.repo.operator_cmake import DEPENDENCIES, TILING_DIR, dependency_means
 from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
 
-_DEPENDENCIES = "DEPENDENCIES"
 _TARGET_SOURCES = "target_sources"
-_TILING_DIR = "TILING_DIR"
 _TAKES_ONLY_DEPENDENCIES = "add_dependent_ops"
-_MODULE_COMMANDS = frozenset({"add_modules_sources", "add_all_modules_sources"})
-_DECLARING_COMMANDS = _MODULE_COMMANDS | {_TAKES_ONLY_DEPENDENCIES}
+_DECLARING_COMMANDS = frozenset({*MODULE_MACROS, _TAKES_ONLY_DEPENDENCIES})
 _DEPENDS_SUFFIX = "_depends"
 _KEYWORD = re.compile(r"[A-Z][A-Z\d_]*")
 # By convention, these macros add the sources of the directory that calls them.
 _ADDS_SOURCES = re.compile(r"\badd_\w*sources\w*")
-_NOT_BUILT_INTO_OPERATOR = ("tests", "examples")
 
 
 class Dependency(NamedTuple):
@@ -164,14 +161,14 @@ class _BuildReader:
         for file in cmake_files:
             if not is_test_or_example(file):
                 wanted.update(_ADDS_SOURCES.findall(self._build.files.text(file).lower()))
-        return self._project.run(directory, wanted - self._wrappers, descend=descend, skipping=_NOT_BUILT_INTO_OPERATOR)
+        return self._project.run(directory, wanted - self._wrappers, descend=descend, skipping=TESTS_AND_EXAMPLES)
 
     def _calls_of_parent(self, directory: str) -> list[Invocation]:
         if directory not in self._parent_calls:
             file = join(directory, CMAKE_FILE)
             text = self._build.files.text(file)
             self._parent_calls[directory] = []
-            if _DEPENDENCIES in text or _TAKES_ONLY_DEPENDENCIES in text:
+            if DEPENDENCIES in text or _TAKES_ONLY_DEPENDENCIES in text:
                 self._parent_calls[directory] = self._run(directory, [file], descend=False).invocations
         return self._parent_calls[directory]
 
@@ -191,21 +188,21 @@ class _BuildReader:
         paths = script.paths
         host = self._repository.layout.host_dir(directory)
         for call in script.invocations:
-            for word in _after_keyword(call.arguments, _TILING_DIR):
+            for word in _after_keyword(call.arguments, TILING_DIR):
                 if isinstance(word, Word):
                     pattern = self._repository.tree.from_root(f"{host}/{word.text}/*_tiling*.cpp")
                     paths.append(NamedPath(pattern, call.file, call.line, call.name))
         return (path for path in paths if not is_within(path.pattern, directory))
 
     def _written_to_file(self, file: str) -> Iterator[Dependency]:
-        """The module macros of some builds append their arguments to a file. A few operators do so by hand."""
-        if f";{_DEPENDENCIES};" not in self._build.files.text(file):
+        """Reads a declaration such as `file(APPEND ${CONFIG} "OP_NAME;a;DEPENDENCIES;b")`."""
+        if f";{DEPENDENCIES};" not in self._build.files.text(file):
             return
         for command in self._build.files.commands(file):
             if command.name == "file" and command.arguments:
                 texts = command.arguments[-1].text.removesuffix("\\n").split(";")
                 words = [Word(text, file, command.line) for text in texts]
-                yield from _dependencies_in(_after_keyword(words, _DEPENDENCIES), file, [])
+                yield from _dependencies_in(_after_keyword(words, DEPENDENCIES), file, [])
 
 
 def _add_calls(calls: Iterable[Invocation], needs: Needs) -> None:
@@ -216,8 +213,8 @@ def _add_calls(calls: Iterable[Invocation], needs: Needs) -> None:
 def _declared_by(call: Invocation) -> Elements:
     if call.name == _TAKES_ONLY_DEPENDENCIES:
         return call.arguments
-    declared = _after_keyword(call.arguments, _DEPENDENCIES)
-    if call.name in _MODULE_COMMANDS:
+    declared = _after_keyword(call.arguments, DEPENDENCIES)
+    if call.name in MODULE_MACROS:
         # A computed argument before the first keyword may hold keywords itself.
         declared += [argument for argument in _after_keyword(call.arguments, None) if isinstance(argument, Opaque)]
     return declared
@@ -252,7 +249,7 @@ def _dependencies_in(values: Elements, file: str, doubts: list[Problem]) -> Iter
         elif value.choices is not None:
             yield from (Dependency(choice, file) for choice in value.choices)
         else:
-            message = f"cannot tell {_DEPENDENCIES}: {value.reason}; spell the list out with set()"
+            message = f"cannot tell {DEPENDENCIES}: {value.reason}; spell the list out with set()"
             doubts.append(Problem(value.file, value.line, message))
 
 

@@ -2,13 +2,11 @@
 
 import os
 
-from opscan.planning.narrowing import is_test_or_example
+from opscan.planning.places import SHARED_DIR, is_test_or_example
 from opscan.repo import KERNEL_DIR, Repository
 from opscan.repo.ownership import Ownership
 from opscan.tree import suffixes
 from opscan.tree.paths import parent
-
-_SHARED = "common"
 
 
 class Declarations:
@@ -45,8 +43,8 @@ class Declarations:
 def _top_of_shared_code(file: str) -> str:
     """The directory that holds both the source and its header, as in `common/src` and `common/inc`."""
     parts = file.split("/")[:-1]
-    if _SHARED in parts:
-        return "/".join(parts[: parts.index(_SHARED) + 1])
+    if SHARED_DIR in parts:
+        return "/".join(parts[: parts.index(SHARED_DIR) + 1])
     if "src" in parts[1:]:
         return "/".join(parts[: parts.index("src", 1)])
     return parent(file)

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from opscan.facts import Problem
 from opscan.planning.cmake_needs import CMakeNeeds, Dependency
-from opscan.planning.narrowing import is_test_or_example
+from opscan.planning.places import SHARED_DIR, is_test_or_example
 from opscan.repo import OperatorDir, Repository, is_experimental
+from opscan.repo.builds.build import MODULE_MACROS
 from opscan.repo.operator_cmake import dependency_means
 from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
 
-_SHARED = "common"
-_MODULE_CALL = re.compile(r"\badd_(?:all_)?modules_sources\s*\(", re.IGNORECASE)
+_MODULE_CALL = re.compile(rf"\b(?:{'|'.join(MODULE_MACROS)})\s*\(", re.IGNORECASE)
 
 
 class Need(NamedTuple):
@@ -82,7 +82,7 @@ class Dependencies:
         if self._has_module(parent(directory)) and (own := build.category_module(directory)):
             yield own
         if needs := self._cmake.by_directory.get(directory):
-            yield from (name for name, _ in needs.dependencies if name.endswith(f".{_SHARED}"))
+            yield from (name for name, _ in needs.dependencies if name.endswith(f".{SHARED_DIR}"))
 
     @cached_property
     def in_doubt(self) -> dict[str, Problem]:
@@ -99,7 +99,7 @@ class Dependencies:
 
     def _served_by(self, directory: str) -> list[str]:
         """Some builds add `<category>/common` to every operator of that category."""
-        category, is_shared, _ = f"{directory}/".partition(f"/{_SHARED}/")
+        category, is_shared, _ = f"{directory}/".partition(f"/{SHARED_DIR}/")
         if not is_shared or not self._has_module(category):
             return []
         builds = self._repository.builds
@@ -107,7 +107,7 @@ class Dependencies:
         return [member for member in members if builds.of(member).category_module(member)]
 
     def _has_module(self, category: str) -> bool:
-        cmake_files = self._repository.cmake_files_of(join(category, _SHARED))
+        cmake_files = self._repository.cmake_files_of(join(category, SHARED_DIR))
         return self._repository.builds.of(category).files.first(_MODULE_CALL, cmake_files) is not None
 
     @cached_property

@@ -6,6 +6,7 @@ import re
 from opscan.cpp.scanner import is_sdk_header
 from opscan.cpp.text.header_search import Place
 from opscan.planning.cmake_needs import CMakeNeeds
+from opscan.planning.places import SHARED_DIR
 from opscan.repo import KERNEL_DIR, Repository, is_experimental
 from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
@@ -114,4 +115,4 @@ def _may_be_copy(includer: str, name: str, target: str) -> bool:
     ending = _LEADING_DOTS.sub("", os.path.normpath(name))
     if f"/{above}/{below}".endswith(f"/{ending}"):
         return True
-    return "common" in above.split("/") and ending.endswith(f"/{below}")
+    return SHARED_DIR in above.split("/") and ending.endswith(f"/{below}")

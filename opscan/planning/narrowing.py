@@ -3,12 +3,6 @@
 from opscan.repo import Operator, Repository
 from opscan.repo.tiling import Tiling
 
-_TESTS_AND_EXAMPLES = frozenset({"tests", "examples"})
-
-
-def is_test_or_example(path: str) -> bool:
-    return not _TESTS_AND_EXAMPLES.isdisjoint(path.split("/"))
-
 
 def socs_served(repository: Repository, operator: Operator, file: str) -> frozenset[str]:
     """All the operator's SoCs, unless it is certain that only some of them use the file.

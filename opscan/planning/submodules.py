@@ -55,7 +55,7 @@ class Submodules:
         return []
 
     def includes_of_absent_files(self, submodule: str) -> Iterator[tuple[str, str]]:
-        """Each includer and name that may mean a file which the submodule had, or would have."""
+        """Each includer and name that is not found, and that may be a file of the submodule."""
         is_checked_out = self._has_files(submodule)
         own_names = {submodule.rpartition("/")[2]}
         for file in self._layout.files(submodule):

@@ -14,15 +14,14 @@ from opscan.planning.dependencies import Dependencies
 from opscan.planning.include_graph import IncludeGraph
 from opscan.planning.kernel_options import operators_with_changed_options
 from opscan.planning.named_files import NamedFiles
-from opscan.planning.narrowing import is_test_or_example, socs_served
+from opscan.planning.narrowing import socs_served
+from opscan.planning.places import SHARED_DIR, is_test_or_example
 from opscan.planning.submodules import Submodules
 from opscan.repo import Operator, OperatorDir, Repository
 from opscan.repo.marked_lists import MarkedLists
 from opscan.repo.ownership import Ownership
 from opscan.tree import patterns, suffixes
 from opscan.tree.paths import is_within, parent
-
-_SHARED = "common"
 
 
 class Kind(Enum):
@@ -119,9 +118,9 @@ class Tracer:
         if directory != ".":
             yield from self._operators_in(self._below(directory), "it builds the operators below it")
         parts = directory.split("/")
-        is_shared = _SHARED in parts and not is_test_or_example(file) and not self._ownership.holder(file)
+        is_shared = SHARED_DIR in parts and not is_test_or_example(file) and not self._ownership.holder(file)
         if is_shared and os.path.basename(file) == CMAKE_FILE:
-            served = self._below("/".join(parts[: parts.index(_SHARED)]) or ".")
+            served = self._below("/".join(parts[: parts.index(SHARED_DIR)]) or ".")
             yield from self._operators_in(served, "it builds shared code that the operator may link")
 
     def _from_file(self, file: str) -> Iterator[Step]:
