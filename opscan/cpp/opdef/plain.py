@@ -15,7 +15,7 @@ from opscan.cpp.opdef.found import Found
 from opscan.cpp.opdef.recorder import HelperCall, Recorder, Rows
 from opscan.cpp.preprocess.unit import Unit
 from opscan.cpp.text.brackets import marks
-from opscan.cpp.text.literals import POSSESSIVE
+from opscan.cpp.text.literals import MACRO_STYLE, POSSESSIVE
 
 
 def _grammar(*alternatives: str) -> re.Pattern[str]:
@@ -70,7 +70,7 @@ _TELLING_WORDS = (*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, sdk.CORE_CLASS, "
 # The definition itself, or its AICore() for anything but a getter.
 _USE_OF_DEFINITION = re.compile(rf"this\b(?!\s*->)|{sdk.CORE_ACCESSOR}\b(?!\(\)\.Get\w+\(\))", re.ASCII)
 # A macro that the unit does not define is either called, or stands where a statement begins.
-_MACRO = rf"(?:{sdk.MACRO_STYLE.pattern})\b"
+_MACRO = rf"(?:{MACRO_STYLE.pattern})\b"
 _CALLED_MACRO = re.compile(rf"\b{_MACRO}\s*\(", re.ASCII)
 _MAY_CALL_MACRO = re.compile(r"\((?<=[^a-z]\()|__")  # This search is much quicker.
 _MACRO_STATEMENT = re.compile(rf"(?:;|\)|\{{|\}}|else\s)\s*{POSSESSIVE}{_MACRO}\s*(?:[;{{\w]|\Z)", re.ASCII)

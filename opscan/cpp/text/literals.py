@@ -1,4 +1,4 @@
-"""Patterns for the string and character literals of C++, and the words of code outside them."""
+"""Patterns for the literals and the names of C++, and the words of code."""
 
 import re
 import sys
@@ -11,6 +11,9 @@ POSSESSIVE = "+" if sys.version_info >= (3, 11) else ""
 STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
 CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
 LITERAL = f"{STRING}|{CHARACTER}"
+
+# By custom, only macros have such names.
+MACRO_STYLE = re.compile(r"[A-Z_][A-Z\d_]+|__\w+")
 
 # Literals and numbers are matched only so that the letters in them are not taken for words.
 _WORD = re.compile(rf"{LITERAL}|([A-Za-z_]\w*)|\d\w*")
