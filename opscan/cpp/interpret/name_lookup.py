@@ -15,8 +15,8 @@ from opscan.cpp.parse.program import Class, Declared, Enumerator, Function, Vari
 from opscan.cpp.parse.syntax import Name
 from opscan.cpp.parse.types import Type
 from opscan.cpp.preprocess.conditions import Open, require
+from opscan.cpp.text.literals import MACRO_STYLE
 
-_MACRO_STYLE = re.compile(r"[A-Z_][A-Z\d_]+|__\w+")
 _SET_BY_COMPILER = frozenset({"__LINE__", "__FILE__", "__COUNTER__", "__func__", "__FUNCTION__"})
 _READING_CALL = re.compile(r"\.(?:size|c?begin|c?end)\(\)")
 _SIDE_EFFECT = re.compile(
@@ -30,7 +30,7 @@ _SIDE_EFFECT = re.compile(
 
 
 def is_macro_style(name: str) -> bool:
-    return bool(_MACRO_STYLE.fullmatch(name))
+    return bool(MACRO_STYLE.fullmatch(name))
 
 
 def value_of(machine: Machine, node: Node) -> Cell:

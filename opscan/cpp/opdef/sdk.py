@@ -26,7 +26,6 @@ REGISTERING_WORDS = FILE_SCOPE_MACROS | {BY_NAME, BY_ARCH}
 CLASSES = frozenset({DEFINITION_BASE, CORE_CLASS, CONFIG_CLASS, ARCH_HELPER})
 
 ARCH_CONSTANT = re.compile(r"DAV_\d\w*")
-MACRO_STYLE = re.compile(r"[A-Z_][A-Z\d_]+|__\w+")
 ENUMERATOR = re.compile(r"REQUIRED|OPTIONAL|DYNAMIC|VIRTUAL|IGNORE|DT_\w+|FORMAT_\w+")
 # An argument that looks like a SoC or an arch.
 SOC_OR_ARCH = re.compile(
