@@ -25,7 +25,7 @@ def diff(
     """The changes that `opscan diff` shows. Raises IncompleteError rather than leave one out."""
     asked = Range.parse(old, new)
     newer = Repository(open_tree(root, asked.new), defines, undefines)
-    changes, problems = compare(open_revisions(newer, asked, base), experimental)
+    changes, problems, _ = compare(open_revisions(newer, asked, base), experimental)
     if problems:
         raise IncompleteError(problems)
     return changes

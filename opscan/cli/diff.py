@@ -41,7 +41,7 @@ def command(
     session.rev = asked.new
     revisions = open_revisions(session.repository, asked, base)
     allowed_types = types_named(revisions, allowed, experimental)
-    changes, problems = compare(revisions, experimental)
+    changes, problems, notes = compare(revisions, experimental)
     report = formats.Report(revisions.old.label, revisions.new.label, changes, problems, allowed_types)
     if form == "json":
         emit(formats.as_json(report))
@@ -51,7 +51,7 @@ def command(
         emit(formats.as_annotations(report, prefix_from_top(session.repository.root)))
     else:
         emit(formats.as_text(report, in_colour=on_terminal()))
-    for note in revisions.notes:
+    for note in notes:
         say(f"note: {note}")
     say(f"opscan: {formats.summary(report)}")
     return session.conclude(problems, Exit.NO if check and report.fails_the_gate else Exit.DONE)

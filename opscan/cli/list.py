@@ -20,7 +20,7 @@ def command(session: Session, form: str, experimental: bool) -> Exit:
     Example:
       opscan list --format markdown > docs/support.md
     """
-    session.repository.require_definitions(experimental)
+    session.require_all_operators(experimental)
     operators = [operator for operator in session.repository.operators(experimental) if operator.scans or operator.socs]
     if form == "text" and on_terminal():
         from opscan.report.operators_terminal import show_operators

@@ -70,5 +70,20 @@ def complete_soc(context: click.Context, _: click.Parameter, typed: str) -> list
     return [soc for soc in SocTable.shipped().socs if soc.startswith(typed)]
 
 
-def soc_option(help: str, name: str = "soc", **settings: Any) -> Callable[[F], F]:
-    return click.option("--soc", name, metavar="SOC", help=help, shell_complete=complete_soc, **settings)
+def _last_soc(_context: click.Context, _parameter: click.Parameter, socs: tuple[str, ...]) -> str | None:
+    if len(set(socs)) > 1:
+        say(f"warning: this command takes one --soc, so only {socs[-1]} counts")
+    return socs[-1] if socs else None
+
+
+def soc_option(help: str, name: str = "soc", multiple: bool = False, required: bool = False) -> Callable[[F], F]:
+    return click.option(
+        "--soc",
+        name,
+        metavar="SOC",
+        help=help,
+        required=required,
+        multiple=True,
+        callback=None if multiple else _last_soc,
+        shell_complete=complete_soc,
+    )

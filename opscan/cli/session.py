@@ -39,6 +39,11 @@ class Session:
         runner = Runner(usable_cores(), progress)
         return Repository(open_tree(self._root, self.rev), self._defines, self._undefines, runner)
 
+    def require_all_operators(self, experimental: bool) -> None:
+        """Before a question about a whole tree: it must have definitions, and none that is passed over in silence."""
+        self.repository.require_definitions(experimental)
+        warn(self.repository.gaps.in_shared_code(experimental))
+
     def soc(self, typed: str) -> str:
         """The SoC that a question is about."""
         from opscan.repo.soc_names import asked_soc

@@ -47,7 +47,7 @@ def command(
         named = [operator for found in repository.find_all(names, experimental).values() for operator in found]
         operators = list({(operator.path, operator.name): operator for operator in named}.values())
     else:
-        repository.require_definitions(experimental)
+        session.require_all_operators(experimental)
         operators = repository.operators(experimental)
 
     shown = []

@@ -52,7 +52,7 @@ def command(
     if names:
         operators = [operator for found in asked.values() for operator in found]
     else:
-        repository.require_definitions(experimental)
+        session.require_all_operators(experimental)
         operators = repository.operators(experimental)
 
     supporting = [operator for operator in operators if socs & operator.socs]

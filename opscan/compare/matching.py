@@ -7,9 +7,9 @@ from opscan.compare import change
 from opscan.compare.change import Change
 from opscan.compare.compatibility import Difference, compare_attributes, compare_signatures
 from opscan.compare.revisions import Revisions, Side
-from opscan.compare.touched import find_touched
+from opscan.compare.touched import Touched, find_touched
 from opscan.facts import Problem, Registration
-from opscan.repo import Operator, problems_of
+from opscan.repo import Operator, is_experimental, problems_of
 from opscan.repo.signatures import signatures_of_all
 from opscan.signature import DefinitionSignatures, Place, Signature, Undecided, problems_in
 from opscan.socs import SocTable, other_names
@@ -18,6 +18,7 @@ from opscan.socs import SocTable, other_names
 class Comparison(NamedTuple):
     changes: list[Change]  # by operator, and then by kind
     problems: list[Problem]  # each may hide a change
+    notes: list[str]  # on what has changed and was not compared
 
 
 class _Support(NamedTuple):
@@ -55,7 +56,7 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
     types = sorted({name for operator in touched.old + touched.new for name in operator.types})
     old = _by_type(touched.old + touched.same)
     new = _by_type(touched.new + touched.same)
-    result = Comparison([], touched.problems)
+    result = Comparison([], touched.problems, [*revisions.notes, *_not_compared(revisions, touched, experimental)])
     for side, operators in ((revisions.old, touched.old), (revisions.new, touched.new)):
         result.problems.extend(side.located([*problems_of(operators), *side.repository.layout.problems]))
 
@@ -85,7 +86,22 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
         result.changes.extend(pair.changes_of_signatures(old_signatures[before.type], new_signatures[after.type]))
         result.problems.extend([*pair.problems, *pair.new_conditions()])
     result.changes.sort(key=lambda found: (found.operator, found.type, change.KINDS.index(found.kind), found.socs))
-    return Comparison(result.changes, sorted(set(result.problems)))
+    return Comparison(result.changes, sorted(set(result.problems)), result.notes)
+
+
+def _not_compared(revisions: Revisions, touched: Touched, experimental: bool) -> Iterator[str]:
+    old, new = revisions.old.repository, revisions.new.repository
+    host_names = set(new.layout.host_names)
+    host_files = (path for path in revisions.changed if host_names.intersection(path.split("/")))
+    if any(is_experimental(path) != experimental for path in host_files):
+        tree, advice = ("the built-in tree", "leave out") if experimental else ("experimental/", "add")
+        yield f"host code in {tree} has changed too; to compare that, {advice} --experimental"
+    if old.config.declared_socs != new.config.declared_socs:
+        yield "[declared-socs] has changed; only definitions are compared"
+    kept = {operator.name for operator in touched.new}
+    gone = [operator.path for operator in touched.old if not operator.scans and operator.name not in kept]
+    if gone:
+        yield f"gone, and not compared for lack of a definition: {', '.join(gone)}"
 
 
 def _by_type(operators: Iterable[Operator]) -> dict[str, _Support]:

@@ -47,6 +47,23 @@ class Gaps:
                 problems.append(Problem(join(directory, host), 1, message))
         return problems
 
+    def in_shared_code(self, experimental: bool | None) -> list[Problem]:
+        """Warnings for operators in a directory such as common/, which is not searched. Call it after the walk."""
+        layout = self._layout
+        warnings = []
+        for shared in layout.shared_code_dirs:
+            if experimental not in (None, is_experimental(shared)) or layout.is_configured_out(shared):
+                continue
+            for directory in (join(shared, name) for name in layout.entries(shared)[0]):
+                for host in layout.host_dirs(directory):
+                    file = f"{host}/{directory_name(directory)}{DEFINITION_SUFFIX}"
+                    if self._tree.is_file(file) and layout.first_skipped(directory):
+                        remedy = f'add operator-dirs = ["{directory}"] under [layout] in {CONFIG_FILE}'
+                        warnings.append(
+                            Problem(file, 1, f"an operator in {shared}/ is not counted; to count it, {remedy}")
+                        )
+        return warnings
+
     def why_absent(self, name: str) -> str | None:
         """Why an operator of that name or path is not on disk, if a gap explains it."""
         for path in self.absent_operators:

@@ -24,6 +24,7 @@ _OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", "framewo
 _FETCHED = "third_party"
 _VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
 _NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED})
+SHARED_CODE = ("common", "cmake")  # A definition in any other reserved directory is a sample, a test or a copy.
 NOT_HOST_CODE = _NO_OPERATORS | {"config", "op_api"}  # below a host directory
 
 _VERSION = re.compile(r"[vc]\d{3}\w*|v\d+|arch\d+")
@@ -80,6 +81,7 @@ class Layout(Listings):
         self.host_names = tuple(dict.fromkeys((*_HOST_DIRS, *config.layout.host_dirs)))
         self.part_names = _OTHER_PARTS.union(self.host_names)
         self.broken_links: dict[str, None] = {}  # those that the walk met where operators may be
+        self.shared_code_dirs: dict[str, None] = {}  # those that the walk skipped where a category may be
 
     # Operator directories
 
@@ -102,6 +104,8 @@ class Layout(Listings):
                 path = join(directory, name)
                 if not self.is_skipped(path, with_vendored):
                     waiting.append((path, holds_operator))
+                elif name in SHARED_CODE and not holds_operator:
+                    self.shared_code_dirs[path] = None
             if self.links and not holds_operator:
                 self._note_broken_links(directory, files)
         if experimental is not None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from opscan.config import CONFIG_FILE
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import mask
-from opscan.repo.layout import AI_CPU_DIR, DEFINITION_SUFFIX, KERNEL_DIR, OperatorDir
+from opscan.repo.layout import AI_CPU_DIR, DEFINITION_SUFFIX, KERNEL_DIR, SHARED_CODE, OperatorDir
 from opscan.repo.repository import Repository
 from opscan.tree import Unreadable, source_text
 from opscan.tree.paths import is_within, join, parent
@@ -24,8 +24,6 @@ _REGISTERS = re.compile(
     re.VERBOSE,
 )
 _MACRO_DEFINITION = re.compile(r"^[ \t]*#[ \t]*define(?:[^\n\\]|\\(?s:.))*", re.MULTILINE)
-# A definition in any other reserved directory is a sample, a test or a copy.
-_NO_PLACE_FOR_SAMPLES = ("common", "cmake")
 _SAMPLES = ("build", "build_out", "docs", "examples", "scripts", "tests")
 
 
@@ -132,7 +130,7 @@ def _holds_own_code(repository: Repository, skipped: str, holder: OperatorDir | 
     if holder is None or layout.is_configured_out(skipped) or layout.is_vendored(skipped):
         return False
     is_in_host = any(is_within(skipped, host) for host in layout.host_dirs(holder.path))
-    if os.path.basename(skipped) in _NO_PLACE_FOR_SAMPLES:
+    if os.path.basename(skipped) in SHARED_CODE:
         return is_in_host or holder.path != "."
     # It is hardly a sample if the operator has no other definition.
     return is_in_host and not _has_definition(repository, holder)
@@ -156,7 +154,7 @@ def _in_skipped_directory(repository: Repository, file: str, line: int, skipped:
     remedy = ""
     if holder is not None and any(is_within(file, host) for host in layout.host_dirs(holder.path)):
         remedy = f'to count it, add operator-dirs = ["{holder.path}"] under [layout] in {CONFIG_FILE}'
-    is_suspect = bool(remedy) and name in _NO_PLACE_FOR_SAMPLES and not layout.is_vendored(file)
+    is_suspect = bool(remedy) and name in SHARED_CODE and not layout.is_vendored(file)
     return Uncounted(file, line, reason, remedy, is_suspect)
 
 

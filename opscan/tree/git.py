@@ -78,6 +78,8 @@ class Git:
             return commit
         if revision.startswith(("-", "^")) or ".." in revision:
             raise OpscanError(f"there is no {revision}; name one branch, tag or commit")
+        if os.path.lexists(revision):
+            raise OpscanError(f"{revision} is a path, and no revision; name a branch, a tag or a commit")
         if revision == "HEAD":
             raise OpscanError("this branch has no commit yet; make one")
         if tracking := self._tracking_ref(revision):

@@ -45,6 +45,21 @@ def test_a_tree_without_definitions_is_no_empty_list(tree):
     assert "leave out --experimental" in tree.error("list", "--experimental")
 
 
+def test_an_operator_in_a_category_named_common_is_not_passed_over(tree):
+    tree.operator("math/a", add("ascend950"))
+    tree.operator("common/b", add("ascend950"))
+    warning = tree.error("supports", "--soc", "950", status=0)
+    assert warning.startswith("common/b/op_host/b_def.cpp:1: warning: an operator in common/ is not counted")
+    tree.write("opscan.toml", "[layout]\n" + re.search(r"operator-dirs = \S+", warning)[0])
+    done = tree.run("supports", "--soc", "950")
+    assert (done.stdout, done.stderr) == ("a\nb\n", "")
+
+
+def test_options_that_would_be_dropped_are_warned_of(demo):
+    assert "only 310p counts" in demo.error("supports", "--soc", "950", "--soc", "310p", status=0)
+    assert "--root is empty" in demo.error("socs", "--root", "", status=0)
+
+
 def test_problem_counts_only_for_questions_that_cover_it(demo):
     demo.operator("math/bad", 'AICore().AddConfig(getenv("S"));')
     done = demo.run("supports", "--soc", "950")

@@ -124,6 +124,17 @@ def test_one_tree_at_a_time(repository):
     assert kinds(repository, "HEAD", "--experimental") == [("Op", "soc-removed", "ascend910b")]
 
 
+def test_what_is_not_compared_gets_a_note(repository):
+    repository.write("math/cpu/op_api/cpu.cpp")
+    repository.commit()
+    repository.git("rm", "-rq", "math/cpu")
+    repository.operator("experimental/math/op", X + BOTH)
+    repository.write("opscan.toml", '[declared-socs]\n"math/*" = ["950"]')
+    notes = repository.error("diff", "HEAD", status=0)
+    for note in ("add --experimental", "[declared-socs] has changed", "lack of a definition: math/cpu"):
+        assert note in notes
+
+
 def test_what_git_ignores_is_no_change(repository):
     repository.write(".gitignore", "scratch/\n")
     repository.operator("scratch/copy", X + A5)
@@ -226,6 +237,7 @@ def test_a_side_without_operators(repository):
 
 
 def test_usage(repository, demo):
+    assert "math/op is a path" in repository.error("diff", "math/op")
     assert "not both" in repository.error("diff", "HEAD", "--base", "master")
     assert "Run it in a clone" in demo.error("diff")
 
