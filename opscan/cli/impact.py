@@ -15,6 +15,8 @@ def find_impact(
     changes = read_changes(repository, list_file, base)
     impact = find_affected(repository, changes)
     warn([*changes.warnings, *impact.doubts])
+    if list_file is None and not changes.files:
+        say("note: no file differs from the base; after a push to the base branch itself, use --base HEAD~1")
     if files := impact.files_without_effect():
         say(report.files_without_effect(files, names_all_files))
     return impact

@@ -6,9 +6,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from opscan.cmake import CMAKE_FILE, is_cmake_file
+from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
 from opscan.planning.changes import Changes
 from opscan.planning.cmake_needs import CMakeNeeds
+from opscan.planning.config_changes import operators_with_changed_socs
 from opscan.planning.declarations import Declarations
 from opscan.planning.dependencies import Dependencies
 from opscan.planning.include_graph import IncludeGraph
@@ -94,6 +96,9 @@ class Tracer:
                 return
         if path in self._list_files:
             yield from self._operators_in(repository.directories(), "it lists what is built for each SoC")
+        if path == CONFIG_FILE:
+            for operator, words in operators_with_changed_socs(repository, self._changes):
+                yield self._node_of(operator), words
         if path == repository.builds.of(path).kernel_options:
             for operator, words in operators_with_changed_options(repository, self._changes, path):
                 yield self._node_of(operator), words

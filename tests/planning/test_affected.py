@@ -57,6 +57,18 @@ def test_kernel_options(demo):
     assert demo.lines("affected", "--base", "master", *demo.changed(OPTIONS)) == ["experimental/math/lerp", "math/lerp"]
 
 
+def test_a_config_that_changes_socs(demo):
+    demo.commit()
+    assert "no file differs from the base" in demo.error("affected", status=0)
+    demo.write(
+        "opscan.toml", '[declared-socs]\n"math/square" = ["950"]\n[archs]\ndav_3510 = ["ascend950", "ascend999"]'
+    )
+    selected = {operator["path"]: operator["socs"] for operator in demo.json("affected")["operators"]}
+    assert selected["math/square"] == ["ascend950"]
+    assert selected["conversion/concat"] == ["ascend950", "ascend999"]
+    assert "conversion/stack" not in selected
+
+
 def test_flat_project(tmp_path):
     flat = Tree(shutil.copytree(FLAT, tmp_path / "flat"))
     names = [operator["name"] for operator in flat.json("list")["operators"]]
