@@ -3,8 +3,7 @@
 import os
 
 from opscan.errors import IncompleteError
-from opscan.repo.operator import problems_of
-from opscan.repo.repository import Repository, open_tree
+from opscan.repo import Repository, open_tree, problems_of
 from opscan.upstream.groups import group
 
 __all__ = ["main"]

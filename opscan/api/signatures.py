@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from opscan.errors import IncompleteError
-from opscan.repo.repository import Repository, open_tree
+from opscan.repo import Repository, open_tree
 from opscan.repo.signatures import signatures_on
 from opscan.signature import Attribute, AttributeValue, DefinitionSignatures, Parameter, Signature, Undecided
 

@@ -86,6 +86,8 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
         result.changes.extend(pair.changes_of_signatures(old_signatures[before.type], new_signatures[after.type]))
         result.problems.extend([*pair.problems, *pair.new_conditions()])
     result.changes.sort(key=lambda found: (found.operator, found.type, change.KINDS.index(found.kind), found.socs))
+    if result.problems and revisions.old.repository.layout.submodules:
+        result.notes.append("a revision is read without the files of its submodules, so a header in one is not found")
     return Comparison(result.changes, sorted(set(result.problems)), result.notes)
 
 
@@ -162,7 +164,9 @@ class _Pair:
             message = f"is moved from {', '.join(sorted(old_paths - new_paths))}"
             yield new.change(change.OPERATOR_MOVED, new.socs, False, message)
         if removed := sorted(old.socs - self._kept.keys()):
-            yield new.change(change.SOC_REMOVED, removed, True, f"no longer supports {', '.join(removed)}")
+            # The call is gone, so the nearest line to show is that of one that is left.
+            place = self._registration(new.registrations[0].soc) if new.registrations else None
+            yield new.change(change.SOC_REMOVED, removed, True, f"no longer supports {', '.join(removed)}", place)
         if added := sorted(new.socs - set(self._kept.values())):
             message = f"also supports {', '.join(added)}"
             yield new.change(change.SOC_ADDED, added, False, message, self._registration(added[0]))

@@ -8,7 +8,7 @@ from opscan.compare.revisions import Revisions, Side
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.repo import Operator, OperatorDir, Repository
-from opscan.tree.paths import parent
+from opscan.tree.paths import is_within, parent
 
 
 class _InDirectory(NamedTuple):
@@ -33,8 +33,11 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
     changes = _ChangedFiles(revisions)
     touched = Touched([], [], [], [])
 
+    hidden = [*old.layout.broken_links, *new.layout.broken_links, *new.gaps.absent_operators]
     directories = []
     for directory in sorted(old_directories | new_directories):
+        if any(is_within(directory.path, path) for path in hidden):
+            continue  # The layout reports it as a problem.
         if changes.has_file_in(directory.path) or _is_on_both_sides(revisions, directory):
             directories.append(directory)
         elif changes.covers(directory.path):

@@ -85,7 +85,7 @@ class Scanner:
 
     def signatures(self, path: str, config_files: Sequence[str] = ()) -> "Signatures":
         """Return what the definitions of a file accept. `config_files` add configs to them at file scope."""
-        from opscan.cpp.opdef.signature_scan import answer_of, find_signatures
+        from opscan.cpp.opdef.signature_scan.variants import answer_of, find_signatures
 
         allowance = Allowance()
 

@@ -9,7 +9,7 @@ from opscan.tree import Kind, Tree
 from opscan.tree.paths import is_within, join
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
-_SPARSE_REMEDY = "run `git sparse-checkout disable`, or ask about the commit with --rev HEAD"
+_SPARSE_REMEDY = "run `git sparse-checkout disable`, or ask about a commit, as --rev HEAD does"
 
 
 class Gaps:

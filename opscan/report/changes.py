@@ -45,7 +45,7 @@ class Report(NamedTuple):
 def summary(report: Report) -> str:
     sides = f"from {report.old} to {report.new}"
     if not report.changes:
-        return f"no {'other ' if report.problems else ''}change to support {sides}"
+        return f"no {'certain ' if report.problems else ''}change to support {sides}"
     operators = len({change.type for change in report.changes})
     breaking = sum(change.breaking for change in report.changes)
     allowed = sum(map(report.is_allowed, report.changes))

@@ -80,11 +80,15 @@ def narrowed(table: Table) -> Table:
     constant: dict[str, list[str]] = {}
     repeating: dict[str, list[str]] = {}
     kept: dict[tuple[Cell, ...], Column] = {}
+    inputs = {column.label for column in table.columns if not column.is_output}
     for column in table.columns:
+        label = column.label
+        if column.is_output and label in inputs:
+            label += " (output)"
         if len(set(column.cells)) == 1:
-            constant.setdefault(f"always {column.cells[0][0]}", []).append(column.label)
+            constant.setdefault(f"always {column.cells[0][0]}", []).append(label)
         elif first := kept.get(column.cells):
-            repeating.setdefault(f"same as {first.label}", []).append(column.label)
+            repeating.setdefault(f"same as {first.label}", []).append(label)
         else:
             kept[column.cells] = column
     return Table(list(kept.values()), repeating | constant, table.combination_count)

@@ -130,3 +130,11 @@ def test_what_is_undecided_in_the_other_repository_counts_for_the_same_types(tre
 )
 def test_bad_use_of_against(tree, library, arguments, message):
     assert message in tree.error("check", *arguments)
+
+
+@pytest.mark.parametrize(("name", "expected"), [("nn-demo", ["definition-name"]), ("transformer-demo", [])])
+def test_a_definition_whose_name_lost_its_suffix(tmp_path, name, expected):
+    tree = sample(tmp_path, name)
+    tree.write("nn/new/op_host/new_define.cpp", definition(add("ascend950"), "New"))
+    findings = json.loads(tree.run("check", "nn/new", "--format", "json").stdout)["findings"]
+    assert [finding["rule"] for finding in findings] == expected

@@ -175,6 +175,13 @@ def test_a_definition_that_broke_while_it_moved(repository):
     assert kinds(repository, "HEAD", status=3) == []
 
 
+def test_what_a_sparse_checkout_lacks_is_not_removed(repository):
+    repository.operator("math/op", X + A5)
+    repository.commit()
+    repository.git("sparse-checkout", "set", "math/other")
+    assert kinds(repository, "HEAD~1", status=3) == []
+
+
 def test_the_gate(repository):
     repository.git("rm", "-rq", "math/op")
     repository.operator("math/other", X + A5)

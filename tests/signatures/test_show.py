@@ -172,3 +172,10 @@ def test_forty_inputs_fit_the_terminal(tree, columns):
     assert all(len(re.findall(rf"\b{name}\b", shown)) >= 2 for name in names)
     assert re.search(r"always bfloat16\s+input_13", shown)
     assert re.search(r"same as input_1\s+input_28", shown)
+
+
+def test_a_mistyped_data_type_names_the_nearest(tree):
+    tree.operator("math/op", 'Input("x").DataType({ge::DT_FLAOT16});' + add("ascend950"))
+    assert "DT_FLAOT16 is no type or format that opscan knows (the nearest are DT_FLOAT16" in tree.error(
+        "show", status=3
+    )

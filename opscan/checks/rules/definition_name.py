@@ -20,11 +20,11 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for operator in repository.operators_in(directory):
-        expected = operator.name + DEFINITION_SUFFIX
-        if operator.is_flat or any(os.path.basename(scan.file) == expected for scan in operator.scans):
-            continue
-        if not _is_looked_up(repository, operator):
+    operators = repository.operators_in(directory)
+    files = {os.path.basename(scan.file) for operator in operators for scan in operator.scans}
+    for operator in operators:
+        expected = (directory.name if operator.is_flat else operator.name) + DEFINITION_SUFFIX
+        if expected in files or not _is_looked_up(repository, operator, is_alone=len(operators) == 1):
             continue
         added_by_hand = _added_by_hand(repository.cmake_of(directory.path))
         for definition in operator.definitions:
@@ -34,9 +34,12 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
                 yield RULE.at(definition.file, definition.line, message, expected, operator.path)
 
 
-def _is_looked_up(repository: Repository, operator: Operator) -> bool:
-    """A tree without build files is taken for a part of an operator library."""
-    return repository.builds.of(operator.directory).finds_definition_by_directory.value is not False
+def _is_looked_up(repository: Repository, operator: Operator, is_alone: bool) -> bool:
+    if operator.is_flat and (not is_alone or operator.directory == "."):
+        return False
+    is_seen_to = repository.builds.of(operator.directory).finds_definition_by_directory.value
+    # A tree without build files is taken for a part of an operator library, unless it looks flat.
+    return not operator.is_flat if is_seen_to is None else is_seen_to
 
 
 def _added_by_hand(cmake: OperatorCMake) -> set[str]:

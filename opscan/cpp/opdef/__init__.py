@@ -11,6 +11,5 @@ describes an input, output, attribute or config.
 - `unknown_macros` and `unreached_code` report code that may register SoCs unseen.
 - `missing_headers` and `definition_macros` report what a header that was not found may hide.
 - `found` applies the SoC table to the result.
-- `signature_scan` is the way in for signatures. `signature_host` and `signature_values` make the
-  evaluator follow the SDK's objects, and `signature_evaluation` merges the results for all builds.
+- `signature_scan` runs the evaluator for signatures, and `signature` has the SDK's rules for them.
 """

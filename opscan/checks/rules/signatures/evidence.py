@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from opscan.checks.finding import Finding, Rule
 from opscan.parallel import Runner
-from opscan.repo import OperatorDir, Repository
+from opscan.repo import Operator, OperatorDir, Repository, file_stem
 from opscan.repo.binary_entries import BinaryEntry, read_entries
 from opscan.repo.kernel_configs import BinaryConfig, binary_config_path, binary_configs
-from opscan.repo.operator import Operator, file_stem
 from opscan.repo.signatures import signatures_of_all
 from opscan.signature import DefinitionSignatures, Fault, Signature, Signatures
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from opscan.cpp.opdef import sdk
-from opscan.cpp.opdef.signature_evaluation import Variant, describe, signatures_of
+from opscan.cpp.opdef.signature_scan.evaluation import Variant, describe, signatures_of
 from opscan.cpp.preprocess.conditions import Decisions
 from opscan.cpp.preprocess.headers import HeaderUse
 from opscan.cpp.preprocess.macros import Macro

@@ -14,7 +14,7 @@ from opscan.cpp.opdef import evaluation, sdk
 from opscan.cpp.opdef.found import Found, apply_table, arch_and_socs
 from opscan.cpp.opdef.sdk_host import LIBRARY_NAMES
 from opscan.cpp.opdef.signature.resolve import Registered, resolve
-from opscan.cpp.opdef.signature_host import ConfigAtCall, Constructed, SignatureHost
+from opscan.cpp.opdef.signature_scan.host import ConfigAtCall, Constructed, SignatureHost
 from opscan.cpp.parse.indexing import build_program
 from opscan.cpp.preprocess.conditions import Condition, Decisions
 from opscan.cpp.preprocess.preprocessor import Allowance

@@ -21,7 +21,7 @@ from opscan.cpp.opdef.sdk_host import ConfigMacro, SdkHost
 from opscan.cpp.opdef.sdk_objects import UNTRACKED
 from opscan.cpp.opdef.signature import enums, methods
 from opscan.cpp.opdef.signature.objects import AttrDef, Config, HasParameters, ParamDef, Recorded
-from opscan.cpp.opdef.signature_values import (
+from opscan.cpp.opdef.signature_scan.values import (
     SdkEnumerator,
     Tracked,
     TrackedDefinition,
@@ -35,6 +35,7 @@ from opscan.cpp.parse.syntax import Name, excerpt
 from opscan.cpp.parse.types import BRACES, Type
 from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, require
 from opscan.cpp.preprocess.unit import Unit
+from opscan.errors import nearest
 from opscan.facts import Problem
 from opscan.signature import Place, Undecided
 
@@ -171,7 +172,14 @@ class SignatureHost(SdkHost):
 
     def constant(self, name: Name) -> Value | None:
         enumerator = enumerator_at(self.machine.program.unaliased(name.path))
-        return super().constant(name) if enumerator is None else enumerator
+        if enumerator is not None:
+            return enumerator
+        word = name.path[-1]
+        if word.startswith(("DT_", "FORMAT_")):
+            likely = nearest(word, [*enums.ENUMS[enums.DATA_TYPE], *enums.ENUMS[enums.FORMAT]])
+            advice = f" (the nearest are {', '.join(likely)})" if likely else ""
+            return Unknown(f"{word} is no type or format that opscan knows{advice}")
+        return super().constant(name)
 
     def create(self, type: Type, arguments: Sequence[Cell], at: Node) -> Value | None:
         values = [argument.value for argument in arguments]
