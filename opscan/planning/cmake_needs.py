@@ -11,8 +11,7 @@ from opscan.facts import Problem
 from opscan.planning.cmake_glance import Glance
 from opscan.planning.places import TESTS_AND_EXAMPLES, is_test_or_example
 from opscan.repo import Repository
-from opscan.repo.builds import Build
-from opscan.repo.builds.build import MODULE_MACROS
+from opscan.repo.builds import MODULE_MACROS, Build
 from opscan.repo.operator_cmake import DEPENDENCIES, TILING_DIR, dependency_means
 from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent

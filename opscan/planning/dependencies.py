@@ -10,7 +10,7 @@ from opscan.facts import Problem
 from opscan.planning.cmake_needs import CMakeNeeds, Dependency
 from opscan.planning.places import SHARED_DIR, is_test_or_example
 from opscan.repo import OperatorDir, Repository, is_experimental
-from opscan.repo.builds.build import MODULE_MACROS
+from opscan.repo.builds import MODULE_MACROS
 from opscan.repo.operator_cmake import dependency_means
 from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent

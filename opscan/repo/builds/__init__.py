@@ -15,10 +15,10 @@ question first needs it, and carries the file and line that told it.
 | `tiling_table` | the one table that picks tiling for a whole build           |
 """
 
-from opscan.repo.builds.build import Build
+from opscan.repo.builds.build import MODULE_MACROS, Build
 from opscan.repo.builds.catalog import Builds
 from opscan.repo.builds.files import Fact
 from opscan.repo.builds.tiling_macro import TilingMacro
 from opscan.repo.builds.tiling_table import TilingTable
 
-__all__ = ["Build", "Builds", "Fact", "TilingMacro", "TilingTable"]
+__all__ = ["MODULE_MACROS", "Build", "Builds", "Fact", "TilingMacro", "TilingTable"]
