@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     help="The build takes arch names as tiling keys, so move those too.",
 )
 @covers_both_trees
-@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
+@click.argument("paths", nargs=-1, metavar="[PATH|OP]...", type=click.Path())
 @with_session
 def command(
     session: Session,
@@ -46,8 +46,8 @@ def command(
 ) -> Exit:
     """Rewrite AddConfig calls as AddConfigByArch.
 
-    Prints a diff for the operators that the paths belong to, or for all of both trees. Without --widen, every
-    operator keeps exactly its SoCs, their configs and their tiling.
+    Prints a diff for the operators that are named or that the paths belong to, or for all of both trees.
+    Without --widen, every operator keeps exactly its SoCs, their configs and their tiling.
 
     \b
     Examples:

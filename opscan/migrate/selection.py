@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opscan.errors import OpscanError
 from opscan.repo import Operator, OperatorDir, Repository
 from opscan.repo.given_paths import path_in_root
+from opscan.repo.names import split_names
 from opscan.tree.paths import is_within
 
 
@@ -14,26 +15,45 @@ class Selected(NamedTuple):
     operators: Sequence[Operator]  # all of the directory, unless it is flat and files were named
 
 
-def select(repository: Repository, typed_paths: Sequence[str]) -> list[Selected]:
-    """A file outside any operator selects nothing, because a commit hook passes every staged file."""
+def select(repository: Repository, arguments: Sequence[str]) -> list[Selected]:
+    """Each argument is a path, or else names operators.
+
+    A file outside any operator selects nothing, because a commit hook passes every staged file.
+    """
     paths_by_directory: dict[OperatorDir, list[str]] = {}
-    for typed in typed_paths or [repository.root]:
+    named: list[Operator] = []
+    for typed in split_names(repository, arguments) if arguments else [repository.root]:
+        if operators := _named_by(repository, typed):
+            named += operators
+            continue
         path = path_in_root(repository, typed)
         directories = repository.directories_under(path)
         if not directories and repository.tree.is_directory(path):
             raise OpscanError(f"{typed} holds no operator, and is part of none")
         for directory in directories:
             paths_by_directory.setdefault(directory, []).append(path)
+    for operator in named:
+        if holder := repository.directory_of(operator.path, in_skipped=True):
+            paths_by_directory.setdefault(holder, [])
 
     repository.operators_of(sorted(paths_by_directory))  # scans them all in parallel
     selection = []
     for directory, paths in sorted(paths_by_directory.items()):
         operators = [
-            operator for operator in repository.operators_in(directory) if _is_meant(repository, operator, paths)
+            operator
+            for operator in repository.operators_in(directory)
+            if operator in named or _is_meant(repository, operator, paths)
         ]
         if operators:
             selection.append(Selected(directory, operators))
     return selection
+
+
+def _named_by(repository: Repository, typed: str) -> list[Operator]:
+    """Return the operators of both trees with this name, type or group. An existing path wins."""
+    if not typed or repository.layout.locate(typed) is not None:
+        return []
+    return repository.lookup(typed, experimental=False) + repository.lookup(typed, experimental=True)
 
 
 def shared_files(repository: Repository) -> frozenset[str]:

@@ -202,6 +202,8 @@ def test_an_operator_with_a_problem_is_skipped(tree):
     [
         (["--check", "math/gone.cpp"], "does not exist"),
         ([".."], "outside the root"),
+        (["math/op/gone.cpp"], "does not exist"),
+        ([""], "does not exist"),
         (["docs"], "holds no operator"),
         (["--arch", "dav_3511"], "Did you mean dav_3510"),
         (["--write", "--check"], "either"),
@@ -211,6 +213,15 @@ def test_bad_usage(tree, arguments, message):
     tree.operator("math/op", BOTH)
     tree.write("docs/a.md")
     assert message in tree.error("migrate", *arguments)
+
+
+def test_operators_by_name_or_type(tree):
+    for name in ("one", "second_op", "other"):
+        tree.operator(f"math/{name}", BOTH)
+    tree.write("flat/op_host/two.cpp", definition(BOTH, "Left") + definition(BOTH, "Right"))
+    said = tree.error("migrate", "one,SecondOp", "Left", status=0)
+    moved = [line.split(":")[0] for line in said.splitlines() if line.startswith("moved")]
+    assert moved == ["moved flat/op_host/two.cpp (left)", "moved math/one", "moved math/second_op"]
 
 
 def test_a_root_without_operators_is_an_error(tree):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from opscan.cpp.opdef import sdk
 from opscan.repo import Repository
 from opscan.repo.builds import Build
+from opscan.repo.builds.files import SHELL_COMMENT
 from opscan.repo.readiness.cmake_index import CMakeIndex, Entry
 from opscan.repo.readiness.needs import Gap, Need, Question
 from opscan.tree.paths import join
@@ -25,7 +26,6 @@ _OLD_CALL = re.compile(rf"{sdk.BY_NAME}(?!\w)")
 _NEW_CALL = sdk.BY_ARCH.removeprefix(sdk.BY_NAME)  # a pattern may say `AddConfig(ByArch)?`
 _CMAKE_MATCHING = re.compile(r"\b(?:e?grep|REGEX +MATCH\w*|STRINGS|MATCHES|FIND)\b")
 _SHELL_MATCHING = re.compile(r"\b(?:e?grep|rg|awk|sed +-n)\b|=~|== *\*|^\s*(?:local +)?\w+=\S+$")
-_SHELL_COMMENT = re.compile(r"(?:^|[ \t])#.*")
 _LOADS_SCRIPT = re.compile(r"^[ \t]*(?:from|import|source|\.)[ \t].*", re.MULTILINE)
 _WRITING_METHODS = frozenset({"replace", "sub", "subn", "write"})
 
@@ -180,7 +180,7 @@ def _stem(file: str) -> str:
 
 
 def _read_shell(text: str) -> _Script:
-    code = _SHELL_COMMENT.sub("", text)
+    code = SHELL_COMMENT.sub("", text)
     search_lines = []
     statement = ""
     for number, line in enumerate(code.split("\n"), 1):
