@@ -40,7 +40,10 @@ def command(
     asked = Range.parse(old, new)
     session.rev = asked.new
     revisions = open_revisions(session.repository, asked, base)
-    allowed_types = types_named(revisions, allowed, experimental)
+    allowed_types, unknown_names = types_named(revisions, allowed, experimental)
+    # A name stays in a workflow after its operator's removal is merged. It allows nothing, so it is no error.
+    for error in unknown_names:
+        say(f"warning: --allow: {error}")
     changes, problems, notes = compare(revisions, experimental)
     report = formats.Report(revisions.old.label, revisions.new.label, changes, problems, allowed_types)
     if form == "json":

@@ -84,12 +84,18 @@ def _changed_paths(git: Git, old_commit: str, new_commit: str | None) -> list[st
     return git.paths("diff", *diff, old_commit, "--") + untracked
 
 
-def types_named(revisions: Revisions, texts: Iterable[str], experimental: bool) -> set[str]:
-    """The types of the operators that a person names. A removed operator has its name only on the old side."""
+def types_named(revisions: Revisions, texts: Iterable[str], experimental: bool) -> tuple[set[str], list[OpscanError]]:
+    """The types of the operators that a person names, and an error for each name that neither side knows."""
     old, new = revisions.old.repository, revisions.new.repository
     types: set[str] = set()
+    errors = []
     for name in split_names(new, texts):
-        found = old.lookup(name, experimental) + new.lookup(name, experimental)
-        for operator in found or new.find(name, experimental):
+        try:
+            # A removed operator has its name only on the old side.
+            found = old.lookup(name, experimental) + new.lookup(name, experimental) or new.find(name, experimental)
+        except OpscanError as error:
+            errors.append(error)
+            continue
+        for operator in found:
             types |= operator.types
-    return types
+    return types, errors

@@ -190,7 +190,11 @@ def test_the_gate(repository):
     repository.output("diff", "HEAD", "--check", "--allow", "op", status=1)
     allowed = repository.json("diff", "HEAD", "--check", "--allow", "math/op,Other")["changes"]
     assert [(change["breaking"], change["allowed"]) for change in allowed] == [(True, True)] * 2
-    assert "Did you mean other" in repository.error("diff", "HEAD", "--allow", "othre")
+    assert "Did you mean other" in repository.error("diff", "HEAD", "--check", "--allow", "op,othre", status=1)
+    repository.commit()
+    assert "warning: --allow: unknown operator" in repository.error(
+        "diff", "HEAD", "--check", "--allow", "op", status=0
+    )
 
 
 def test_markdown_has_breaking_changes_first_and_then_goes_by_soc(repository):
