@@ -108,6 +108,8 @@ class Tracer:
             yield from self._from_submodule(submodule)
         if is_cmake_file(path):
             yield from self._from_cmake_above(path)
+        elif self._is_linked_without_header(path):
+            yield from self._operators_in(self._served_by_shared(path), "shared code that the operator may link")
 
     def _from_submodule(self, submodule: str) -> Iterator[Step]:
         for file in self._repository.layout.files(submodule):
@@ -122,11 +124,31 @@ class Tracer:
         directory = parent(file)
         if directory != ".":
             yield from self._operators_in(self._below(directory), "it builds the operators below it")
-        parts = directory.split("/")
-        is_shared = SHARED_DIR in parts and not is_test_or_example(file) and not self._ownership.holder(file)
-        if is_shared and os.path.basename(file) == CMAKE_FILE:
-            served = self._below("/".join(parts[: parts.index(SHARED_DIR)]) or ".")
+        if os.path.basename(file) == CMAKE_FILE:
+            served = self._served_by_shared(file)
             yield from self._operators_in(served, "it builds shared code that the operator may link")
+
+    def _shared_directory(self, file: str) -> str | None:
+        """The common/ that holds a file which is neither a test nor an operator's."""
+        names = file.split("/")[:-1]
+        if SHARED_DIR not in names or is_test_or_example(file) or self._ownership.holder(file):
+            return None
+        return "/".join(names[: names.index(SHARED_DIR) + 1])
+
+    def _served_by_shared(self, file: str) -> list[OperatorDir]:
+        if shared := self._shared_directory(file):
+            return self._below(parent(shared))
+        return []
+
+    def _is_linked_without_header(self, file: str) -> bool:
+        """Whether common/ compiles a source whose callers cannot be told from a header of its name."""
+        shared = self._shared_directory(file)
+        if shared is None or not file.endswith(suffixes.HOST_SOURCES):
+            return False
+        # No operator calls the plugins for other frameworks.
+        if "framework" in file.split("/") or not self._repository.tree.is_file(f"{shared}/{CMAKE_FILE}"):
+            return False
+        return not self._declarations.headers_of(file) and not self.includes.includers(file)
 
     def _from_file(self, file: str) -> Iterator[Step]:
         if not self.is_documentation(file):

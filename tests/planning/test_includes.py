@@ -75,6 +75,17 @@ def test_callers_of_another_operators_code(tree, part):
     assert affected(tree, "m/check/op_kernel/check.cpp") == ["m/check"]
 
 
+def test_shared_code_with_no_header_of_its_name_may_be_linked_by_all(tree):
+    for file in ("m/a/op_kernel/a.cpp", "n/b/op_kernel/b.cpp", "common/src/util.cpp", "m/common/util.cpp"):
+        tree.write(file)
+    tree.write("m/a/CMakeLists.txt", "add_modules_sources(OPTYPE a)")
+    assert affected(tree, "common/src/util.cpp") == []
+    for shared in ("common", "m/common"):
+        tree.write(f"{shared}/CMakeLists.txt", "file(GLOB_RECURSE SOURCES *.cpp)")
+    assert affected(tree, "common/src/util.cpp") == ["m/a", "n/b"]
+    assert affected(tree, "m/common/util.cpp", "common/src/framework/a_onnx_plugin.cpp") == ["m/a"]
+
+
 def test_callers_of_an_api_that_calls_the_changed_code(tree):
     tree.write("m/a/op_api/inner.h")
     tree.write("m/a/op_api/aclnn_a.cpp", '#include "inner.h"')
