@@ -3,7 +3,7 @@
 import click
 
 from opscan.cli.impact import find_impact, note_other_tree
-from opscan.cli.options import change_options, format_option, soc_option, with_session
+from opscan.cli.options import change_options, format_option, soc_option, switch_option, with_session
 from opscan.cli.output import Exit, emit, emit_lines
 from opscan.cli.session import Session
 from opscan.planning.comma_list import comma_list
@@ -16,15 +16,7 @@ from opscan.report import plans as report
 @click.option("--why", is_flag=True, help="Add each operator's SoCs, and the way from each changed file to it.")
 @click.option("--names", is_flag=True, help="Print one line of the names that the build takes, of one tree.")
 @click.option("--separator", metavar="TEXT", help="What stands between the names. Default: a comma.")
-@click.option(
-    "--experimental",
-    type=click.BOOL,  # CANN's scripts hold the choice in a variable
-    is_flag=False,
-    flag_value="TRUE",
-    default="FALSE",
-    metavar="[=TRUE|FALSE]",
-    help="With --names: take experimental/, not the built-in tree.",
-)
+@switch_option("--experimental", "With --names: take experimental/, not the built-in tree.")
 @click.option("--with-dependencies", is_flag=True, help="Add the operators that these need in order to compile.")
 @format_option("text", "json")
 @with_session

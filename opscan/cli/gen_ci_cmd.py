@@ -1,9 +1,8 @@
 import sys
-from collections.abc import Callable
 
 import click
 
-from opscan.cli.options import F, change_options, precise_option, with_session
+from opscan.cli.options import change_options, precise_option, switch_option, with_session
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
 from opscan.planning.changes import read_changes
@@ -12,19 +11,12 @@ from opscan.upstream.ci_commands import Plan, Planner
 from opscan.upstream.names import select
 
 
-def _switch(name: str, help: str) -> Callable[[F], F]:
-    """Upstream's `--name=TRUE`. The bare flag means the same."""
-    return click.option(
-        name, type=click.BOOL, is_flag=False, flag_value="TRUE", default="FALSE", metavar="[=TRUE|FALSE]", help=help
-    )
-
-
 @click.command("gen-ci-cmd")
 @change_options
 @click.option("--exec", "execute", is_flag=True, help="Run the commands, and stop at the first that fails.")
-@_switch("--experimental", "Take the operators of experimental/.")
-@_switch("--pkg", "Build a package, not the unit tests.")
-@_switch("--run_example", "Run each operator's example, not the unit tests.")
+@switch_option("--experimental", "Take the operators of experimental/.")
+@switch_option("--pkg", "Build a package, not the unit tests.")
+@switch_option("--run_example", "Run each operator's example, not the unit tests.")
 @click.option("--cann_3rd_lib_path", "third_party", metavar="DIR", help="Passed on to build.sh.")
 @click.option("--list_ops", is_flag=True, help="Print only the comma list of the changed operators.")
 @precise_option

@@ -53,6 +53,13 @@ def change_options(command: F) -> F:
     return listed(click.option("--base", metavar="REF", help="Ask git what changed since HEAD left REF.")(command))
 
 
+def switch_option(name: str, help: str) -> Callable[[F], F]:
+    """A flag that also takes `=TRUE` and `=FALSE`, since CANN's scripts hold the choice in a variable."""
+    return click.option(
+        name, type=click.BOOL, is_flag=False, flag_value="TRUE", default="FALSE", metavar="[=TRUE|FALSE]", help=help
+    )
+
+
 def precise_option(command: F) -> F:
     help = "Take the operators that `opscan affected` finds, and test each on the CI SoCs that it registers."
     return click.option("--precise", is_flag=True, help=help)(command)

@@ -141,14 +141,22 @@ class Tracer:
         return []
 
     def _is_linked_without_header(self, file: str) -> bool:
-        """Whether common/ compiles a source whose callers cannot be told from a header of its name."""
+        """Whether common/ compiles a source that reaches no operator through a header of its name."""
         shared = self._shared_directory(file)
         if shared is None or not file.endswith(suffixes.HOST_SOURCES):
             return False
         # No operator calls the plugins for other frameworks.
         if "framework" in file.split("/") or not self._repository.tree.is_file(f"{shared}/{CMAKE_FILE}"):
             return False
-        return not self._declarations.headers_of(file) and not self.includes.includers(file)
+        reached = [file, *self._declarations.headers_of(file)]
+        seen = set(reached)
+        for path in reached:
+            if self._ownership.holder(path):
+                return False
+            includers = [includer for includer in self.includes.includers(path) if includer not in seen]
+            seen.update(includers)
+            reached += includers
+        return True
 
     def _from_file(self, file: str) -> Iterator[Step]:
         if not self.is_documentation(file):

@@ -84,6 +84,11 @@ def test_shared_code_with_no_header_of_its_name_may_be_linked_by_all(tree):
         tree.write(f"{shared}/CMakeLists.txt", "file(GLOB_RECURSE SOURCES *.cpp)")
     assert affected(tree, "common/src/util.cpp") == ["m/a", "n/b"]
     assert affected(tree, "m/common/util.cpp", "common/src/framework/a_onnx_plugin.cpp") == ["m/a"]
+    tree.write("common/inc/util.h")
+    tree.write("common/inc/all.h", '#include "util.h"')
+    assert affected(tree, "common/src/util.cpp") == ["m/a", "n/b"]
+    tree.write("n/b/op_host/b_tiling.cpp", '#include "all.h"')
+    assert affected(tree, "common/src/util.cpp") == ["n/b"]
 
 
 def test_callers_of_an_api_that_calls_the_changed_code(tree):
