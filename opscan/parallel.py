@@ -13,7 +13,7 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much is do
 
 _ITEMS_PER_PROCESS = 48
 _MOST_PROCESSES = 8
-_BATCHES = 256  # so that a byte can number them
+_SMALLEST_SHARE = 1000  # A batch has at least a thousandth of the items, so that a byte can number them all.
 
 
 def usable_cores() -> int:
@@ -33,20 +33,21 @@ class Runner:
         child_count = min(self._processes, len(items) // _ITEMS_PER_PROCESS) - 1
         if child_count < 1:
             return [job(item) for item in self.track(items, label)]
-        size = math.ceil(len(items) / _BATCHES)
-        batches = [items[start : start + size] for start in range(0, len(items), size)]
+        batches = _batches(len(items), child_count + 1)
         # The numbers of the batches wait in a pipe, so a process that meets slow items takes fewer.
         waiting, filling = os.pipe()
         os.write(filling, bytes(range(len(batches))))
         os.close(filling)
 
         def work(progress: Progress | None = None) -> dict[int, list[R]]:
-            results = {}
+            results: dict[int, list[R]] = {}
             while taken := os.read(waiting, 1):
                 number = taken[0]
-                results[number] = [job(item) for item in batches[number]]
-                if progress:
-                    progress(label, number * size, len(items))
+                results[number] = []
+                for index in batches[number]:
+                    results[number].append(job(items[index]))
+                    if progress:
+                        progress(label, index, len(items))
             return results
 
         children: list[_Child[dict[int, list[R]]]] = []
@@ -66,7 +67,7 @@ class Runner:
         in_order: list[R] = []
         for number, batch in enumerate(batches):
             # What a child lost is done again here, so that whatever ended it is raised where it can be reported.
-            in_order += done.get(number) or map(job, batch)
+            in_order += done.get(number) or [job(items[index]) for index in batch]
         return in_order
 
     def track(self, items: Sequence[T], label: str) -> Iterator[T]:
@@ -74,6 +75,20 @@ class Runner:
             yield item
             if self._progress:
                 self._progress(label, done, len(items))
+
+
+def _batches(count: int, processes: int) -> list[range]:
+    """Long runs of indices first, and ever shorter ones, so that all processes end together.
+
+    Neighbours mostly need the same headers and modules. In a long run, only one process loads those.
+    """
+    batches = []
+    start = 0
+    while start < count:
+        size = math.ceil(max((count - start) / (2 * processes), count / _SMALLEST_SHARE))
+        batches.append(range(start, min(start + size, count)))
+        start += size
+    return batches
 
 
 class _Child(Generic[R]):

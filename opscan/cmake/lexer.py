@@ -68,11 +68,17 @@ def tokens(text: str) -> Iterator[Token]:
 
 def comments(text: str) -> list[Comment]:
     """The comments of any text, also of one with syntax errors."""
-    return [
-        Comment(token.text, token.line, token.start, token.start + len(token.text))
-        for token in tokens(text)
-        if token.kind in COMMENT_KINDS
-    ]
+    found = []
+    line = 1
+    counted = 0
+    # Most tokens are no comments, and making a Token of each would take most of the time.
+    for match in _TOKEN.finditer(text):
+        if match.lastgroup in COMMENT_KINDS:
+            start, end = match.span(match.lastgroup or "")
+            line += text.count("\n", counted, start)
+            counted = start
+            found.append(Comment(text[start:end], line, start, end))
+    return found
 
 
 def without_comments(text: str) -> str:

@@ -58,7 +58,11 @@ class Operator(NamedTuple):
 
     @property
     def socs(self) -> frozenset[str]:
-        return self.declared_socs.union(registration.soc for registration in self.registrations)
+        socs = self.declared_socs
+        for scan in self.scans:
+            for definition in scan.definitions:
+                socs |= definition.socs
+        return socs
 
     @property
     def problems(self) -> tuple[Problem, ...]:

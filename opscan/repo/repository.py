@@ -216,8 +216,10 @@ class Repository:
 
         return find(self, text, experimental)
 
-    def find_all(self, arguments: Iterable[str], experimental: bool) -> dict[str, list[Operator]]:
+    def find_all(self, arguments: Sequence[str], experimental: bool) -> dict[str, list[Operator]]:
         """Like `find`, by each name in the arguments. One argument may hold several."""
+        if not arguments:
+            return {}
         from opscan.repo.names import split_names
 
         return {name: self.find(name, experimental) for name in split_names(self, arguments)}

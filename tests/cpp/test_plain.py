@@ -17,6 +17,7 @@ from tests.cpp.test_fuzz import COUNT, SEED
 from tests.support.tree import add, by_arch, definition
 
 STATEMENTS = [
+    'const char* names[] = {"a", "b"}; for (const char* name : names) { this->Input(name).ParamType(REQUIRED); }',
     add("ascend950"),
     add("ascend910b", config="config"),
     by_arch("DAV_2201"),
@@ -35,6 +36,7 @@ STATEMENTS = [
     'Types types({{"x", kTypes}}); this->Output("y").DataType(types.Of("x"));',
 ]
 DECLARATIONS = [
+    'static const char* Reason() { return "AICore does not take this shape"; }\n',
     "constexpr int64_t kAxis = -1;\n",
     "static const std::vector<ge::DataType> kTypes = {ge::DT_FLOAT};\n",
     'namespace optiling { static int Tile(Context* c) { if (c) { Log("}"); } return 0; } }\n',

@@ -136,8 +136,11 @@ def test_a_config_from_another_file_counts_unless_the_constructor_replaces_it(tr
 def test_mutated_definitions_cause_no_crash_and_lose_no_input(tree):
     rng = random.Random(SEED)
     originals = [case_source(name, case) for name, case in (FOLLOWED | REPORTED).items()]
-    originals += [re.sub(r"(?s:/\*.*?\*/)|//.*|#include.*", "", fixture) for fixture in FIXTURES]
-    mutants = {path_of(f"m{number}"): mutate(rng.choice(originals), rng) for number in range(COUNT)}
+    samples = [re.sub(r"(?s:/\*.*?\*/)|//.*|#include.*", "", fixture) for fixture in FIXTURES]
+    # Mostly the samples have a straight constructor, whose inputs the test can read. So half are of them.
+    mutants = {
+        path_of(f"m{number}"): mutate(rng.choice(samples if number % 2 else originals), rng) for number in range(COUNT)
+    }
     for path, text in mutants.items():
         tree.write(path, text)
     shown = tree.json("show", status=3)  # This fails on a traceback or an internal error.

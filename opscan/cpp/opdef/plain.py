@@ -15,7 +15,7 @@ from opscan.cpp.opdef.found import Found
 from opscan.cpp.opdef.recorder import HelperCall, Recorder, Rows
 from opscan.cpp.preprocess.unit import Unit
 from opscan.cpp.text.brackets import marks
-from opscan.cpp.text.literals import MACRO_STYLE, POSSESSIVE
+from opscan.cpp.text.literals import LITERAL, MACRO_STYLE, POSSESSIVE
 
 
 def _grammar(*alternatives: str) -> re.Pattern[str]:
@@ -53,6 +53,8 @@ _STATEMENT = _grammar(
     r";",
     rf"{sdk.CONFIG_CLASS}~\w+ ;",
     rf"(?P<core>{_CORE})",
+    # What `prune` leaves of a loop that only describes inputs: for (auto name : names) { }
+    r"for \( (?:const~)?(?:auto|char)[\s*&]+[a-z]\w* : (?!this\b)[a-z]\w* \) \{ \}",
     r"(?P<statement>(?:this -> )?(?P<call>\w+) \( \)) ;",
     # opbase::ArchConfigHelper::AddConfigByArch(this->AICore(), Ops::Base::DAV_3510, config);
     rf"(?:opbase::)?{sdk.ARCH_HELPER}::(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
@@ -115,7 +117,8 @@ def _expect(holds: object) -> None:
 
 def _expect_inert(code: str) -> None:
     _expect(not any(word in code for word in _TELLING_WORDS))
-    _expect(not _USE_OF_DEFINITION.search(code))
+    if _USE_OF_DEFINITION.search(code):
+        _expect(not _USE_OF_DEFINITION.search(re.sub(LITERAL, '""', code)))  # A message may say "this".
     _expect(not _MACRO_STATEMENT.search(f";{code}"))
     _expect(not (_MAY_CALL_MACRO.search(code) and _CALLED_MACRO.search(code)))
 
