@@ -4,27 +4,24 @@ import re
 from collections.abc import Iterable, Sequence
 
 SCHEMA = 1
-_CONTROL = re.compile(
-    r"""[\x00-\x08\x0a-\x1f\x7f-\x9f]   # the control characters, without the tab
-      | [\udc80-\udc9f]                # the same as single bytes, in text that is not UTF-8
-      | [\u2028-\u202e\u2066-\u2069]   # line separators, and marks that reorder the text
-    """,
-    re.VERBOSE,
-)
+# These patterns are compiled only when they are needed, since that would be part of every start-up.
+_CONTROL = r"""(?x)
+      [\x00-\x08\x0a-\x1f\x7f-\x9f]   # the control characters, without the tab
+    | [\udc80-\udc9f]                 # the same as single bytes, in text that is not UTF-8
+    | [\u2028-\u202e\u2066-\u2069]    # line separators, and marks that reorder the text
+"""
+_MARKDOWN_SIGN = r"""(?x)
+      [\\`*\[\]<>|&~$]
+    | (?<![^\W_])_ | _(?![^\W_])      # an underscore within a word has no meaning
+"""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t")
-_MARKDOWN_SIGN = re.compile(
-    r"""[\\`*\[\]<>|&~$]
-      | (?<![^\W_])_ | _(?![^\W_])     # an underscore within a word has no meaning
-    """,
-    re.VERBOSE,
-)
 
 
 def printable(text: str) -> str:
     """One line that cannot steer a terminal."""
     if text.isprintable():
         return text
-    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
+    return re.sub(_CONTROL, lambda control: repr(control[0])[1:-1], text)
 
 
 def counted(number: int, noun: str) -> str:
@@ -58,7 +55,7 @@ def _csv_text(cell: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return _MARKDOWN_SIGN.sub(r"\\\g<0>", printable(text))
+    return re.sub(_MARKDOWN_SIGN, r"\\\g<0>", printable(text))
 
 
 def as_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
