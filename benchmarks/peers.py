@@ -72,13 +72,14 @@ def main(checkout: Path, rounds: int, release: str | None) -> None:
         header = min((checkout / operator).rglob("*.h"))
         print(header.relative_to(checkout), file=changes, flush=True)
         print("Other commands")
-        show(measure(other_commands(checkout, changes.name), checkout, rounds), against="supports")
+        fewer_rounds = max(rounds // 5, 3)  # These take seconds each.
+        show(measure(other_commands(checkout, changes.name), checkout, fewer_rounds), against="supports")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("checkout", type=Path)
-    parser.add_argument("rounds", type=int, nargs="?", default=11)
+    parser.add_argument("rounds", type=int, nargs="?", default=25)
     parser.add_argument("--release", metavar="EXECUTABLE")
     arguments = parser.parse_args()
     main(arguments.checkout.resolve(), arguments.rounds, arguments.release)
