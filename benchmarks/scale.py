@@ -1,10 +1,11 @@
 """Times opscan on generated repositories of 700 and 7,000 operators.
 
-usage: python benchmarks/scale.py
+usage: python benchmarks/scale.py [ROUNDS]
 """
 
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def make_history(root: Path) -> None:
     subprocess.run(["git", "repack", "-adq"], cwd=root, check=True)  # as in a clone
 
 
-def main() -> None:
+def main(rounds: int) -> None:
     questions = {
         "supports": ["supports", "--soc", "ascend950"],
         "show": ["show", "--format", "json"],
@@ -79,10 +80,10 @@ def main() -> None:
             commands = {
                 root: [OPSCAN, *(word.format(root) for word in arguments), "--root", root] for root in ("700", "7000")
             }
-            small, large = measure(commands, Path(scratch), 3).values()
+            small, large = measure(commands, Path(scratch), rounds, warm_up=0).values()  # The files are new, so warm.
             ratio = large.seconds / small.seconds
             print(f"{name:28} {small.seconds:5.2f} s {large.seconds:6.2f} s {ratio:5.1f} x {large.megabytes:4.0f} MB")
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if sys.argv[1:] else 3)

@@ -17,13 +17,13 @@ class Cost(NamedTuple):
     megabytes: float  # peak of the largest process
 
 
-def measure(commands: Mapping[str, Sequence[str]], directory: Path, rounds: int) -> dict[str, Cost]:
+def measure(commands: Mapping[str, Sequence[str]], directory: Path, rounds: int, warm_up: int = 1) -> dict[str, Cost]:
     runs: dict[str, list[Cost]] = {name: [] for name in commands}
-    for _ in range(1 + rounds):
+    for _ in range(warm_up + rounds):
         for name, command in commands.items():
             runs[name].append(_run(command, directory))
-    # The first round only fills the system's file cache.
-    return {name: _summed_up(costs[1:]) for name, costs in runs.items()}
+    # A round of warming up only fills the system's file cache.
+    return {name: _summed_up(costs[warm_up:]) for name, costs in runs.items()}
 
 
 def _summed_up(costs: Sequence[Cost]) -> Cost:
