@@ -1,4 +1,5 @@
-"""Times a CMake configure that asks about every built-in definition, with Opscan.cmake and with find and grep.
+"""Times a CMake configure that asks about every built-in definition,
+with Opscan.cmake and with find and grep.
 
 usage: python benchmarks/configure.py CHECKOUT [SOC...]
 """
@@ -35,10 +36,16 @@ endif()
 
 def main(checkout: Path, socs: list[str]) -> None:
     files = [
-        file for each in opscan.operators(checkout) for file in (checkout / each.path).glob("op_host/**/*_def.cpp")
+        file
+        for operator in opscan.operators(checkout)
+        for file in (checkout / operator.path).glob("op_host/**/*_def.cpp")
     ]
     questions = [
-        QUESTION.format(name=file.name.removesuffix("_def.cpp"), directory=str(file).partition("/op_host/")[0], soc=soc)
+        QUESTION.format(
+            name=file.name.removesuffix("_def.cpp"),
+            directory=str(file).partition("/op_host/")[0],
+            soc=soc,
+        )
         for soc in socs
         for file in files
     ]
@@ -52,10 +59,21 @@ def main(checkout: Path, socs: list[str]) -> None:
         for name, head in heads.items():
             Path(scratch, name).mkdir()
             end = 'file(WRITE answers "${supported}")\n'
-            Path(scratch, name, "CMakeLists.txt").write_text("".join([START, head, *questions, end]))
-        costs = measure({name: ["cmake", "-S", name, "-B", f"{name}/build"] for name in heads}, Path(scratch), 11)
-        ours, theirs = (set(Path(scratch, name, "answers").read_text().split(";")) for name in heads)
-    print(f"{len(questions)} questions, {len(ours) - 1} supported; the answers differ for: {sorted(ours ^ theirs)}")
+            Path(scratch, name, "CMakeLists.txt").write_text(
+                "".join([START, head, *questions, end])
+            )
+        costs = measure(
+            {name: ["cmake", "-S", name, "-B", f"{name}/build"] for name in heads},
+            Path(scratch),
+            11,
+        )
+        ours, theirs = (
+            set(Path(scratch, name, "answers").read_text().split(";")) for name in heads
+        )
+    print(
+        f"{len(questions)} questions, {len(ours) - 1} supported; "
+        f"the answers differ for: {sorted(ours ^ theirs)}"
+    )
     show(costs, against="opscan")
 
 

@@ -18,7 +18,10 @@ import opscan
 
 SOC = "ascend950"
 SUPPORTS = ["supports", "--soc", SOC]
-UPSTREAM = f"import sys; sys.path.insert(0, 'scripts/ci'); import gen_ops_soc; gen_ops_soc.main('.', '{SOC}', 8)"
+UPSTREAM = (
+    "import sys; sys.path.insert(0, 'scripts/ci'); "
+    f"import gen_ops_soc; gen_ops_soc.main('.', '{SOC}', 8)"
+)
 
 
 def whole_tree(checkout: Path, release: str | None) -> dict[str, list[str]]:
@@ -30,7 +33,16 @@ def whole_tree(checkout: Path, release: str | None) -> dict[str, list[str]]:
     if (checkout / "scripts/ci/gen_ops_soc.py").exists():
         commands["regex script"] = [sys.executable, "-B", "-c", UPSTREAM]
     if shutil.which("ast-grep"):
-        commands["ast-grep"] = ["ast-grep", "run", "-l", "cpp", "--globs", "*_def.cpp", "-p", "$A.AddConfig($$$B)"]
+        commands["ast-grep"] = [
+            "ast-grep",
+            "run",
+            "-l",
+            "cpp",
+            "--globs",
+            "*_def.cpp",
+            "-p",
+            "$A.AddConfig($$$B)",
+        ]
     return commands
 
 
@@ -44,7 +56,15 @@ def one_operator(operator: str) -> dict[str, list[str]]:
 
 
 def other_commands(checkout: Path, list_of_changes: str) -> dict[str, list[str]]:
-    log = ["git", "log", "-1", "--format=%H", "--diff-filter=M", "--", ":(glob)*/*/op_host/*_def.cpp"]
+    log = [
+        "git",
+        "log",
+        "-1",
+        "--format=%H",
+        "--diff-filter=M",
+        "--",
+        ":(glob)*/*/op_host/*_def.cpp",
+    ]
     commit = subprocess.check_output(log, cwd=checkout, text=True).strip()
     return {
         "supports": [OPSCAN, *SUPPORTS],
@@ -73,7 +93,10 @@ def main(checkout: Path, rounds: int, release: str | None) -> None:
         print(header.relative_to(checkout), file=changes, flush=True)
         print("Other commands")
         fewer_rounds = max(rounds // 5, 3)  # These take seconds each.
-        show(measure(other_commands(checkout, changes.name), checkout, fewer_rounds), against="supports")
+        show(
+            measure(other_commands(checkout, changes.name), checkout, fewer_rounds),
+            against="supports",
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-"""Replays a repository's last commits in a scratch clone, and compares `affected` with selection by path.
+"""Replays a repository's last commits in a scratch clone,
+and compares `affected` with selection by path.
 
 usage: python benchmarks/replay.py CHECKOUT [COMMITS]
 """
@@ -14,7 +15,17 @@ from typing import NamedTuple
 from timing import OPSCAN
 
 OPERATOR_PARTS = ("op_host", "op_kernel", "op_api", "op_graph", "op_kernel_aicpu", "framework")
-NO_OPERATORS = {"3rd", "build", "cmake", "common", "docs", "examples", "scripts", "tests", "third_party"}
+NO_OPERATORS = {
+    "3rd",
+    "build",
+    "cmake",
+    "common",
+    "docs",
+    "examples",
+    "scripts",
+    "tests",
+    "third_party",
+}
 
 
 class Outcome(NamedTuple):
@@ -29,13 +40,17 @@ def git(clone: Path, *arguments: str) -> str:
 
 
 def opscan(clone: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([OPSCAN, *arguments, "--base", "HEAD~1"], cwd=clone, capture_output=True, text=True)
+    return subprocess.run(
+        [OPSCAN, *arguments, "--base", "HEAD~1"], cwd=clone, capture_output=True, text=True
+    )
 
 
 def select_by_path(clone: Path) -> set[str]:
     """Worked out apart from opscan, so that it can also show what opscan misses."""
     operators = set()
-    for file in map(Path, git(clone, "diff", "--name-only", "--no-renames", "-z", "HEAD~1").split("\0")):
+    for file in map(
+        Path, git(clone, "diff", "--name-only", "--no-renames", "-z", "HEAD~1").split("\0")
+    ):
         if file.suffix in (".md", ".rst") or "docs" in file.parts:
             continue
         for directory in reversed(file.parents[:-1]):
@@ -55,7 +70,10 @@ def has_job(clone: Path, experimental: bool) -> bool:
 def replay(clone: Path, commit: str) -> Outcome:
     git(clone, "checkout", "-qf", commit)
     done = opscan(clone, "affected", "--format", "json")
-    selected = {operator["path"].partition("/op_host/")[0] for operator in json.loads(done.stdout)["operators"]}
+    selected = {
+        operator["path"].partition("/op_host/")[0]
+        for operator in json.loads(done.stdout)["operators"]
+    }
     by_path = select_by_path(clone)
     trees = {"experimental" in Path(operator).parts for operator in by_path}
     lacks_job = not all(has_job(clone, experimental) for experimental in trees)
@@ -73,7 +91,9 @@ def main(checkout: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         clone = Path(scratch)
         git(clone, "clone", "-q", "--shared", str(checkout), ".")
-        commits = git(clone, "rev-list", "--first-parent", "--min-parents=1", f"-{count}", "HEAD").split()
+        commits = git(
+            clone, "rev-list", "--first-parent", "--min-parents=1", f"-{count}", "HEAD"
+        ).split()
         outcomes = [replay(clone, commit) for commit in commits]
     print_sizes("by path", [len(outcome.by_path) for outcome in outcomes])
     print_sizes("affected", [len(outcome.selected) for outcome in outcomes])
@@ -83,7 +103,10 @@ def main(checkout: Path, count: int) -> None:
         "lack a job": sum(outcome.lacks_job for outcome in outcomes),
         "are incomplete": sum(not outcome.is_complete for outcome in outcomes),
     }
-    print(f"{len(outcomes)} commits:", ", ".join(f"{number} {what}" for what, number in counts.items()))
+    print(
+        f"{len(outcomes)} commits:",
+        ", ".join(f"{number} {what}" for what, number in counts.items()),
+    )
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from pathlib import Path
 from timing import OPSCAN, measure
 
 DEMO = Path(__file__).parents[1] / "fixtures" / "ops-demo"
-# Between them: by name, by arch, through a helper, and an operator that includes and depends on another.
+# Between them: by name, by arch, through a helper,
+# and an operator that includes and depends on another.
 MODELS = ("math/is_finite", "math/lerp", "activation/gelu", "conversion/concat", "conversion/stack")
 EXTRA_HEADERS = 12  # for each operator, which makes about as many sources as real ones have
 
@@ -20,7 +21,11 @@ EXTRA_HEADERS = 12  # for each operator, which makes about as many sources as re
 def generate(root: Path, count: int) -> None:
     for shared in ("cmake", "common"):
         shutil.copytree(DEMO / shared, root / shared)
-    files = {file.relative_to(DEMO): file.read_text() for model in MODELS for file in (DEMO / model).rglob("*.*")}
+    files = {
+        file.relative_to(DEMO): file.read_text()
+        for model in MODELS
+        for file in (DEMO / model).rglob("*.*")
+    }
     for number in range(count // len(MODELS)):
 
         def renamed(text: str, number: int = number) -> str:
@@ -30,7 +35,9 @@ def generate(root: Path, count: int) -> None:
             return text
 
         headers = {
-            Path(model, f"op_kernel/part{index}.h"): f'#include "kernel_operator.h"\n#include "part{index + 1}.h"\n'
+            Path(
+                model, f"op_kernel/part{index}.h"
+            ): f'#include "kernel_operator.h"\n#include "part{index + 1}.h"\n'
             for model in MODELS
             for index in range(EXTRA_HEADERS)
         }
@@ -48,7 +55,14 @@ def make_history(root: Path) -> None:
     """Three commits: the operators, then an attribute for one of them, and then another for all."""
 
     def commit() -> None:
-        identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
+        identity = [
+            "-c",
+            "user.name=benchmark",
+            "-c",
+            "user.email=benchmark@example.invalid",
+            "-c",
+            "gc.auto=0",
+        ]
         for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "change"]):
             subprocess.run(["git", *identity, *arguments], cwd=root, check=True)
 
@@ -78,11 +92,17 @@ def main(rounds: int) -> None:
             generate(Path(scratch, str(count)), count)
         for name, arguments in questions.items():
             commands = {
-                root: [OPSCAN, *(word.format(root) for word in arguments), "--root", root] for root in ("700", "7000")
+                root: [OPSCAN, *(word.format(root) for word in arguments), "--root", root]
+                for root in ("700", "7000")
             }
-            small, large = measure(commands, Path(scratch), rounds, warm_up=0).values()  # The files are new, so warm.
+            small, large = measure(
+                commands, Path(scratch), rounds, warm_up=0
+            ).values()  # The files are new, so warm.
             ratio = large.seconds / small.seconds
-            print(f"{name:28} {small.seconds:5.2f} s {large.seconds:6.2f} s {ratio:5.1f} x {large.megabytes:4.0f} MB")
+            print(
+                f"{name:28} {small.seconds:5.2f} s {large.seconds:6.2f} "
+                f"s {ratio:5.1f} x {large.megabytes:4.0f} MB"
+            )
 
 
 if __name__ == "__main__":

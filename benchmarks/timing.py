@@ -17,7 +17,9 @@ class Cost(NamedTuple):
     megabytes: float  # peak of the largest process
 
 
-def measure(commands: Mapping[str, Sequence[str]], directory: Path, rounds: int, warm_up: int = 1) -> dict[str, Cost]:
+def measure(
+    commands: Mapping[str, Sequence[str]], directory: Path, rounds: int, warm_up: int = 1
+) -> dict[str, Cost]:
     runs: dict[str, list[Cost]] = {name: [] for name in commands}
     for _ in range(warm_up + rounds):
         for name, command in commands.items():
@@ -27,11 +29,15 @@ def measure(commands: Mapping[str, Sequence[str]], directory: Path, rounds: int,
 
 
 def _summed_up(costs: Sequence[Cost]) -> Cost:
-    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+    return Cost(
+        statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
+    )
 
 
 def _run(command: Sequence[str], directory: Path) -> Cost:
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment = {
+        name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"
+    }
     silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     start = time.perf_counter()
     process = subprocess.Popen(command, cwd=directory, env=environment, **silent)
@@ -44,4 +50,7 @@ def _run(command: Sequence[str], directory: Path) -> Cost:
 
 def show(costs: Mapping[str, Cost], against: str) -> None:
     for name, cost in costs.items():
-        print(f"  {name:36} {cost.seconds * 1000:7.0f} ms {cost.seconds / costs[against].seconds:6.2f} x {against}")
+        print(
+            f"  {name:36} {cost.seconds * 1000:7.0f} ms "
+            f"{cost.seconds / costs[against].seconds:6.2f} x {against}"
+        )

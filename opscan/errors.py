@@ -26,5 +26,9 @@ def nearest(name: str, known: Iterable[str]) -> list[str]:
 def unknown_name(kind: str, name: str, known: Iterable[str], advice: str = "") -> OpscanError:
     """The error for a name that is not among `known`, with the likeliest ones."""
     suggestions = nearest(name, known)
-    parts = [f"unknown {kind} {name!r}.", f"Did you mean {', '.join(suggestions)}?" if suggestions else "", advice]
+    parts = [
+        f"unknown {kind} {name!r}.",
+        f"Did you mean {', '.join(suggestions)}?" if suggestions else "",
+        advice,
+    ]
     return OpscanError(" ".join(filter(None, parts)))

@@ -45,7 +45,11 @@ class UnknownArch(NamedTuple):
 
     def as_problem(self) -> Problem:
         message = f"{self.arch.upper()} is not in the SoC table, so this call registers nothing"
-        return Problem(self.file, self.line, f"{message}; if the arch is real, add it to [archs] in opscan.toml")
+        return Problem(
+            self.file,
+            self.line,
+            f"{message}; if the arch is real, add it to [archs] in opscan.toml",
+        )
 
 
 class Definition(NamedTuple):
@@ -56,7 +60,9 @@ class Definition(NamedTuple):
     type: str
     registrations: tuple[Registration, ...]  # in the order they run
     unknown_archs: tuple[UnknownArch, ...] = ()
-    has_op_add: bool = True  # False if the file only adds configs to a type that is defined elsewhere
+    has_op_add: bool = (
+        True  # False if the file only adds configs to a type that is defined elsewhere
+    )
     uses_ai_core: bool = True  # False if the constructor never reaches AICore()
 
     @property
@@ -71,5 +77,6 @@ class FileScan(NamedTuple):
     definitions: tuple[Definition, ...] = ()
     problems: tuple[Problem, ...] = ()
     headers: tuple[str, ...] = ()  # the local headers that were read
-    # The last part of each name that an #include asked for. Any file of such a name may change the scan.
+    # The last part of each name that an #include asked for.
+    # Any file of such a name may change the scan.
     looked_up: tuple[str, ...] = ()

@@ -10,7 +10,10 @@ __all__ = ["main"]
 
 
 def main(repository_path: str | os.PathLike[str], soc: str, group_size: int) -> list[list[str]]:
-    """The built-in operators that support a SoC, in `group_size` lists. Raises rather than leave one out."""
+    """The built-in operators that support a SoC, in `group_size` lists.
+
+    Raises rather than leave one out.
+    """
     repository = Repository(open_tree(repository_path))
     grouping = group(repository, soc, group_size)
     if problems := [*problems_of(grouping.consulted), *repository.layout.problems]:

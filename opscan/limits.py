@@ -1,4 +1,6 @@
-"""Bounds on the work that one file may cause. docs/scanner.md compares them with what real code needs."""
+"""Bounds on the work that one file may cause.
+docs/scanner.md compares them with what real code needs.
+"""
 
 import time
 
@@ -27,7 +29,10 @@ class TooDeep(LimitExceeded):
 
 
 class Clock:
-    """Raises once this thread has used up its processor time. A busy machine does not make that sooner."""
+    """Raises once this thread has used up its processor time.
+
+    A busy machine does not make that sooner.
+    """
 
     def __init__(self) -> None:
         self._end = time.thread_time() + SCAN_SECONDS

@@ -13,7 +13,9 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much is do
 
 _ITEMS_PER_PROCESS = 48
 _MOST_PROCESSES = 8
-_SMALLEST_SHARE = 1000  # A batch has at least a thousandth of the items, so that a byte can number them all.
+_SMALLEST_SHARE = (
+    1000  # A batch has at least a thousandth of the items, so that a byte can number them all.
+)
 
 
 def usable_cores() -> int:
@@ -23,13 +25,18 @@ def usable_cores() -> int:
 
 
 class Runner:
-    """By default it stays in this process: forking is safe only in a program that is known to have no threads."""
+    """By default it stays in this process:
+    forking is safe only in a program that is known to have no threads.
+    """
 
     def __init__(self, processes: int = 1, progress: Progress | None = None) -> None:
         self._processes, self._progress = min(processes, _MOST_PROCESSES), progress
 
     def map(self, job: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
-        """The results in order. The job must have no effect but its result, which must be picklable."""
+        """The results in order.
+
+        The job must have no effect but its result, which must be picklable.
+        """
         child_count = min(self._processes, len(items) // _ITEMS_PER_PROCESS) - 1
         if child_count < 1:
             return [job(item) for item in self.track(items, label)]
@@ -66,7 +73,8 @@ class Runner:
 
         in_order: list[R] = []
         for number, batch in enumerate(batches):
-            # What a child lost is done again here, so that whatever ended it is raised where it can be reported.
+            # What a child lost is done again here,
+            # so that whatever ended it is raised where it can be reported.
             in_order += done.get(number) or [job(items[index]) for index in batch]
         return in_order
 
@@ -80,7 +88,8 @@ class Runner:
 def _batches(count: int, processes: int) -> list[range]:
     """Long runs of indices first, and ever shorter ones, so that all processes end together.
 
-    Neighbours mostly need the same headers and modules. In a long run, only one process loads those.
+    Neighbours mostly need the same headers and modules.
+    In a long run, only one process loads those.
     """
     batches = []
     start = 0
@@ -94,7 +103,8 @@ def _batches(count: int, processes: int) -> list[range]:
 class _Child(Generic[R]):
     """A forked copy of this process, which has all that is loaded already.
 
-    A multiprocessing pool would not do: it must pickle each job, and the jobs here are closures over the model.
+    A multiprocessing pool would not do: it must pickle each job,
+    and the jobs here are closures over the model.
     """
 
     def __init__(self, work: Callable[[], R]) -> None:

@@ -34,7 +34,10 @@ class Attribute(NamedTuple):
 
 
 class Parameter(NamedTuple):
-    """An input or an output. Position i of `dtypes` and `formats` belongs to row i of the signature."""
+    """An input or an output.
+
+    Position i of `dtypes` and `formats` belongs to row i of the signature.
+    """
 
     name: str
     presence: str  # required, optional, dynamic, virtual or ignore
@@ -147,4 +150,7 @@ def problems_in(values: Iterable[object]) -> tuple[Problem, ...]:
 
 
 def _without_places(parameters: tuple[Parameter, ...]) -> tuple[object, ...]:
-    return tuple((parameter.name, parameter.presence, parameter.dtypes, parameter.formats) for parameter in parameters)
+    return tuple(
+        (parameter.name, parameter.presence, parameter.dtypes, parameter.formats)
+        for parameter in parameters
+    )

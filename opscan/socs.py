@@ -30,7 +30,9 @@ def is_arch_name(name: str) -> bool:
 
 
 def other_names(soc: str) -> list[str]:
-    """The names that may take the place of this one: its new name, or what another build calls it."""
+    """The names that may take the place of this one:
+    its new name, or what another build calls it.
+    """
     return [names[soc] for names in (_shipped()["renamed"], _shipped()["synonyms"]) if soc in names]
 
 
@@ -43,7 +45,10 @@ def full_name(typed: str) -> str:
 
 
 def canonical_name(typed: str) -> str:
-    """The SoC that a name in the config stands for. A name that opscan does not know is a new SoC."""
+    """The SoC that a name in the config stands for.
+
+    A name that opscan does not know is a new SoC.
+    """
     name = full_name(typed)
     if name in _shipped()["synonyms"]:  # the config says which of the two its build uses
         return name
@@ -63,7 +68,10 @@ class SocTable:
         return table.with_socs(_shipped()["without-arch"], BUILT_IN)
 
     def with_archs(self, archs: Mapping[str, Iterable[str]], origin: str) -> "SocTable":
-        """This table with the SoCs of the named archs set anew. A SoC that loses its arch stays known."""
+        """This table with the SoCs of the named archs set anew.
+
+        A SoC that loses its arch stays known.
+        """
         kept = {soc: None if arch in archs else arch for soc, arch in self._arch_of.items()}
         given = {soc: arch for arch, socs in archs.items() for soc in socs}
         return SocTable(kept | given, self._origins | dict.fromkeys(given, origin))
@@ -71,7 +79,9 @@ class SocTable:
     def with_socs(self, socs: Iterable[str], origin: str) -> "SocTable":
         """This table with further SoCs that have no arch."""
         new = [soc for soc in socs if soc not in self._arch_of]
-        return SocTable(self._arch_of | dict.fromkeys(new), self._origins | dict.fromkeys(new, origin))
+        return SocTable(
+            self._arch_of | dict.fromkeys(new), self._origins | dict.fromkeys(new, origin)
+        )
 
     @property
     def socs(self) -> tuple[str, ...]:
@@ -97,9 +107,17 @@ class SocTable:
         return self._origins[soc]
 
     def find_soc(self, typed: str) -> str | None:
-        """The SoC that a person means by `950`, `Ascend910B1`, `A2` and the like. An exact name always wins."""
+        """The SoC that a person means by `950`, `Ascend910B1`, `A2` and the like.
+
+        An exact name always wins.
+        """
         name = full_name(typed)
-        for spelling in (typed, typed.strip().lower(), name, _shipped()["synonyms"].get(name, name)):
+        for spelling in (
+            typed,
+            typed.strip().lower(),
+            name,
+            _shipped()["synonyms"].get(name, name),
+        ):
             if spelling in self:
                 return spelling
         spellings: Mapping[str, str] = _shipped()["spellings"]

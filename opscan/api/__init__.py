@@ -1,1 +1,4 @@
-"""The public Python API, with a module for each kind of question. Import its names from `opscan`."""
+"""The public Python API, with a module for each kind of question.
+
+Import its names from `opscan`.
+"""

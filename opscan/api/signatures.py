@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from opscan.errors import IncompleteError
 from opscan.repo import Repository, open_tree
 from opscan.repo.signatures import signatures_on
-from opscan.signature import Attribute, AttributeValue, DefinitionSignatures, Parameter, Signature, Undecided
+from opscan.signature import (
+    Attribute,
+    AttributeValue,
+    DefinitionSignatures,
+    Parameter,
+    Signature,
+    Undecided,
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,8 @@ def signatures(
     undefines: Iterable[str] = (),
     rev: str | None = None,
 ) -> list[SignatureInfo]:
-    """The signatures of an operator, or of all in one tree, on each SoC that they register or on one.
+    """The signatures of an operator, or of all in one tree,
+    on each SoC that they register or on one.
 
     Raises IncompleteError rather than leave anything out.
     """
@@ -79,7 +87,9 @@ def signatures(
     return infos
 
 
-def _signature_infos(operator_path: str, definition: DefinitionSignatures) -> Iterator[SignatureInfo]:
+def _signature_infos(
+    operator_path: str, definition: DefinitionSignatures
+) -> Iterator[SignatureInfo]:
     """For a definition without problems, in which nothing is undecided."""
     assert not isinstance(definition.attributes, Undecided)
     attributes = tuple(map(_attribute_info, definition.attributes))

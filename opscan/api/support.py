@@ -42,7 +42,9 @@ def operators(
 
 def _info(operator: Operator) -> OperatorInfo:
     socs = tuple(sorted(operator.socs))
-    return OperatorInfo(operator.name, operator.path, socs, operator.registrations, operator.problems)
+    return OperatorInfo(
+        operator.name, operator.path, socs, operator.registrations, operator.problems
+    )
 
 
 def supports(
@@ -54,7 +56,10 @@ def supports(
     undefines: Iterable[str] = (),
     rev: str | None = None,
 ) -> list[str]:
-    """The sorted names of the operators that register a SoC. Raises IncompleteError rather than leave one out."""
+    """The sorted names of the operators that register a SoC.
+
+    Raises IncompleteError rather than leave one out.
+    """
     repository = Repository(open_tree(root, rev), defines, undefines)
     soc = asked_soc(repository, soc)
     repository.require_definitions(experimental)

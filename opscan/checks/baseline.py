@@ -23,7 +23,10 @@ RULE = Rule(
     why="""The fault was fixed, or its file has moved. If the entry stays, it hides the fault when
     it comes back. A run reports an entry only if it applied the entry's rule to its operator or
     file.""",
-    example='{"rule": "unknown-soc", "file": "math/abs/CMakeLists.txt", "operator": "math/abs", "subject": "ascend95"}',
+    example=(
+        '{"rule": "unknown-soc", "file": "math/abs/CMakeLists.txt", '
+        '"operator": "math/abs", "subject": "ascend95"}'
+    ),
     remedy="Delete the entry, or write the baseline again with `--write-baseline`.",
 )
 
@@ -140,8 +143,12 @@ def _parse(text: str, tree: Tree, path: str) -> Baseline:
     """The path is absolute, or starts at the current directory."""
     entries = []
     for number, item in enumerate(_items(text, path), 1):
-        if not isinstance(item, dict) or not all(isinstance(item.get(key), str) for key in Entry._fields):
-            raise OpscanError(f"the baseline {path}: entry {number} needs the strings {', '.join(Entry._fields)}")
+        if not isinstance(item, dict) or not all(
+            isinstance(item.get(key), str) for key in Entry._fields
+        ):
+            raise OpscanError(
+                f"the baseline {path}: entry {number} needs the strings {', '.join(Entry._fields)}"
+            )
         entries.append(Entry(*(item[key] for key in Entry._fields)))
     file = tree.resolve(tree.from_root(os.path.abspath(path)))
     return Baseline(file, entries, _lines_of_entries(text, len(entries)))
@@ -157,9 +164,14 @@ def _items(text: str, path: str) -> list[Any]:
     version = content.get("version")
     items = content.get("entries")
     if type(version) is int and version > FORMAT_VERSION:
-        raise OpscanError(f"the baseline {path} has version {version}, which is too new; upgrade opscan")
+        raise OpscanError(
+            f"the baseline {path} has version {version}, which is too new; upgrade opscan"
+        )
     if version != FORMAT_VERSION or not isinstance(items, list):
-        raise OpscanError(f'{path} is not a baseline: it needs "version" and "entries", as --write-baseline writes')
+        raise OpscanError(
+            f'{path} is not a baseline: it needs "version" and "entries", '
+            "as --write-baseline writes"
+        )
     return items
 
 

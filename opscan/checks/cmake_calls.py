@@ -23,12 +23,16 @@ def calls_of(command: str, repository: Repository, directory: OperatorDir) -> li
     files = cmake_files(repository, directory)
     sources = Sources(repository.tree)
     # Most operators make no such call, and their files need not run.
-    if not any(word in sources.text(file).lower() for file in files for word in (command, ".cmake")):
+    if not any(
+        word in sources.text(file).lower() for file in files for word in (command, ".cmake")
+    ):
         return []
     return run_own_files(repository, directory, {command}).invocations
 
 
-def run_own_files(repository: Repository, directory: OperatorDir, wanted: Collection[str] = ()) -> Script:
+def run_own_files(
+    repository: Repository, directory: OperatorDir, wanted: Collection[str] = ()
+) -> Script:
     script = run_operator_cmake(repository, repository.tree, directory.path, wanted)
     if repository.tree.has_entry(_kernel_file(directory)):
         script.run_file(_kernel_file(directory))

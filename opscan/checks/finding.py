@@ -50,7 +50,9 @@ class Rule(NamedTuple):
     remedy: str
     pack: str = ""
 
-    def at(self, file: str, line: int, message: str, subject: str, operator: str | None = None) -> Finding:
+    def at(
+        self, file: str, line: int, message: str, subject: str, operator: str | None = None
+    ) -> Finding:
         return Finding(file, line, self.name, self.severity, message, subject, operator)
 
 

@@ -75,7 +75,9 @@ def _check_shared_files(repository: Repository, scope: Scope, selection: Selecti
     return _Checked("", list(found), _comments_in(repository, files))
 
 
-def _check_directories(repository: Repository, scope: Scope, selection: Selection) -> list[_Checked]:
+def _check_directories(
+    repository: Repository, scope: Scope, selection: Selection
+) -> list[_Checked]:
     checks = [check for rule, check in rules.FOR_OPERATORS.items() if selection.runs(rule)]
 
     def check_directory(directory: OperatorDir) -> _Checked:

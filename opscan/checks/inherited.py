@@ -60,7 +60,9 @@ def inherited_findings(run: Run, accepted: Baseline, merge_base: MergeBase) -> l
     return inherited
 
 
-def _paths_to_compare(findings: Sequence[Finding], scope: Scope, base: Tree, deleted: Sequence[str]) -> set[str]:
+def _paths_to_compare(
+    findings: Sequence[Finding], scope: Scope, base: Tree, deleted: Sequence[str]
+) -> set[str]:
     paths: set[str] = set()
     for finding in findings:
         if finding.operator:
@@ -69,16 +71,22 @@ def _paths_to_compare(findings: Sequence[Finding], scope: Scope, base: Tree, del
             paths.update(scope.paths)
         else:
             paths.add(finding.file)
-    places = {finding.file for finding in findings} | {finding.operator or "." for finding in findings}
+    places = {finding.file for finding in findings} | {
+        finding.operator or "." for finding in findings
+    }
     if not all(map(base.exists, places)):
         paths.update(deleted)  # a new file may be a deleted one that has moved
     return paths
 
 
-def _moves(old_operators: Iterable[Operator], repository: Repository, findings: Sequence[Finding]) -> dict[str, str]:
+def _moves(
+    old_operators: Iterable[Operator], repository: Repository, findings: Sequence[Finding]
+) -> dict[str, str]:
     """The new path of each operator that has moved and has findings, by its old path."""
     paths = {finding.operator for finding in findings if finding.operator}
-    candidates = [operator for path in sorted(paths) for operator in _operators_at(repository, path)]
+    candidates = [
+        operator for path in sorted(paths) for operator in _operators_at(repository, path)
+    ]
     old_operators = list(old_operators)
     arrived = [new for new in candidates if not any(_stayed(old, new) for old in old_operators)]
     moves = {}
@@ -117,7 +125,9 @@ class _Side:
     Each public method gives a key. Two findings with equal keys are partners.
     """
 
-    def __init__(self, tree: Tree, other: Tree, findings: Iterable[Finding], moves: dict[str, str]) -> None:
+    def __init__(
+        self, tree: Tree, other: Tree, findings: Iterable[Finding], moves: dict[str, str]
+    ) -> None:
         self._sources = Sources(tree)
         self._other = other
         self._moves = moves
@@ -158,7 +168,9 @@ class _Side:
         return Entry.of(moved)
 
 
-def _take_pairs(before: _Side, after: _Side, key: Callable[[_Side, Finding], Hashable | None]) -> list[Finding]:
+def _take_pairs(
+    before: _Side, after: _Side, key: Callable[[_Side, Finding], Hashable | None]
+) -> list[Finding]:
     """Removes the findings that have a partner from both sides, and returns those of `after`.
 
     A finding whose key is None gets no partner.

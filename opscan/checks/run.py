@@ -91,7 +91,11 @@ class Run:
         if entry.operator:
             return self.scope.has_operator(entry.operator)
         is_malformed = entry.rule == malformed_file.RULE.name
-        if is_malformed and not entry.file.endswith(KERNEL_OPTIONS) and not self.selection.pack_rules:
+        if (
+            is_malformed
+            and not entry.file.endswith(KERNEL_OPTIONS)
+            and not self.selection.pack_rules
+        ):
             return False  # only packs read the sources outside operators
         return self.scope.has_file(entry.file)
 
@@ -117,20 +121,32 @@ class Run:
         for entry, line in zip(unused.entries, unused.lines, strict=True):
             if self._covers(entry):
                 about = f" for {entry.subject}" if entry.subject else ""
-                message = f"{entry.file} no longer has this {entry.rule} finding{about}; delete the entry"
-                yield baseline.RULE.at(accepted.file, line, message, " ".join(entry), entry.operator or None)
+                message = (
+                    f"{entry.file} no longer has this {entry.rule} finding{about}; delete the entry"
+                )
+                yield baseline.RULE.at(
+                    accepted.file, line, message, " ".join(entry), entry.operator or None
+                )
 
-    def _unused_comments(self, comments: Mapping[Suppression, str], found_at: set[Spot]) -> Iterator[Finding]:
+    def _unused_comments(
+        self, comments: Mapping[Suppression, str], found_at: set[Spot]
+    ) -> Iterator[Finding]:
         for comment, directory in comments.items():
-            if comment.spot in found_at or not self.selection.applies(suppressions.RULE.name, comment.file):
+            if comment.spot in found_at or not self.selection.applies(
+                suppressions.RULE.name, comment.file
+            ):
                 continue
             if message := self._why_unused(comment, directory):
-                yield suppressions.RULE.at(comment.file, comment.line, message, comment.rule, directory or None)
+                yield suppressions.RULE.at(
+                    comment.file, comment.line, message, comment.rule, directory or None
+                )
 
     def _why_unused(self, comment: Suppression, directory: str) -> str | None:
         """None if this run cannot tell that the comment is of no use."""
         if not comment.rule:
-            return "this comment names no rule, so it suppresses nothing; write `opscan: ignore=RULE`"
+            return (
+                "this comment names no rule, so it suppresses nothing; write `opscan: ignore=RULE`"
+            )
         rule = self.selection.rules.get(comment.rule)
         if rule is None:
             if comment.rule in self.selection.known:
@@ -145,7 +161,10 @@ class Run:
             return None  # a header outside the operator may need the comment for another operator
         if not self._covers(Entry(rule.name, comment.file, directory, "")):
             return None
-        return f"line {comment.target} has no {comment.rule} finding; remove the comment, or move it to its line"
+        return (
+            f"line {comment.target} has no {comment.rule} finding; "
+            "remove the comment, or move it to its line"
+        )
 
 
 def _without(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:

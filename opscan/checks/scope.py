@@ -13,7 +13,9 @@ from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
 class Scope:
-    def __init__(self, repository: Repository, paths: Iterable[str], against: Sequence[Repository] = ()) -> None:
+    def __init__(
+        self, repository: Repository, paths: Iterable[str], against: Sequence[Repository] = ()
+    ) -> None:
         """The paths start at the root, and "." is the whole repository."""
         self._repository = repository
         self.against = against  # other repositories, whose operators are installed beside these
@@ -55,7 +57,9 @@ class Scope:
                 repository.layout.problems[problem] = None
 
     def _find_left_out(self) -> set[str]:
-        """If only definition files of a flat project were given, its other operators are left out."""
+        """If only definition files of a flat project were given,
+        its other operators are left out.
+        """
         given: dict[OperatorDir, set[str]] = {}
         for path in self.paths:
             if holder := self._repository.directory_of(path):
@@ -92,7 +96,9 @@ class Scope:
         """Like `has_file`. An operator is also in scope if any file of its directory was given."""
         if self.has_file(path):
             return True
-        return self.directory_of_operator(path) in self._directory_paths and not self.leaves_out(path)
+        return self.directory_of_operator(path) in self._directory_paths and not self.leaves_out(
+            path
+        )
 
     def directory_of_operator(self, path: str) -> str:
         """An operator of a flat project has the path of its file. It need not exist."""

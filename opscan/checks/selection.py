@@ -35,13 +35,18 @@ class Selection:
         selected = select or config.select
         for name in selected:
             if name not in self.rules:
-                raise OpscanError(f"the rule {name} needs its pack; add --pack {self.known[name].pack}")
+                raise OpscanError(
+                    f"the rule {name} needs its pack; add --pack {self.known[name].pack}"
+                )
         self._ignored = set(ignore) | (set(config.ignore) - set(select))
         self._active = set(selected or self.rules) - self._ignored
         self._drop_idle_rules(selected)
         if not has_against and self.runs(shadows_operator.RULE):
             if shadows_operator.RULE.name in select:
-                raise OpscanError(f"the rule {shadows_operator.RULE.name} needs another repository; add --against DIR")
+                raise OpscanError(
+                    f"the rule {shadows_operator.RULE.name} needs another repository; "
+                    "add --against DIR"
+                )
             self._active.remove(shadows_operator.RULE.name)
 
     def _drop_idle_rules(self, selected: Sequence[str]) -> None:
@@ -91,14 +96,18 @@ class Selection:
         """Whether a built-in rule is active, or must tell what hinders one that is."""
         if self.rules[rule.name] is not rule:
             return False  # a pack has taken its name
-        return rule.name in self._active or not self._active.isdisjoint(OBSTACLES.get(rule.name, ()))
+        return rule.name in self._active or not self._active.isdisjoint(
+            OBSTACLES.get(rule.name, ())
+        )
 
     def is_ignored(self, rule: str, file: str, operator: str | None = None) -> bool:
         """Whether the user has turned the rule off here. Not selecting it does not count."""
         if rule in self._ignored:
             return True
         ignored_paths = list(self._config.exclude)
-        ignored_paths += [pattern for pattern, names in self._config.per_path_ignore.items() if rule in names]
+        ignored_paths += [
+            pattern for pattern, names in self._config.per_path_ignore.items() if rule in names
+        ]
         return any(path and patterns.matches(path, ignored_paths) for path in (file, operator))
 
     def applies(self, rule: str, file: str, operator: str | None = None) -> bool:

@@ -17,7 +17,13 @@ _COMPLETION_VARIABLE = "_OPSCAN_COMPLETE"
 # Each is a module of this package, loaded only when it runs.
 _COMMANDS = {
     "Questions": ("info", "supports", "list", "show", "scan", "socs", "tiling"),
-    "Replacements for upstream's scripts": ("check-op-supported", "cmake", "gen-ci-cmd", "gen-ops-soc", "local-check"),
+    "Replacements for upstream's scripts": (
+        "check-op-supported",
+        "cmake",
+        "gen-ci-cmd",
+        "gen-ops-soc",
+        "local-check",
+    ),
     "Reviewing a change": ("diff",),
     "Planning CI": ("affected", "matrix"),
     "Checking and fixing": ("check", "rules", "migrate"),
@@ -38,10 +44,19 @@ class _Commands(click.Group):
         for heading, names in _COMMANDS.items():
             commands = [(name, self.get_command(ctx, name)) for name in names]
             with formatter.section(heading):
-                formatter.write_dl([(name, command.get_short_help_str(80)) for name, command in commands if command])
+                formatter.write_dl(
+                    [
+                        (name, command.get_short_help_str(80))
+                        for name, command in commands
+                        if command
+                    ]
+                )
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(__version__, prog_name="opscan")
 @click.option("--root", hidden=True, help="The same as after the command.")
 def main(root: str | None) -> None:
@@ -56,7 +71,9 @@ def main(root: str | None) -> None:
 
 
 class _Terminated(BaseException):
-    """Raised for SIGTERM and SIGHUP, so that workers and other programs are ended on the way out."""
+    """Raised for SIGTERM and SIGHUP,
+    so that workers and other programs are ended on the way out.
+    """
 
     def __init__(self, signal_number: int) -> None:
         self.signal_number = signal_number
@@ -68,7 +85,8 @@ def _raise_terminated(signal_number: int, _frame: object) -> None:
 
 def _prepare_process() -> None:
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
-        # Paths in lists, configs and includes are UTF-8, and must equal those on disk in any locale.
+        # Paths in lists, configs and includes are UTF-8,
+        # and must equal those on disk in any locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(200_000)  # a run is short, and makes many objects that all stay
     for stream in (sys.stdout, sys.stderr):

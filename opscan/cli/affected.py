@@ -3,7 +3,13 @@
 import click
 
 from opscan.cli.impact import find_impact, note_other_tree
-from opscan.cli.options import change_options, format_option, soc_option, switch_option, with_session
+from opscan.cli.options import (
+    change_options,
+    format_option,
+    soc_option,
+    switch_option,
+    with_session,
+)
 from opscan.cli.output import Exit, emit, emit_lines
 from opscan.cli.session import Session
 from opscan.planning.comma_list import comma_list
@@ -13,11 +19,23 @@ from opscan.report import plans as report
 @click.command("affected")
 @change_options
 @soc_option("Only those that are affected on this SoC.")
-@click.option("--why", is_flag=True, help="Add each operator's SoCs, and the way from each changed file to it.")
-@click.option("--names", is_flag=True, help="Print one line of the names that the build takes, of one tree.")
-@click.option("--separator", metavar="TEXT", help="What stands between the names. Default: a comma.")
+@click.option(
+    "--why",
+    is_flag=True,
+    help="Add each operator's SoCs, and the way from each changed file to it.",
+)
+@click.option(
+    "--names", is_flag=True, help="Print one line of the names that the build takes, of one tree."
+)
+@click.option(
+    "--separator", metavar="TEXT", help="What stands between the names. Default: a comma."
+)
 @switch_option("--experimental", "With --names: take experimental/, not the built-in tree.")
-@click.option("--with-dependencies", is_flag=True, help="Add the operators that these need in order to compile.")
+@click.option(
+    "--with-dependencies",
+    is_flag=True,
+    help="Add the operators that these need in order to compile.",
+)
 @format_option("text", "json")
 @with_session
 def command(
@@ -48,7 +66,9 @@ def command(
     wanted = None if soc is None else repository.table.parse_soc(soc)
     impact = find_impact(repository, list_file, base, names_all_files=why)
     # An operator that tells no SoCs may be built for any.
-    shown = [found for found in impact.operators if not (wanted and found.socs) or wanted in found.socs]
+    shown = [
+        found for found in impact.operators if not (wanted and found.socs) or wanted in found.socs
+    ]
     if names:
         note_other_tree(shown, experimental)
         shown = [found for found in shown if found.operator.is_experimental == experimental]
@@ -67,12 +87,16 @@ def command(
         emit_lines(report.affected_with_reasons(shown, impact))
     else:
         emit_lines(dict.fromkeys(found.operator.path for found in shown))
-    return session.conclude_for((found.operator for found in impact.operators), more=impact.problems)
+    return session.conclude_for(
+        (found.operator for found in impact.operators), more=impact.problems
+    )
 
 
 def _check_usage(names: bool, separator: str | None, gives_reasons: bool) -> None:
     if names and gives_reasons:
-        raise click.UsageError("--names prints one line, so it cannot go with --why or --format json")
+        raise click.UsageError(
+            "--names prints one line, so it cannot go with --why or --format json"
+        )
     if separator is not None and not names:
         raise click.UsageError("--separator goes with --names")
     if separator is not None and not (separator and separator.isprintable()):

@@ -27,13 +27,45 @@ def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) ->
 
 @click.command("check", cls=HookCommand)
 @format_option(*report.FORMATS)
-@click.option("--select", multiple=True, metavar="RULE,...", callback=_rule_names, help="Apply only these rules.")
-@click.option("--ignore", multiple=True, metavar="RULE,...", callback=_rule_names, help="Leave out these rules.")
-@click.option("--pack", "packs", multiple=True, metavar="NAME|FILE", help="Also apply a rule pack, such as hccl or ge.")
-@click.option("--baseline", "baseline_file", metavar="FILE", help="Accept the findings that this file lists.")
-@click.option("--write-baseline", "target", metavar="FILE", help="Accept today's findings, and list them in this file.")
-@click.option("--base", metavar="REF", help="Report only the findings that are new since HEAD left REF.")
-@click.option("--against", multiple=True, metavar="DIR", help="Find the types that this repository defines too.")
+@click.option(
+    "--select",
+    multiple=True,
+    metavar="RULE,...",
+    callback=_rule_names,
+    help="Apply only these rules.",
+)
+@click.option(
+    "--ignore",
+    multiple=True,
+    metavar="RULE,...",
+    callback=_rule_names,
+    help="Leave out these rules.",
+)
+@click.option(
+    "--pack",
+    "packs",
+    multiple=True,
+    metavar="NAME|FILE",
+    help="Also apply a rule pack, such as hccl or ge.",
+)
+@click.option(
+    "--baseline", "baseline_file", metavar="FILE", help="Accept the findings that this file lists."
+)
+@click.option(
+    "--write-baseline",
+    "target",
+    metavar="FILE",
+    help="Accept today's findings, and list them in this file.",
+)
+@click.option(
+    "--base", metavar="REF", help="Report only the findings that are new since HEAD left REF."
+)
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="DIR",
+    help="Find the types that this repository defines too.",
+)
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
 @covers_both_trees
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
@@ -54,7 +86,8 @@ def command(
 ) -> Exit:
     """Find mistakes that the build passes over in silence.
 
-    Checks the operators that the paths belong to, or all of both trees. `opscan rules` explains the rules.
+    Checks the operators that the paths belong to, or all of both trees.
+    `opscan rules` explains the rules.
 
     \b
     Examples:
@@ -64,7 +97,9 @@ def command(
     if target == "":
         raise OpscanError("--write-baseline is empty; name the file to write")
     if base is not None and target:
-        raise click.UsageError("--write-baseline accepts every finding, so it cannot be combined with --base")
+        raise click.UsageError(
+            "--write-baseline accepts every finding, so it cannot be combined with --base"
+        )
     repository = session.repository
     config = repository.config.check
     selection = Selection(repository.tree, config, packs, select, ignore, has_against=bool(against))
@@ -94,11 +129,15 @@ def command(
     return status
 
 
-def _scope(repository: Repository, selection: Selection, typed_paths: Sequence[str], against: Sequence[str]) -> Scope:
+def _scope(
+    repository: Repository, selection: Selection, typed_paths: Sequence[str], against: Sequence[str]
+) -> Scope:
     paths = {path_in_root(repository, typed) for typed in typed_paths} or {"."}
     if "." in paths and not selection.has_packs:
         repository.directories()  # an error if there are none
-    others = {other.root: other for other in (_other_repository(repository, typed) for typed in against)}
+    others = {
+        other.root: other for other in (_other_repository(repository, typed) for typed in against)
+    }
     return Scope(repository, paths, list(others.values()))
 
 

@@ -10,7 +10,10 @@ from opscan.upstream import support
 @click.option(
     "--module-ext",
     metavar="DIR",
-    help="The build's MODULE_EXT. Where that replaces the answer, it comes from the OP_NAME_*_def.cpp files there.",
+    help=(
+        "The build's MODULE_EXT. "
+        "Where that replaces the answer, it comes from the OP_NAME_*_def.cpp files there."
+    ),
 )
 @click.argument("name", metavar="OP_NAME")
 @click.argument("directory", metavar="OP_DIR", type=click.Path())
@@ -33,7 +36,9 @@ def command(session: Session, module_ext: str | None, name: str, directory: str,
     return session.conclude(found.problems)
 
 
-def _support(session: Session, name: str, directory: str, module_ext: str | None) -> support.Support:
+def _support(
+    session: Session, name: str, directory: str, module_ext: str | None
+) -> support.Support:
     repository = session.repository
     located = repository.layout.locate(directory)
     if module_ext:

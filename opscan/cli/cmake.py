@@ -10,13 +10,22 @@ from opscan.tree.local import PACKAGE_DIR
 
 @click.command("cmake")
 @click.option("--module-path", is_flag=True, help="Print the directory of Opscan.cmake.")
-@click.option("--answers", is_flag=True, hidden=True, help="Print the script that Opscan.cmake loads.")
-@click.option("--built-in-only", is_flag=True, hidden=True, help="Leave experimental/ out of the answers.")
+@click.option(
+    "--answers", is_flag=True, hidden=True, help="Print the script that Opscan.cmake loads."
+)
+@click.option(
+    "--built-in-only", is_flag=True, hidden=True, help="Leave experimental/ out of the answers."
+)
 @click.option("--build", default=".", hidden=True, help="The directory that is being configured.")
 @click.option("--module-ext", hidden=True, help="The build's MODULE_EXT.")
 @with_session
 def command(
-    session: Session, module_path: bool, answers: bool, built_in_only: bool, build: str, module_ext: str | None
+    session: Session,
+    module_path: bool,
+    answers: bool,
+    built_in_only: bool,
+    build: str,
+    module_ext: str | None,
 ) -> Exit:
     """Locate the CMake module that provides check_op_supported.
 
@@ -41,7 +50,9 @@ def _answers(session: Session, build: str, module_ext: str | None, built_in_only
 
     repository = session.repository
     if module_ext:
-        extensions = support.meaning_of_extensions(repository, repository.layout.locate(build) or ".")
+        extensions = support.meaning_of_extensions(
+            repository, repository.layout.locate(build) or "."
+        )
         if extensions.replace_answer:
             by_name = support.in_extensions(repository, session.directory(module_ext))
             warn(extensions.warnings)

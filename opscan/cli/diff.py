@@ -10,9 +10,19 @@ from opscan.tree.local import prefix_from_top
 
 
 @click.command("diff")
-@click.option("--base", metavar="REF", help="Compare with the commit where HEAD left REF. Default: master, else main.")
+@click.option(
+    "--base",
+    metavar="REF",
+    help="Compare with the commit where HEAD left REF. Default: master, else main.",
+)
 @click.option("--check", is_flag=True, help="Exit 1 if a change is breaking.")
-@click.option("--allow", "allowed", multiple=True, metavar="OP", help="Accept this operator's breaking changes.")
+@click.option(
+    "--allow",
+    "allowed",
+    multiple=True,
+    metavar="OP",
+    help="Accept this operator's breaking changes.",
+)
 @format_option("text", "json", "markdown", "github")
 @experimental_option
 @click.argument("old", required=False)
@@ -30,7 +40,8 @@ def command(
 ) -> Exit:
     """Show what a change does to the SoCs and data types that operators support.
 
-    Without OLD, the old side is the merge base with --base. Without NEW, the new side is the work tree.
+    Without OLD, the old side is the merge base with --base.
+    Without NEW, the new side is the work tree.
 
     \b
     Examples:
@@ -41,11 +52,14 @@ def command(
     session.rev = asked.new
     revisions = open_revisions(session.repository, asked, base)
     allowed_types, unknown_names = types_named(revisions, allowed, experimental)
-    # A name stays in a workflow after its operator's removal is merged. It allows nothing, so it is no error.
+    # A name stays in a workflow after its operator's removal is merged.
+    # It allows nothing, so it is no error.
     for error in unknown_names:
         say(f"warning: --allow: {error}")
     changes, problems, notes = compare(revisions, experimental)
-    report = formats.Report(revisions.old.label, revisions.new.label, changes, problems, allowed_types)
+    report = formats.Report(
+        revisions.old.label, revisions.new.label, changes, problems, allowed_types
+    )
     if form == "json":
         emit(formats.as_json(report))
     elif form == "markdown":

@@ -13,12 +13,16 @@ from opscan.upstream.names import select
 
 @click.command("gen-ci-cmd")
 @change_options
-@click.option("--exec", "execute", is_flag=True, help="Run the commands, and stop at the first that fails.")
+@click.option(
+    "--exec", "execute", is_flag=True, help="Run the commands, and stop at the first that fails."
+)
 @switch_option("--experimental", "Take the operators of experimental/.")
 @switch_option("--pkg", "Build a package, not the unit tests.")
 @switch_option("--run_example", "Run each operator's example, not the unit tests.")
 @click.option("--cann_3rd_lib_path", "third_party", metavar="DIR", help="Passed on to build.sh.")
-@click.option("--list_ops", is_flag=True, help="Print only the comma list of the changed operators.")
+@click.option(
+    "--list_ops", is_flag=True, help="Print only the comma list of the changed operators."
+)
 @precise_option
 @with_session
 def command(

@@ -10,7 +10,9 @@ from opscan.upstream.groups import group
 
 @click.command("gen-ops-soc")
 @soc_option("A SoC, such as ascend950.", required=True)
-@click.option("--groups", "count", type=int, required=True, metavar="N", help="How many lists to print.")
+@click.option(
+    "--groups", "count", type=int, required=True, metavar="N", help="How many lists to print."
+)
 @with_session
 def command(session: Session, soc: str, count: int) -> Exit:
     """Print a SoC's built-in operators in N groups, as gen_ops_soc.py does.

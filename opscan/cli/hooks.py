@@ -22,7 +22,11 @@ class HookCommand(click.Command):
         return super().parse_args(ctx, args)
 
     def _is_file(self, ctx: click.Context, argument: str) -> bool:
-        if not argument.startswith("-") or argument in ("-", "--") or not DiskTree(".").has_entry(argument):
+        if (
+            not argument.startswith("-")
+            or argument in ("-", "--")
+            or not DiskTree(".").has_entry(argument)
+        ):
             return False
         # Elsewhere an option stays one, so that no file in a repository can turn it off.
         return "PRE_COMMIT" in os.environ or not self._is_option(ctx, argument)

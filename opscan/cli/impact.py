@@ -16,7 +16,10 @@ def find_impact(
     impact = find_affected(repository, changes)
     warn([*changes.warnings, *impact.doubts])
     if list_file is None and not changes.files:
-        say("note: no file differs from the base; after a push to the base branch itself, use --base HEAD~1")
+        say(
+            "note: no file differs from the base; "
+            "after a push to the base branch itself, use --base HEAD~1"
+        )
     if files := impact.files_without_effect():
         say(report.files_without_effect(files, names_all_files))
     return impact
@@ -24,6 +27,8 @@ def find_impact(
 
 def note_other_tree(affected: Sequence[Affected], experimental: bool) -> None:
     """An answer for one tree must not pass for the whole answer."""
-    paths = [found.operator.path for found in affected if found.operator.is_experimental != experimental]
+    paths = [
+        found.operator.path for found in affected if found.operator.is_experimental != experimental
+    ]
     if paths:
         say(report.left_in_other_tree(paths, experimental))

@@ -31,4 +31,6 @@ def command(session: Session, form: str) -> Exit:
         emit(report.as_text(overview))
     if not overview.operators:
         raise OpscanError(overview.emptiness)
-    return session.conclude(problem for summary in overview.builds for problem in summary.build.files.problems)
+    return session.conclude(
+        problem for summary in overview.builds for problem in summary.build.files.problems
+    )

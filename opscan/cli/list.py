@@ -21,7 +21,11 @@ def command(session: Session, form: str, experimental: bool) -> Exit:
       opscan list --format markdown > docs/support.md
     """
     session.require_all_operators(experimental)
-    operators = [operator for operator in session.repository.operators(experimental) if operator.scans or operator.socs]
+    operators = [
+        operator
+        for operator in session.repository.operators(experimental)
+        if operator.scans or operator.socs
+    ]
     if form == "text" and on_terminal():
         from opscan.report.operators_terminal import show_operators
 

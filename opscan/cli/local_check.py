@@ -1,6 +1,12 @@
 import click
 
-from opscan.cli.options import change_options, format_option, precise_option, soc_option, with_session
+from opscan.cli.options import (
+    change_options,
+    format_option,
+    precise_option,
+    soc_option,
+    with_session,
+)
 from opscan.cli.output import Exit, emit, emit_lines, warn
 from opscan.cli.session import Session
 from opscan.planning.changes import read_changes
@@ -14,7 +20,9 @@ from opscan.upstream.stages import STAGES, Stages, recent_changes
 @soc_option("The SoC at hand. Default: ascend910b, or ci.default-soc.")
 @change_options
 @click.option("--stage", type=click.Choice(STAGES), help="Print only this stage's comma list.")
-@click.option("--files", is_flag=True, help="With --stage a900-upper: print its operators' changed files.")
+@click.option(
+    "--files", is_flag=True, help="With --stage a900-upper: print its operators' changed files."
+)
 @precise_option
 @format_option("text", "json")
 @with_session

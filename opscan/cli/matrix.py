@@ -21,12 +21,29 @@ _MOST_TIMING_WARNINGS = 10
 
 
 @click.command("matrix")
-@soc_option("A SoC to make jobs for; repeat it for more. Default: each that is registered.", "socs", multiple=True)
-@click.option("--shards", type=click.IntRange(min=1), default=1, metavar="N", help="At most N jobs a SoC. Default: 1.")
-@change_options
-@click.option("--timings", "timings_file", metavar="FILE", help="A build log, or CSV of op,seconds, to balance by.")
+@soc_option(
+    "A SoC to make jobs for; repeat it for more. Default: each that is registered.",
+    "socs",
+    multiple=True,
+)
 @click.option(
-    "--github-output", is_flag=True, help="Also write the step's outputs `matrix` and `empty`, and a summary."
+    "--shards",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="At most N jobs a SoC. Default: 1.",
+)
+@change_options
+@click.option(
+    "--timings",
+    "timings_file",
+    metavar="FILE",
+    help="A build log, or CSV of op,seconds, to balance by.",
+)
+@click.option(
+    "--github-output",
+    is_flag=True,
+    help="Also write the step's outputs `matrix` and `empty`, and a summary.",
 )
 @experimental_option
 @with_session
@@ -53,12 +70,16 @@ def command(
     if list_file == timings_file == "-":
         raise OpscanError("only one of -f and --timings can read stdin")
     repository = session.repository
-    assignment = Assignment(repository, [repository.table.parse_soc(soc) for soc in socs], experimental)
+    assignment = Assignment(
+        repository, [repository.table.parse_soc(soc) for soc in socs], experimental
+    )
     problems: Sequence[Problem] = ()
     if list_file is None and base is None:
         operators = _assign_all(repository, assignment, experimental)
     else:
-        operators, problems = _assign_affected(repository, assignment, list_file, base, experimental)
+        operators, problems = _assign_affected(
+            repository, assignment, list_file, base, experimental
+        )
     timings = None
     if timings_file is not None:
         timings = read_timings(timings_file, repository, experimental)
@@ -73,7 +94,9 @@ def command(
     return status
 
 
-def _assign_all(repository: Repository, assignment: Assignment, experimental: bool) -> list[Operator]:
+def _assign_all(
+    repository: Repository, assignment: Assignment, experimental: bool
+) -> list[Operator]:
     operators = repository.operators(experimental)
     assignment.add_all(operators)
     if not assignment.work:
@@ -82,7 +105,11 @@ def _assign_all(repository: Repository, assignment: Assignment, experimental: bo
 
 
 def _assign_affected(
-    repository: Repository, assignment: Assignment, list_file: str | None, base: str | None, experimental: bool
+    repository: Repository,
+    assignment: Assignment,
+    list_file: str | None,
+    base: str | None,
+    experimental: bool,
 ) -> tuple[list[Operator], Sequence[Problem]]:
     """The affected operators of one tree, and the problems that may hide others."""
     from opscan.cli.impact import find_impact, note_other_tree
@@ -105,7 +132,10 @@ def _warn_of_socs(repository: Repository, assignment: Assignment) -> None:
         say(f"warning: {soc} gets no job, since it has no marked list and other SoCs have one")
     for soc in sorted(assignment.work):
         if soc not in repository.table:
-            say(f"warning: {soc} has a job, but is not in the SoC table; `opscan check` finds what registers it")
+            say(
+                f"warning: {soc} has a job, but is not in the SoC table; "
+                "`opscan check` finds what registers it"
+            )
 
 
 def _warn_of_costs(matrix: Matrix, timings: Timings | None, timings_file: str | None) -> None:
@@ -116,7 +146,10 @@ def _warn_of_costs(matrix: Matrix, timings: Timings | None, timings_file: str | 
     if (more := len(timings.warnings) - _MOST_TIMING_WARNINGS) > 0:
         say(f"warning: {timings_file} has {more} more such lines")
     for soc in matrix.untimed_socs:
-        say(f"warning: {timings_file} has no figure for these operators on {soc}; counting kernel binaries instead")
+        say(
+            f"warning: {timings_file} has no figure for these operators on {soc}; "
+            "counting kernel binaries instead"
+        )
 
 
 def _tell_workflow(jobs: Sequence[Job]) -> None:

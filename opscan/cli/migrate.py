@@ -46,7 +46,8 @@ def command(
 ) -> Exit:
     """Rewrite AddConfig calls as AddConfigByArch.
 
-    Prints a diff for the operators that are named or that the paths belong to, or for all of both trees.
+    Prints a diff for the operators that are named or that the paths belong to,
+    or for all of both trees.
     Without --widen, every operator keeps exactly its SoCs, their configs and their tiling.
 
     \b
@@ -65,7 +66,9 @@ def command(
     if write and check:
         raise click.UsageError("give either --write or --check")
     repository = session.repository
-    wanted = frozenset(repository.table.parse_arch(arch) for listed in archs for arch in listed.split(","))
+    wanted = frozenset(
+        repository.table.parse_arch(arch) for listed in archs for arch in listed.split(",")
+    )
     migration = Migration(
         repository,
         Options(widen, wanted, cmake_archs or understands_archs(repository.tree)),

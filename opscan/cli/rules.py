@@ -11,7 +11,9 @@ from opscan.report import rules as report
 
 
 @click.command("rules")
-@click.option("--pack", "packs", multiple=True, metavar="NAME|FILE", help="Also know the rules of this pack.")
+@click.option(
+    "--pack", "packs", multiple=True, metavar="NAME|FILE", help="Also know the rules of this pack."
+)
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @with_session
 def command(session: Session, packs: tuple[str, ...], names: tuple[str, ...]) -> Exit:

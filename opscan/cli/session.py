@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 
 class Session:
     def __init__(
-        self, root: str | None, rev: str | None, defines: Iterable[str], undefines: Iterable[str], lenient: bool
+        self,
+        root: str | None,
+        rev: str | None,
+        defines: Iterable[str],
+        undefines: Iterable[str],
+        lenient: bool,
     ) -> None:
         self._root = root
         self.rev = rev
@@ -40,7 +45,9 @@ class Session:
         return Repository(open_tree(self._root, self.rev), self._defines, self._undefines, runner)
 
     def require_all_operators(self, experimental: bool) -> None:
-        """Before a question about a whole tree: it must have definitions, and none that is passed over in silence."""
+        """Before a question about a whole tree:
+        it must have definitions, and none that is passed over in silence.
+        """
         self.repository.require_definitions(experimental)
         warn(self.repository.gaps.in_shared_code(experimental))
 
@@ -50,7 +57,10 @@ class Session:
 
         soc = asked_soc(self.repository, typed)
         if soc not in self.repository.table:
-            say(f"warning: {soc} is registered, but is not in the SoC table; if it is real, add it to extra-socs")
+            say(
+                f"warning: {soc} is registered, but is not in the SoC table; "
+                "if it is real, add it to extra-socs"
+            )
         return soc
 
     def directory(self, typed: str) -> str:

@@ -2,7 +2,13 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from opscan.cli.options import experimental_option, format_option, rev_option, soc_option, with_session
+from opscan.cli.options import (
+    experimental_option,
+    format_option,
+    rev_option,
+    soc_option,
+    with_session,
+)
 from opscan.cli.output import Exit, emit, on_terminal, say, warn
 from opscan.cli.session import Session
 from opscan.facts import Problem
@@ -32,7 +38,8 @@ def command(
 ) -> Exit:
     """Show the types, formats and attributes that operators accept.
 
-    Without operators, shows all of one tree. Exits 1 if a named operator has no definition, or does not
+    Without operators, shows all of one tree.
+    Exits 1 if a named operator has no definition, or does not
     register the SoC.
 
     \b
@@ -44,7 +51,11 @@ def command(
     if soc is not None:
         soc = session.soc(soc)
     if names:
-        named = [operator for found in repository.find_all(names, experimental).values() for operator in found]
+        named = [
+            operator
+            for found in repository.find_all(names, experimental).values()
+            for operator in found
+        ]
         operators = list({(operator.path, operator.name): operator for operator in named}.values())
     else:
         session.require_all_operators(experimental)
@@ -53,7 +64,9 @@ def command(
     shown = []
     problems: set[Problem] = set()
     status = Exit.DONE
-    for operator, signatures in zip(operators, signatures_on(repository, operators, soc), strict=True):
+    for operator, signatures in zip(
+        operators, signatures_on(repository, operators, soc), strict=True
+    ):
         shown += [Shown(operator, definition) for definition in signatures.definitions]
         problems.update(signatures.problems)
         if names and not signatures.definitions:
@@ -70,7 +83,9 @@ def command(
     return session.conclude_for(operators, status, problems)
 
 
-def _output(form: str, shown: Sequence[Shown], problems: Sequence[Problem], detail: Detail) -> Iterator[str]:
+def _output(
+    form: str, shown: Sequence[Shown], problems: Sequence[Problem], detail: Detail
+) -> Iterator[str]:
     if form == "json":
         return as_json(shown, problems)
     if form == "markdown":
@@ -97,7 +112,13 @@ def _say_why_not(operator: Operator, soc: str | None) -> None:
     if operator.problems:
         return
     if not operator.definitions:
-        say(f"{operator.path} has no AI Core definition, so its source does not tell what it accepts")
+        say(
+            f"{operator.path} has no AI Core definition, "
+            "so its source does not tell what it accepts"
+        )
     else:
-        registered = ", ".join(sorted({registration.soc for registration in operator.registrations})) or "no SoC"
+        registered = (
+            ", ".join(sorted({registration.soc for registration in operator.registrations}))
+            or "no SoC"
+        )
         say(f"{operator.path} does not register {soc}; it registers {registered}")

@@ -67,7 +67,11 @@ def command(
         warn(under_other_names(operators, socs, table))
         return session.conclude_for(operators, more=problems)
 
-    refused = [name for name, found in asked.items() if not any(operator in supporting for operator in found)]
+    refused = [
+        name
+        for name, found in asked.items()
+        if not any(operator in supporting for operator in found)
+    ]
     emit_lines(sorted(asked.keys() - refused))
     for name in refused:
         _say_why_not(repository, asked[name], socs, refusals)

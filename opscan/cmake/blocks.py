@@ -94,5 +94,7 @@ def definitions_in(statements: Sequence[Statement], file: str) -> Iterator[Defin
         for head, body in statement.branches:
             if head.name in ("function", "macro") and head.arguments:
                 name, *parameters = (argument.text for argument in head.arguments)
-                yield Definition(name.lower(), file, head.line, tuple(parameters), head.name == "macro", body, {})
+                yield Definition(
+                    name.lower(), file, head.line, tuple(parameters), head.name == "macro", body, {}
+                )
             yield from definitions_in(body, file)

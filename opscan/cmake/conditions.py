@@ -1,4 +1,6 @@
-"""The condition of an if(), elseif() or while(): true, false, or None where only a configure can tell."""
+"""The condition of an if(), elseif() or while():
+true, false, or None where only a configure can tell.
+"""
 
 import operator
 import re
@@ -70,7 +72,10 @@ class _Condition:
         self._line = command.line
 
     def evaluate(self, items: list[_Item]) -> Truth:
-        """A condition without parentheses. As in CMake, each kind of operator has a pass of its own."""
+        """A condition without parentheses.
+
+        As in CMake, each kind of operator has a pass of its own.
+        """
         if not items:
             return False
         items = self._apply_prefixes(items, _UNARY, self._test)
@@ -191,7 +196,10 @@ class _Condition:
             return text_of(value) if value else text
         if self._machine.scope.get(text) is not None:
             return None
-        # Nothing here sets it. The command line defines names such as ENABLE_TEST, and not `ascend950` or `-1`.
+        # Nothing here sets it.
+        # The command line defines names such as ENABLE_TEST, and not `ascend950` or `-1`.
         is_spelled_out = operand.value[0].written in self._command.arguments
-        is_name = text.isidentifier() and (text != text.lower() or (is_likely_name and is_spelled_out))
+        is_name = text.isidentifier() and (
+            text != text.lower() or (is_likely_name and is_spelled_out)
+        )
         return None if is_name else text

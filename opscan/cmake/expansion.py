@@ -1,4 +1,6 @@
-"""Turns an argument as it is written into what the command receives: references, escapes and lists."""
+"""Turns an argument as it is written into what the command receives:
+references, escapes and lists.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -54,7 +56,11 @@ class Expander(NamedTuple):
         if argument.kind in ("quoted", "bracket"):
             return [Operand(_at_least_empty(value, self.file, argument.line), True)]
         if isinstance(value, Opaque):
-            return [Operand(value._replace(assumed=value.assumed and without_empty(value.assumed)), False)]
+            return [
+                Operand(
+                    value._replace(assumed=value.assumed and without_empty(value.assumed)), False
+                )
+            ]
         return [Operand((word,), False) for word in value if word.text]
 
     def _evaluate(self, parts: Sequence[str | _Reference], line: int) -> Value:
@@ -101,7 +107,9 @@ def _template(text: str) -> list[str | _Reference]:
         is_special = index % 2 == 1
         if is_special and piece.endswith("{") and piece.startswith("$"):
             if len(open_parts) > _DEEPEST_REFERENCE:
-                raise limits.LimitExceeded("the nesting of references", _DEEPEST_REFERENCE, "levels")
+                raise limits.LimitExceeded(
+                    "the nesting of references", _DEEPEST_REFERENCE, "levels"
+                )
             reference = _Reference(piece, [])
             open_parts[-1].append(reference)
             open_parts.append(reference.name)
@@ -115,7 +123,10 @@ def _template(text: str) -> list[str | _Reference]:
 
 
 def split(text: str, file: str, line: int, written: Argument | None = None) -> Value:
-    """The elements of a list, with the empty ones. `written` is the argument that has exactly this text."""
+    """The elements of a list, with the empty ones.
+
+    `written` is the argument that has exactly this text.
+    """
     if len(text) > _LONGEST_VALUE:
         raise limits.LimitExceeded("the length of a CMake value", _LONGEST_VALUE, "characters")
     words = []
@@ -146,7 +157,9 @@ def concatenated(parts: Sequence[str | Value], file: str, line: int) -> Value:
     if len(texts) > _MOST_COMBINATIONS or any(len(text) > _LONGEST_VALUE for text in texts):
         return cause._replace(patterns=(ANYTHING,), assumed=assumed, is_list=True)
     patterns = distinct(pattern for text in texts for pattern in text.split(";"))
-    return cause._replace(patterns=patterns, assumed=assumed, is_list=any(";" in text for text in texts))
+    return cause._replace(
+        patterns=patterns, assumed=assumed, is_list=any(";" in text for text in texts)
+    )
 
 
 def _assumed_text(value: Value) -> str | None:

@@ -82,7 +82,10 @@ def comments(text: str) -> list[Comment]:
 
 
 def without_comments(text: str) -> str:
-    """The text with blanks in place of its comments. Everything else keeps its line and its offset."""
+    """The text with blanks in place of its comments.
+
+    Everything else keeps its line and its offset.
+    """
     pieces = []
     copied = 0
     for comment in comments(text):

@@ -1,6 +1,7 @@
 """The state of a run, and the few ways in which commands steer it.
 
-Where a condition cannot be decided, the machine runs every path and merges the variables afterwards.
+Where a condition cannot be decided,
+the machine runs every path and merges the variables afterwards.
 """
 
 from __future__ import annotations
@@ -20,7 +21,9 @@ from opscan.cmake.trace import Mention, Trace
 from opscan.cmake.values import NEVER_SET, Opaque, Operand, Value, Word, settled
 from opscan.tree import Tree
 
-_DEEPEST_NESTING = 80  # of blocks, calls and files together; each takes several of Python's own frames
+_DEEPEST_NESTING = (
+    80  # of blocks, calls and files together; each takes several of Python's own frames
+)
 
 
 class Settings(NamedTuple):
@@ -33,7 +36,10 @@ class Settings(NamedTuple):
 
 
 class Shortcut(NamedTuple):
-    """Which large functions and macros are stepped over. The variables that they may set become opaque."""
+    """Which large functions and macros are stepped over.
+
+    The variables that they may set become opaque.
+    """
 
     applies_to: Callable[[Definition], bool]
     unless_it_calls: frozenset[str]
@@ -53,18 +59,24 @@ class Frame(NamedTuple):
 
 
 class Machine:
-    def __init__(self, settings: Settings, scope: Scope, step: Callable[[Machine, Statement], None]) -> None:
+    def __init__(
+        self, settings: Settings, scope: Scope, step: Callable[[Machine, Statement], None]
+    ) -> None:
         self.settings = settings
         self.scope = scope
         self.frame = Frame("", "", settings.top, {})
         self.trace = Trace()
-        self.definitions: dict[str, list[Definition]] = {}  # several for one name if a branch chooses
+        self.definitions: dict[
+            str, list[Definition]
+        ] = {}  # several for one name if a branch chooses
         self.shortcut: Shortcut | None = None
         self.has_new_cache_policy = False  # whether CMP0126 may be NEW
         self.budget = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps")
         self._step = step
         self._is_live = True  # false after return(), break() or continue(), until that is caught
-        self._exits: list[tuple[str, Scope]] = []  # the paths that have left by one of those commands
+        self._exits: list[
+            tuple[str, Scope]
+        ] = []  # the paths that have left by one of those commands
         self._open_forks = 0
         self._depth = 0
 
@@ -104,7 +116,10 @@ class Machine:
         self.scope.invalidate("*", cause, is_everywhere=True)
 
     def fork(self, paths: Sequence[Callable[[], None]], head: Command) -> None:
-        """Runs each path from the same variables. A configure takes one of them, at this command."""
+        """Runs each path from the same variables.
+
+        A configure takes one of them, at this command.
+        """
         if len(paths) == 1:
             paths[0]()
             return
@@ -166,22 +181,34 @@ class Machine:
 
     def never_set(self, name: str, line: int) -> Value:
         frame = self.frame
-        path = predefined.path_in(name, frame.directory, frame.list_file, frame.file, self.settings.top)
+        path = predefined.path_in(
+            name, frame.directory, frame.list_file, frame.file, self.settings.top
+        )
         if path is not None:
             return (Word(path, frame.file, line),)
         if predefined.is_build_directory(name):
-            return Opaque(frame.file, line, f"{name} lies in the build", predefined.BUILD_PATTERNS, is_list=False)
+            return Opaque(
+                frame.file,
+                line,
+                f"{name} lies in the build",
+                predefined.BUILD_PATTERNS,
+                is_list=False,
+            )
         if predefined.is_set_by_cmake(name):
             return self.unknown(line, f"{name} is set by CMake itself")
         if doubt := self.scope.doubt_about(name):
             return doubt
         if self.settings.is_sealed:
             return ()
-        return Opaque(frame.file, line, f"{name} may come from the command line", (NEVER_SET,), (), False)
+        return Opaque(
+            frame.file, line, f"{name} may come from the command line", (NEVER_SET,), (), False
+        )
 
     def operands(self, command: Command) -> list[Operand]:
         expander = Expander(self.frame.file, self.look_up, self.frame.substitutions)
-        operands = [operand for argument in command.arguments for operand in expander.operands(argument)]
+        operands = [
+            operand for argument in command.arguments for operand in expander.operands(argument)
+        ]
         self.budget.spend(sum([_weight(operand.value) for operand in operands]) // 16)
         return operands
 
@@ -189,19 +216,24 @@ class Machine:
         """Records values that may name files or directories."""
         frame = self.frame
         self.trace.mentions += [
-            Mention(value, frame.directory, frame.file, command.line, command.name) for value in values
+            Mention(value, frame.directory, frame.file, command.line, command.name)
+            for value in values
         ]
 
 
 def _weight(value: Value) -> int:
     """About how much work it took to make a value, in words."""
     if isinstance(value, Opaque):
-        return len(value.assumed or ()) + sum([1 + len(pattern) // 64 for pattern in value.patterns])
+        return len(value.assumed or ()) + sum(
+            [1 + len(pattern) // 64 for pattern in value.patterns]
+        )
     return len(value) + len(value[0].text) // 64 if value else 0
 
 
 def reported(values: Iterable[Value]) -> list[Word | Opaque]:
-    """The elements of the values, with the assumed words in place of an opaque value that has them."""
+    """The elements of the values,
+    with the assumed words in place of an opaque value that has them.
+    """
     elements: list[Word | Opaque] = []
     for value in map(settled, values):
         elements += [value] if isinstance(value, Opaque) else value

@@ -35,14 +35,23 @@ class Outlines:
     def __init__(self) -> None:
         self._known: dict[tuple[str, int], Outline] = {}
 
-    def of(self, definition: Definition, definitions: Mapping[str, Sequence[Definition]], depth: int = 0) -> Outline:
+    def of(
+        self,
+        definition: Definition,
+        definitions: Mapping[str, Sequence[Definition]],
+        depth: int = 0,
+    ) -> Outline:
         key = (definition.file, definition.line)
         if key not in self._known:
-            self._known[key] = Outline(0, frozenset(), frozenset(), frozenset(), frozenset())  # ends a recursion
+            self._known[key] = Outline(
+                0, frozenset(), frozenset(), frozenset(), frozenset()
+            )  # ends a recursion
             self._known[key] = self._work_out(definition, definitions, depth)
         return self._known[key]
 
-    def _work_out(self, definition: Definition, definitions: Mapping[str, Sequence[Definition]], depth: int) -> Outline:
+    def _work_out(
+        self, definition: Definition, definitions: Mapping[str, Sequence[Definition]], depth: int
+    ) -> Outline:
         body = definition.body
         size = len(body)
         commands = {command.name for command in body}
@@ -53,7 +62,9 @@ class Outlines:
             texts = [argument.text for argument in command.arguments]
             if command.name in ("set", "unset") and "PARENT_SCOPE" in texts:
                 exports |= _targets(command)
-            elif command.name == "option" or (command.name in ("set", "unset") and "CACHE" in texts):
+            elif command.name == "option" or (
+                command.name in ("set", "unset") and "CACHE" in texts
+            ):
                 caches |= _targets(command)
             else:
                 sets |= _targets(command)
@@ -66,11 +77,16 @@ class Outlines:
                 caches |= inner.caches
         if not definition.is_macro:
             sets, exports = exports, set()
-        return Outline(size, frozenset(commands), frozenset(sets), frozenset(exports), frozenset(caches))
+        return Outline(
+            size, frozenset(commands), frozenset(sets), frozenset(exports), frozenset(caches)
+        )
 
 
 def _targets(command: Command) -> set[str]:
-    """The variables that a command may set. One whose whole name is an argument of the caller is left out."""
+    """The variables that a command may set.
+
+    One whose whole name is an argument of the caller is left out.
+    """
     texts = [argument.text for argument in command.arguments]
     if command.name in ("set", "unset", "option", "foreach"):
         return {_REFERENCE.sub("*", text) for text in texts[:1]} - {"*"}

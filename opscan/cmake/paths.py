@@ -1,4 +1,7 @@
-"""Paths in CMake values. A run spells the repository's root as ROOT, so no answer depends on where it lies."""
+"""Paths in CMake values.
+
+A run spells the repository's root as ROOT, so no answer depends on where it lies.
+"""
 
 import posixpath
 from collections.abc import Iterator
@@ -48,7 +51,10 @@ def absolute(path: str) -> str:
 
 
 def from_root(text: str, directory: str) -> str | None:
-    """The path that a command in this directory means by a text. None if it lies outside the repository."""
+    """The path that a command in this directory means by a text.
+
+    None if it lies outside the repository.
+    """
     if text.startswith(CURRENT_DIRECTORY):
         text = "." + text.removeprefix(CURRENT_DIRECTORY)
     if text == ROOT or text.startswith(ROOT + "/"):
@@ -61,7 +67,10 @@ def from_root(text: str, directory: str) -> str | None:
 
 
 def as_reported(text: str, directory: str) -> str:
-    """A value for people to read. A path in the repository starts at the directory of its command."""
+    """A value for people to read.
+
+    A path in the repository starts at the directory of its command.
+    """
     if text != ROOT and not text.startswith(ROOT + "/"):
         return text
     here = absolute(directory)
@@ -71,9 +80,14 @@ def as_reported(text: str, directory: str) -> str:
 
 
 def globs_from_root(pattern: str, directory: str) -> list[str]:
-    """The globs that cover a pattern of paths. A variable from outside at its start names some directory above."""
+    """The globs that cover a pattern of paths.
+
+    A variable from outside at its start names some directory above.
+    """
     if pattern.startswith(ANYTHING):
-        unknown_start = posixpath.normpath(pattern.replace(NEVER_SET, ANYTHING).replace("/../", f"/{ANYTHING}/"))
+        unknown_start = posixpath.normpath(
+            pattern.replace(NEVER_SET, ANYTHING).replace("/../", f"/{ANYTHING}/")
+        )
         return [unknown_start]
     if not pattern.startswith(NEVER_SET + "/"):
         path = from_root(pattern.replace(NEVER_SET, ANYTHING), directory)
@@ -83,7 +97,9 @@ def globs_from_root(pattern: str, directory: str) -> list[str]:
     globs = [path for path in paths if path is not None]
     is_one_file = not has_wildcard(rest) and ".." not in rest and posixpath.splitext(rest)[1]
     if is_one_file and not rest.endswith(CMAKE_FILE):
-        globs.append(f"{ANYTHING}/{rest}")  # one file's name matches few others, so it may as well lie anywhere
+        globs.append(
+            f"{ANYTHING}/{rest}"
+        )  # one file's name matches few others, so it may as well lie anywhere
     return globs
 
 
@@ -101,7 +117,9 @@ def existing_directories(tree: Tree, pattern: str) -> list[str]:
         return [pattern]
     found = ["."]
     for name in pattern.split("/"):
-        found = [child for directory in found for child in _matching_children(tree, directory, name)]
+        found = [
+            child for directory in found for child in _matching_children(tree, directory, name)
+        ]
         if len(found) > _MOST_DIRECTORIES:  # as links that lead in a circle can give
             raise limits.LimitExceeded("the directories that match a glob", _MOST_DIRECTORIES)
     return found

@@ -38,7 +38,8 @@ class Project:
         skipping: Collection[str] = (),
         tree: Tree | None = None,
     ) -> Script:
-        """Runs a directory's CMakeLists.txt, with the variables and macros that the directories above give it.
+        """Runs a directory's CMakeLists.txt,
+        with the variables and macros that the directories above give it.
 
         The results hold nothing that those directories do themselves. A large function or macro
         from the build's top is run only if it leads to a wanted command other than target_*().
@@ -50,13 +51,18 @@ class Project:
         return self._run_in(directory, script)
 
     def parent_run(self, directory: str) -> Script:
-        """The run that gives the directories below their variables. It is made once, and must not be run further."""
+        """The run that gives the directories below their variables.
+
+        It is made once, and must not be run further.
+        """
         if directory not in self._parents:
             script = Script(self.tree, top=self.top, descend=False)
             needed = frozenset({"add_subdirectory", "include"})
             script.machine.shortcut = Shortcut(self._is_from_top, needed, self._outlines)
             if directory == self.top:
-                script.machine.shortcut = Shortcut(lambda definition: not definition.is_macro, needed, Outlines())
+                script.machine.shortcut = Shortcut(
+                    lambda definition: not definition.is_macro, needed, Outlines()
+                )
             self._parents[directory] = self._run_in(directory, script)
         return self._parents[directory]
 
@@ -75,7 +81,8 @@ class Project:
         return script
 
     def _gap_in(self, directory: str | None) -> Opaque | None:
-        """Code in this directory or above that was not followed, and that may have set any variable.
+        """Code in this directory or above that was not followed,
+        and that may have set any variable.
 
         An include() that was not found does not count: every build includes scripts of the SDK.
         """
@@ -101,7 +108,9 @@ class Project:
         return None
 
     def _start(self, above: str, directory: str) -> Scope:
-        """The variables at each add_subdirectory() that may name the directory, or else at the end of the file."""
+        """The variables at each add_subdirectory() that may name the directory,
+        or else at the end of the file.
+        """
         machine = self.parent_run(above).machine
         added = machine.trace.subdirectories
         chosen = tuple(
@@ -111,21 +120,31 @@ class Project:
         )
         if (above, chosen) not in self._starts:
             file = join(above, CMAKE_FILE)
-            cause = Opaque(file, 1, "{} depends on which add_subdirectory() of this file is reached")
+            cause = Opaque(
+                file, 1, "{} depends on which add_subdirectory() of this file is reached"
+            )
             scopes = [added[index].scope for index in chosen] or [machine.scope]
             scope = Scope.merged(scopes, cause, lambda name: machine.never_set(name, 1))
-            self._starts[above, chosen] = scope.for_directory_below(lambda name, value: _loosened(file, name, value))
+            self._starts[above, chosen] = scope.for_directory_below(
+                lambda name, value: _loosened(file, name, value)
+            )
         return self._starts[above, chosen]
 
     @cached_property
     def _build_files(self) -> list[str]:
         top_file = join(self.top, CMAKE_FILE)
         reached = self.parent_run(self.top).files if self.tree.has_entry(top_file) else []
-        return list(dict.fromkeys([*reached, *cmake_files_below(self.tree, join(self.top, _SCRIPTS_DIRECTORY))]))
+        return list(
+            dict.fromkeys(
+                [*reached, *cmake_files_below(self.tree, join(self.top, _SCRIPTS_DIRECTORY))]
+            )
+        )
 
     @cached_property
     def definitions(self) -> dict[str, list[Definition]]:
-        """Every function and macro in the top's CMakeLists.txt, in what that includes, and in cmake/."""
+        """Every function and macro in the top's CMakeLists.txt,
+        in what that includes, and in cmake/.
+        """
         by_name: dict[str, list[Definition]] = {}
         for file in self._build_files:
             statements = statements_of(self.tree, file)
@@ -146,4 +165,6 @@ class Project:
 
 def _loosened(file: str, name: str, value: Value) -> Value:
     """The directories that were not run may have changed an entry of the cache."""
-    return with_doubt(value, Opaque(file, 1, f"{name} is in the cache, which any directory may change"))
+    return with_doubt(
+        value, Opaque(file, 1, f"{name} is in the cache, which any directory may change")
+    )

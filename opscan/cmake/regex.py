@@ -34,7 +34,9 @@ def _search_below_root(pattern: str, tail: str) -> bool | None:
     if "^" in pieces:
         return None
     found = search(pattern, tail)
-    sees_only_tail = pieces[-1:] == ["$"] and len(pieces) <= len(tail) and not {"*", "+", "|"} & set(pieces)
+    sees_only_tail = (
+        pieces[-1:] == ["$"] and len(pieces) <= len(tail) and not {"*", "+", "|"} & set(pieces)
+    )
     return found if found or sees_only_tail else None
 
 

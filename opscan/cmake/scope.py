@@ -1,18 +1,31 @@
-"""The variables at one point of a run: those of the current scope, of the scope above, and of the cache."""
+"""The variables at one point of a run:
+those of the current scope, of the scope above, and of the cache.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from opscan.cmake.values import ANYTHING, Opaque, Value, Words, distinct, either, patterns_of, texts_of
+from opscan.cmake.values import (
+    ANYTHING,
+    Opaque,
+    Value,
+    Words,
+    distinct,
+    either,
+    patterns_of,
+    texts_of,
+)
 
 Variables = dict[str, Value]
 NeverSet = Callable[[str], Value]  # gives the value of a variable that nothing has set
 
 
 class Scope:
-    """Copies of a scope share every table except `_own`, so the others are replaced and never changed."""
+    """Copies of a scope share every table except `_own`,
+    so the others are replaced and never changed.
+    """
 
     __slots__ = ("_above", "_cache", "_cache_doubts", "_doubts", "_inherited", "_own")
 
@@ -21,7 +34,9 @@ class Scope:
         self._own: Variables = {}
         self._above: Variables = {}  # what PARENT_SCOPE writes to
         self._cache: Variables = cache or {}
-        self._doubts: dict[str, Opaque] = {}  # by a pattern of names: code that may have set such a variable
+        self._doubts: dict[
+            str, Opaque
+        ] = {}  # by a pattern of names: code that may have set such a variable
         self._cache_doubts: dict[str, Opaque] = {}
 
     def copy(self) -> Scope:
@@ -78,11 +93,16 @@ class Scope:
             self._doubts = self._doubts | {pattern: Opaque(cause.file, cause.line, cause.reason)}
 
     def invalidate(self, pattern: str, cause: Opaque, is_everywhere: bool = False) -> None:
-        """Any variable whose name matches may have changed. With `is_everywhere`, also above and in the cache."""
+        """Any variable whose name matches may have changed.
+
+        With `is_everywhere`, also above and in the cache.
+        """
         self.doubt(pattern, cause)
         self._own |= _invalidated(self._inherited | self._own, pattern, cause)
         if is_everywhere:
-            self._cache_doubts = {pattern: Opaque(cause.file, cause.line, cause.reason)} | self._cache_doubts
+            self._cache_doubts = {
+                pattern: Opaque(cause.file, cause.line, cause.reason)
+            } | self._cache_doubts
             self._above = self._above | _invalidated(self._inherited | self._above, pattern, cause)
             self._cache = self._cache | _invalidated(self._cache, pattern, cause)
 
@@ -100,14 +120,20 @@ class Scope:
         return outer
 
     def for_directory_below(self, loosen: Callable[[str, Value], Value]) -> Scope:
-        """The scope in which another run begins. `loosen` gives what is still known of a cache entry."""
+        """The scope in which another run begins.
+
+        `loosen` gives what is still known of a cache entry.
+        """
         start = Scope({name: loosen(name, value) for name, value in self._cache.items()})
         start._inherited = self._inherited | self._own
         return start
 
     @staticmethod
     def merged(scopes: Sequence[Scope], cause: Opaque, never_set: NeverSet) -> Scope:
-        """The scope after one of several paths. The cause's reason has `{}` for the name of a variable."""
+        """The scope after one of several paths.
+
+        The cause's reason has `{}` for the name of a variable.
+        """
         first = scopes[0]
         if len(scopes) == 1:
             return first
@@ -144,11 +170,17 @@ def _first_match(doubts: Mapping[str, Opaque], name: str) -> Opaque | None:
 
 
 def _anything_else(value: Value, cause: Opaque) -> Opaque:
-    return Opaque(cause.file, cause.line, cause.reason, distinct([*patterns_of(value), *cause.patterns]))
+    return Opaque(
+        cause.file, cause.line, cause.reason, distinct([*patterns_of(value), *cause.patterns])
+    )
 
 
 def _invalidated(variables: Mapping[str, Value], pattern: str, cause: Opaque) -> Variables:
-    return {name: _anything_else(value, cause) for name, value in variables.items() if fnmatchcase(name, pattern)}
+    return {
+        name: _anything_else(value, cause)
+        for name, value in variables.items()
+        if fnmatchcase(name, pattern)
+    }
 
 
 def _merged_tables(tables: Sequence[Variables], cause: Opaque, missing: NeverSet) -> Variables:
@@ -156,7 +188,9 @@ def _merged_tables(tables: Sequence[Variables], cause: Opaque, missing: NeverSet
     changed: dict[str, None] = {}
     for table in tables[1:]:
         if table is not first:
-            changed |= dict.fromkeys([name for name, value in table.items() if first.get(name) is not value])
+            changed |= dict.fromkeys(
+                [name for name, value in table.items() if first.get(name) is not value]
+            )
             changed |= dict.fromkeys(first.keys() - table.keys())
     if not changed:
         return first

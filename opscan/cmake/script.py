@@ -27,7 +27,7 @@ class Script:
 
     wanted       the commands to record in `invocations`; a function or macro among them is not run
     given        variables as the command line gives them with -D
-    is_sealed    the command line gives nothing else, so a condition on any other variable is decided
+    is_sealed    the command line gives nothing else, so conditions on other variables are decided
     top          the directory of the build, which is CMAKE_SOURCE_DIR
     descend      whether add_subdirectory() runs the subdirectory
     skipping     the names of subdirectories that it never runs
@@ -62,7 +62,10 @@ class Script:
         self._guarded(file, lambda: self.machine.run(nested(commands), frame))
 
     def call(self, name: str, *arguments: str, directory: str | None = None) -> None:
-        """Runs a function or macro, as a CMakeLists.txt in the directory would. By default, that of the last run."""
+        """Runs a function or macro, as a CMakeLists.txt in the directory would.
+
+        By default, that of the last run.
+        """
         self._directory = directory or self._directory
         machine = self.machine
         first = machine.definitions[name][0]
@@ -73,7 +76,9 @@ class Script:
     def _guarded(self, file: str, action: Callable[[], None]) -> None:
         machine = self.machine
         machine.frame = Frame(file, file, self._directory, {})
-        machine.budget = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps", limits.Clock())
+        machine.budget = limits.Budget(
+            "evaluation", limits.EVALUATION_STEPS, "steps", limits.Clock()
+        )
         try:
             with machine.catching(Command("return", (), 1), "return", "break", "continue"):
                 action()
@@ -84,7 +89,10 @@ class Script:
             machine.recover(Opaque(file, 1, str(error)))
 
     def value(self, name: str) -> Value | None:
-        """What `${name}` gives after the run, if the command line sets nothing more. None if nothing has set it."""
+        """What `${name}` gives after the run, if the command line sets nothing more.
+
+        None if nothing has set it.
+        """
         value = self.machine.scope.get(name)
         if value is None:
             return self.machine.scope.doubt_about(name)

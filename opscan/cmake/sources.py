@@ -29,7 +29,10 @@ def _parsed(text: str) -> list[Statement]:
 
 
 def cmake_files_below(tree: Tree, directory: str) -> list[str]:
-    """The files of a directory come before those of its subdirectories. Links to directories are not followed."""
+    """The files of a directory come before those of its subdirectories.
+
+    Links to directories are not followed.
+    """
     try:
         listing = tree.entries(directory)
     except Unreadable:

@@ -59,13 +59,18 @@ class Trace:
         return len(self.invocations), len(self.assignments)
 
     def rewind(self, mark: tuple[int, int]) -> None:
-        """Drops the calls and assignments since the mark, before a loop's body runs again with wider values."""
+        """Drops the calls and assignments since the mark,
+        before a loop's body runs again with wider values.
+        """
         del self.invocations[mark[0] :]
         del self.assignments[mark[1] :]
 
 
 def named_paths(mentions: Iterable[Mention]) -> list[paths.NamedPath]:
-    """The paths among the values. A bare word, with no `/` and no `.`, is taken for something else."""
+    """The paths among the values.
+
+    A bare word, with no `/` and no `.`, is taken for something else.
+    """
     found: dict[paths.NamedPath, None] = {}
     for value, directory, file, line, command in mentions:
         for pattern in patterns_of(value):

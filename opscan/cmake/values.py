@@ -18,7 +18,9 @@ class Word(NamedTuple):
     text: str
     file: str
     line: int
-    written: Argument | None = None  # the argument that spells it out, if it came straight from there
+    written: Argument | None = (
+        None  # the argument that spells it out, if it came straight from there
+    )
     start: int = 0  # of its text, in the file
 
 
@@ -37,7 +39,10 @@ class Opaque(NamedTuple):
 
     @property
     def choices(self) -> tuple[str, ...] | None:
-        """Every word that it may hold, if the command line sets nothing. None if that is not known."""
+        """Every word that it may hold, if the command line sets nothing.
+
+        None if that is not known.
+        """
         if any("*" in pattern or "?" in pattern or "[" in pattern for pattern in self.patterns):
             return None
         texts = (pattern.replace(NEVER_SET, "") for pattern in self.patterns)
@@ -55,7 +60,10 @@ Elements = Sequence[Word | Opaque]
 
 
 class Operand(NamedTuple):
-    """One argument as a command receives it. Only a quoted one can hold several words, or an empty one."""
+    """One argument as a command receives it.
+
+    Only a quoted one can hold several words, or an empty one.
+    """
 
     value: Value
     is_quoted: bool
@@ -69,7 +77,9 @@ class Operand(NamedTuple):
         """An opaque value without quotes may turn into any number of arguments."""
         if self.is_quoted or not isinstance(self.value, Opaque):
             return True
-        may_be_empty = any(not pattern.strip(NEVER_SET) or ANYTHING in pattern for pattern in self.value.patterns)
+        may_be_empty = any(
+            not pattern.strip(NEVER_SET) or ANYTHING in pattern for pattern in self.value.patterns
+        )
         return not (self.value.is_list or may_be_empty)
 
 
@@ -152,7 +162,9 @@ def either(values: Sequence[Value], cause: Opaque) -> Value:
     return cause._replace(
         patterns=distinct(pattern for value in values for pattern in patterns_of(value)),
         assumed=assumed,
-        is_list=any(value.is_list if isinstance(value, Opaque) else len(value) > 1 for value in values),
+        is_list=any(
+            value.is_list if isinstance(value, Opaque) else len(value) > 1 for value in values
+        ),
     )
 
 

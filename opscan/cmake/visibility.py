@@ -25,7 +25,9 @@ def visible_commands(
     definitions: Mapping[str, Sequence[Definition]],
     run: Callable[[str], Script],
 ) -> Visible:
-    """`definitions` are those from outside the directory, and `run` runs the CMakeLists.txt of a directory."""
+    """`definitions` are those from outside the directory,
+    and `run` runs the CMakeLists.txt of a directory.
+    """
     search = _Search(tree, definitions)
     own_files = cmake_files_below(tree, directory)
     script = run(directory)
@@ -69,14 +71,18 @@ class _Search:
 
     def add_unseen(self, script: Script) -> None:
         self.unseen |= dict.fromkeys(script.errors)
-        self.unseen |= {_problem(cause, "this include() was not found"): None for cause in script.unread_files}
+        self.unseen |= {
+            _problem(cause, "this include() was not found"): None for cause in script.unread_files
+        }
         self.unseen |= {_problem(cause, cause.reason): None for cause in script.unfollowed}
 
     def take_called(self) -> list[tuple[str, Command]]:
         """Adds and gives the bodies of the outside definitions that the commands so far call."""
         names = dict.fromkeys(command.name for _, command in self.commands)
         definitions = [definition for name in names for definition in self._uncalled.pop(name, ())]
-        called = [(definition.file, command) for definition in definitions for command in definition.body]
+        called = [
+            (definition.file, command) for definition in definitions for command in definition.body
+        ]
         self.commands |= dict.fromkeys(called)
         return called
 

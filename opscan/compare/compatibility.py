@@ -1,4 +1,7 @@
-"""What changed between two signatures, and whether a caller of the old one can break. One function a rule."""
+"""What changed between two signatures, and whether a caller of the old one can break.
+
+One function a rule.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -33,7 +36,11 @@ class _Detail(NamedTuple):
 def compare_signatures(old: Signature, new: Signature) -> list[Difference]:
     details = [*_parameter_details("input", old.inputs, new.inputs)]
     details += _parameter_details("output", old.outputs, new.outputs)
-    return [*_combinations(old, new), *_summed_up(change.PARAMETERS_CHANGED, details), *_flags(old, new)]
+    return [
+        *_combinations(old, new),
+        *_summed_up(change.PARAMETERS_CHANGED, details),
+        *_flags(old, new),
+    ]
 
 
 def compare_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> list[Difference]:
@@ -57,8 +64,13 @@ def _on_both_sides(old: Sequence[Named], new: Sequence[Named]) -> list[tuple[Nam
     return [(item, by_name[item.name]) for item in old if item.name in by_name]
 
 
-def _list_details(noun: str, old: Sequence[Named], new: Sequence[Named], optional: set[str]) -> Iterator[_Detail]:
-    """Callers pass by position or by name. So the only harmless change is a new optional item at the end."""
+def _list_details(
+    noun: str, old: Sequence[Named], new: Sequence[Named], optional: set[str]
+) -> Iterator[_Detail]:
+    """Callers pass by position or by name.
+
+    So the only harmless change is a new optional item at the end.
+    """
     old_names = [item.name for item in old]
     new_names = [item.name for item in new]
     renamed = {
@@ -75,21 +87,29 @@ def _list_details(noun: str, old: Sequence[Named], new: Sequence[Named], optiona
 
     kept = [name for name in new_names if name in old_names]
     if kept != [name for name in old_names if name in new_names]:
-        yield _Detail(_BREAKING, new[0].place, f"the {noun}s are reordered to {', '.join(new_names)}")
+        yield _Detail(
+            _BREAKING, new[0].place, f"the {noun}s are reordered to {', '.join(new_names)}"
+        )
 
     for position, item in enumerate(new):
         if item.name in old_names or item.name in renamed.values():
             continue
         later = [name for name in new_names[position + 1 :] if name in old_names]
         if later:
-            yield _Detail(_BREAKING, item.place, f"{noun} {item.name} is inserted before {later[0]}")
+            yield _Detail(
+                _BREAKING, item.place, f"{noun} {item.name} is inserted before {later[0]}"
+            )
         elif item.name in optional:
             yield _Detail(_HARMLESS, item.place, f"optional {noun} {item.name} is appended")
         else:
-            yield _Detail(_BREAKING, item.place, f"{noun} {item.name} is appended, and is not optional")
+            yield _Detail(
+                _BREAKING, item.place, f"{noun} {item.name} is appended, and is not optional"
+            )
 
 
-def _parameter_details(noun: str, old: Sequence[Parameter], new: Sequence[Parameter]) -> Iterator[_Detail]:
+def _parameter_details(
+    noun: str, old: Sequence[Parameter], new: Sequence[Parameter]
+) -> Iterator[_Detail]:
     optional = {parameter.name for parameter in new if parameter.presence in _MAY_BE_LEFT_OUT}
     yield from _list_details(noun, old, new, optional)
     for before, after in _on_both_sides(old, new):
@@ -107,8 +127,14 @@ def _attribute_details(old: Attribute, new: Attribute) -> Iterator[_Detail]:
         yield _Detail(_BREAKING, new.place, f"{subject} is required, and was optional")
     elif old.required and not new.required:
         yield _Detail(_HARMLESS, new.place, f"{subject} is optional, and was required")
-    elif old.type == new.type and _are_known(old.default, new.default) and not _is_same(old.default, new.default):
-        message = f"the default of {subject} is {_shown(new.default)}, and was {_shown(old.default)}"
+    elif (
+        old.type == new.type
+        and _are_known(old.default, new.default)
+        and not _is_same(old.default, new.default)
+    ):
+        message = (
+            f"the default of {subject} is {_shown(new.default)}, and was {_shown(old.default)}"
+        )
         yield _Detail(_BREAKING, new.place, message)
 
 
@@ -168,12 +194,18 @@ def _rows_over(signature: Signature, parameters: Sequence[Parameter]) -> dict[Ro
     return {tuple(row[column] for column in columns): None for row in signature.rows()}
 
 
-def _described(rows: Sequence[Row], every_row: Sequence[Row], parameters: Sequence[Parameter]) -> str:
+def _described(
+    rows: Sequence[Row], every_row: Sequence[Row], parameters: Sequence[Parameter]
+) -> str:
     """The rows, without the parameters that are the same in every row of both sides."""
     all_columns = range(len(parameters))
-    columns = [column for column in all_columns if len({row[column] for row in every_row}) > 1] or all_columns
+    columns = [
+        column for column in all_columns if len({row[column] for row in every_row}) > 1
+    ] or all_columns
     names = ", ".join(parameters[column].name for column in columns)
-    shown = [f"({', '.join(_tensor(row[column]) for column in columns)})" for row in rows[:_ROWS_SHOWN]]
+    shown = [
+        f"({', '.join(_tensor(row[column]) for column in columns)})" for row in rows[:_ROWS_SHOWN]
+    ]
     more = f", and {len(rows) - _ROWS_SHOWN} more" if len(rows) > _ROWS_SHOWN else ""
     return f"({names}) = {', '.join(shown)}{more}"
 

@@ -22,14 +22,19 @@ class Comparison(NamedTuple):
 
 
 class _Support(NamedTuple):
-    """All that one side has of one type. That is one operator, unless the repository keeps copies."""
+    """All that one side has of one type.
+
+    That is one operator, unless the repository keeps copies.
+    """
 
     type: str
     operators: list[Operator]
 
     @property
     def registrations(self) -> list[Registration]:
-        return [registration for operator in self.operators for registration in operator.registrations]
+        return [
+            registration for operator in self.operators for registration in operator.registrations
+        ]
 
     @property
     def socs(self) -> set[str]:
@@ -37,7 +42,9 @@ class _Support(NamedTuple):
 
     def conditions(self, soc: str) -> set[str | None]:
         """The open conditions under which the SoC is registered. None stands for always."""
-        return {registration.condition for registration in self.registrations if registration.soc == soc}
+        return {
+            registration.condition for registration in self.registrations if registration.soc == soc
+        }
 
     @property
     def place(self) -> Place:
@@ -45,10 +52,24 @@ class _Support(NamedTuple):
         return Place(definition.file, definition.line)
 
     def change(
-        self, kind: str, socs: Iterable[str], breaking: bool, message: str, place: Place | None = None
+        self,
+        kind: str,
+        socs: Iterable[str],
+        breaking: bool,
+        message: str,
+        place: Place | None = None,
     ) -> Change:
         file, line = place or self.place
-        return Change(self.operators[0].path, self.type, kind, tuple(sorted(socs)), breaking, file, line, message)
+        return Change(
+            self.operators[0].path,
+            self.type,
+            kind,
+            tuple(sorted(socs)),
+            breaking,
+            file,
+            line,
+            message,
+        )
 
 
 def compare(revisions: Revisions, experimental: bool) -> Comparison:
@@ -56,9 +77,13 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
     types = sorted({name for operator in touched.old + touched.new for name in operator.types})
     old = _by_type(touched.old + touched.same)
     new = _by_type(touched.new + touched.same)
-    result = Comparison([], touched.problems, [*revisions.notes, *_not_compared(revisions, touched, experimental)])
+    result = Comparison(
+        [], touched.problems, [*revisions.notes, *_not_compared(revisions, touched, experimental)]
+    )
     for side, operators in ((revisions.old, touched.old), (revisions.new, touched.new)):
-        result.problems.extend(side.located([*problems_of(operators), *side.repository.layout.problems]))
+        result.problems.extend(
+            side.located([*problems_of(operators), *side.repository.layout.problems])
+        )
 
     old_broken, new_broken = (
         _OperatorsWithProblems(touched.old, touched.new),
@@ -83,11 +108,18 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
     for before, after in pairs:
         pair = _Pair(revisions, before, after)
         result.changes.extend(pair.changes_of_socs())
-        result.changes.extend(pair.changes_of_signatures(old_signatures[before.type], new_signatures[after.type]))
+        result.changes.extend(
+            pair.changes_of_signatures(old_signatures[before.type], new_signatures[after.type])
+        )
         result.problems.extend([*pair.problems, *pair.new_conditions()])
-    result.changes.sort(key=lambda found: (found.operator, found.type, change.KINDS.index(found.kind), found.socs))
+    result.changes.sort(
+        key=lambda found: (found.operator, found.type, change.KINDS.index(found.kind), found.socs)
+    )
     if result.problems and revisions.old.repository.layout.submodules:
-        result.notes.append("a revision is read without the files of its submodules, so a header in one is not found")
+        result.notes.append(
+            "a revision is read without the files of its submodules, "
+            "so a header in one is not found"
+        )
     return Comparison(result.changes, sorted(set(result.problems)), result.notes)
 
 
@@ -96,12 +128,18 @@ def _not_compared(revisions: Revisions, touched: Touched, experimental: bool) ->
     host_names = set(new.layout.host_names)
     host_files = (path for path in revisions.changed if host_names.intersection(path.split("/")))
     if any(is_experimental(path) != experimental for path in host_files):
-        tree, advice = ("the built-in tree", "leave out") if experimental else ("experimental/", "add")
+        tree, advice = (
+            ("the built-in tree", "leave out") if experimental else ("experimental/", "add")
+        )
         yield f"host code in {tree} has changed too; to compare that, {advice} --experimental"
     if old.config.declared_socs != new.config.declared_socs:
         yield "[declared-socs] has changed; only definitions are compared"
     kept = {operator.name for operator in touched.new}
-    gone = [operator.path for operator in touched.old if not operator.scans and operator.name not in kept]
+    gone = [
+        operator.path
+        for operator in touched.old
+        if not operator.scans and operator.name not in kept
+    ]
     if gone:
         yield f"gone, and not compared for lack of a definition: {', '.join(gone)}"
 
@@ -116,7 +154,9 @@ def _by_type(operators: Iterable[Operator]) -> dict[str, _Support]:
 
 def _whole(kind: str, support: _Support) -> Change:
     is_removed = kind == change.OPERATOR_REMOVED
-    return support.change(kind, support.socs, is_removed, "is removed" if is_removed else "is added")
+    return support.change(
+        kind, support.socs, is_removed, "is removed" if is_removed else "is added"
+    )
 
 
 class _OperatorsWithProblems:
@@ -126,11 +166,14 @@ class _OperatorsWithProblems:
         self._directories = {operator.directory for operator in operators if operator.problems}
         has_no_type = any(operator.problems and not operator.types for operator in operators)
         known_directories = {operator.directory for operator in on_other_side}
-        # Such a definition, in a directory that the other side lacks, may have moved there from anywhere.
+        # Such a definition, in a directory that the other side lacks,
+        # may have moved there from anywhere.
         self._may_hide_any = has_no_type and not self._directories <= known_directories
 
     def may_hide(self, support: _Support) -> bool:
-        return self._may_hide_any or any(operator.directory in self._directories for operator in support.operators)
+        return self._may_hide_any or any(
+            operator.directory in self._directories for operator in support.operators
+        )
 
 
 def _signatures(
@@ -166,7 +209,9 @@ class _Pair:
         if removed := sorted(old.socs - self._kept.keys()):
             # The call is gone, so the nearest line to show is that of one that is left.
             place = self._registration(new.registrations[0].soc) if new.registrations else None
-            yield new.change(change.SOC_REMOVED, removed, True, f"no longer supports {', '.join(removed)}", place)
+            yield new.change(
+                change.SOC_REMOVED, removed, True, f"no longer supports {', '.join(removed)}", place
+            )
         if added := sorted(new.socs - set(self._kept.values())):
             message = f"also supports {', '.join(added)}"
             yield new.change(change.SOC_ADDED, added, False, message, self._registration(added[0]))
@@ -175,20 +220,25 @@ class _Pair:
             yield new.change(change.SOC_RENAMED, [after], False, message, self._registration(after))
 
     def new_conditions(self) -> list[Problem]:
-        """A SoC that has moved under an open `#if` is lost in some builds, and opscan cannot tell in which."""
+        """A SoC that has moved under an open `#if` is lost in some builds,
+        and opscan cannot tell in which.
+        """
         problems = []
         for old_soc, new_soc in self._kept.items():
             before, after = self._old.conditions(old_soc), self._new.conditions(new_soc)
             if None not in after and not before <= after:
                 condition = " || ".join(sorted(filter(None, after)))
                 message = (
-                    f"cannot tell whether {new_soc} stays supported, as that depends on {condition}; give -D or -U"
+                    f"cannot tell whether {new_soc} stays supported, "
+                    f"as that depends on {condition}; give -D or -U"
                 )
                 problems.append(Problem(*self._registration(new_soc), message))
         return self._revisions.new.located(problems)
 
     def _registration(self, soc: str) -> Place:
-        return next(Place(found.file, found.line) for found in self._new.registrations if found.soc == soc)
+        return next(
+            Place(found.file, found.line) for found in self._new.registrations if found.soc == soc
+        )
 
     def changes_of_signatures(
         self, old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
@@ -206,7 +256,9 @@ class _Pair:
     ) -> Iterator[tuple[Difference, Iterable[str]]]:
         for before, after in _paired(old, new):
             self._note_undecided(_defaults(before), _defaults(after))
-            if not isinstance(before.attributes, Undecided) and not isinstance(after.attributes, Undecided):
+            if not isinstance(before.attributes, Undecided) and not isinstance(
+                after.attributes, Undecided
+            ):
                 for difference in compare_attributes(before.attributes, after.attributes):
                     yield difference, after.socs
         for old_soc, new_soc in sorted(self._kept.items()):
@@ -249,7 +301,10 @@ def _renamed_socs(old: set[str], new: set[str], table: SocTable) -> dict[str, st
 def _paired(
     old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
 ) -> list[tuple[DefinitionSignatures, DefinitionSignatures]]:
-    """A type may have alternative definitions. Each old one goes with that of its own file, or else with a new one."""
+    """A type may have alternative definitions.
+
+    Each old one goes with that of its own file, or else with a new one.
+    """
     by_file = {definition.file: definition for definition in new}
     old_files = {definition.file for definition in old}
     unmatched = [definition for definition in new if definition.file not in old_files]

@@ -23,7 +23,9 @@ class Side(NamedTuple):
         """A file and a line mean little unless the message says of which revision."""
         if self.label == WORK_TREE:
             return list(problems)
-        return [problem._replace(message=f"at {self.label}: {problem.message}") for problem in problems]
+        return [
+            problem._replace(message=f"at {self.label}: {problem.message}") for problem in problems
+        ]
 
 
 class Revisions(NamedTuple):
@@ -54,11 +56,15 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
     """`newer` is the repository at `asked.new`."""
     if base is not None and asked.old is not None:
         raise OpscanError("give either --base or the old revision, not both")
-    git = Git.holding(newer.root, "compare revisions", "Run it in a clone, or name one with --root.")
+    git = Git.holding(
+        newer.root, "compare revisions", "Run it in a clone, or name one with --root."
+    )
     new_commit = None if asked.new is None else git.require_commit(asked.new)
     notes = []
     if asked.old is None:
-        old_commit = git.merge_base(base, newer.config.ci.base, "name the old revision", asked.new or "HEAD")
+        old_commit = git.merge_base(
+            base, newer.config.ci.base, "name the old revision", asked.new or "HEAD"
+        )
         old_label = old_commit[:_SHORT_ID_LENGTH]
     elif asked.from_merge_base:
         old_commit = git.merge_base(asked.old, "", "compare with two dots", asked.new or "HEAD")
@@ -66,33 +72,54 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
     else:
         old_commit = git.require_commit(asked.old)
         old_label = asked.old
-        if not git.is_shallow and git.run("merge-base", old_commit, new_commit or "HEAD").returncode == 1:
-            notes.append(f"{asked.old} and {asked.new or 'HEAD'} have no commit in common; comparing them as they are")
+        if (
+            not git.is_shallow
+            and git.run("merge-base", old_commit, new_commit or "HEAD").returncode == 1
+        ):
+            notes.append(
+                f"{asked.old} and {asked.new or 'HEAD'} have no commit in common; "
+                "comparing them as they are"
+            )
     older = newer.on(CommitTree(newer.root, old_commit, label=old_label))
     changed = frozenset(
-        relative(f"{git.top}/{path}", newer.root) for path in _changed_paths(git, old_commit, new_commit)
+        relative(f"{git.top}/{path}", newer.root)
+        for path in _changed_paths(git, old_commit, new_commit)
     )
-    return Revisions(Side(old_label, older), Side(asked.new or WORK_TREE, newer), changed, tuple(notes))
+    return Revisions(
+        Side(old_label, older), Side(asked.new or WORK_TREE, newer), changed, tuple(notes)
+    )
 
 
 def _changed_paths(git: Git, old_commit: str, new_commit: str | None) -> list[str]:
     """From git's top, since a definition may include a header from outside the root."""
-    diff = ("--name-only", "--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules=dirty")
+    diff = (
+        "--name-only",
+        "--no-renames",
+        "--no-relative",
+        "--no-ext-diff",
+        "--ignore-submodules=dirty",
+    )
     if new_commit is not None:
         return git.paths("diff", *diff, old_commit, new_commit, "--")
     untracked = git.paths("ls-files", "--others", "--exclude-standard", "--full-name", "--", ":/")
     return git.paths("diff", *diff, old_commit, "--") + untracked
 
 
-def types_named(revisions: Revisions, texts: Iterable[str], experimental: bool) -> tuple[set[str], list[OpscanError]]:
-    """The types of the operators that a person names, and an error for each name that neither side knows."""
+def types_named(
+    revisions: Revisions, texts: Iterable[str], experimental: bool
+) -> tuple[set[str], list[OpscanError]]:
+    """The types of the operators that a person names,
+    and an error for each name that neither side knows.
+    """
     old, new = revisions.old.repository, revisions.new.repository
     types: set[str] = set()
     errors = []
     for name in split_names(new, texts):
         try:
             # A removed operator has its name only on the old side.
-            found = old.lookup(name, experimental) + new.lookup(name, experimental) or new.find(name, experimental)
+            found = old.lookup(name, experimental) + new.lookup(name, experimental) or new.find(
+                name, experimental
+            )
         except OpscanError as error:
             errors.append(error)
             continue

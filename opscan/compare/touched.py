@@ -1,4 +1,6 @@
-"""Finds the operators whose definitions may differ between two sides, without evaluating a signature."""
+"""Finds the operators whose definitions may differ between two sides,
+without evaluating a signature.
+"""
 
 import os
 from collections.abc import Iterable
@@ -41,7 +43,9 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
         if changes.has_file_in(directory.path) or _is_on_both_sides(revisions, directory):
             directories.append(directory)
         elif changes.covers(directory.path):
-            message = "this operator is in a submodule that changed; run opscan diff in the submodule"
+            message = (
+                "this operator is in a submodule that changed; run opscan diff in the submodule"
+            )
             touched.problems.append(Problem(directory.path, 1, message))
         # Any other is unknown to git: it is ignored, in a submodule, or not checked out.
 
@@ -53,7 +57,9 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
             return _InDirectory([], [], after)
         before = old.operators_in(directory)
         # A flat project holds many operators, and most of them stay as they are.
-        same = [operator for operator in after if operator in before and not changes.affect(operator)]
+        same = [
+            operator for operator in after if operator in before and not changes.affect(operator)
+        ]
         return _InDirectory(_without(before, same), _without(after, same), same)
 
     for result in new.runner.map(compare_scans, directories, "Scanning"):
@@ -85,7 +91,9 @@ class _ChangedFiles:
         self._new = new
         self._trees = (old.tree, new.tree)
         self._paths = revisions.changed
-        self._directories = {directory for path in self._paths for directory in _directories_above(path)}
+        self._directories = {
+            directory for path in self._paths for directory in _directories_above(path)
+        }
         self._by_name: dict[str, list[str]] = {}
         for path in self._paths:
             self._by_name.setdefault(os.path.basename(path), []).append(path)
@@ -110,7 +118,9 @@ class _ChangedFiles:
         return path in self._paths or not self._paths.isdisjoint(_directories_above(path))
 
     def may_alter_scan(self, directory: OperatorDir, operators: Iterable[Operator]) -> bool:
-        """Whether the old side of a directory may differ from the new one, which has these operators."""
+        """Whether the old side of a directory may differ from the new one,
+        which has these operators.
+        """
         return (
             self._affect_everything
             or self._has_other_table
@@ -120,7 +130,9 @@ class _ChangedFiles:
         )
 
     def affect(self, operator: Operator) -> bool:
-        """Whether a file that defines the operator has changed, or a header that it reads or asks for."""
+        """Whether a file that defines the operator has changed,
+        or a header that it reads or asks for.
+        """
         if self._affect_everything:
             return True
         # The scan has noted every link to a source, but not every link to a header.
@@ -128,7 +140,9 @@ class _ChangedFiles:
         for scan in operator.scans:
             if scan.file in self._paths or (has_links and self._is_changed(scan.file)):
                 return True
-            if any(map(self._is_changed, scan.headers)) or any(map(self._came_or_went, scan.looked_up)):
+            if any(map(self._is_changed, scan.headers)) or any(
+                map(self._came_or_went, scan.looked_up)
+            ):
                 return True
         return False
 

@@ -92,7 +92,9 @@ def _soc_names(table: Table, key: str) -> tuple[str, ...]:
     for typed in _split(table.strings(key)):
         soc = canonical_name(typed)
         if is_arch_name(soc) or not _SOC_NAME.fullmatch(soc):
-            raise table.error(key, f"has {typed!r}, which is not the name of a SoC, such as ascend950")
+            raise table.error(
+                key, f"has {typed!r}, which is not the name of a SoC, such as ascend950"
+            )
         socs.append(soc)
     return tuple(dict.fromkeys(socs))
 
@@ -118,7 +120,9 @@ def _archs(table: Table) -> dict[str, tuple[str, ...]]:
         socs = _soc_names(table, arch)
         for other, taken in archs.items():
             if shared := set(socs) & set(taken):
-                raise table.error(arch, f"has {min(shared)}, which {other} has too; a SoC has one arch")
+                raise table.error(
+                    arch, f"has {min(shared)}, which {other} has too; a SoC has one arch"
+                )
         archs[arch.lower()] = socs
     return archs
 
@@ -143,8 +147,13 @@ def _ci(table: Table) -> CiConfig:
 
 def _groups(table: Table, soc: str) -> PinnedGroups:
     groups: list[Any] = table.get(soc, [])
-    if not all(isinstance(group, list) and all(isinstance(name, str) for name in group) for group in groups):
-        raise table.error(soc, 'must be a list of lists of operator names, such as [["sort"], ["top_k", "cumsum"]]')
+    if not all(
+        isinstance(group, list) and all(isinstance(name, str) for name in group) for group in groups
+    ):
+        raise table.error(
+            soc,
+            'must be a list of lists of operator names, such as [["sort"], ["top_k", "cumsum"]]',
+        )
     return tuple(map(tuple, groups))
 
 

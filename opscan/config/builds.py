@@ -40,7 +40,9 @@ def read_layout(top: Table) -> LayoutConfig:
     table.finish()
     for name in layout.host_dirs:
         if "/" in name or name == "." or _is_pattern(name):
-            raise table.error("host-dirs", f'has {name!r}; give the name of a directory, such as "host"')
+            raise table.error(
+                "host-dirs", f'has {name!r}; give the name of a directory, such as "host"'
+            )
     for directory in layout.operator_dirs:
         _check_directory(table, "operator-dirs", directory)
     return layout
@@ -51,7 +53,9 @@ def read_builds(top: Table) -> tuple[BuildConfig, ...]:
     for table in top.tables("build"):
         build = _read_build(table)
         if build.directory in builds:
-            raise table.error("directory", f"is {build.directory!r}, as in an earlier [[build]]; merge the two")
+            raise table.error(
+                "directory", f"is {build.directory!r}, as in an earlier [[build]]; merge the two"
+            )
         builds[build.directory] = build
     return tuple(builds.values())
 
@@ -65,18 +69,25 @@ def _read_build(table: Table) -> BuildConfig:
         tiling_keys=_choice(table, "tiling-keys", "socs", "separate", "mixed"),
         tiling_table=_tiling_table(table),
         definition_by_directory=_optional_flag(table, "definition-by-directory"),
-        builds_for_soc=_choice(table, "builds-for-soc", "registered", "registered-or-configured", "listed", "all"),
+        builds_for_soc=_choice(
+            table, "builds-for-soc", "registered", "registered-or-configured", "listed", "all"
+        ),
         binary_configs=_optional_flag(table, "binary-configs"),
         module_ext=_choice(table, "module-ext", "replaces", "adds"),
         category_modules=_optional_flag(table, "category-modules"),
     )
     table.finish()
     _check_directory(table, "directory", build.directory)
-    implied = (("tiling-keys", build.tiling_keys, "keys"), ("tiling-table", build.tiling_table, "table"))
+    implied = (
+        ("tiling-keys", build.tiling_keys, "keys"),
+        ("tiling-table", build.tiling_table, "table"),
+    )
     for key, value, tiling in implied:
         if value is not None:
             if build.tiling not in (None, tiling):
-                raise table.error(key, f'needs tiling = "{tiling}", but the tiling is "{build.tiling}"')
+                raise table.error(
+                    key, f'needs tiling = "{tiling}", but the tiling is "{build.tiling}"'
+                )
             build = build._replace(tiling=tiling)
     return build
 
@@ -117,4 +128,6 @@ def _is_pattern(path: str) -> bool:
 
 def _check_directory(table: Table, key: str, path: str) -> None:
     if _is_pattern(path) or path.startswith("/") or ".." in path.split("/"):
-        raise table.error(key, f"has {path!r}; give the path of a directory from the root, without wildcards")
+        raise table.error(
+            key, f"has {path!r}; give the path of a directory from the root, without wildcards"
+        )

@@ -12,7 +12,8 @@ def clean_patterns(written: str) -> list[str]:
     """The patterns that one string stands for. Raises ValueError if it could never match."""
     patterns = []
     for alternative in _alternatives(written):
-        # A name may hold a comma, but it is likelier that several patterns were written in one string.
+        # A name may hold a comma,
+        # but it is likelier that several patterns were written in one string.
         parts = [part for part in _SEPARATOR.split(alternative) if part.strip()]
         patterns += [_clean(part) for part in dict.fromkeys([alternative, *parts])]
     return patterns

@@ -1,4 +1,6 @@
-"""Strict reading of the TOML tables that users write: every key has a type, and none goes unread."""
+"""Strict reading of the TOML tables that users write:
+every key has a type, and none goes unread.
+"""
 
 import os
 from collections.abc import Iterator
@@ -8,7 +10,13 @@ from opscan.config.patterns import clean_patterns
 from opscan.errors import OpscanError, nearest
 
 T = TypeVar("T")
-_TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
+_TYPE_NAMES = {
+    str: "a string",
+    int: "a whole number",
+    bool: "true or false",
+    list: "a list",
+    dict: "a table",
+}
 
 
 class Table:
@@ -45,7 +53,11 @@ class Table:
 
     def paths(self, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
         """A list of path patterns, in the form that `tree.patterns.matches` takes."""
-        return tuple(pattern for written in self.strings(key, default) for pattern in self.patterns_in(key, written))
+        return tuple(
+            pattern
+            for written in self.strings(key, default)
+            for pattern in self.patterns_in(key, written)
+        )
 
     def directories(self, key: str) -> tuple[str, ...]:
         """A list of plain paths, which may also be absolute or lead out of the root."""
@@ -74,18 +86,27 @@ class Table:
         items: list[Any] = self.get(key, [])
         if not all(isinstance(item, dict) for item in items):
             raise self.error(key, f"must be a list of tables, each begun with [[{key}]]")
-        return [Table(item, self._file, f"{self._prefix}{key}[{index}].") for index, item in enumerate(items, 1)]
+        return [
+            Table(item, self._file, f"{self._prefix}{key}[{index}].")
+            for index, item in enumerate(items, 1)
+        ]
 
     def check_version(self, newest: int) -> None:
         version = self.get("version", 1)
         if not 1 <= version <= newest:
-            raise self.error("version", f"is {version}, but this opscan reads up to {newest}; upgrade opscan")
+            raise self.error(
+                "version", f"is {version}, but this opscan reads up to {newest}; upgrade opscan"
+            )
 
     def finish(self) -> None:
         for key in self._content:
             if key not in self._known:
                 known = nearest(key, self._known)
-                advice = f"Did you mean {known[0]}?" if known else f"The keys here are {', '.join(self._known)}."
+                advice = (
+                    f"Did you mean {known[0]}?"
+                    if known
+                    else f"The keys here are {', '.join(self._known)}."
+                )
                 raise OpscanError(f"{self._file}: unknown key {self._prefix}{key}. {advice}")
 
 

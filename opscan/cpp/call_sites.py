@@ -22,7 +22,9 @@ from opscan.cpp.text.literals import LITERAL
 
 _TOKEN = re.compile(rf"{LITERAL}|\w+|::|->|\S")
 _CONDITIONAL_DIRECTIVE = re.compile(r"(el)?if(n?def)?|else|endif")
-_BEFORE_EXPRESSIONS = frozenset({"return", "else", "do", "case", "throw", "and", "or", "not", "co_return", "co_await"})
+_BEFORE_EXPRESSIONS = frozenset(
+    {"return", "else", "do", "case", "throw", "and", "or", "not", "co_return", "co_await"}
+)
 _MAY_END_A_TYPE = re.compile(r"\w+|[*&>)]")
 _LONGEST_TEMPLATE_ARGUMENTS = 64  # tokens
 _PARAMETER = re.compile(
@@ -50,10 +52,13 @@ def last_word(name: str) -> str:
     return name.rpartition(":")[2].lstrip(".")
 
 
-def find_calls(text: str, names: Collection[str], macros: Mapping[str, Macro | None]) -> list[CallSite]:
+def find_calls(
+    text: str, names: Collection[str], macros: Mapping[str, Macro | None]
+) -> list[CallSite]:
     """Return the calls of these names, in order.
 
-    A name is `open` (which also finds `::open` and `std::open`), `ns::open`, or `.open` for a method.
+    A name is `open` (which also finds `::open` and `std::open`),
+    `ns::open`, or `.open` for a method.
     """
     code = _LiveCode(lex(text), macros)
     tokens = code.tokens
@@ -74,7 +79,9 @@ def find_calls(text: str, names: Collection[str], macros: Mapping[str, Macro | N
         if arguments is None:
             raise BrokenSource(line, f"this call of {token} is never closed")
         # A macro counts however it parses. The name of a function may also be its declaration.
-        may_be_declared = not token.isupper() and not spelling.startswith(".") and _may_follow_type(tokens, first)
+        may_be_declared = (
+            not token.isupper() and not spelling.startswith(".") and _may_follow_type(tokens, first)
+        )
         if may_be_declared and _is_declared(code.node_of(index), arguments):
             continue
         calls += [CallSite(name, line, arguments, code.condition_of(index)) for name in matching]
@@ -82,7 +89,9 @@ def find_calls(text: str, names: Collection[str], macros: Mapping[str, Macro | N
 
 
 class _LiveCode:
-    """The tokens of a file outside its dead `#if` branches, each with its line and its condition."""
+    """The tokens of a file outside its dead `#if` branches,
+    each with its line and its condition.
+    """
 
     def __init__(self, source: Source, macros: Mapping[str, Macro | None]) -> None:
         self._stretch_starts: list[int] = []
@@ -102,7 +111,9 @@ class _LiveCode:
         self._matches = list(_TOKEN.finditer(self._code))
         self.tokens = [match[0] for match in self._matches]
         # The tokens of nested calls are read once for each level.
-        self._budget = limits.Budget("the arguments of nested calls", len(self.tokens) + limits.MACRO_TOKENS, "tokens")
+        self._budget = limits.Budget(
+            "the arguments of nested calls", len(self.tokens) + limits.MACRO_TOKENS, "tokens"
+        )
 
     def line_of(self, index: int) -> int:
         return bisect(self._line_breaks, self._matches[index].start()) + 1
@@ -116,7 +127,10 @@ class _LiveCode:
         return self._syntax_tree.descendant_for_byte_range(offset, offset + 1)
 
     def tokens_after(self, opening: int) -> Iterator[str]:
-        """Yield the tokens that one build sees. The branches of an `#if` may each close the same call."""
+        """Yield the tokens that one build sees.
+
+        The branches of an `#if` may each close the same call.
+        """
         taken = self.condition_of(opening)
         previous = None
         is_left_out = False
@@ -141,7 +155,9 @@ class _LiveCode:
         return syntax.parse(self._code.encode("ascii", "replace"))
 
 
-def _live_stretches(source: Source, macros: Mapping[str, Macro | None]) -> list[tuple[int, Condition]]:
+def _live_stretches(
+    source: Source, macros: Mapping[str, Macro | None]
+) -> list[tuple[int, Condition]]:
     """Return the first line and the condition of each stretch of code that some build compiles."""
     skeleton = []
     for part in source.parts:
@@ -173,7 +189,9 @@ def _opening_bracket(tokens: list[str], name: int) -> int | None:
 
 
 def _after_template_arguments(tokens: list[str], start: int) -> int:
-    """Return the index after the `<...>` that begins at `start`, or `start` if none begins there."""
+    """Return the index after the `<...>` that begins at `start`,
+    or `start` if none begins there.
+    """
     if tokens[start : start + 1] != ["<"]:
         return start
     brackets = OpenBrackets("<")
@@ -187,7 +205,9 @@ def _after_template_arguments(tokens: list[str], start: int) -> int:
 
 
 def _spelling(tokens: list[str], name: int) -> tuple[str, int]:
-    """Return a name with its qualifiers, or with a dot if it is a member, and the index where that starts."""
+    """Return a name with its qualifiers,
+    or with a dot if it is a member, and the index where that starts.
+    """
     first = name
     while first and tokens[first - 1] == "::":
         scope = tokens[first - 2] if first > 1 else ""
@@ -223,7 +243,9 @@ def _arguments(tokens: Iterable[str]) -> tuple[str, ...] | None:
         current = arguments[-1]
         if token == "," and not (round_brackets.depth or braces.depth):
             arguments.append([])
-        elif token[0] == previous[0] == '"' and len(previous) > 1:  # adjacent strings are one string
+        elif (
+            token[0] == previous[0] == '"' and len(previous) > 1
+        ):  # adjacent strings are one string
             current[-1] = current[-1][:-1] + token[1:]
         elif _is_word(previous) and _is_word(token):
             current.append(f" {token}")
@@ -250,7 +272,9 @@ def _is_declared(name: Node | None, arguments: tuple[str, ...]) -> bool:
     innermost = next(kinds, None)
     if innermost == "call_expression":
         return False
-    if innermost == "function_declarator" and not any(kind in ("compound_statement", "ERROR") for kind in kinds):
+    if innermost == "function_declarator" and not any(
+        kind in ("compound_statement", "ERROR") for kind in kinds
+    ):
         return True
     # In a body, `MACRO close(h);` and `ok && close(h);` parse as declarations too.
     # A real declaration has parameters, not arguments.
@@ -258,7 +282,10 @@ def _is_declared(name: Node | None, arguments: tuple[str, ...]) -> bool:
 
 
 def _enclosing_kinds(name: Node | None) -> Iterator[str]:
-    """Yield them from the inside out, and only on demand. Each step up costs a walk down from the root."""
+    """Yield them from the inside out, and only on demand.
+
+    Each step up costs a walk down from the root.
+    """
     node = name.parent if name else None
     while node:
         if node.type not in ("qualified_identifier", "template_function", "template_method"):

@@ -31,7 +31,9 @@ if TYPE_CHECKING:
 _FRAMES_PER_LEVEL = 16  # of Python's stack, for one level of nesting in the C++
 
 
-def command_line_macros(defines: Iterable[str], undefines: Iterable[str]) -> dict[str, Macro | None]:
+def command_line_macros(
+    defines: Iterable[str], undefines: Iterable[str]
+) -> dict[str, Macro | None]:
     """Read the arguments of -D and -U. A name that is undefined maps to None."""
     macros: dict[str, Macro | None] = {}
     for definition in defines:
@@ -65,10 +67,15 @@ class Scanner:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.NESTING * _FRAMES_PER_LEVEL))
 
     def scan(self, path: str, is_extension: bool = False) -> FileScan:
-        """Return the registrations of a file. In an extension module, making a config counts too."""
+        """Return the registrations of a file.
+
+        In an extension module, making a config counts too.
+        """
         allowance = Allowance()
         results, names, ambiguity = try_each_header(
-            self._headers, lambda use: self._find_calls(path, use, allowance, is_extension), self._answer_of
+            self._headers,
+            lambda use: self._find_calls(path, use, allowance, is_extension),
+            self._answer_of,
         )
         found = results[0]
         for other in results[1:]:
@@ -78,25 +85,37 @@ class Scanner:
         return _with_looked_up(apply_table(found, path, self._table), names)
 
     def scan_if_it_may_define(self, path: str) -> FileScan:
-        """Scan a source that is most likely something else. A quick look for the SDK's macros comes first."""
+        """Scan a source that is most likely something else.
+
+        A quick look for the SDK's macros comes first.
+        """
         may_define, names = self._quick_look.look(path)
         scan = self.scan(path) if may_define else FileScan(path)
         return _with_looked_up(scan, names)
 
     def signatures(self, path: str, config_files: Sequence[str] = ()) -> "Signatures":
-        """Return what the definitions of a file accept. `config_files` add configs to them at file scope."""
+        """Return what the definitions of a file accept.
+
+        `config_files` add configs to them at file scope.
+        """
         from opscan.cpp.opdef.signature_scan.variants import answer_of, find_signatures
 
         allowance = Allowance()
 
         def find(use: HeaderUse) -> "Signatures":
-            signatures = find_signatures(path, config_files, use, self._macros, allowance, self._table)
+            signatures = find_signatures(
+                path, config_files, use, self._macros, allowance, self._table
+            )
             if not use.missing and signatures.definitions:
                 return signatures
-            # Only the scan for SoCs knows what a missing header may hide, or why there is no definition.
+            # Only the scan for SoCs knows what a missing header may hide,
+            # or why there is no definition.
             problems = {problem[:2]: problem for problem in signatures.file_problems}
             for file in (path, *config_files):
-                problems |= {problem[:2]: problem for problem in self._find_calls(file, use, allowance).problems}
+                problems |= {
+                    problem[:2]: problem
+                    for problem in self._find_calls(file, use, allowance).problems
+                }
             return signatures._replace(file_problems=tuple(sorted(problems.values())))
 
         results, _, ambiguity = try_each_header(self._headers, find, answer_of)
@@ -104,16 +123,27 @@ class Scanner:
             return results[0]._replace(file_problems=(*results[0].file_problems, ambiguity))
         return results[0]
 
-    def _find_calls(self, path: str, use: HeaderUse, allowance: Allowance, is_extension: bool = False) -> Found:
+    def _find_calls(
+        self, path: str, use: HeaderUse, allowance: Allowance, is_extension: bool = False
+    ) -> Found:
         """Scan a file with one choice of headers."""
-        must_define = not is_extension and path.endswith("_def.cpp") and bool(self.header_search.host_dir(path))
+        must_define = (
+            not is_extension
+            and path.endswith("_def.cpp")
+            and bool(self.header_search.host_dir(path))
+        )
 
         def read_unit(unit: Unit, decisions: Decisions) -> Found:
-            if is_extension or must_define or any(word in unit.text for word in sdk.REGISTERING_WORDS):
+            if (
+                is_extension
+                or must_define
+                or any(word in unit.text for word in sdk.REGISTERING_WORDS)
+            ):
                 found = _read_unit(unit, decisions, allowance, is_extension)
             elif self.header_search.is_host_code(path):
                 found = Found.nothing(unit.headers)
-            else:  # Kernels, plug-ins and tests are full of macros from headers that the tree lacks.
+            else:
+                # Kernels, plug-ins and tests are full of macros from headers that the tree lacks.
                 return Found.nothing(unit.headers)
             if unit.missing_headers:
                 from opscan.cpp.opdef.missing_headers import add_hidden_code
@@ -121,7 +151,9 @@ class Scanner:
                 return add_hidden_code(found, unit)
             return found
 
-        found = MacroVariants(read_unit, _found_from_failure, combine, self._macros, allowance).explore(path, use)
+        found = MacroVariants(
+            read_unit, _found_from_failure, combine, self._macros, allowance
+        ).explore(path, use)
         if must_define and not (found.types or found.calls or found.problems):
             found = found._replace(problems=self._lack_of_definition(path))
         if use.missing:
@@ -135,7 +167,10 @@ class Scanner:
         text = self._tree.text(path)
         if re.search(rf"\b{sdk.OP_ADD}\s*\(", text):
             return {}
-        message = f"found no {sdk.OP_ADD}; the file is cut off, or a macro from a header that was not found hides it"
+        message = (
+            f"found no {sdk.OP_ADD}; the file is cut off, "
+            "or a macro from a header that was not found hides it"
+        )
         return {Problem(path, text.count("\n") + 1, message): None}
 
     def _answer_of(self, found: Found) -> object:
@@ -144,14 +179,19 @@ class Scanner:
             return None
         scan = apply_table(found, "", self._table)
         socs = {
-            definition.type: {(registration.soc, registration.condition) for registration in definition.registrations}
+            definition.type: {
+                (registration.soc, registration.condition)
+                for registration in definition.registrations
+            }
             for definition in scan.definitions
         }
         return socs, bool(scan.problems)
 
 
 def _read_unit(unit: Unit, decisions: Decisions, allowance: Allowance, is_extension: bool) -> Found:
-    """Find the registrations of one variant, with the quick reader if it can, else with the evaluator."""
+    """Find the registrations of one variant,
+    with the quick reader if it can, else with the evaluator.
+    """
     pruned = prune(unit.text)
     if not is_extension and (found := read_plain(unit, pruned)):
         return found

@@ -1,1 +1,3 @@
-"""Moves operators from AddConfig to AddConfigByArch, and verifies each edit by reading the result."""
+"""Moves operators from AddConfig to AddConfigByArch,
+and verifies each edit by reading the result.
+"""

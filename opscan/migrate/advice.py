@@ -67,7 +67,9 @@ class Adviser:
         own = [entry for entry in entries if entry.type in types]
         if not own or any(gained in entry.compute_units for entry in own):
             return
-        of_siblings = [entry for entry in own if {*move.socs, move.arch}.intersection(entry.compute_units)]
+        of_siblings = [
+            entry for entry in own if {*move.socs, move.arch}.intersection(entry.compute_units)
+        ]
         nearest = (of_siblings or own)[0]
         yield Remark(file, nearest.line, f"no entry for {nearest.type} names {gained}")
 
@@ -93,7 +95,9 @@ def _cmake_notes(keys: Keys, sibling: str, gained: str) -> Iterator[Remark]:
 
 
 def _server_type_notes(source: SourceFile, move: Move) -> Iterator[Remark]:
-    """The SDK looks this setting up by the SoC's exact name, so a gained SoC does not get its sibling's."""
+    """The SDK looks this setting up by the SoC's exact name,
+    so a gained SoC does not get its sibling's.
+    """
     named: dict[str, tuple[str, int]] = {}
     for file, outline in source.outlines_with(_SERVER_TYPE_CALL):
         for call in _SERVER_TYPE_CALL.finditer(outline.code):
@@ -114,5 +118,8 @@ def _server_type_notes(source: SourceFile, move: Move) -> Iterator[Remark]:
                 )
     for sibling, gained in product(move.socs, move.gains):
         if sibling in named and gained not in named:
-            message = f'{_SERVER_TYPE} is set for {sibling} by name, and not for {gained}; repeat it with "{gained}"'
+            message = (
+                f"{_SERVER_TYPE} is set for {sibling} by name, "
+                f'and not for {gained}; repeat it with "{gained}"'
+            )
             yield Remark(*named[sibling], message)

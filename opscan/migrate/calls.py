@@ -54,7 +54,9 @@ def _as_move(arch: str, registrations: Sequence[Registration], table: SocTable) 
     """Return None if these registrations of one arch have nothing to move."""
     by_name = [registration for registration in registrations if not registration.arch]
     # A call by name beside a call for its arch is how one SoC gets its own config.
-    has_moved = any(registration.arch and not registration.condition for registration in registrations)
+    has_moved = any(
+        registration.arch and not registration.condition for registration in registrations
+    )
     if has_moved or not by_name:
         return None
     socs = tuple(dict.fromkeys(registration.soc for registration in by_name))
@@ -89,7 +91,10 @@ def _sites(
     definition: Definition,
     registrations: Sequence[Registration],
 ) -> tuple[Site, ...]:
-    """Return the written calls that make these registrations. Raises Unsafe if they cannot merge."""
+    """Return the written calls that make these registrations.
+
+    Raises Unsafe if they cannot merge.
+    """
     for registration in registrations:
         if reason := _why_not_editable(source, definition, registration):
             raise Unsafe(registration.file, registration.line, reason)

@@ -1,4 +1,6 @@
-"""An operator's CMake files as they are written: where a word stands, and what else depends on it."""
+"""An operator's CMake files as they are written:
+where a word stands, and what else depends on it.
+"""
 
 import os
 import re
@@ -34,7 +36,9 @@ class CMakeFiles:
         self._shared_files = shared_files
         self._build = repository.builds.of(directory)
         self._main_files = repository.cmake_files_of(directory)
-        self._module_calls = {(call.file, call.line) for call in repository.cmake_of(directory).calls}
+        self._module_calls = {
+            (call.file, call.line) for call in repository.cmake_of(directory).calls
+        }
         self.texts: dict[str, str] = {}
 
     @cached_property
@@ -57,7 +61,10 @@ class CMakeFiles:
         return self._edit(word.file, word.start, word.start + len(word.text), text)
 
     def add_after(self, word: Word, texts: Sequence[str], is_key: bool) -> FileEdit:
-        """Add words in the style of this one. A list of SoCs that reads a key's variable gains them too."""
+        """Add words in the style of this one.
+
+        A list of SoCs that reads a key's variable gains them too.
+        """
         argument = self._editable_argument(word, harmless_keywords=(_SOC_LIST,) if is_key else ())
         if argument.text != word.text:
             separator = ";"
@@ -73,7 +80,10 @@ class CMakeFiles:
         removed = {(word.file, word.start) for word in words}
         for word in sorted(words, key=lambda word: (word.file, word.start)):
             argument = self._editable_argument(word)
-            starts = [argument.start + element.start() for element in _LIST_ELEMENT.finditer(argument.text)]
+            starts = [
+                argument.start + element.start()
+                for element in _LIST_ELEMENT.finditer(argument.text)
+            ]
             kept = [start for start in starts if (word.file, start) not in removed]
             start, end = word.start, word.start + len(word.text)
             if not kept:
@@ -100,7 +110,10 @@ class CMakeFiles:
         return file, Edit(start, end, text)
 
     def _editable_argument(self, word: Word, harmless_keywords: Sequence[str] = ()) -> Argument:
-        """Return the argument that spells the word out. Raises Unsafe if an edit could affect more."""
+        """Return the argument that spells the word out.
+
+        Raises Unsafe if an edit could affect more.
+        """
         if word.file not in self._main_files or word.file in self._shared_files:
             raise Unsafe(
                 word.file,
@@ -148,11 +161,17 @@ class CMakeFiles:
         """Yield the commands outside the tests that name one SoC and not the other."""
         tests = join(self._directory, "tests")
         for file, command in self._commands:
-            if not is_within(file, tests) and _names(command, soc) and not _names(command, other_soc):
+            if (
+                not is_within(file, tests)
+                and _names(command, soc)
+                and not _names(command, other_soc)
+            ):
                 yield file, command
 
     def tiling_guard(self, soc: str, other_soc: str) -> tuple[str, Command] | None:
-        """Return an if() that tells the two SoCs apart, around a command that decides about tiling."""
+        """Return an if() that tells the two SoCs apart,
+        around a command that decides about tiling.
+        """
         open_ifs: list[list[Command]] = []  # each with its branches so far
         host_dir = self._repository.layout.host_dir(self._directory)
         for file, command in self._commands:

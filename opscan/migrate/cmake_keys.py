@@ -58,20 +58,26 @@ class Keys:
 
     @property
     def may_name_archs(self) -> bool:
-        return self._options.cmake_knows_archs and all(macro.takes_npu_arch for macro in self._macros)
+        return self._options.cmake_knows_archs and all(
+            macro.takes_npu_arch for macro in self._macros
+        )
 
     def rewrites(self) -> list[Rewrite]:
         return self._rewrites(self._edits)
 
     def follow(self, moves: Iterable[Move], earlier_archs: set[str]) -> None:
-        """Move the keys of these moves' archs, and of archs that moved earlier, where that is safe."""
+        """Move the keys of these moves' archs,
+        and of archs that moved earlier, where that is safe.
+        """
         if self.before.tiling_problems or not self.may_be_edited:
             return
         new_socs: dict[str, set[str]] = {arch: set() for arch in earlier_archs}
         for move in moves:
             if not self.guarded_tiling(move):
                 new_socs.setdefault(move.arch, set()).update(set(move.gains) - self._registered)
-        new_socs = {arch: socs for arch, socs in sorted(new_socs.items()) if self._calls_naming_socs(arch)}
+        new_socs = {
+            arch: socs for arch, socs in sorted(new_socs.items()) if self._calls_naming_socs(arch)
+        }
 
         if self.may_name_archs and self._macros and new_socs:
             self._try_arch_keys(new_socs, self._only_arch_keys(new_socs))
@@ -189,7 +195,9 @@ class Keys:
         edits = self._edits.union(new_edits)
         edited_tree = with_rewrites(self._repository.tree, self._rewrites(edits))
         after = self._repository.read_cmake(self._directory, edited_tree)
-        sibling_of = {soc: self._sibling(arch, socs) for arch, socs in new_socs.items() for soc in socs}
+        sibling_of = {
+            soc: self._sibling(arch, socs) for arch, socs in new_socs.items() for soc in socs
+        }
         if not self._keeps_tiling(after, sibling_of):
             call = self._calls_naming_socs(min(new_socs))[0]
             raise Unsafe(
@@ -206,7 +214,8 @@ class Keys:
             return False
         if len(edited.calls) != len(self.before.calls):
             return False
-        # Calls may stand in different branches, so it is not enough that their union stays the same.
+        # Calls may stand in different branches,
+        # so it is not enough that their union stays the same.
         for old_call, new_call in zip(self.after.calls, edited.calls, strict=True):
             for soc in {*self._table.socs, *self._registered}:
                 if self._picked(new_call, soc) != self._picked(old_call, sibling_of.get(soc, soc)):
@@ -225,7 +234,9 @@ class Keys:
 
     def _calls_naming_socs(self, arch: str) -> list[ModuleCall]:
         socs = self._table.socs_of(arch)
-        return [call for call in self.before.calls if _has_key(call, *socs) and not _has_key(call, arch)]
+        return [
+            call for call in self.before.calls if _has_key(call, *socs) and not _has_key(call, arch)
+        ]
 
     def _sibling(self, arch: str, new_socs: set[str]) -> str:
         return next(soc for soc in self._table.socs_of(arch) if soc not in new_socs)

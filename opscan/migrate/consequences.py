@@ -1,4 +1,6 @@
-"""Checks what a move would mean in the build: which SoCs opbase registers, and what tiling they get."""
+"""Checks what a move would mean in the build:
+which SoCs opbase registers, and what tiling they get.
+"""
 
 from itertools import product
 
@@ -15,13 +17,19 @@ def check_opbase_table(
     move: Move,
     table: SocTable,
 ) -> None:
-    """Raise Unsafe if opbase disagrees with the tree on the arch, in a way that changes the operator."""
+    """Raise Unsafe if opbase disagrees with the tree on the arch,
+    in a way that changes the operator.
+    """
     disagreement = readiness.opbase.disagreements.get(move.arch)
     if disagreement is None:
         return
     lost = [soc for soc in disagreement.dropped if soc in move.socs]
-    overwritten = [soc for soc in disagreement.added if soc in operator.socs and soc not in move.socs]
-    unplanned = [soc for soc in disagreement.added if soc not in move.socs + move.gains and soc in table]
+    overwritten = [
+        soc for soc in disagreement.added if soc in operator.socs and soc not in move.socs
+    ]
+    unplanned = [
+        soc for soc in disagreement.added if soc not in move.socs + move.gains and soc in table
+    ]
     if lost:
         effect = f"would not register {lost[0]}"
     elif overwritten:
@@ -42,7 +50,10 @@ def check_sibling_tiling(repository: Repository, operator: Operator, move: Move)
     gains = ", ".join(move.gains)
     sibling = move.socs[0]
     if lack := tiling.missing().get(sibling):
-        message = f"{gains} would get no tiling: {sibling} has none itself; see `opscan rules no-tiling-source`"
+        message = (
+            f"{gains} would get no tiling: {sibling} has none itself; "
+            "see `opscan rules no-tiling-source`"
+        )
         raise Unsafe(lack.file, lack.line, message)
     if difference := _difference_in_table(repository, operator, tiling, move):
         raise Unsafe(*difference.as_reason_for(f"{gains} would not get its tiling"))

@@ -45,7 +45,10 @@ def rewritten(outline: Outline, merges: Sequence[Merge]) -> str:
 
 
 def _site_to_keep(outline: Outline, sites: Sequence[Site]) -> Site:
-    """Prefer a call on a reference to AICore(). If that became unused, -Werror would stop the build."""
+    """Prefer a call on a reference to AICore().
+
+    If that became unused, -Werror would stop the build.
+    """
     for site in sites:
         if not outline.compact(*site.chain.receiver).endswith(")"):
             return site
@@ -131,7 +134,9 @@ def _new_chain(outline: Outline, chain: Chain, replacements: _Replacements) -> s
 
 
 def _new_include(outline: Outline, first_call: int) -> Edit | None:
-    """Put the include after the unconditional ones at the top of the file, or else before all code."""
+    """Put the include after the unconditional ones at the top of the file,
+    or else before all code.
+    """
     includes = [
         directive
         for directive in outline.directives_in(0, first_call)

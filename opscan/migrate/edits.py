@@ -54,7 +54,10 @@ def with_rewrites(tree: Tree, rewrites: Iterable[Rewrite]) -> Tree:
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
-    """Return the edited text. A removal also takes its white space, and its line if that is empty."""
+    """Return the edited text.
+
+    A removal also takes its white space, and its line if that is empty.
+    """
     edited = ""
     removals = []  # their offsets in the edited text
     copied = 0

@@ -1,6 +1,7 @@
 """Takes the defaults of macros out of a file, so that a scan also covers builds with other values.
 
-The scanner takes `#ifndef X` with `#define X 0` to mean that X is 0. An edit must be right for any X.
+The scanner takes `#ifndef X` with `#define X 0` to mean that X is 0.
+An edit must be right for any X.
 """
 
 import re
@@ -16,7 +17,10 @@ _DEFINE = re.compile(r"#\s*define\s+(\w+)")
 
 
 def without_defaults(source: SourceFile) -> list[Rewrite]:
-    """Return the file and its headers, as far as they have defaults. Every line keeps its number."""
+    """Return the file and its headers, as far as they have defaults.
+
+    Every line keeps its number.
+    """
     rewrites = []
     for file, outline in source.outlines_with(_IF_NOT_DEFINED):
         text = outline.text
@@ -41,11 +45,15 @@ def _defaults(outline: Outline, is_header: bool) -> Iterator[Directive]:
 def _is_include_guard(outline: Outline, index: int) -> bool:
     """A guard holds all the code of its header, and more than its own #define."""
     opening = outline.directives[index]
-    inside = [directive for directive in outline.directives if opening.branches[-1] in directive.branches]
+    inside = [
+        directive for directive in outline.directives if opening.branches[-1] in directive.branches
+    ]
     after = outline.directives[index + len(inside) :]
     if len(opening.branches) > 1 or not after:
         return False
     first_code = outline.next_code(0)
-    has_code_outside = first_code < opening.start or outline.next_code(after[0].end) < len(outline.code)
+    has_code_outside = first_code < opening.start or outline.next_code(after[0].end) < len(
+        outline.code
+    )
     has_content = len(inside) > 2 or first_code < after[0].start
     return has_content and not has_code_outside and len(after) == 1

@@ -22,17 +22,21 @@ _SCOPE_IN_CONTEXT = re.compile(
     rf"""
       \b using \s+ namespace \b [^;]*                                   # declares nothing
     | \b namespace \s+ (?P<path> \w+ (?: \s* :: \s* \w+ )* ) \s* \{{
-    | (?P<declared> {_SDK_SCOPE.pattern} ) (?! \s* :: )                 # a type, an alias or a `using`
+    | (?P<declared> {_SDK_SCOPE.pattern} ) (?! \s* :: )  # a type, an alias or a `using`
     """,
     re.VERBOSE,
 )
 _OUTER_NAMESPACE, _INNER_NAMESPACE = ARCH_NAMESPACE.split("::")
-_INNER_NAMESPACE_AS_TYPE = re.compile(rf"\b(?:class|struct|union|enum|using)\s+{_INNER_NAMESPACE}\b")
+_INNER_NAMESPACE_AS_TYPE = re.compile(
+    rf"\b(?:class|struct|union|enum|using)\s+{_INNER_NAMESPACE}\b"
+)
 _INCLUDE_OR_DEFINE = re.compile(r"#\s*(?:include|define)")
 
 
 def check_names(source: SourceFile, arch: str, line: int) -> None:
-    """Raise Unsafe if the call for the arch, or its #include, could mean something other than the SDK's."""
+    """Raise Unsafe if the call for the arch, or its #include,
+    could mean something other than the SDK's.
+    """
     written = {*ARCH_CALL.split("::"), *ARCH_NAMESPACE.split("::"), arch.upper()}
     if macros := sorted(written & source.macros):
         raise Unsafe(source.file, line, f"the macro {macros[0]} would change the new call")
@@ -57,7 +61,9 @@ def _check_header(source: SourceFile, line: int) -> None:
 
 
 def _clashes(outline: Outline, may_be_nested: bool) -> Iterator[tuple[str, int]]:
-    """Yield the SDK's names that are declared as anything but a global namespace, with their offsets."""
+    """Yield the SDK's names that are declared as anything but a global namespace,
+    with their offsets.
+    """
     opens_sdk_namespace = False
     for match in _SCOPE_IN_CONTEXT.finditer(outline.code):
         names = re.findall(r"\w+", match["declared"] or match["path"] or "")

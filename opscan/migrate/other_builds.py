@@ -1,4 +1,5 @@
-"""Checks a merge against the builds that -D, -U and the defaults of macros have left out of the scan.
+"""Checks a merge against the builds that -D,
+-U and the defaults of macros have left out of the scan.
 
 Those choose the calls to look at. The edited file is still compiled by every build.
 """
@@ -18,7 +19,9 @@ def check_other_builds(merge: Merge, scanned: Operator, operators: Sequence[Oper
     with every condition left open.
     """
     move = merge.move
-    already_judged = {registration._replace(condition=None) for registration in scanned.registrations}
+    already_judged = {
+        registration._replace(condition=None) for registration in scanned.registrations
+    }
     merged = []
     for registration in _registrations(merge, operators):
         if merge.replaces(registration):
@@ -57,7 +60,9 @@ def _registrations(merge: Merge, operators: Sequence[Operator]) -> list[Registra
 
 
 def _may_interfere(registration: Registration, merge: Merge) -> bool:
-    """A call that surely runs before or after all merged ones keeps its effect, unless SoCs are gained."""
+    """A call that surely runs before or after all merged ones keeps its effect,
+    unless SoCs are gained.
+    """
     if registration.soc not in merge.move.socs + merge.move.gains:
         return False
     if merge.move.gains or registration.via or registration.file != merge.move.file:

@@ -13,7 +13,9 @@ class Options(NamedTuple):
     archs: frozenset[str]  # empty for all
     cmake_knows_archs: bool
     shared_files: frozenset[str] = frozenset()  # files that operators of several directories read
-    redefined_archs: frozenset[str] = frozenset()  # opscan.toml gives them other SoCs than CMake does
+    redefined_archs: frozenset[str] = (
+        frozenset()
+    )  # opscan.toml gives them other SoCs than CMake does
 
     def wants(self, arch: str) -> bool:
         return not self.archs or arch in self.archs
@@ -55,7 +57,9 @@ class Merge(NamedTuple):
     def replaces(self, registration: Registration) -> bool:
         if registration.arch or registration.via or registration.file != self.move.file:
             return False
-        return any(site.soc == registration.soc and site.line == registration.line for site in self.sites)
+        return any(
+            site.soc == registration.soc and site.line == registration.line for site in self.sites
+        )
 
 
 class Outcome(NamedTuple):

@@ -53,7 +53,8 @@ class Outline:
         self.directives: list[Directive] = []
         self._comments = list(comment_spans(text))
         self._line_starts = [0, *(line_break.end() for line_break in LINE_BREAK.finditer(text))]
-        # `code` is as long as the text. Comments and directives are spaces, and literals are all `"`.
+        # `code` is as long as the text.
+        # Comments and directives are spaces, and literals are all `"`.
         self.code = _DIRECTIVE.sub(self._take_directive, mask(text.replace("\ufeff", " ")))
         # The bracket matcher would read a run of `"` as the start of a string.
         self._without_literals = self.code.replace('"', " ")

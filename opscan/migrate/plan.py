@@ -54,7 +54,10 @@ class Migration:
             for rewrite in change.rewrites[:1]:
                 archs = archs_by_build.setdefault(self.repository.builds.of(rewrite.file), set())
                 archs.update(move.arch for outcome in change.outcomes for move in outcome.moves)
-        return {build: self.readiness_of(build).lacking_for(archs) for build, archs in archs_by_build.items()}
+        return {
+            build: self.readiness_of(build).lacking_for(archs)
+            for build, archs in archs_by_build.items()
+        }
 
 
 def _redefined_archs(repository: Repository) -> frozenset[str]:
@@ -62,7 +65,9 @@ def _redefined_archs(repository: Repository) -> frozenset[str]:
     if not repository.config.archs or not understands_archs(tree):
         return frozenset()
     in_cmake = read_arch_variables(tree, arch_variables_file(tree))
-    return frozenset(arch for arch in table.archs if set(table.socs_of(arch)) != set(in_cmake.socs_of(arch)))
+    return frozenset(
+        arch for arch in table.archs if set(table.socs_of(arch)) != set(in_cmake.socs_of(arch))
+    )
 
 
 class _Draft(NamedTuple):
@@ -74,7 +79,10 @@ class _Draft(NamedTuple):
 
 
 class _DirectoryPlanner:
-    """Plans one directory. The operators of a flat project share their CMake, and may share files."""
+    """Plans one directory.
+
+    The operators of a flat project share their CMake, and may share files.
+    """
 
     def __init__(self, migration: Migration, selected: Selected) -> None:
         self._migration = migration
@@ -158,15 +166,22 @@ class _DirectoryPlanner:
 
     @cached_property
     def _with_any_values(self) -> list[Operator]:
-        """The operators, if builds give other values to macros with a default. Empty if there are none."""
-        rewrites = [rewrite for source in self._sources.values() for rewrite in without_defaults(source)]
+        """The operators, if builds give other values to macros with a default.
+
+        Empty if there are none.
+        """
+        rewrites = [
+            rewrite for source in self._sources.values() for rewrite in without_defaults(source)
+        ]
         if not rewrites:
             return []
         edited = self._repository.on(with_rewrites(self._repository.tree, rewrites))
         return edited.without_macros().operators_in(self._operator_directory)
 
     def _settle(self, draft: _Draft, keys: Keys) -> Outcome:
-        """Drop the moves whose gained SoCs would lack tiling, and collect the notes of the others."""
+        """Drop the moves whose gained SoCs would lack tiling,
+        and collect the notes of the others.
+        """
         moves = []
         notes = []
         left = list(draft.outcome.left)
@@ -200,7 +215,9 @@ class _DirectoryPlanner:
         )
 
     def _rewrites(self, merges: Sequence[Merge]) -> tuple[list[Rewrite], dict[Move, Remark]]:
-        """Return the verified C++ files, and a note for each move that could not be verified in full."""
+        """Return the verified C++ files,
+        and a note for each move that could not be verified in full.
+        """
         rewrites = []
         unverified: dict[Move, Remark] = {}
         for file in sorted({merge.move.file for merge in merges}):

@@ -53,7 +53,9 @@ def _named_by(repository: Repository, typed: str) -> list[Operator]:
     """Return the operators of both trees with this name, type or group. An existing path wins."""
     if not typed or repository.layout.locate(typed) is not None:
         return []
-    return repository.lookup(typed, experimental=False) + repository.lookup(typed, experimental=True)
+    return repository.lookup(typed, experimental=False) + repository.lookup(
+        typed, experimental=True
+    )
 
 
 def shared_files(repository: Repository) -> frozenset[str]:

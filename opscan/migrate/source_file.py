@@ -52,4 +52,6 @@ class SourceFile:
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        return {file: read_exact(self.repository.tree, file) for file in (self.file, *self._headers)}
+        return {
+            file: read_exact(self.repository.tree, file) for file in (self.file, *self._headers)
+        }

@@ -25,7 +25,8 @@ class Readers:
         self._module_calls = module_calls
 
     def check(self, variable: str, harmless_keywords: Sequence[str]) -> None:
-        """Raise Unsafe if the variable, or a copy of it, is read as anything but keys or directories.
+        """Raise Unsafe if the variable, or a copy of it,
+        is read as anything but keys or directories.
 
         Any command may also read it after one of the harmless keywords.
         """
@@ -84,7 +85,8 @@ def _may_read(text: str, variable: str, by_bare_name: bool) -> bool:
         return True
     if by_bare_name and variable in text and variable in re.findall(r"[\w-]+", text):
         return True
-    # `${SUPPORT_${KIND}}` may be any variable that starts so. `${${NAME}}` needs the bare name somewhere.
+    # `${SUPPORT_${KIND}}` may be any variable that starts so.
+    # `${${NAME}}` needs the bare name somewhere.
     for name in _COMPUTED_NAME.findall(text):
         fixed_parts = _INNER_REFERENCE.split(name)
         if any(fixed_parts) and re.fullmatch(".*".join(map(re.escape, fixed_parts)), variable):

@@ -56,15 +56,22 @@ def _other_socs(edited: Scanner, before: FileScan, merges: Sequence[Merge]) -> s
     after = edited.scan(before.file)
     if after.problems:
         return after.problems[0].message
-    expected = {definition.type: _expected_socs(definition, merges) for definition in before.definitions}
-    found = {definition.type: _counted(definition.registrations) for definition in after.definitions}
+    expected = {
+        definition.type: _expected_socs(definition, merges) for definition in before.definitions
+    }
+    found = {
+        definition.type: _counted(definition.registrations) for definition in after.definitions
+    }
     if found != expected:
         return "other SoCs than it should"
     return None
 
 
 def _counted(registrations: Iterable[Registration]) -> _Registered:
-    return Counter((registration.soc, registration.arch, registration.condition) for registration in registrations)
+    return Counter(
+        (registration.soc, registration.arch, registration.condition)
+        for registration in registrations
+    )
 
 
 def _expected_socs(definition: Definition, merges: Sequence[Merge]) -> _Registered:
@@ -74,7 +81,9 @@ def _expected_socs(definition: Definition, merges: Sequence[Merge]) -> _Register
         if merge.type == definition.type and replaced:
             move = merge.move
             expected -= _counted(replaced)
-            expected.update((soc, move.arch, replaced[0].condition) for soc in move.socs + move.gains)
+            expected.update(
+                (soc, move.arch, replaced[0].condition) for soc in move.socs + move.gains
+            )
     return expected
 
 
@@ -84,7 +93,9 @@ def _other_signatures(
     before: Signatures,
     merges: Sequence[Merge],
 ) -> str | None:
-    new_definitions = {definition.type: definition for definition in edited.signatures(file).definitions}
+    new_definitions = {
+        definition.type: definition for definition in edited.signatures(file).definitions
+    }
     for old in before.definitions:
         new = new_definitions.get(old.type)
         if new is None or _attributes(new) != _attributes(old):

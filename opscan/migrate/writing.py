@@ -53,12 +53,15 @@ def write_changes(
 def write(tree: Tree, rewrites: Sequence[Rewrite]) -> None:
     """Write all the files. Or raise Unsafe, with every file as it was."""
     with ExitStack() as locks:
-        # The lock on the root does not keep out a run with another root. The order avoids a deadlock.
+        # The lock on the root does not keep out a run with another root.
+        # The order avoids a deadlock.
         for file in sorted(rewrite.file for rewrite in rewrites):
             with _as_unsafe(file):
                 locks.enter_context(locked_file(tree.absolute(file)))
         with _uninterrupted(), ExitStack() as cleanup:
-            staged = [_stage(tree, rewrite, rewrite is not rewrites[-1], cleanup) for rewrite in rewrites]
+            staged = [
+                _stage(tree, rewrite, rewrite is not rewrites[-1], cleanup) for rewrite in rewrites
+            ]
             for rewrite in rewrites:
                 _check_unchanged(tree, rewrite)
             _rename(tree, staged)

@@ -30,7 +30,9 @@ class Impact:
     def __init__(self, repository: Repository, changes: Changes) -> None:
         self._repository = repository
         self._tracer = Tracer(repository, changes)
-        self._starts = [Node(Kind.CHANGE, file) for file in sorted(set(self._with_files_below(changes.files)))]
+        self._starts = [
+            Node(Kind.CHANGE, file) for file in sorted(set(self._with_files_below(changes.files)))
+        ]
         self._reach = Reach(self._starts, self._tracer.steps_from)
         self._needed: dict[Operator, Reason] = {}
         self._unknown_needs: list[Problem] = []
@@ -71,23 +73,35 @@ class Impact:
         for need in dependencies.needs_of(affected.operator.directory for affected in selected):
             for operator in self._repository.owners_of(need.directory):
                 if operator not in found:
-                    found[operator] = Affected(operator, operator.socs, (), is_wholly_affected=False)
-                    self._needed[operator] = Reason(need.cmake_file, f"{need.needed_by} needs it to compile")
+                    found[operator] = Affected(
+                        operator, operator.socs, (), is_wholly_affected=False
+                    )
+                    self._needed[operator] = Reason(
+                        need.cmake_file, f"{need.needed_by} needs it to compile"
+                    )
         for operator in found:
             if doubt := dependencies.in_doubt.get(operator.directory):
                 self._unknown_needs.append(doubt)
-        return sorted(found.values(), key=lambda affected: (affected.operator.path, affected.operator.name))
+        return sorted(
+            found.values(), key=lambda affected: (affected.operator.path, affected.operator.name)
+        )
 
     def category_modules(self, selected: Sequence[Affected]) -> set[str]:
         """The names, such as matmul.common, of the shared modules that these operators need."""
         dependencies = self._tracer.dependencies
-        return {name for affected in selected for name in dependencies.modules_needed_by(affected.operator.directory)}
+        return {
+            name
+            for affected in selected
+            for name in dependencies.modules_needed_by(affected.operator.directory)
+        }
 
     def _with_files_below(self, paths: Iterable[str]) -> Iterator[str]:
         """A directory stands for the files below it. A submodule stands for itself."""
         for written in paths:
             path = written.removesuffix("/")
-            if self._repository.tree.is_directory(path) and not self._tracer.submodules.is_submodule(path):
+            if self._repository.tree.is_directory(
+                path
+            ) and not self._tracer.submodules.is_submodule(path):
                 yield from list(self._repository.layout.files(path)) or [path]
                 yield from self._tracer.submodules.below(path)
             else:
@@ -101,7 +115,9 @@ class Impact:
         others = set(sources).difference(own_files)
         for source in others:
             socs |= operator.socs - source.spared_socs
-        return Affected(operator, socs or operator.socs, sorted(file.path for file in own_files), bool(others))
+        return Affected(
+            operator, socs or operator.socs, sorted(file.path for file in own_files), bool(others)
+        )
 
     def _socs_of_own_files(self, operator: Operator, files: Sequence[Node]) -> frozenset[str]:
         tests = [file for file in files if is_test_or_example(file.path)]

@@ -16,7 +16,9 @@ class Assignment:
         lists = MarkedLists(repository)
         self._listed: dict[str, set[str]] = {}
         for soc in lists.socs:
-            self._listed[soc] = set(map(repository.builds.name_of, lists.operators_for(soc, experimental)))
+            self._listed[soc] = set(
+                map(repository.builds.name_of, lists.operators_for(soc, experimental))
+            )
         self.problems = lists.problems
         self.work: dict[str, dict[str, list[Operator]]] = {}
 
@@ -37,8 +39,12 @@ class Assignment:
             self._add(operator, operator.socs or self._socs_of_undefined(operator, ()))
 
     def add_affected(self, operator: Operator, socs: frozenset[str]) -> None:
-        """An operator with no SoCs of its own is built all the same, so a change to it needs a job."""
-        fallback = self._asked or [self._repository.table.parse_soc(self._repository.config.ci.default_soc)]
+        """An operator with no SoCs of its own is built all the same,
+        so a change to it needs a job.
+        """
+        fallback = self._asked or [
+            self._repository.table.parse_soc(self._repository.config.ci.default_soc)
+        ]
         self._add(operator, socs or self._socs_of_undefined(operator, fallback))
 
     def has_job(self, name: str) -> bool:

@@ -50,7 +50,9 @@ def _largest_first(costs: Mapping[str, float], count: int) -> list[list[str]]:
 
 
 def _even_out(shards: list[list[str]], costs: Mapping[str, float]) -> None:
-    """Swaps names out of the heaviest shard, which can be a third too heavy when shards are small."""
+    """Swaps names out of the heaviest shard,
+    which can be a third too heavy when shards are small.
+    """
     goal = lower_bound(costs, len(shards)) * _GOOD_ENOUGH
     tried = 0
     while tried < _SWAP_BUDGET:
@@ -67,7 +69,9 @@ def _even_out(shards: list[list[str]], costs: Mapping[str, float]) -> None:
         other[other.index(best.taken)] = best.given
 
 
-def _useful_swaps(shards: list[list[str]], loads: list[float], costs: Mapping[str, float]) -> Iterator[_Swap]:
+def _useful_swaps(
+    shards: list[list[str]], loads: list[float], costs: Mapping[str, float]
+) -> Iterator[_Swap]:
     """The swaps after which both shards are lighter than the heaviest one is now."""
     top = max(loads)
     heaviest = shards[loads.index(top)]

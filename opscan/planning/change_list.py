@@ -76,7 +76,9 @@ class ChangeList:
         if len(line) > _LONGEST_LINE:
             raise _BadLine(f"this line has over {_LONGEST_LINE:,} characters; give one path a line")
         if "\t" in line:
-            raise _BadLine("this line holds a tab, as `git diff --name-status` writes; use --name-only")
+            raise _BadLine(
+                "this line holds a tab, as `git diff --name-status` writes; use --name-only"
+            )
         path = self._from_root(_unquoted(line)).removeprefix(self._prefix)
         if not self._tree.has_entry(path):
             self._refuse_other_text(line)
@@ -91,20 +93,30 @@ class ChangeList:
             if is_within(path, ".."):  # it may reach the root through a link
                 path = self._tree.resolve(path)
         if is_within(path, "..") or _WINDOWS_DRIVE.match(path):
-            raise _BadLine(f"{written} is outside the root; list paths from the root, {self._tree.root}")
+            raise _BadLine(
+                f"{written} is outside the root; list paths from the root, {self._tree.root}"
+            )
         return path
 
     def _refuse_other_text(self, line: str) -> None:
         if _OTHER_OUTPUT.match(line):
             start = line[:_QUOTED_LENGTH]
-            raise _BadLine(f"this line is no path ({start}); make the list with `git diff --name-only --no-renames`")
-        words = [word.removeprefix("./").removeprefix(self._prefix) for word in _BETWEEN_PATHS.split(line)]
+            raise _BadLine(
+                f"this line is no path ({start}); "
+                "make the list with `git diff --name-only --no-renames`"
+            )
+        words = [
+            word.removeprefix("./").removeprefix(self._prefix)
+            for word in _BETWEEN_PATHS.split(line)
+        ]
         if len(words) == 1:
             return
         # A deleted file may have had spaces in its name, as `x.h - Copy` has.
         has_second_path = any("/" in word and self._tree.is_file(word) for word in words[1:])
         if has_second_path or all(map(self._tree.is_file, words)):
-            raise _BadLine("this line holds more than a path; give one path a line, and nothing else")
+            raise _BadLine(
+                "this line holds more than a path; give one path a line, and nothing else"
+            )
 
     def _check_deletions(self, line_numbers: dict[str, int]) -> None:
         """No listed path exists. The change may only delete files, or the paths may be wrong."""
@@ -118,10 +130,13 @@ class ChangeList:
             for file in files_by_name.get(os.path.basename(path).lower(), ()):
                 if self._is_misspelling(path, file):
                     raise OpscanError(
-                        f"{self._file}:{line}: no line of this list names a file. {path} looks like {file}; "
+                        f"{self._file}:{line}: no line of this list names a file. "
+                        f"{path} looks like {file}; "
                         f"list paths from the root, {self._tree.root}"
                     )
-        message = f"no line of this list names a file; {first} and any others are taken for deleted files"
+        message = (
+            f"no line of this list names a file; {first} and any others are taken for deleted files"
+        )
         self.warnings.append(Problem(self._file, number, message))
 
     def _is_misspelling(self, path: str, file: str) -> bool:
@@ -141,7 +156,9 @@ def _unquoted(line: str) -> str:
     try:
         return os.fsdecode(codecs.escape_decode(line[1:-1].encode())[0])
     except ValueError:
-        raise _BadLine("this quoted path has a broken escape; write it with `/` and no quotes") from None
+        raise _BadLine(
+            "this quoted path has a broken escape; write it with `/` and no quotes"
+        ) from None
 
 
 def _is_quoted_by_git(line: str) -> bool:

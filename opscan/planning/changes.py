@@ -18,7 +18,9 @@ class Changes(NamedTuple):
 
 
 def read_changes(repository: Repository, list_file: str | None, base: str | None) -> Changes:
-    """With both a list and a base, the list gives the paths and the base gives their old content."""
+    """With both a list and a base,
+    the list gives the paths and the base gives their old content.
+    """
     if list_file is None:
         return _since(repository, base)
     listed = ChangeList(repository, list_file)
@@ -34,5 +36,9 @@ def _since(repository: Repository, base: str | None) -> Changes:
     """All that differs from the merge base, committed or not, and the untracked files."""
     work_tree = WorkTree(repository.root)
     start = work_tree.merge_base(base, repository.config.ci.base)
-    files = {*work_tree.changed(start), *work_tree.changed("--cached", start), *work_tree.untracked()}
+    files = {
+        *work_tree.changed(start),
+        *work_tree.changed("--cached", start),
+        *work_tree.untracked(),
+    }
     return Changes(tuple(sorted(files)), lambda path: [work_tree.content(start, path)])

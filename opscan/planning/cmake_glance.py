@@ -33,7 +33,9 @@ class Glance:
         """`wrappers` are the build's macros that may look outside for their caller."""
         self._project = project
         self._wrappers = wrappers
-        self._words: dict[str, set[str] | None] = {}  # by text, since many files differ only in their licence
+        self._words: dict[
+            str, set[str] | None
+        ] = {}  # by text, since many files differ only in their licence
         self._leading_outside: dict[str, set[str]] = {}
 
     def stays_inside(self, file: str, text: str, parents: Sequence[str]) -> bool:
@@ -51,12 +53,16 @@ class Glance:
         return all(words.isdisjoint(self._names_that_lead_outside(above)) for above in parents)
 
     def _names_that_lead_outside(self, directory: str) -> set[str]:
-        """The variables and macros of a parent through which an operator can name files or dependencies."""
+        """The variables and macros of a parent through
+        which an operator can name files or dependencies.
+        """
         if directory not in self._leading_outside:
             script = self._project.parent_run(directory)
             names = set(script.definitions).difference(self._project.definitions)
             for name, value in script.variables.items():
-                texts = value.patterns if isinstance(value, Opaque) else [word.text for word in value]
+                texts = (
+                    value.patterns if isinstance(value, Opaque) else [word.text for word in value]
+                )
                 if any("/" in text or text == DEPENDENCIES for text in texts):
                     names.add(name.lower())
             self._leading_outside[directory] = names
@@ -64,7 +70,10 @@ class Glance:
 
 
 def _inherited_names(text: str) -> set[str] | None:
-    """The words that may name a parent's macro or variable. None if the file may name other directories."""
+    """The words that may name a parent's macro or variable.
+
+    None if the file may name other directories.
+    """
     if _LOOKS_OUTSIDE.search(text):
         return None
     own_variables = set(_LOOP_OR_GLOB_VARIABLE.findall(text))

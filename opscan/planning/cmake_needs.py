@@ -53,7 +53,9 @@ class CMakeNeeds:
     @cached_property
     def by_directory(self) -> dict[str, Needs]:
         """For every operator directory."""
-        cmake_files: dict[str, list[str]] = {directory.path: [] for directory in self._repository.directories()}
+        cmake_files: dict[str, list[str]] = {
+            directory.path: [] for directory in self._repository.directories()
+        }
         for file in self._repository.scanner.header_search.files:
             if os.path.basename(file) == CMAKE_FILE and (holder := self._ownership.holder(file)):
                 cmake_files[holder.path].append(file)
@@ -64,7 +66,13 @@ class CMakeNeeds:
         def read(directory: str) -> Needs:
             return self._reader(directory).needs_of(directory, cmake_files[directory])
 
-        return dict(zip(directories, self._repository.runner.map(read, directories, "Reading CMake"), strict=True))
+        return dict(
+            zip(
+                directories,
+                self._repository.runner.map(read, directories, "Reading CMake"),
+                strict=True,
+            )
+        )
 
     @cached_property
     def parents(self) -> dict[str, Parent]:
@@ -116,7 +124,9 @@ class _BuildReader:
         parents = self.parents_of(directory)
         done: set[str] = set()
         for file in sorted(cmake_files, key=lambda file: file.count("/")):
-            if file in done or self._glance.stays_inside(file, self._build.files.text(file), parents):
+            if file in done or self._glance.stays_inside(
+                file, self._build.files.text(file), parents
+            ):
                 continue
             script = self._run(parent(file), cmake_files)
             done.update(script.files)
@@ -130,7 +140,9 @@ class _BuildReader:
             needs.dependencies.extend(self._written_to_file(file))
         for above in parents:
             _add_calls(self._calls_of_parent(above), needs)
-            _add_depends_variables(self._project.parent_run(above), os.path.basename(directory) + "_", needs)
+            _add_depends_variables(
+                self._project.parent_run(above), os.path.basename(directory) + "_", needs
+            )
         return needs
 
     def prepare(self, directory: str) -> None:
@@ -160,7 +172,9 @@ class _BuildReader:
         for file in cmake_files:
             if not is_test_or_example(file):
                 wanted.update(_ADDS_SOURCES.findall(self._build.files.text(file).lower()))
-        return self._project.run(directory, wanted - self._wrappers, descend=descend, skipping=TESTS_AND_EXAMPLES)
+        return self._project.run(
+            directory, wanted - self._wrappers, descend=descend, skipping=TESTS_AND_EXAMPLES
+        )
 
     def _calls_of_parent(self, directory: str) -> list[Invocation]:
         if directory not in self._parent_calls:
@@ -168,18 +182,24 @@ class _BuildReader:
             text = self._build.files.text(file)
             self._parent_calls[directory] = []
             if DEPENDENCIES in text or _TAKES_ONLY_DEPENDENCIES in text:
-                self._parent_calls[directory] = self._run(directory, [file], descend=False).invocations
+                self._parent_calls[directory] = self._run(
+                    directory, [file], descend=False
+                ).invocations
         return self._parent_calls[directory]
 
     @cached_property
     def _wrappers(self) -> set[str]:
-        """The build's macros that may add dependencies or sources of their own to the operator that calls them."""
+        """The build's macros that may add dependencies
+        or sources of their own to the operator that calls them.
+        """
         wrappers = set()
         for name, definitions in self._project.definitions.items():
             called = {command.name for definition in definitions for command in definition.body}
             if name in _DECLARING_COMMANDS or "cmake_parse_arguments" in called:
                 continue
-            if called & _DECLARING_COMMANDS or (_TARGET_SOURCES in called and not name.startswith("add_")):
+            if called & _DECLARING_COMMANDS or (
+                _TARGET_SOURCES in called and not name.startswith("add_")
+            ):
                 wrappers.add(name)
         return wrappers
 
@@ -215,7 +235,11 @@ def _declared_by(call: Invocation) -> Elements:
     declared = _after_keyword(call.arguments, DEPENDENCIES)
     if call.name in MODULE_MACROS:
         # A computed argument before the first keyword may hold keywords itself.
-        declared += [argument for argument in _after_keyword(call.arguments, None) if isinstance(argument, Opaque)]
+        declared += [
+            argument
+            for argument in _after_keyword(call.arguments, None)
+            if isinstance(argument, Opaque)
+        ]
     return declared
 
 
@@ -264,9 +288,14 @@ def _add_unknown_sources(script: Script, needs: Needs) -> None:
 def _add_unknown_code(script: Script, directory: str, needs: Needs) -> None:
     needs.doubts.extend(script.errors)
     for command in script.unfollowed:
-        needs.doubts.append(Problem(command.file, command.line, f"{command.reason}; write the command out"))
+        needs.doubts.append(
+            Problem(command.file, command.line, f"{command.reason}; write the command out")
+        )
     # A project's root includes the SDK's scripts, which are not in the tree.
     if directory != "." and all(call.name == _TARGET_SOURCES for call in script.invocations):
         for include in script.unread_files:
-            message = "this include() was not found, and may declare dependencies; give its path from here"
+            message = (
+                "this include() was not found, "
+                "and may declare dependencies; give its path from here"
+            )
             needs.doubts.append(Problem(include.file, include.line, message))

@@ -10,5 +10,7 @@ def comma_list(names: Iterable[str], separator: str = ",") -> str:
     names = list(names)
     for name in names:
         if "," in name or separator in name or name.startswith("-") or not name.isprintable():
-            raise OpscanError(f"operator {name!r} cannot stand in a comma list or a command; rename its directory")
+            raise OpscanError(
+                f"operator {name!r} cannot stand in a comma list or a command; rename its directory"
+            )
     return separator.join(names)

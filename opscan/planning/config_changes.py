@@ -9,7 +9,9 @@ from opscan.repo import Operator, Repository
 from opscan.tree.overlay import OverlayTree
 
 
-def operators_with_changed_socs(repository: Repository, changes: Changes) -> Iterator[tuple[Operator, str]]:
+def operators_with_changed_socs(
+    repository: Repository, changes: Changes
+) -> Iterator[tuple[Operator, str]]:
     """Each operator, with the reason. An old version that is not known counts as empty."""
     for content in changes.earlier(CONFIG_FILE):
         old_socs = _socs_with_config(repository, content or b"")
@@ -20,7 +22,9 @@ def operators_with_changed_socs(repository: Repository, changes: Changes) -> Ite
                 yield operator, "it changes the operator's SoCs"
 
 
-def _socs_with_config(repository: Repository, content: bytes) -> dict[tuple[str, str], frozenset[str]] | None:
+def _socs_with_config(
+    repository: Repository, content: bytes
+) -> dict[tuple[str, str], frozenset[str]] | None:
     if content and not repository.tree.is_file(CONFIG_FILE):
         return None  # an overlay cannot bring a deleted file back
     try:

@@ -1,4 +1,7 @@
-"""Finds the headers through which others call a source file. Such a file is linked, not included."""
+"""Finds the headers through which others call a source file.
+
+Such a file is linked, not included.
+"""
 
 import os
 
@@ -15,7 +18,9 @@ class Declarations:
     def __init__(self, repository: Repository, ownership: Ownership) -> None:
         self._layout = repository.layout
         self._ownership = ownership
-        self._headers: dict[str, dict[str, list[str]]] = {}  # by the directory searched, then by stem
+        self._headers: dict[
+            str, dict[str, list[str]]
+        ] = {}  # by the directory searched, then by stem
 
     def headers_of(self, file: str) -> list[str]:
         if not file.endswith(suffixes.HOST_SOURCES):
@@ -41,7 +46,9 @@ class Declarations:
 
 
 def _top_of_shared_code(file: str) -> str:
-    """The directory that holds both the source and its header, as in `common/src` and `common/inc`."""
+    """The directory that holds both the source and its header,
+    as in `common/src` and `common/inc`.
+    """
     parts = file.split("/")[:-1]
     if SHARED_DIR in parts:
         return "/".join(parts[: parts.index(SHARED_DIR) + 1])

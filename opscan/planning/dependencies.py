@@ -44,7 +44,10 @@ class Dependencies:
                 return "/".join(names[:depth]) or None
         # Any other directory is shared code, which a dependency names by its path.
         directory = parent(file)
-        is_named = any(dependency.name != os.path.basename(directory) for _, dependency in self._declaring(directory))
+        is_named = any(
+            dependency.name != os.path.basename(directory)
+            for _, dependency in self._declaring(directory)
+        )
         if is_named or self._served_by(directory):
             return directory
         return None
@@ -75,7 +78,9 @@ class Dependencies:
                     yield need
 
     def modules_needed_by(self, directory: str) -> Iterator[str]:
-        """The category modules that an operator directory needs, by the names that its build takes."""
+        """The category modules that an operator directory needs,
+        by the names that its build takes.
+        """
         build = self._repository.builds.of(directory)
         if not build.has_category_modules.value:
             return
@@ -87,14 +92,24 @@ class Dependencies:
     @cached_property
     def in_doubt(self) -> dict[str, Problem]:
         """The operator directories that may have more dependencies than could be read."""
-        return {user: needs.doubts[0] for user, needs in self._cmake.by_directory.items() if needs.doubts}
+        return {
+            user: needs.doubts[0]
+            for user, needs in self._cmake.by_directory.items()
+            if needs.doubts
+        }
 
     def _declaring(self, directory: str) -> Iterator[tuple[str, Dependency]]:
-        """A built-in operator does not use an experimental one if its own tree has one of that name."""
-        is_hidden = is_experimental(directory) and os.path.basename(directory) in self._built_in_names
+        """A built-in operator does not use an experimental one
+        if its own tree has one of that name.
+        """
+        is_hidden = (
+            is_experimental(directory) and os.path.basename(directory) in self._built_in_names
+        )
         for name in dict.fromkeys(directory.split("/")):
             for user, dependency in self._by_last_name.get(name, ()):
-                if dependency_means(dependency.name, directory) and (is_experimental(user) or not is_hidden):
+                if dependency_means(dependency.name, directory) and (
+                    is_experimental(user) or not is_hidden
+                ):
                     yield user, dependency
 
     def _served_by(self, directory: str) -> list[str]:
@@ -103,16 +118,26 @@ class Dependencies:
         if not is_shared or not self._has_module(category):
             return []
         builds = self._repository.builds
-        members = [found.path for found in self._repository.directories() if is_within(found.path, category)]
+        members = [
+            found.path
+            for found in self._repository.directories()
+            if is_within(found.path, category)
+        ]
         return [member for member in members if builds.of(member).category_module(member)]
 
     def _has_module(self, category: str) -> bool:
         cmake_files = self._repository.cmake_files_of(join(category, SHARED_DIR))
-        return self._repository.builds.of(category).files.first(_MODULE_CALL, cmake_files) is not None
+        return (
+            self._repository.builds.of(category).files.first(_MODULE_CALL, cmake_files) is not None
+        )
 
     @cached_property
     def _built_in_names(self) -> set[str]:
-        return {directory.name for directory in self._repository.directories() if not directory.is_experimental}
+        return {
+            directory.name
+            for directory in self._repository.directories()
+            if not directory.is_experimental
+        }
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[tuple[str, Dependency]]]:

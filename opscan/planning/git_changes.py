@@ -12,8 +12,12 @@ class WorkTree:
 
     def __init__(self, root: str) -> None:
         self.git = Git(root, "tell what changed", "Give a list with -f.")
-        if self.git.run("check-ignore", "--quiet", ".").returncode == 0 and not self.git.paths("ls-files"):
-            raise OpscanError(f"git ignores {root}, so it cannot tell what changed there. Give a list with -f.")
+        if self.git.run("check-ignore", "--quiet", ".").returncode == 0 and not self.git.paths(
+            "ls-files"
+        ):
+            raise OpscanError(
+                f"git ignores {root}, so it cannot tell what changed there. Give a list with -f."
+            )
 
     def merge_base(self, given: str | None, configured: str) -> str:
         return self.git.merge_base(given, configured, "give a list with -f")
@@ -39,4 +43,6 @@ def was_ever_tracked(root: str, path: str) -> bool:
         git = WorkTree(root).git
     except OpscanError:
         return False
-    return bool(git.run("--literal-pathspecs", "rev-list", "--max-count=1", "HEAD", "--", path).stdout)
+    return bool(
+        git.run("--literal-pathspecs", "rev-list", "--max-count=1", "HEAD", "--", path).stdout
+    )

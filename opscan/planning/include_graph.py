@@ -17,7 +17,9 @@ from opscan.repo import Repository
 from opscan.repo.ownership import Ownership
 from opscan.tree import Unreadable, suffixes
 
-_SOURCE_BYTES = 16 * limits.FILE_BYTES  # generated tables are large, and only their directives are read
+_SOURCE_BYTES = (
+    16 * limits.FILE_BYTES
+)  # generated tables are large, and only their directives are read
 _FILES_PER_JOB = 32
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
@@ -89,8 +91,13 @@ class IncludeGraph:
         return mentions
 
     def _glance_at_all(self, sources: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        jobs = [sources[start : start + _FILES_PER_JOB] for start in range(0, len(sources), _FILES_PER_JOB)]
-        results = self._repository.runner.map(lambda job: list(map(self._glance, job)), jobs, "Reading includes")
+        jobs = [
+            sources[start : start + _FILES_PER_JOB]
+            for start in range(0, len(sources), _FILES_PER_JOB)
+        ]
+        results = self._repository.runner.map(
+            lambda job: list(map(self._glance, job)), jobs, "Reading includes"
+        )
         for job, glances in zip(jobs, results, strict=True):
             for source, glance in zip(job, glances, strict=True):
                 if isinstance(glance, Problem):
@@ -108,7 +115,10 @@ class IncludeGraph:
             return Problem(file, 1, f"{error}, so its includes are not known")
         if file.endswith(suffixes.CODE) and content.startswith(_UTF_16_MARKS):
             return Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
-        last_parts = {name.replace(b"\\", b"/").rpartition(b"/")[2].strip() for name in mentioned_names(content)}
+        last_parts = {
+            name.replace(b"\\", b"/").rpartition(b"/")[2].strip()
+            for name in mentioned_names(content)
+        }
         return b"\n".join(sorted(last_parts))
 
     def _names_in(self, file: str) -> dict[str, list[str]]:

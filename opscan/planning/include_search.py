@@ -15,7 +15,9 @@ _LEADING_DOTS = re.compile(r"^(?:\.\./)+")
 
 
 class IncludeSearch:
-    """Adds what the build does to the scanner's search: it copies kernels, and CMake adds directories."""
+    """Adds what the build does to the scanner's search:
+    it copies kernels, and CMake adds directories.
+    """
 
     def __init__(self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds) -> None:
         self._search = repository.scanner.header_search
@@ -65,18 +67,25 @@ class IncludeSearch:
         return any(found.place <= Place.CONFIGURED for found in self._search.nearby(includer, name))
 
     def _has_own_file(self, operator: str, includer: str, name: str, target: str) -> bool:
-        """Whether the operator has a file that fits the name, which then hides a target elsewhere."""
+        """Whether the operator has a file that fits the name,
+        which then hides a target elsewhere.
+        """
         if self._operator_of(target) == operator:
             return False
         candidates = self._search.candidates(includer, name)
-        return any(found.place <= Place.SHARED and self._operator_of(found.path) == operator for found in candidates)
+        return any(
+            found.place <= Place.SHARED and self._operator_of(found.path) == operator
+            for found in candidates
+        )
 
     def _may_use_foreign(self, includer: str, operator: str | None, target: str) -> bool:
         """A header of another operator is on the include path only if the CMake says so."""
         if operator is None or (is_experimental(target) and not is_experimental(includer)):
             return False
         owner = self._operator_of(target) or parent(target)
-        return self._cmake.declares(operator, owner) or self._cmake.names_anything_in(operator, owner)
+        return self._cmake.declares(operator, owner) or self._cmake.names_anything_in(
+            operator, owner
+        )
 
     def _in_copied_kernels(self, includer: str, name: str) -> list[str]:
         """The build copies each op_kernel/ into one directory, under the name of its operator."""
@@ -88,12 +97,17 @@ class IncludeSearch:
         originals = []
         for start in {own_name + below_kernel, own_name}:
             copy_name, _, rest = os.path.normpath(f"{start}/{name}").partition("/")
-            owners = [operator] if copy_name == own_name else self._visible_from(operator, copy_name)
+            owners = (
+                [operator] if copy_name == own_name else self._visible_from(operator, copy_name)
+            )
             originals += [f"{owner}/{KERNEL_DIR}/{rest}" for owner in owners]
         return originals
 
     def _visible_from(self, operator: str, name: str) -> list[str]:
-        """An experimental build may take either operator of a name. A built-in one prefers its own tree's."""
+        """An experimental build may take either operator of a name.
+
+        A built-in one prefers its own tree's.
+        """
         paths = self._operators_by_name.get(name, [])
         if is_experimental(operator):
             return paths
@@ -103,12 +117,16 @@ class IncludeSearch:
         """The place that the target would have if the name spelled its op_kernel/ out."""
         above, _, below = target.partition(f"/{KERNEL_DIR}/")
         if name.endswith(f"{os.path.basename(above)}/{below}"):
-            return self._search.place(includer, f"{os.path.basename(above)}/{KERNEL_DIR}/{below}", target)
+            return self._search.place(
+                includer, f"{os.path.basename(above)}/{KERNEL_DIR}/{below}", target
+            )
         return self._search.place(includer, below, target)
 
 
 def _may_be_copy(includer: str, name: str, target: str) -> bool:
-    """Whether a kernel's include fits the target without its op_kernel/. Shared code may be copied anywhere."""
+    """Whether a kernel's include fits the target without its op_kernel/.
+    Shared code may be copied anywhere.
+    """
     above, is_kernel, below = target.partition(f"/{KERNEL_DIR}/")
     if not is_kernel or f"/{KERNEL_DIR}/" not in includer or is_sdk_header(name):
         return False

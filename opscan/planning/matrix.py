@@ -27,14 +27,19 @@ class Job(NamedTuple):
 
 class Matrix(NamedTuple):
     jobs: Sequence[Job]
-    warnings: Sequence[Problem]  # about configs that gave no cost, which only makes shards less even
+    warnings: Sequence[
+        Problem
+    ]  # about configs that gave no cost, which only makes shards less even
     untimed_socs: Sequence[str]  # for which the timings have no figure
 
 
 def plan_matrix(repository: Repository, work: Work, shards: int, timings: Timings | None) -> Matrix:
     count = sum(min(shards, len(names)) for names in work.values())
     if count > MOST_JOBS:
-        raise OpscanError(f"this matrix has {count} jobs, and GitHub allows {MOST_JOBS}; lower --shards, or name SoCs")
+        raise OpscanError(
+            f"this matrix has {count} jobs, "
+            f"and GitHub allows {MOST_JOBS}; lower --shards, or name SoCs"
+        )
 
     seconds = _seconds(work, timings)
     untimed = {soc: names for soc, names in work.items() if soc not in seconds}
@@ -85,7 +90,9 @@ def _binaries(repository: Repository, work: Work) -> tuple[dict[str, _Figures], 
             configs += [(soc, name, file) for file in sorted(files)]
 
     files_to_count = [file for _, _, file in configs]
-    counts = repository.runner.map(lambda file: _count(repository, file), files_to_count, "Counting kernels")
+    counts = repository.runner.map(
+        lambda file: _count(repository, file), files_to_count, "Counting kernels"
+    )
     warnings = []
     for (soc, name, _), count in zip(configs, counts, strict=True):
         if isinstance(count, Problem):
@@ -96,8 +103,12 @@ def _binaries(repository: Repository, work: Work) -> tuple[dict[str, _Figures], 
 
 
 def _configs_of(operator: Operator, build_name: str, soc: str) -> list[str]:
-    """The stages of a group name their configs after themselves, and others after what the build calls them."""
-    return [binary_config_path(operator.directory, name, soc) for name in (operator.name, build_name)]
+    """The stages of a group name their configs after themselves,
+    and others after what the build calls them.
+    """
+    return [
+        binary_config_path(operator.directory, name, soc) for name in (operator.name, build_name)
+    ]
 
 
 def _count(repository: Repository, file: str) -> int | Problem | None:
@@ -106,4 +117,6 @@ def _count(repository: Repository, file: str) -> int | Problem | None:
     try:
         return read_binary_config(repository.tree, file).binaries
     except Malformed as error:
-        return error.problem._replace(message=f"{error.problem.message}; its operator costs the mean")
+        return error.problem._replace(
+            message=f"{error.problem.message}; its operator costs the mean"
+        )

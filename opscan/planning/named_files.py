@@ -42,40 +42,59 @@ class NamedFiles:
 
     def uses_of(self, file: str) -> Iterator[Use]:
         names = file.split("/")
-        starts = ["/".join(names[:length]) for length in range(min(len(names), self._deepest_start) + 1)]
+        starts = [
+            "/".join(names[:length]) for length in range(min(len(names), self._deepest_start) + 1)
+        ]
         for key in (*starts, f"{_ANYTHING}/{names[-1]}"):
             for claim in self._claims.get(key, ()):
                 if self._takes(claim, file):
                     yield from (Use(user, claim.path.file) for user in claim.users)
 
     def users_of_directory(self, directory: str) -> list[str]:
-        """The operator directories whose CMake names anything in it, be it only an include directory."""
-        return [user for user in self._cmake.by_directory if self._cmake.names_anything_in(user, directory)]
+        """The operator directories whose CMake names anything in it,
+        be it only an include directory.
+        """
+        return [
+            user
+            for user in self._cmake.by_directory
+            if self._cmake.names_anything_in(user, directory)
+        ]
 
     @cached_property
     def in_doubt(self) -> dict[str, Problem]:
         """The operator directories that compile sources whose paths cannot be told."""
         needs_by_user = self._cmake.by_directory.items()
-        return {user: needs.unknown_sources[0] for user, needs in needs_by_user if needs.unknown_sources}
+        return {
+            user: needs.unknown_sources[0] for user, needs in needs_by_user if needs.unknown_sources
+        }
 
     def _takes(self, claim: _Claim, file: str) -> bool:
         path = claim.path
         if claim.is_from_parent:
-            # A parent that names a file of an operator below it builds that file for that operator alone.
+            # A parent that names a file of an operator below it builds
+            # that file for that operator alone.
             holder = self._ownership.holder(file)
             return path.matches(file) and (holder is None or holder.path not in claim.users)
         if path.matches(file):
             return True
         is_above_user = is_within(path.file, path.pattern)
-        return bool(_TAKES_DIRECTORY.fullmatch(path.command)) and is_within(file, path.pattern) and not is_above_user
+        return (
+            bool(_TAKES_DIRECTORY.fullmatch(path.command))
+            and is_within(file, path.pattern)
+            and not is_above_user
+        )
 
     @cached_property
     def _claims(self) -> dict[str, list[_Claim]]:
-        """By a part of the path that has no wildcard, so that a file is compared with few of them."""
+        """By a part of the path that has no wildcard,
+        so that a file is compared with few of them.
+        """
         claims = []
         for above in self._cmake.parents.values():
             claims += [
-                _Claim(path, above.directories, is_from_parent=True) for path in above.paths if _is_for_all_below(path)
+                _Claim(path, above.directories, is_from_parent=True)
+                for path in above.paths
+                if _is_for_all_below(path)
             ]
         for user, needs in self._cmake.by_directory.items():
             claims += [
@@ -94,7 +113,9 @@ class NamedFiles:
         return max((key.count("/") + 1 for key in self._claims), default=0)
 
     def _is_vague(self, path: NamedPath) -> bool:
-        """Whether a path is so little known, like `**/op_host/*.cpp`, that it would fit every operator."""
+        """Whether a path is so little known,
+        like `**/op_host/*.cpp`, that it would fit every operator.
+        """
         if _ANYTHING not in path.pattern:
             return False
         start = _literal_start(path.pattern)
@@ -118,7 +139,10 @@ class NamedFiles:
 
 
 def _is_for_all_below(path: NamedPath) -> bool:
-    """Whether a parent builds the path into its operators. It names a single header for `-include`."""
+    """Whether a parent builds the path into its operators.
+
+    It names a single header for `-include`.
+    """
     is_one_header = path.pattern.endswith(suffixes.HEADERS) and not _WILDCARD.search(path.pattern)
     return is_one_header or bool(_COMPILES.fullmatch(path.command))
 

@@ -18,7 +18,7 @@ _INSTALLED_HEADER = re.compile(
     | (?: sys | linux ) / .*                                          # the system
     | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float
         | inttypes | limits | math | pthread | securec | time | unistd ) \.h
-    | (?: kernel | aclnn | aclrt | cpu ) [\w/]* \.h                   # the SDK, for kernels and APIs
+    | (?: kernel | aclnn | aclrt | cpu ) [\w/]* \.h  # the SDK, for kernels and APIs
     | (?: lib | impl | \w+_api ) / .*
     | (?: base | err | graph | log | platform | register | runtime | tiling ) / .*
     | (?: torch\w* | ATen | c10 | gtest | gmock ) / .*
@@ -44,7 +44,9 @@ class Submodules:
         return self._tree.has_entry(f"{path}/.git") or not self._has_files(path)
 
     def below(self, directory: str) -> list[str]:
-        return [submodule for submodule in self._layout.submodules if is_within(submodule, directory)]
+        return [
+            submodule for submodule in self._layout.submodules if is_within(submodule, directory)
+        ]
 
     def moved_by(self, changed: str) -> list[str]:
         """The submodules that may hold other code once this path has changed."""
@@ -90,7 +92,10 @@ class Submodules:
         return [
             submodule
             for submodule in sorted(self._layout.submodules)
-            if any(old is None or _entry(old, submodule) != _entry(current, submodule) for old in versions)
+            if any(
+                old is None or _entry(old, submodule) != _entry(current, submodule)
+                for old in versions
+            )
         ]
 
 

@@ -11,14 +11,24 @@ _DELIMITERS = "\t;,| "  # a comma comes after the semicolon, since it may be a d
 _LONGEST_TIME = 1e12
 _ROWS_SAMPLED = 20  # to find the column of names
 
-_SECONDS_IN = {"ms": 0.001, "s": 1, "sec": 1, "seconds": 1, "秒": 1, "min": 60, "minutes": 60, "h": 3600, "hours": 3600}
+_SECONDS_IN = {
+    "ms": 0.001,
+    "s": 1,
+    "sec": 1,
+    "seconds": 1,
+    "秒": 1,
+    "min": 60,
+    "minutes": 60,
+    "h": 3600,
+    "hours": 3600,
+}
 _TIME_WORDS = frozenset({*_SECONDS_IN, "time", "duration", "elapsed", "cost", "耗时", "时间"})
 _SOC_WORDS = frozenset({"soc", "device", "chip", "芯片"})
 _HEADING_WORD = re.compile(r"[a-z]+|耗时|时间|芯片|(?<!毫)秒")
 
 _TIME = re.compile(
     rf"""
-    (?P<number> [\d.,] (?: [\d.,' ]* [\d.] )? (?: e[+-]?\d+ )? )    # with any marks between its digits
+    (?P<number> [\d.,] (?: [\d.,' ]* [\d.] )? (?: e[+-]?\d+ )? )  # with any marks between digits
     [ ]? (?P<unit> {"|".join(_SECONDS_IN)} )?
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -55,7 +65,9 @@ class _Row(NamedTuple):
         return [column for column, cell in enumerate(self.cells) if _is_time(cell)]
 
 
-def read_table(lines: Sequence[str], is_operator: Callable[[str], bool]) -> Iterator[Timing | BadRow]:
+def read_table(
+    lines: Sequence[str], is_operator: Callable[[str], bool]
+) -> Iterator[Timing | BadRow]:
     """The columns may stand in any order, below any titles and an optional header."""
     rows = list(_rows(lines))
     start = _first_data_row(rows, is_operator)
@@ -92,9 +104,13 @@ def to_seconds(cell: str, decimal_mark: str = ".", default_unit: str = "s") -> f
 class _Columns:
     """What the columns of one table hold, and how its numbers are written."""
 
-    def __init__(self, header: list[str], body: list[_Row], is_operator: Callable[[str], bool]) -> None:
+    def __init__(
+        self, header: list[str], body: list[_Row], is_operator: Callable[[str], bool]
+    ) -> None:
         headings = [set(_HEADING_WORD.findall(cell.lower())) for cell in header]
-        self._soc = next((column for column, words in enumerate(headings) if words & _SOC_WORDS), None)
+        self._soc = next(
+            (column for column, words in enumerate(headings) if words & _SOC_WORDS), None
+        )
         self._name = _name_column(body, is_operator)
         time_counts = Counter(column for row in body for column in row.time_columns)
         self._time = self._time_column(headings, time_counts)
@@ -102,15 +118,23 @@ class _Columns:
         if self._time < len(headings):
             self._unit = min(headings[self._time].intersection(_SECONDS_IN), default="s")
         # A number that spills over a comma makes its row longer than the others.
-        self._width = len(header) or min((len(row.cells) for row in body if row.time_columns), default=0)
+        self._width = len(header) or min(
+            (len(row.cells) for row in body if row.time_columns), default=0
+        )
         self._decimal_marks = {_decimal_mark(row.cell(self._time)) for row in body} - {None}
 
     def _time_column(self, headings: list[set[str]], time_counts: Counter[int]) -> int:
         """The column whose heading speaks of time, else the first of numbers after the names."""
-        headed = [column for column, words in enumerate(headings) if words & _TIME_WORDS and time_counts[column]]
+        headed = [
+            column
+            for column, words in enumerate(headings)
+            if words & _TIME_WORDS and time_counts[column]
+        ]
         most = max(time_counts.values(), default=0)
         candidates = headed or [column for column, count in time_counts.items() if 2 * count > most]
-        return min(candidates, key=lambda column: (column < self._name, column), default=self._name + 1)
+        return min(
+            candidates, key=lambda column: (column < self._name, column), default=self._name + 1
+        )
 
     def read(self, row: _Row) -> Timing | BadRow:
         name, time = row.cell(self._name), row.cell(self._time)
@@ -118,11 +142,16 @@ class _Columns:
             return BadRow(row.line, "no operator and seconds on this line")
         if self._may_spill_over(row):
             return BadRow(
-                row.line, f"{time},{row.cell(self._time + 1)} may be one number or two; write it with no comma"
+                row.line,
+                f"{time},{row.cell(self._time + 1)} may be one number or two; "
+                "write it with no comma",
             )
         mark = _decimal_mark(time) or self._usual_mark(row)
         if mark is None and _ONE_MARK_AND_THREE_DIGITS.match(time):
-            return BadRow(row.line, f"the mark in {time} may stand for decimals or for thousands; write it with none")
+            return BadRow(
+                row.line,
+                f"the mark in {time} may stand for decimals or for thousands; write it with none",
+            )
         seconds = to_seconds(time, mark or ".", self._unit)
         if seconds is None:
             return BadRow(row.line, f"{time} is no number of seconds")
@@ -157,7 +186,11 @@ def _rows(lines: Sequence[str]) -> Iterator[_Row]:
 
 def _split(number: int, line: str) -> _Row:
     """Splits at the first delimiter that sets a time apart, else at the first that the line has."""
-    choices = [_Row(number, _cells(line, delimiter), delimiter) for delimiter in _DELIMITERS if delimiter in line]
+    choices = [
+        _Row(number, _cells(line, delimiter), delimiter)
+        for delimiter in _DELIMITERS
+        if delimiter in line
+    ]
     for row in choices:
         # Next to a real delimiter, a blank is part of a cell.
         if row.time_columns and (row.delimiter != " " or len(choices) == 1):
@@ -175,7 +208,9 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _first_data_row(rows: Sequence[_Row], is_operator: Callable[[str], bool]) -> int:
     """The index of the first row below the titles and the header."""
-    start = next((index for index, row in enumerate(rows) if _names_operator(row, is_operator)), None)
+    start = next(
+        (index for index, row in enumerate(rows) if _names_operator(row, is_operator)), None
+    )
     if start is None:
         return next((index for index, row in enumerate(rows) if row.time_columns), len(rows))
     # Rows of the same shape just above it have names that are misspelt, and deserve a warning.

@@ -18,7 +18,9 @@ _FORMS = "lines with --main_func= and --exe_time=, or a table of operators and s
 
 
 class Timings(NamedTuple):
-    by_soc: dict[str | None, dict[str, float]]  # by the build's names; the key None is for every SoC
+    by_soc: dict[
+        str | None, dict[str, float]
+    ]  # by the build's names; the key None is for every SoC
     warnings: list[Problem]  # about the lines that were left out
 
     def seconds(self, name: str, soc: str) -> float | None:
@@ -41,7 +43,9 @@ def read_timings(path: str, repository: Repository, experimental: bool) -> Timin
     else:
         rows = list(read_table(lines, lambda cell: bool(operators_named(cell))))
     if not any(isinstance(row, Timing) for row in rows):
-        cause = "".join(f" (line {row.line}: {row.reason})" for row in rows[:1] if isinstance(row, BadRow))
+        cause = "".join(
+            f" (line {row.line}: {row.reason})" for row in rows[:1] if isinstance(row, BadRow)
+        )
         raise OpscanError(f"the timings file {path} has no usable line{cause}; it needs {_FORMS}")
 
     timings = Timings({}, [])

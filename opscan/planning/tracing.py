@@ -1,4 +1,6 @@
-"""The steps by which a change spreads: through includes, calls, CMake and submodules, to operators."""
+"""The steps by which a change spreads: through includes,
+calls, CMake and submodules, to operators.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,7 +41,9 @@ class Node(NamedTuple):
     kind: Kind
     path: str
     name: str = ""  # of an operator, since one file may define several
-    spared_socs: frozenset[str] = frozenset()  # for which a module or a directory is sure to stay the same
+    spared_socs: frozenset[str] = (
+        frozenset()
+    )  # for which a module or a directory is sure to stay the same
 
 
 Step = tuple[Node, str]  # where the change goes next, and the words that `--why` prints for it
@@ -95,7 +99,9 @@ class Tracer:
             if len(built) == len(repository.directories()):
                 return
         if path in self._list_files:
-            yield from self._operators_in(repository.directories(), "it lists what is built for each SoC")
+            yield from self._operators_in(
+                repository.directories(), "it lists what is built for each SoC"
+            )
         if path == CONFIG_FILE:
             for operator, words in operators_with_changed_socs(repository, self._changes):
                 yield self._node_of(operator), words
@@ -109,24 +115,33 @@ class Tracer:
         if is_cmake_file(path):
             yield from self._from_cmake_above(path)
         elif self._is_linked_without_header(path):
-            yield from self._operators_in(self._served_by_shared(path), "shared code that the operator may link")
+            yield from self._operators_in(
+                self._served_by_shared(path), "shared code that the operator may link"
+            )
 
     def _from_submodule(self, submodule: str) -> Iterator[Step]:
         for file in self._repository.layout.files(submodule):
             if not self.is_documentation(file):
                 yield Node(Kind.FILE, file), f"a submodule with {file}"
         for includer, name in self.submodules.includes_of_absent_files(submodule):
-            yield Node(Kind.FILE, includer), f"a submodule that may provide {name}, included by {includer}"
+            yield (
+                Node(Kind.FILE, includer),
+                f"a submodule that may provide {name}, included by {includer}",
+            )
         for user in self._named_files.users_of_directory(submodule):
             yield Node(Kind.DIRECTORY, user), f"a submodule that the CMake of {user} names"
 
     def _from_cmake_above(self, file: str) -> Iterator[Step]:
         directory = parent(file)
         if directory != ".":
-            yield from self._operators_in(self._below(directory), "it builds the operators below it")
+            yield from self._operators_in(
+                self._below(directory), "it builds the operators below it"
+            )
         if os.path.basename(file) == CMAKE_FILE:
             served = self._served_by_shared(file)
-            yield from self._operators_in(served, "it builds shared code that the operator may link")
+            yield from self._operators_in(
+                served, "it builds shared code that the operator may link"
+            )
 
     def _shared_directory(self, file: str) -> str | None:
         """The common/ that holds a file which is neither a test nor an operator's."""
@@ -141,19 +156,25 @@ class Tracer:
         return []
 
     def _is_linked_without_header(self, file: str) -> bool:
-        """Whether common/ compiles a source that reaches no operator through a header of its name."""
+        """Whether common/ compiles a source
+        that reaches no operator through a header of its name.
+        """
         shared = self._shared_directory(file)
         if shared is None or not file.endswith(suffixes.HOST_SOURCES):
             return False
         # No operator calls the plugins for other frameworks.
-        if "framework" in file.split("/") or not self._repository.tree.is_file(f"{shared}/{CMAKE_FILE}"):
+        if "framework" in file.split("/") or not self._repository.tree.is_file(
+            f"{shared}/{CMAKE_FILE}"
+        ):
             return False
         reached = [file, *self._declarations.headers_of(file)]
         seen = set(reached)
         for path in reached:
             if self._ownership.holder(path):
                 return False
-            includers = [includer for includer in self.includes.includers(path) if includer not in seen]
+            includers = [
+                includer for includer in self.includes.includers(path) if includer not in seen
+            ]
             seen.update(includers)
             reached += includers
         return True
@@ -189,10 +210,16 @@ class Tracer:
             for user, doubt in self._named_files.in_doubt.items():
                 if not is_within(file, user):
                     self.doubts.add(doubt)
-                    yield Node(Kind.DIRECTORY, user), f"perhaps a source that {doubt.file}:{doubt.line} computes"
+                    yield (
+                        Node(Kind.DIRECTORY, user),
+                        f"perhaps a source that {doubt.file}:{doubt.line} computes",
+                    )
         module = self.dependencies.module_of(file)
         if module and (self.dependencies.dependents_of(module) or self.dependencies.in_doubt):
-            yield Node(Kind.MODULE, module, spared_socs=self._spared_socs(file)), f"built into {module}"
+            yield (
+                Node(Kind.MODULE, module, spared_socs=self._spared_socs(file)),
+                f"built into {module}",
+            )
 
     def _from_module(self, module: Node) -> Iterator[Step]:
         for dependent, words in self.dependencies.dependents_of(module.path).items():
@@ -200,7 +227,10 @@ class Tracer:
         for dependent, doubt in self.dependencies.in_doubt.items():
             if dependent != module.path:
                 self.doubts.add(doubt)
-                words = f"perhaps in the DEPENDENCIES of {dependent}, which {doubt.file}:{doubt.line} computes"
+                words = (
+                    f"perhaps in the DEPENDENCIES of {dependent}, "
+                    f"which {doubt.file}:{doubt.line} computes"
+                )
                 yield module._replace(kind=Kind.DIRECTORY, path=dependent), words
 
     def _from_directory(self, directory: Node) -> Iterator[Step]:
@@ -209,7 +239,10 @@ class Tracer:
         yield directory._replace(kind=Kind.MODULE), ""
 
     def _operators_in(self, directories: Sequence[OperatorDir], words: str) -> list[Step]:
-        return [(self._node_of(operator), words) for operator in self._repository.operators_of(directories)]
+        return [
+            (self._node_of(operator), words)
+            for operator in self._repository.operators_of(directories)
+        ]
 
     def _node_of(self, operator: Operator) -> Node:
         node = Node(Kind.OPERATOR, operator.path, operator.name)
@@ -217,7 +250,11 @@ class Tracer:
         return node
 
     def _below(self, directory: str) -> list[OperatorDir]:
-        return [found for found in self._repository.directories() if is_within(parent(found.path), directory)]
+        return [
+            found
+            for found in self._repository.directories()
+            if is_within(parent(found.path), directory)
+        ]
 
     def _belongs_to_one_operator(self, file: str) -> bool:
         holder = self._ownership.holder(file)

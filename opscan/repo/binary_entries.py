@@ -41,7 +41,9 @@ class BinaryEntry(NamedTuple):
 
     def fits(self, signature: Signature) -> bool:
         """Whether it has as many inputs and outputs as the signature."""
-        return len(self.inputs) == len(signature.inputs) and len(self.outputs) == len(signature.outputs)
+        return len(self.inputs) == len(signature.inputs) and len(self.outputs) == len(
+            signature.outputs
+        )
 
 
 def read_entries(config: BinaryConfig) -> list[BinaryEntry]:
@@ -56,7 +58,10 @@ def read_entries(config: BinaryConfig) -> list[BinaryEntry]:
 
 
 class RowIndex:
-    """Finds the rows of a signature that an entry serves. A set of rows is an integer with a bit for each."""
+    """Finds the rows of a signature that an entry serves.
+
+    A set of rows is an integer with a bit for each.
+    """
 
     def __init__(self, signature: Signature) -> None:
         self.all_rows = (1 << signature.row_count) - 1

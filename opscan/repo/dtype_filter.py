@@ -27,7 +27,9 @@ class Requirement(NamedTuple):
 
 class Filtered(NamedTuple):
     accepting: list[Operator]
-    refusals: list[tuple[Operator, str]]  # those that are known not to accept the types, each with why
+    refusals: list[
+        tuple[Operator, str]
+    ]  # those that are known not to accept the types, each with why
     problems: list[Problem]
 
 
@@ -36,7 +38,10 @@ def _parse_requirements(typed: Iterable[str]) -> list[Requirement]:
     requirements = []
     for text in typed:
         if "," in text or ";" in text:
-            raise OpscanError(f"--dtype takes one type, not {text!r}; repeat it to ask for several in one combination")
+            raise OpscanError(
+                f"--dtype takes one type, not {text!r}; "
+                "repeat it to ask for several in one combination"
+            )
         parameter, has_name, dtype = text.rpartition("=")
         if not dtype.strip() or (has_name and not parameter.strip()):
             raise OpscanError(f"--dtype takes TYPE or NAME=TYPE, not {text!r}")
@@ -45,21 +50,29 @@ def _parse_requirements(typed: Iterable[str]) -> list[Requirement]:
 
 
 def filter_by_dtypes(
-    repository: Repository, candidates: Sequence[Operator], socs: Collection[str], typed: Iterable[str]
+    repository: Repository,
+    candidates: Sequence[Operator],
+    socs: Collection[str],
+    typed: Iterable[str],
 ) -> Filtered:
     """Which operators have a combination with all the `--dtype` values, on any of the SoCs."""
     requirements = _parse_requirements(typed)
     all_signatures = signatures_of_all(repository, candidates)
     filtered = Filtered([], [], [])
     for operator, signatures in zip(candidates, all_signatures, strict=True):
-        on_socs = [definition.socs.get(soc) for definition in signatures.definitions for soc in socs]
+        on_socs = [
+            definition.socs.get(soc) for definition in signatures.definitions for soc in socs
+        ]
         known = [signature for signature in on_socs if isinstance(signature, Signature)]
         if any(_accepts(signature, requirements) for signature in known):
             filtered.accepting.append(operator)
         elif problems := [*signatures.file_problems, *problems_in(on_socs)]:
             filtered.problems.extend(problems)
         elif not known:
-            message = f"{operator.name} is declared for this SoC, and no definition tells which types it accepts"
+            message = (
+                f"{operator.name} is declared for this SoC, "
+                "and no definition tells which types it accepts"
+            )
             filtered.problems.append(Problem(CONFIG_FILE, 1, message))
         else:
             filtered.refusals.append((operator, _refusal(known, requirements)))
@@ -79,13 +92,20 @@ def _rows_meeting(signature: Signature, requirement: Requirement) -> set[int]:
     rows: set[int] = set()
     for parameter in signature.parameters:
         if requirement.parameter in (None, parameter.name):
-            rows.update(row for row, dtype in enumerate(parameter.dtypes) if dtype == requirement.dtype)
+            rows.update(
+                row for row, dtype in enumerate(parameter.dtypes) if dtype == requirement.dtype
+            )
     return rows
 
 
 def _refusal(signatures: Sequence[Signature], requirements: Sequence[Requirement]) -> str:
     """Says which requirement fails, in words that follow the operator's name."""
-    parameters = [parameter for signature in signatures if signature.row_count for parameter in signature.parameters]
+    parameters = [
+        parameter
+        for signature in signatures
+        if signature.row_count
+        for parameter in signature.parameters
+    ]
     if not parameters:
         return "accepts no types at all"
     for name, dtype in requirements:
@@ -98,7 +118,9 @@ def _refusal(signatures: Sequence[Signature], requirements: Sequence[Requirement
     return f"does not take {' and '.join(map(str, requirements))} in one combination"
 
 
-def _require_known_parameters(all_signatures: Iterable[Signatures], requirements: Sequence[Requirement]) -> None:
+def _require_known_parameters(
+    all_signatures: Iterable[Signatures], requirements: Sequence[Requirement]
+) -> None:
     """A name that no operator has is a typing mistake, and must not pass for the answer "none"."""
     names: set[str] = set()
     for signatures in all_signatures:
@@ -108,4 +130,6 @@ def _require_known_parameters(all_signatures: Iterable[Signatures], requirements
                     names.update(parameter.name for parameter in signature.parameters)
     for requirement in requirements:
         if requirement.parameter is not None and requirement.parameter not in names:
-            raise unknown_name("input or output", requirement.parameter, names, "`opscan show OP` lists them.")
+            raise unknown_name(
+                "input or output", requirement.parameter, names, "`opscan show OP` lists them."
+            )

@@ -54,7 +54,9 @@ def parse_dtype(typed: str) -> str:
     """Like `find_dtype`, with an error that names the nearest types."""
     name = find_dtype(typed)
     if name is None:
-        raise unknown_name("type", _bare(typed), _NAMES, "Types are named like float16, bf16 or DT_INT8.")
+        raise unknown_name(
+            "type", _bare(typed), _NAMES, "Types are named like float16, bf16 or DT_INT8."
+        )
     return name
 
 

@@ -4,7 +4,13 @@ from functools import cached_property
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
-from opscan.repo.layout import DEFINITION_SUFFIX, NOT_HOST_CODE, Layout, directory_name, is_experimental
+from opscan.repo.layout import (
+    DEFINITION_SUFFIX,
+    NOT_HOST_CODE,
+    Layout,
+    directory_name,
+    is_experimental,
+)
 from opscan.tree import Kind, Tree
 from opscan.tree.paths import is_within, join
 from opscan.tree.suffixes import SOURCE_SUFFIXES
@@ -23,7 +29,9 @@ class Gaps:
         for link in self._layout.broken_links:
             if experimental in (None, is_experimental(link)):
                 problems.append(self._broken_link(link))
-        absent = [path for path in self.absent_operators if experimental in (None, is_experimental(path))]
+        absent = [
+            path for path in self.absent_operators if experimental in (None, is_experimental(path))
+        ]
         if absent:
             others = ""
             if len(absent) > 1:
@@ -40,27 +48,42 @@ class Gaps:
             return problems
         for host in layout.host_dirs(directory):
             links = self._broken_links_in(host, directory_name(directory))
-            problems += [self._broken_link(link) for link in links if not layout.is_configured_out(link)]
+            problems += [
+                self._broken_link(link) for link in links if not layout.is_configured_out(link)
+            ]
         for host in layout.host_names:
             if host in self._left_out.get(directory, ()):
-                message = f"this sparse checkout leaves out files of this directory; {_SPARSE_REMEDY}"
+                message = (
+                    f"this sparse checkout leaves out files of this directory; {_SPARSE_REMEDY}"
+                )
                 problems.append(Problem(join(directory, host), 1, message))
         return problems
 
     def in_shared_code(self, experimental: bool | None) -> list[Problem]:
-        """Warnings for operators in a directory such as common/, which is not searched. Call it after the walk."""
+        """Warnings for operators in a directory such as common/, which is not searched.
+
+        Call it after the walk.
+        """
         layout = self._layout
         warnings = []
         for shared in layout.shared_code_dirs:
-            if experimental not in (None, is_experimental(shared)) or layout.is_configured_out(shared):
+            if experimental not in (None, is_experimental(shared)) or layout.is_configured_out(
+                shared
+            ):
                 continue
             for directory in (join(shared, name) for name in layout.entries(shared)[0]):
                 for host in layout.host_dirs(directory):
                     file = f"{host}/{directory_name(directory)}{DEFINITION_SUFFIX}"
                     if self._tree.is_file(file) and layout.first_skipped(directory):
-                        remedy = f'add operator-dirs = ["{directory}"] under [layout] in {CONFIG_FILE}'
+                        remedy = (
+                            f'add operator-dirs = ["{directory}"] under [layout] in {CONFIG_FILE}'
+                        )
                         warnings.append(
-                            Problem(file, 1, f"an operator in {shared}/ is not counted; to count it, {remedy}")
+                            Problem(
+                                file,
+                                1,
+                                f"an operator in {shared}/ is not counted; to count it, {remedy}",
+                            )
                         )
         return warnings
 
@@ -78,7 +101,11 @@ class Gaps:
     def absent_operators(self) -> list[str]:
         """The operator directories of which a sparse checkout has no part."""
         layout = self._layout
-        return sorted(path for path in self._left_out if not layout.parts_of(path) and not layout.first_skipped(path))
+        return sorted(
+            path
+            for path in self._left_out
+            if not layout.parts_of(path) and not layout.first_skipped(path)
+        )
 
     @cached_property
     def _left_out(self) -> dict[str, set[str]]:
@@ -104,7 +131,9 @@ class Gaps:
         links = []
         for link in layout.links:
             name = link.rpartition("/")[2]
-            may_define = name.endswith(SOURCE_SUFFIXES) or ("." not in name and name not in NOT_HOST_CODE)
+            may_define = name.endswith(SOURCE_SUFFIXES) or (
+                "." not in name and name not in NOT_HOST_CODE
+            )
             # The scanner itself reports a definition file that it cannot read.
             if is_within(link, host) and may_define and not name.endswith(DEFINITION_SUFFIX):
                 links.append(link)
@@ -112,7 +141,8 @@ class Gaps:
 
     def _broken_link(self, link: str) -> Problem:
         message = (
-            f"this link leads to {self._tree.resolve(link)}, which does not exist, so it may hide a definition; "
+            f"this link leads to {self._tree.resolve(link)}, "
+            "which does not exist, so it may hide a definition; "
             f"fix the link, or add it to skip-dirs in {CONFIG_FILE}"
         )
         return Problem(link, 1, message)

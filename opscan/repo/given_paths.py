@@ -13,5 +13,7 @@ def path_in_root(repository: Repository, typed: str) -> str:
     if is_within(path, ".."):
         path = repository.tree.resolve(path)  # the root, through a link
     if is_within(path, ".."):
-        raise OpscanError(f"{typed} is outside the root {repository.root}; name its repository with --root")
+        raise OpscanError(
+            f"{typed} is outside the root {repository.root}; name its repository with --root"
+        )
     return path

@@ -1,4 +1,6 @@
-"""The JSON files that steer kernel builds: an operator's binary configs, and the tree's ascendc_config.json."""
+"""The JSON files that steer kernel builds:
+an operator's binary configs, and the tree's ascendc_config.json.
+"""
 
 import json
 from functools import lru_cache
@@ -37,7 +39,10 @@ class KernelOptions(NamedTuple):
     text: str  # as written, because the build searches it for a SoC's name
 
     def auto_sync(self, soc: str) -> object:
-        """The setting for one SoC, or None. An entry has one value for all SoCs, or one for each."""
+        """The setting for one SoC, or None.
+
+        An entry has one value for all SoCs, or one for each.
+        """
         setting = self.content.get("auto_sync")
         if isinstance(setting, dict):
             return setting.get(soc)
@@ -61,7 +66,10 @@ class BinaryConfig(NamedTuple):
         return self.line_of("op_type")
 
     def line_of(self, *path: int | str) -> int:
-        """The line of a value, such as `line_of("op_list", 0, "attrs")`. This reads the text again."""
+        """The line of a value, such as `line_of("op_list", 0, "attrs")`.
+
+        This reads the text again.
+        """
         return json_places.line_of(self.text, *path)
 
 
@@ -75,7 +83,10 @@ def binary_config_path(operator_directory: str, name: str, soc: str) -> str:
 
 
 def binary_config_files(layout: Layout, operator_directory: str) -> dict[str, list[str]]:
-    """The paths of all `*_binary.json`, by the name of their directory. Directories of tuning data have none."""
+    """The paths of all `*_binary.json`, by the name of their directory.
+
+    Directories of tuning data have none.
+    """
     top = config_dir(operator_directory)
     found = {}
     for soc in sorted(layout.entries(top)[0]):
@@ -88,7 +99,9 @@ def binary_config_files(layout: Layout, operator_directory: str) -> dict[str, li
 
 # Several rules ask about one directory in turn. Keeping more would hold megabytes for nothing.
 @lru_cache(maxsize=1)
-def binary_configs(repository: "Repository", operator_directory: str) -> dict[str, BinaryConfig | Problem]:
+def binary_configs(
+    repository: "Repository", operator_directory: str
+) -> dict[str, BinaryConfig | Problem]:
     """Each binary config of an operator directory by its path, or why it cannot be read."""
     configs: dict[str, BinaryConfig | Problem] = {}
     for files in binary_config_files(repository.layout, operator_directory).values():
@@ -128,7 +141,9 @@ def parse_kernel_options(text: str, file: str = KERNEL_OPTIONS) -> list[KernelOp
         line += text.count("\n", counted_to, start)
         counted_to = start
         if not _is_options_entry(content):
-            raise Malformed(file, line, 'an entry must have a "name", and a list of names in "compute_units"')
+            raise Malformed(
+                file, line, 'an entry must have a "name", and a list of names in "compute_units"'
+            )
         units = tuple(content.get("compute_units", []))
         entries.append(KernelOptions(content["name"], units, content, line, text[start:end]))
     return entries
@@ -154,4 +169,6 @@ def _parse(text: str, file: str) -> Any:
     except json.JSONDecodeError as error:
         raise Malformed(file, error.lineno, f"is not valid JSON: {error.msg}") from None
     except (RecursionError, ValueError):
-        raise Malformed(file, 1, "is not usable JSON: it nests too deeply, or holds an endless number") from None
+        raise Malformed(
+            file, 1, "is not usable JSON: it nests too deeply, or holds an endless number"
+        ) from None

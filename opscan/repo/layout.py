@@ -23,8 +23,13 @@ _OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", "framewo
 # operators.
 _FETCHED = "third_party"
 _VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
-_NO_OPERATORS = frozenset({"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED})
-SHARED_CODE = ("common", "cmake")  # A definition in any other reserved directory is a sample, a test or a copy.
+_NO_OPERATORS = frozenset(
+    {"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED}
+)
+SHARED_CODE = (
+    "common",
+    "cmake",
+)  # A definition in any other reserved directory is a sample, a test or a copy.
 NOT_HOST_CODE = _NO_OPERATORS | {"config", "op_api"}  # below a host directory
 
 _VERSION = re.compile(r"[vc]\d{3}\w*|v\d+|arch\d+")
@@ -81,11 +86,15 @@ class Layout(Listings):
         self.host_names = tuple(dict.fromkeys((*_HOST_DIRS, *config.layout.host_dirs)))
         self.part_names = _OTHER_PARTS.union(self.host_names)
         self.broken_links: dict[str, None] = {}  # those that the walk met where operators may be
-        self.shared_code_dirs: dict[str, None] = {}  # those that the walk skipped where a category may be
+        self.shared_code_dirs: dict[
+            str, None
+        ] = {}  # those that the walk skipped where a category may be
 
     # Operator directories
 
-    def walk(self, experimental: bool | None = None, with_vendored: bool = False) -> list[OperatorDir]:
+    def walk(
+        self, experimental: bool | None = None, with_vendored: bool = False
+    ) -> list[OperatorDir]:
         """The operator directories of one tree, or with None of both."""
         found = []
         waiting = [(".", False)]
@@ -125,7 +134,9 @@ class Layout(Listings):
             if name == ".." or name in self.parts_of(directory):
                 break
             directory = join(directory, name)
-            if not self._tree.is_directory(directory) or (not in_skipped and self.is_skipped(directory)):
+            if not self._tree.is_directory(directory) or (
+                not in_skipped and self.is_skipped(directory)
+            ):
                 break
             if self.parts_of(directory):
                 found.append(OperatorDir(directory, is_tentative=is_inside_operator))
@@ -142,26 +153,34 @@ class Layout(Listings):
         """The host directories that an operator directory has."""
         if directory not in self._hosts:
             parts = self.parts_of(directory)
-            self._hosts[directory] = [join(directory, name) for name in self.host_names if name in parts]
+            self._hosts[directory] = [
+                join(directory, name) for name in self.host_names if name in parts
+            ]
         return self._hosts[directory]
 
     def host_dir(self, directory: str) -> str:
         """Where an operator directory has its host code, or would have it."""
         return next(iter(self.host_dirs(directory)), join(directory, HOST_DIR))
 
-    def _parts_among(self, directory: str, names: Sequence[str], files: Sequence[str]) -> frozenset[str]:
+    def _parts_among(
+        self, directory: str, names: Sequence[str], files: Sequence[str]
+    ) -> frozenset[str]:
         parts = self.part_names.intersection(names)
         if self.links:
             # A broken link still makes an operator, so that its problem has an owner.
             hosts = [name for name in self.host_names if name in files]
             parts |= {name for name in hosts if join(directory, name) in self.links}
         if directory == "." or parts.isdisjoint(self.host_names):
-            parts -= {name for name in parts & _OTHER_PARTS if self._is_category(join(directory, name))}
+            parts -= {
+                name for name in parts & _OTHER_PARTS if self._is_category(join(directory, name))
+            }
         return parts
 
     def _is_category(self, directory: str) -> bool:
         """Whether a directory such as framework/ holds operators, or is one itself."""
-        if self._tree.is_file(f"{directory}/{HOST_DIR}/{os.path.basename(directory)}{DEFINITION_SUFFIX}"):
+        if self._tree.is_file(
+            f"{directory}/{HOST_DIR}/{os.path.basename(directory)}{DEFINITION_SUFFIX}"
+        ):
             return True
         for name in self.entries(directory)[0]:
             if name not in _NO_OPERATORS:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from opscan import cmake
 from opscan.facts import Problem
 
-_MARK = re.compile(r"opscan\s*:\s*build", re.IGNORECASE)  # loose, so that a misspelt marker is reported
+_MARK = re.compile(
+    r"opscan\s*:\s*build", re.IGNORECASE
+)  # loose, so that a misspelt marker is reported
 _NAME = re.compile(r"[\w./-]+")
 _REFERENCE = re.compile(
     r"""
@@ -62,15 +64,24 @@ class ListFile:
         self._statements = {statement.line: statement for statement in _read_statements(file, text)}
         code, comments = _code_and_comments(file, text)
         self._code_lines = [number for number, content in enumerate(code, 1) if content.strip()]
-        self.markers = {line: comment for line, comment in comments.items() if _MARK.search(comment)}
+        self.markers = {
+            line: comment for line, comment in comments.items() if _MARK.search(comment)
+        }
 
     def list_below(self, line: int) -> tuple[list[Element], list[Problem]]:
         """The names in the list below a marker, and the reasons why some may be missing."""
         index = bisect_right(self._code_lines, line)
         if index and self._code_lines[index - 1] == line:
-            return [], [Problem(self.file, line, "this marker must stand on a line of its own, above its list")]
+            return [], [
+                Problem(
+                    self.file, line, "this marker must stand on a line of its own, above its list"
+                )
+            ]
         if index == len(self._code_lines) or self._code_lines[index] not in self._statements:
-            message = "this marker has no list below it: an array, a string, a `+=`, a set() or a list(APPEND)"
+            message = (
+                "this marker has no list below it: an array, "
+                "a string, a `+=`, a set() or a list(APPEND)"
+            )
             return [], [Problem(self.file, line, message)]
         names = []
         problems: dict[int, Problem] = {}  # one for each line is enough
@@ -99,11 +110,15 @@ class ListFile:
                     followed.add(source.variable)
                     waiting.append(source)
                 else:
-                    message = f"this list is computed, from `{element.text}` on; spell the names out"
+                    message = (
+                        f"this list is computed, from `{element.text}` on; spell the names out"
+                    )
                     yield Problem(self.file, element.line, message)
 
     def _only_statement_for(self, variable: str | None, above: int) -> Statement | None:
-        found = [statement for statement in self._statements.values() if statement.variable == variable]
+        found = [
+            statement for statement in self._statements.values() if statement.variable == variable
+        ]
         earlier = [statement for statement in found if statement.line < above]
         if len(earlier) == 1:
             return earlier[0]
@@ -121,7 +136,11 @@ def _code_and_comments(file: str, text: str) -> tuple[list[str], dict[int, str]]
     """The lines without their comments, and the comments by line."""
     if cmake.is_cmake_file(file):
         # A bracket comment can hold a marker together with its list, and then both are turned off.
-        comments = {comment.line: comment.text for comment in cmake.comments(text) if "\n" not in comment.text}
+        comments = {
+            comment.line: comment.text
+            for comment in cmake.comments(text)
+            if "\n" not in comment.text
+        }
         return cmake.without_comments(text).split("\n"), comments
     code = []
     comments = {}

@@ -1,6 +1,7 @@
 """The lists of operators that a project keeps by hand, one for each SoC.
 
-A comment `# opscan: builds=SOC` marks the statement below it, in a file that `[ci] list-files` names.
+A comment `# opscan: builds=SOC` marks the statement below it,
+in a file that `[ci] list-files` names.
 """
 
 import os
@@ -82,7 +83,11 @@ class MarkedLists:
         spellings = {operator.name, self._repository.builds.name_of(operator), *operator.types}
         mentions = []
         for listed in self.names_for(soc):
-            may_mean_it = listed.name in spellings or "/" in listed.name or listed.name.upper() == _EVERY_OPERATOR
+            may_mean_it = (
+                listed.name in spellings
+                or "/" in listed.name
+                or listed.name.upper() == _EVERY_OPERATOR
+            )
             if may_mean_it and operator in self.operators_named(listed.name):
                 mentions.append(listed)
         return mentions
@@ -90,7 +95,9 @@ class MarkedLists:
     def leaves_out(self, operator: Operator, soc: str) -> bool:
         """Whether the operator's build has lists, and none of them has it built for the SoC."""
         builds = self._repository.builds
-        has_lists = any(is_within(operator.path, builds.of(marked.file).directory) for marked in self.lists)
+        has_lists = any(
+            is_within(operator.path, builds.of(marked.file).directory) for marked in self.lists
+        )
         return has_lists and not operator.is_experimental and not self.mentions_of(operator, soc)
 
     def _operators_in_tree(self, name: str, experimental: bool) -> list[Operator]:
@@ -109,7 +116,9 @@ class MarkedLists:
             return
         fixed_start = re.split(r"[*?\[]", pattern)[0]
         top = pattern if tree.is_directory(pattern) else os.path.dirname(fixed_start) or "."
-        matching = [file for file in self._repository.layout.files(top) if patterns.matches(file, [pattern])]
+        matching = [
+            file for file in self._repository.layout.files(top) if patterns.matches(file, [pattern])
+        ]
         marked = [file for file in matching if self._may_have_marker(file)]
         for file in marked:
             self._read(file)
@@ -148,7 +157,10 @@ class MarkedLists:
             self.problems.append(Problem(file, error.line, str(error)))
             return
         if not source.markers:
-            message = f"ci.list-files names this file, but no comment such as {_EXAMPLE} marks a list in it"
+            message = (
+                "ci.list-files names this file, "
+                f"but no comment such as {_EXAMPLE} marks a list in it"
+            )
             self.problems.append(Problem(file, 1, message))
         for line, comment in source.markers.items():
             self._take_marker(source, line, comment)
@@ -156,16 +168,22 @@ class MarkedLists:
     def _take_marker(self, source: "ListFile", line: int, comment: str) -> None:
         marker = _MARKER.search(comment)
         if marker is None:
-            self.problems.append(Problem(source.file, line, f"this marker names no SoC in the form {_EXAMPLE}"))
+            self.problems.append(
+                Problem(source.file, line, f"this marker names no SoC in the form {_EXAMPLE}")
+            )
             return
         socs: list[str] = []
         for typed in re.findall(r"[\w-]+", marker["socs"]):
             meant = _socs_meant(typed, self._repository.table)
             socs += meant
             if not meant:
-                self.problems.append(Problem(source.file, line, _unknown_soc(typed, self._repository.table)))
+                self.problems.append(
+                    Problem(source.file, line, _unknown_soc(typed, self._repository.table))
+                )
         if not set(_socs_meant(marker["next_word"], self._repository.table)) <= set(socs):
-            self.problems.append(Problem(source.file, line, "put commas between the SoCs of this marker"))
+            self.problems.append(
+                Problem(source.file, line, "put commas between the SoCs of this marker")
+            )
         words, problems = source.list_below(line)
         names = tuple(ListedName(word.text, source.file, word.line) for word in words)
         self.problems += [problem for problem in problems if problem not in self.problems]

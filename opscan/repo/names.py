@@ -44,7 +44,9 @@ def find(repository: Repository, text: str, experimental: bool) -> list[Operator
     is_flat_project = len(found) > 1 and len(directories) == 1
     if is_flat_project and _is_path(text):
         path = repository.layout.locate(text)
-        if not any(operator.path == path or operator.is_defined_in(path or "") for operator in found):
+        if not any(
+            operator.path == path or operator.is_defined_in(path or "") for operator in found
+        ):
             names = ", ".join(operator.name for operator in found)
             raise OpscanError(f"{text} holds several operators; name one of {names}")
     return found
@@ -59,7 +61,11 @@ def _of_type_at_a_glance(repository: Repository, text: str, experimental: bool) 
     if text.islower():
         return []
     name = snake_case(text)
-    directories = [directory for directory in repository.visible_directories(experimental) if directory.name == name]
+    directories = [
+        directory
+        for directory in repository.visible_directories(experimental)
+        if directory.name == name
+    ]
     return [operator for operator in repository.operators_of(directories) if text in operator.types]
 
 
@@ -70,7 +76,9 @@ def _by_other_name(repository: Repository, text: str, experimental: bool) -> lis
         return of_type
     # The build's name is that of a directory on the way to the operator.
     candidates = [operator for operator in operators if text in operator.directory.split("/")]
-    return _defined_ones([operator for operator in candidates if repository.builds.name_of(operator) == text])
+    return _defined_ones(
+        [operator for operator in candidates if repository.builds.name_of(operator) == text]
+    )
 
 
 def _at_path(repository: Repository, text: str) -> list[Operator]:
@@ -108,11 +116,15 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
         advice = "add --experimental"
         if experimental:
             advice = "leave out --experimental"
-        return OpscanError(f"operator {text!r} is only in the other tree; {advice}, or give its path")
+        return OpscanError(
+            f"operator {text!r} is only in the other tree; {advice}, or give its path"
+        )
     if reason := why_unknown(repository, text):
         return OpscanError(f"unknown operator {text!r}: {reason}")
     if _is_path(text):
-        return unknown_name("operator", text, [directory.path for directory in repository.visible_directories()])
+        return unknown_name(
+            "operator", text, [directory.path for directory in repository.visible_directories()]
+        )
     operators = repository.operators_of(repository.visible_directories(experimental))
     known = [operator.name for operator in operators]
     if not text.islower():

@@ -6,7 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Definition, FileScan, Problem, Registration, UnknownArch
-from opscan.repo.layout import DEFINITION_SUFFIX, HOST_DIR, OperatorDir, is_experimental, is_version_directory
+from opscan.repo.layout import (
+    DEFINITION_SUFFIX,
+    HOST_DIR,
+    OperatorDir,
+    is_experimental,
+    is_version_directory,
+)
 from opscan.tree.paths import join, parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
@@ -50,11 +56,17 @@ class Operator(NamedTuple):
 
     @property
     def types(self) -> frozenset[str]:
-        return frozenset(definition.type for definition in self.definitions if definition.has_op_add)
+        return frozenset(
+            definition.type for definition in self.definitions if definition.has_op_add
+        )
 
     @property
     def registrations(self) -> tuple[Registration, ...]:
-        return tuple(registration for definition in self.definitions for registration in definition.registrations)
+        return tuple(
+            registration
+            for definition in self.definitions
+            for registration in definition.registrations
+        )
 
     @property
     def socs(self) -> frozenset[str]:
@@ -92,7 +104,11 @@ def file_stem(path: str) -> str:
 def assemble(directory: OperatorDir, host_name: str, scans: Sequence[FileScan]) -> list[Operator]:
     """The operators of a directory, from the scans of the sources in its host directory."""
     types = sorted({name for scan in scans for name in _types_in(scan)})
-    scans = [_without_strays(scan, types, host_name) for scan in scans if scan.definitions or scan.problems]
+    scans = [
+        _without_strays(scan, types, host_name)
+        for scan in scans
+        if scan.definitions or scan.problems
+    ]
     if not scans:
         if directory.is_tentative:
             return []
@@ -109,7 +125,9 @@ def assemble(directory: OperatorDir, host_name: str, scans: Sequence[FileScan]) 
     # not lost.
     for scan in scans:
         if not scan.definitions:
-            operators.append(Operator(file_stem(scan.file), scan.file, directory.path, (scan,), host_name))
+            operators.append(
+                Operator(file_stem(scan.file), scan.file, directory.path, (scan,), host_name)
+            )
     return sorted(operators, key=lambda operator: (operator.path, operator.name))
 
 
@@ -141,7 +159,9 @@ def _nested_name(directory: OperatorDir, host_name: str, scans: Sequence[FileSca
 def _only_of_type(scans: Iterable[FileScan], type_name: str) -> tuple[FileScan, ...]:
     own = []
     for scan in scans:
-        definitions = tuple(definition for definition in scan.definitions if definition.type == type_name)
+        definitions = tuple(
+            definition for definition in scan.definitions if definition.type == type_name
+        )
         if definitions:
             own.append(scan._replace(definitions=definitions))
     return tuple(own)
@@ -155,7 +175,10 @@ def _without_strays(scan: FileScan, types: Sequence[str], host_name: str) -> Fil
         if definition.type in types:
             kept.append(definition)
         else:
-            message = f"this adds a config to {definition.type}, which is not defined below the same {host_name}/"
+            message = (
+                f"this adds a config to {definition.type}, "
+                f"which is not defined below the same {host_name}/"
+            )
             problems.append(Problem(definition.file, definition.line, message))
     if len(kept) == len(scan.definitions):
         return scan

@@ -23,7 +23,9 @@ from opscan.tree.paths import is_within, join
 DEPENDENCIES = "DEPENDENCIES"
 
 _WANTED = frozenset({*MODULE_MACROS, "target_sources", "add_dependent_ops"})
-_LIST_KEYWORDS = frozenset({"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES})
+_LIST_KEYWORDS = frozenset(
+    {"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES}
+)
 _SINGLE_KEYWORDS = frozenset({"DISABLE_IN_OPP", "HOSTCPU"})
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
 _SETS_VARIABLE = r"(?i:\bset\s*\(|\blist\s*\(\s*APPEND\s)\s*"
@@ -55,7 +57,8 @@ class ModuleCall(NamedTuple):
 
     def mismatch(self) -> Problem:
         message = (
-            f"{self.keyword_name} has {len(self.keys)} and {TILING_DIR} has {len(self.directories)} "
+            f"{self.keyword_name} has {len(self.keys)} "
+            f"and {TILING_DIR} has {len(self.directories)} "
             "entries, so CMake stops with a fatal error; give each key one directory"
         )
         return Problem(self.file, self.line, message)
@@ -64,7 +67,11 @@ class ModuleCall(NamedTuple):
         """The directories that the build's macro picks from this call for a SoC."""
         macro = self.macro or TilingMacro(self.command, "", 0, table)
         positions = macro.picks(self.keyword_name, [key.text for key in self.keys], soc)
-        return [self.directories[position].text for position in positions if position < len(self.directories)]
+        return [
+            self.directories[position].text
+            for position in positions
+            if position < len(self.directories)
+        ]
 
 
 class OperatorCMake(NamedTuple):
@@ -170,7 +177,10 @@ def run_operator_cmake(
 def _not_run(repository: Repository, directory: str) -> list[str]:
     """The subdirectories that have no say in the operator's host code."""
     layout = repository.layout
-    return ["tests", *(name for name in layout.entries(directory)[0] if name not in layout.host_names)]
+    return [
+        "tests",
+        *(name for name in layout.entries(directory)[0] if name not in layout.host_names),
+    ]
 
 
 def _needs_variables_from_above(repository: Repository, script: Script, directory: str) -> bool:
@@ -236,18 +246,26 @@ def _misread_keys(call: ModuleCall) -> list[Problem]:
     if call.keyword_name == BY_ARCH and macro.takes_npu_arch is False:
         message = f"{name} does not take the keyword {BY_ARCH}; name the SoCs under {BY_SOC}"
     elif not macro.is_sure_of(call.keyword_name, [key.text for key in call.keys]):
-        message = f"cannot tell how {name} reads these keys; give tiling-keys under [[build]] in {CONFIG_FILE}"
+        message = (
+            f"cannot tell how {name} reads these keys; "
+            f"give tiling-keys under [[build]] in {CONFIG_FILE}"
+        )
     else:
         return []
     return [Problem(call.file, call.line, message)]
 
 
-def _hidden_calls(script: Script, directory: str, module_calls: Sequence[Invocation]) -> list[Problem]:
+def _hidden_calls(
+    script: Script, directory: str, module_calls: Sequence[Invocation]
+) -> list[Problem]:
     """The places where code that was not read may add the operator's sources."""
     problems = []
     # A project's root includes the SDK's scripts, which are not in the tree.
     if not module_calls and directory != ".":
-        message = "this include() was not found, and may be what adds the operator's sources; give its path from here"
+        message = (
+            "this include() was not found, "
+            "and may be what adds the operator's sources; give its path from here"
+        )
         problems += [Problem(unread.file, unread.line, message) for unread in script.unread_files]
     for command in script.unfollowed:
         message = f"{command.reason}; write the command out"
@@ -268,7 +286,9 @@ def _listed_in_variable(script: Script, directory: str) -> list[Word | Opaque]:
 class _Arguments:
     """The arguments of a call, sorted by keyword as cmake_parse_arguments sorts them."""
 
-    def __init__(self, arguments: Iterable[Word | Opaque], macro: TilingMacro | None = None) -> None:
+    def __init__(
+        self, arguments: Iterable[Word | Opaque], macro: TilingMacro | None = None
+    ) -> None:
         self._known = _LIST_KEYWORDS | _SINGLE_KEYWORDS
         if macro is not None:
             self._known |= macro.keywords

@@ -58,10 +58,16 @@ def overview_of(repository: Repository) -> Overview:
     )
 
 
-def _build_overview(repository: Repository, build: Build, operators: list[Operator]) -> BuildOverview:
+def _build_overview(
+    repository: Repository, build: Build, operators: list[Operator]
+) -> BuildOverview:
     builds = repository.builds
     own = [operator for operator in operators if builds.of(operator.directory) is build]
-    borrowed = [directory for directory in builds.directories_of(build) if builds.of(directory.path) is not build]
+    borrowed = [
+        directory
+        for directory in builds.directories_of(build)
+        if builds.of(directory.path) is not build
+    ]
     groups = {builds.explain_group(operator.directory): None for operator in own}
     needs: tuple[Need, ...] = ()
     if any(operator.has_definition for operator in own):
@@ -72,7 +78,9 @@ def _build_overview(repository: Repository, build: Build, operators: list[Operat
 def _vendored_directories(repository: Repository) -> list[str]:
     """The submodules, and the outermost vendored directories that hold C++."""
     layout = repository.layout
-    with_code = {parent(file) for file in layout.all_files() if file.endswith((*SOURCE_SUFFIXES, *HEADERS))}
+    with_code = {
+        parent(file) for file in layout.all_files() if file.endswith((*SOURCE_SUFFIXES, *HEADERS))
+    }
     found = set(layout.submodules)
     for directory in with_code:
         if layout.is_vendored(directory):

@@ -48,7 +48,11 @@ class Ownership:
         for above in self._upwards(path):
             children = self._children.get(above)
             if children and (shared := self._repository.builds.shared_directory(children[0].path)):
-                members = [member for member in self._directories.values() if is_within(member.path, shared)]
+                members = [
+                    member
+                    for member in self._directories.values()
+                    if is_within(member.path, shared)
+                ]
                 operators = self._repository.operators_of(members)
                 return [operator for operator in operators if operator.has_definition] or operators
         return []
@@ -68,7 +72,9 @@ class Ownership:
 
     def _without_parts(self, path: str) -> list[Operator]:
         """A directory beside operators counts as one, even if it has only tests so far."""
-        beside_operators = (above for above in self._upwards(path) if parent(above) in self._categories)
+        beside_operators = (
+            above for above in self._upwards(path) if parent(above) in self._categories
+        )
         directory = next(beside_operators, None)
         if directory is None:
             return []

@@ -90,6 +90,9 @@ def _undecoded_row(file: str, text: str) -> Problem | None:
         return None
     for number, line in enumerate(text.split("\n"), 1):
         if "|" in line and _UNDECODED.search(line):
-            message = "this row is not UTF-8, so the product table cannot be checked; save the file as UTF-8"
+            message = (
+                "this row is not UTF-8, "
+                "so the product table cannot be checked; save the file as UTF-8"
+            )
             return Problem(file, number, message)
     return None

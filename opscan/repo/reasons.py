@@ -39,7 +39,9 @@ def _registers_others(repository: Repository, operator: Operator, socs: Collecti
     for registered in sorted(operator.socs):
         likeliest = table.suggest(registered)[:1]
         if registered not in table and likeliest and likeliest[0] in socs:
-            return f"{reason}; names in source count as written, so {registered} is not {likeliest[0]}"
+            return (
+                f"{reason}; names in source count as written, so {registered} is not {likeliest[0]}"
+            )
     return reason
 
 
@@ -66,13 +68,23 @@ def no_definitions(repository: Repository, experimental: bool | None) -> OpscanE
     """The error for a question about all operators of a tree that has no definition."""
     others = []
     if experimental is not None:
-        others = [operator for operator in repository.operators(not experimental) if operator.has_definition]
+        others = [
+            operator
+            for operator in repository.operators(not experimental)
+            if operator.has_definition
+        ]
     if others and experimental:
-        return OpscanError(f"no definitions in any {EXPERIMENTAL}/ under {repository.root}; leave out --experimental")
+        return OpscanError(
+            f"no definitions in any {EXPERIMENTAL}/ under {repository.root}; "
+            "leave out --experimental"
+        )
     if others:
-        return OpscanError(f"all definitions under {repository.root} are in {EXPERIMENTAL}/; add --experimental")
+        return OpscanError(
+            f"all definitions under {repository.root} are in {EXPERIMENTAL}/; add --experimental"
+        )
     hint = _hidden_definition(repository) or (
-        f"no {HOST_DIR}/ holds an OP_ADD, so the sources do not tell which SoCs the operators support; "
+        f"no {HOST_DIR}/ holds an OP_ADD, "
+        "so the sources do not tell which SoCs the operators support; "
         f"[declared-socs] in {CONFIG_FILE} can give the answer"
     )
     return OpscanError(f"no definitions under {repository.root}: {hint}")

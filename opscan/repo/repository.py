@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 def open_tree(root: str | os.PathLike[str] | None, rev: str | None = None) -> Tree:
     """The files below the root, on disk or at a revision.
 
-    The default root is the nearest directory upwards that has opscan.toml or .git, else the current one.
+    The default root is the nearest directory upwards that has opscan.toml or .git,
+    else the current one.
     """
     if root is None:
         root = nearest_directory_with([CONFIG_FILE, ".git"], os.getcwd()) or os.getcwd()
@@ -94,7 +95,9 @@ class Repository:
 
     # The whole tree
 
-    def directories(self, experimental: bool | None = None, with_vendored: bool = False) -> list[OperatorDir]:
+    def directories(
+        self, experimental: bool | None = None, with_vendored: bool = False
+    ) -> list[OperatorDir]:
         """All operator directories. If some may be hidden, that becomes a problem of the layout."""
         found = self.visible_directories(experimental, with_vendored)
         self.layout.problems.update(dict.fromkeys(self.gaps.in_tree(experimental)))
@@ -120,10 +123,16 @@ class Repository:
             self._directories[key] = found
         return self._directories[key]
 
-    def operators(self, experimental: bool | None = None, with_vendored: bool = False) -> list[Operator]:
+    def operators(
+        self, experimental: bool | None = None, with_vendored: bool = False
+    ) -> list[Operator]:
         """All operators. A directory that only holds another one's kernel is not among them."""
         operators = self.operators_of(self.directories(experimental, with_vendored))
-        flat = {(parent(operator.directory), operator.name) for operator in operators if operator.is_flat}
+        flat = {
+            (parent(operator.directory), operator.name)
+            for operator in operators
+            if operator.is_flat
+        }
         if not flat:
             return operators
         return [
@@ -148,7 +157,9 @@ class Repository:
         scanned = self.runner.map(self.operators_in, unread, "Scanning")
         for directory, found in zip(unread, scanned, strict=True):
             self._operators[directory.path] = found
-        return [operator for directory in directories for operator in self._operators[directory.path]]
+        return [
+            operator for directory in directories for operator in self._operators[directory.path]
+        ]
 
     def operators_in(self, directory: OperatorDir) -> list[Operator]:
         """The operators that a directory defines, or else one without a definition."""
@@ -158,14 +169,20 @@ class Repository:
                 scans += self._scan_host(host, directory.name)
             for problem in self._unread_in(directory):
                 scans.append(FileScan(problem.file, problems=(problem,)))
-            self._included_names[directory.path] = {name for scan in scans for name in scan.looked_up}
+            self._included_names[directory.path] = {
+                name for scan in scans for name in scan.looked_up
+            }
             host_name = os.path.basename(self.layout.host_dir(directory.path))
             operators = assemble(directory, host_name, scans)
-            self._operators[directory.path] = [self.with_declared_socs(operator) for operator in operators]
+            self._operators[directory.path] = [
+                self.with_declared_socs(operator) for operator in operators
+            ]
         return self._operators[directory.path]
 
     def included_names(self, directory: OperatorDir) -> set[str]:
-        """The last part of each name that the directory's host code includes, also where it defines nothing."""
+        """The last part of each name that the directory's host code includes,
+        also where it defines nothing.
+        """
         if directory.path not in self._included_names:
             self._operators.pop(directory.path, None)  # Another process has scanned it.
             self.operators_in(directory)
@@ -180,7 +197,9 @@ class Repository:
             return operators
         category = parent(directory.path)
         everywhere = self.visible_directories(directory.is_experimental)
-        neighbours = self.operators_of([other for other in everywhere if parent(other.path) == category])
+        neighbours = self.operators_of(
+            [other for other in everywhere if parent(other.path) == category]
+        )
         defined = [other for other in neighbours if other.is_flat and other.name == directory.name]
         return defined or operators
 
@@ -195,8 +214,14 @@ class Repository:
             return [holder]
         below = []
         if self.tree.is_directory(path):
-            below = [directory for directory in self.visible_directories() if is_within(directory.path, path)]
-            hidden = [problem for problem in self.gaps.in_tree(None) if is_within(problem.file, path)]
+            below = [
+                directory
+                for directory in self.visible_directories()
+                if is_within(directory.path, path)
+            ]
+            hidden = [
+                problem for problem in self.gaps.in_tree(None) if is_within(problem.file, path)
+            ]
             self.layout.problems.update(dict.fromkeys(hidden))
         if not below and holder is not None:
             return [holder]
@@ -230,8 +255,12 @@ class Repository:
         found = []
         for directory in directories:
             if directory.name == name:
-                found += [operator for operator in self.owners_of(directory) if operator.name == name]
-        return found or [operator for operator in self.operators_of(directories) if operator.name == name]
+                found += [
+                    operator for operator in self.owners_of(directory) if operator.name == name
+                ]
+        return found or [
+            operator for operator in self.operators_of(directories) if operator.name == name
+        ]
 
     # Builds
 
@@ -273,7 +302,9 @@ class Repository:
             files = [file for file in files if not self.layout.is_configured_out(parent(file))]
         if f"{host}/{operator_name}{DEFINITION_SUFFIX}" not in files:
             return files
-        return [file for file in files if not _is_own_tiling_or_shape(file[len(host) :], operator_name)]
+        return [
+            file for file in files if not _is_own_tiling_or_shape(file[len(host) :], operator_name)
+        ]
 
     def _scan_host(self, host: str, operator_name: str) -> Iterator[FileScan]:
         for file in self.sources_read(host, operator_name):

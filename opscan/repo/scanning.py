@@ -10,7 +10,9 @@ from opscan.repo.repository import Repository
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
-def scan_paths(repository: Repository, arguments: Sequence[str]) -> tuple[list[Definition], list[Problem]]:
+def scan_paths(
+    repository: Repository, arguments: Sequence[str]
+) -> tuple[list[Definition], list[Problem]]:
     """The definitions and problems, sorted. Without arguments, those of all operators."""
     if arguments:
         scans = _scan_given(repository, split_names(repository, arguments))
@@ -21,8 +23,12 @@ def scan_paths(repository: Repository, arguments: Sequence[str]) -> tuple[list[D
             repository.require_definitions()
     definitions = {definition for scan in scans for definition in scan.definitions}
     problems = {problem for scan in scans for problem in scan.problems}
-    problems.update(arch.as_problem() for definition in definitions for arch in definition.unknown_archs)
-    return sorted(definitions, key=lambda definition: (definition.file, definition.type)), sorted(problems)
+    problems.update(
+        arch.as_problem() for definition in definitions for arch in definition.unknown_archs
+    )
+    return sorted(definitions, key=lambda definition: (definition.file, definition.type)), sorted(
+        problems
+    )
 
 
 def _scan_given(repository: Repository, names: Sequence[str]) -> list[FileScan]:
@@ -34,7 +40,9 @@ def _scan_given(repository: Repository, names: Sequence[str]) -> list[FileScan]:
         if path is None:
             operator_scans += _scans_of_operator(repository, name)
         elif repository.tree.is_directory(path):
-            sources = [file for file in repository.layout.files(path) if file.endswith(SOURCE_SUFFIXES)]
+            sources = [
+                file for file in repository.layout.files(path) if file.endswith(SOURCE_SUFFIXES)
+            ]
             if not sources:
                 raise OpscanError(f"{name} holds no C++ source")
             files_below.update(sources)
@@ -46,14 +54,19 @@ def _scan_given(repository: Repository, names: Sequence[str]) -> list[FileScan]:
             return repository.scanner.scan(file)
         return repository.scanner.scan_if_it_may_define(file)
 
-    return [*operator_scans, *repository.runner.map(scan, sorted(named_files | files_below), "Scanning")]
+    return [
+        *operator_scans,
+        *repository.runner.map(scan, sorted(named_files | files_below), "Scanning"),
+    ]
 
 
 def _scans_of_operator(repository: Repository, name: str) -> list[FileScan]:
     """A name may stand for an operator of each tree."""
     operators = []
     if "/" not in name and repository.layout.walk():
-        operators = repository.lookup(name, experimental=False) + repository.lookup(name, experimental=True)
+        operators = repository.lookup(name, experimental=False) + repository.lookup(
+            name, experimental=True
+        )
     if not operators:
         message = f"{name or repr(name)} does not exist"
         if suggestions := nearest(name, [directory.name for directory in repository.layout.walk()]):

@@ -1,4 +1,7 @@
-"""The signatures of operators. They cost several times as much as the SoCs, so only a question asks for them."""
+"""The signatures of operators.
+
+They cost several times as much as the SoCs, so only a question asks for them.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,22 +29,31 @@ def signatures_of_all(
 ) -> list[Signatures]:
     """The signatures of each operator, in the same order. Nothing is kept for a later call.
 
-    Every definition and every SoC that an operator is known to have is in the result, if only as `Undecided`.
-    Code that already runs in a worker passes `Runner()`, which stays in its process and shows no progress.
+    Every definition and every SoC that an operator is known to have is in the result,
+    if only as `Undecided`.
+    Code that already runs in a worker passes `Runner()`,
+    which stays in its process and shows no progress.
     """
 
     def evaluate(sources: _Sources) -> Signatures:
         return repository.scanner.signatures(sources.file, sources.config_files)
 
     # In a flat project, several operators may share a file.
-    jobs = list(dict.fromkeys(sources for operator in operators for sources in _sources_of(operator)))
+    jobs = list(
+        dict.fromkeys(sources for operator in operators for sources in _sources_of(operator))
+    )
     results = (runner or repository.runner).map(evaluate, jobs, "Reading signatures")
     evaluated = dict(zip(jobs, results, strict=True))
     return [_collect(operator, evaluated) for operator in operators]
 
 
-def signatures_on(repository: Repository, operators: Sequence[Operator], soc: str | None) -> list[Signatures]:
-    """Like `signatures_of_all`. Given a SoC, it has only that, and only the definitions that register it."""
+def signatures_on(
+    repository: Repository, operators: Sequence[Operator], soc: str | None
+) -> list[Signatures]:
+    """Like `signatures_of_all`.
+
+    Given a SoC, it has only that, and only the definitions that register it.
+    """
     if soc is None:
         return signatures_of_all(repository, operators)
     registering = [operator for operator in operators if soc in operator.socs]
@@ -52,7 +64,9 @@ def signatures_on(repository: Repository, operators: Sequence[Operator], soc: st
             results.append(Signatures(file_problems=operator.problems))
             continue
         signatures = next(evaluated)
-        kept = tuple(definition.on(soc) for definition in signatures.definitions if soc in definition.socs)
+        kept = tuple(
+            definition.on(soc) for definition in signatures.definitions if soc in definition.socs
+        )
         results.append(signatures._replace(definitions=kept))
     return results
 
@@ -69,7 +83,12 @@ def _sources_of(operator: Operator) -> dict[_Sources, list[Definition]]:
 
 
 def _collect(operator: Operator, evaluated: dict[_Sources, Signatures]) -> Signatures:
-    added_socs = {soc for definition in operator.definitions if not definition.has_op_add for soc in definition.socs}
+    added_socs = {
+        soc
+        for definition in operator.definitions
+        if not definition.has_op_add
+        for soc in definition.socs
+    }
     problems = set(operator.problems)
     definitions = []
     for sources, scanned in _sources_of(operator).items():
@@ -79,16 +98,24 @@ def _collect(operator: Operator, evaluated: dict[_Sources, Signatures]) -> Signa
     return Signatures(tuple(definitions), tuple(sorted(problems)))
 
 
-def _completed(scanned: Definition, added_socs: set[str], found: Signatures) -> DefinitionSignatures:
-    """The signatures of a definition, with `Undecided` for whatever the evaluation did not reach."""
+def _completed(
+    scanned: Definition, added_socs: set[str], found: Signatures
+) -> DefinitionSignatures:
+    """The signatures of a definition,
+    with `Undecided` for whatever the evaluation did not reach.
+    """
 
     def undecided(what: str) -> Undecided:
         fallback = Problem(scanned.file, scanned.line, f"cannot tell {what} of {scanned.type}")
         return Undecided(found.file_problems or (fallback,))
 
-    definition = next((candidate for candidate in found.definitions if candidate.type == scanned.type), None)
+    definition = next(
+        (candidate for candidate in found.definitions if candidate.type == scanned.type), None
+    )
     if definition is None:
-        definition = DefinitionSignatures(scanned.file, scanned.line, scanned.type, undecided("the attributes"), {})
+        definition = DefinitionSignatures(
+            scanned.file, scanned.line, scanned.type, undecided("the attributes"), {}
+        )
     socs = dict(definition.socs)
     for soc in (scanned.socs | added_socs) - socs.keys():
         socs[soc] = undecided(f"the signature on {soc}")

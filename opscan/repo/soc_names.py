@@ -1,4 +1,6 @@
-"""Names of SoCs that definitions register and the SoC table does not have, or has under another name."""
+"""Names of SoCs that definitions register and the SoC table does not have,
+or has under another name.
+"""
 
 from collections.abc import Collection, Iterable
 
@@ -10,18 +12,28 @@ from opscan.socs import SocTable, full_name
 
 
 def asked_soc(repository: Repository, typed: str) -> str:
-    """The SoC that a question is about. A chip that is too new for the table counts if a definition registers it."""
+    """The SoC that a question is about.
+
+    A chip that is too new for the table counts if a definition registers it.
+    """
     try:
         return repository.table.parse_soc(typed)
     except OpscanError:
         name = full_name(typed)
-        if any(name in operator.socs for operator in repository.operators_of(repository.visible_directories())):
+        if any(
+            name in operator.socs
+            for operator in repository.operators_of(repository.visible_directories())
+        ):
             return name
         raise
 
 
-def under_other_names(operators: Iterable[Operator], socs: Collection[str], table: SocTable) -> list[Problem]:
-    """A warning for each old name or other spelling of these SoCs that is registered in their place."""
+def under_other_names(
+    operators: Iterable[Operator], socs: Collection[str], table: SocTable
+) -> list[Problem]:
+    """A warning for each old name or other spelling
+    of these SoCs that is registered in their place.
+    """
     by_name: dict[str, dict[str, Registration]] = {}
     for operator in operators:
         if operator.socs.isdisjoint(socs):
@@ -32,6 +44,9 @@ def under_other_names(operators: Iterable[Operator], socs: Collection[str], tabl
         if (meant := table.meant_by(name)) in socs:
             first, *others = by_operator.values()
             more = f" (and in {len(others)} more)" if others else ""
-            message = f"names in source count as written, so {name} does not register {meant} in this operator{more}"
+            message = (
+                "names in source count as written, "
+                f"so {name} does not register {meant} in this operator{more}"
+            )
             warnings.append(Problem(first.file, first.line, message))
     return warnings

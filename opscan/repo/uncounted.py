@@ -35,7 +35,9 @@ class Uncounted(NamedTuple):
     is_suspect: bool  # False for samples, vendored code and definitions for the AI CPU
 
 
-def uncounted_definitions(repository: Repository, directory: OperatorDir | None = None) -> list[Uncounted]:
+def uncounted_definitions(
+    repository: Repository, directory: OperatorDir | None = None
+) -> list[Uncounted]:
     """Those of the whole repository, or of one operator without its samples."""
     if directory is None:
         return _judge_all(repository, repository.layout.all_files())
@@ -44,23 +46,37 @@ def uncounted_definitions(repository: Repository, directory: OperatorDir | None 
     if not _has_definition(repository, directory):
         files.update(layout.files(layout.host_dir(directory.path)))
     found = _judge_all(repository, files)
-    return [uncounted for uncounted in found if repository.directory_of(uncounted.file) == directory]
+    return [
+        uncounted for uncounted in found if repository.directory_of(uncounted.file) == directory
+    ]
 
 
 def stray_definitions(repository: Repository) -> list[Uncounted]:
     """The suspect ones outside all operators, as in a category named common/."""
     layout = repository.layout
-    operators = {directory.path for directory in layout.walk(with_vendored=True) if not directory.is_tentative}
+    operators = {
+        directory.path
+        for directory in layout.walk(with_vendored=True)
+        if not directory.is_tentative
+    }
     files = []
     waiting = ["."]
     while waiting:
         directory = waiting.pop()
         names, file_names = layout.entries(directory)
         files += [join(directory, name) for name in file_names]
-        below = [join(directory, name) for name in names if name not in _SAMPLES and not name.startswith(".")]
-        waiting += [path for path in below if path not in operators and not layout.is_vendored(path)]
+        below = [
+            join(directory, name)
+            for name in names
+            if name not in _SAMPLES and not name.startswith(".")
+        ]
+        waiting += [
+            path for path in below if path not in operators and not layout.is_vendored(path)
+        ]
     found = _judge_all(repository, files)
-    return [stray for stray in found if stray.is_suspect and repository.directory_of(stray.file) is None]
+    return [
+        stray for stray in found if stray.is_suspect and repository.directory_of(stray.file) is None
+    ]
 
 
 def _judge_all(repository: Repository, files: Iterable[str]) -> list[Uncounted]:
@@ -70,7 +86,9 @@ def _judge_all(repository: Repository, files: Iterable[str]) -> list[Uncounted]:
 
 def _may_define(file: str) -> bool:
     """Kernel headers are half of a repository's code, and no host compiler reads them."""
-    return file.lower().endswith(SOURCE_SUFFIXES) or (file.endswith(HEADERS) and f"/{KERNEL_DIR}/" not in file)
+    return file.lower().endswith(SOURCE_SUFFIXES) or (
+        file.endswith(HEADERS) and f"/{KERNEL_DIR}/" not in file
+    )
 
 
 def _judge(repository: Repository, file: str) -> Uncounted | None:
@@ -93,7 +111,9 @@ def _judge(repository: Repository, file: str) -> Uncounted | None:
     if holder is None:
         return _outside_operators(repository, file, line)
     if AI_CPU_DIR in file.split("/") and not _REGISTERS.search(code):
-        return Uncounted(file, line, "it runs on the AI CPU, and registers no SoC", "", is_suspect=False)
+        return Uncounted(
+            file, line, "it runs on the AI CPU, and registers no SoC", "", is_suspect=False
+        )
     return _misplaced(repository, file, line, holder)
 
 
@@ -153,7 +173,9 @@ def _in_skipped_directory(repository: Repository, file: str, line: int, skipped:
     holder = repository.directory_of(file, in_skipped=True)
     remedy = ""
     if holder is not None and any(is_within(file, host) for host in layout.host_dirs(holder.path)):
-        remedy = f'to count it, add operator-dirs = ["{holder.path}"] under [layout] in {CONFIG_FILE}'
+        remedy = (
+            f'to count it, add operator-dirs = ["{holder.path}"] under [layout] in {CONFIG_FILE}'
+        )
     is_suspect = bool(remedy) and name in SHARED_CODE and not layout.is_vendored(file)
     return Uncounted(file, line, reason, remedy, is_suspect)
 
@@ -175,7 +197,9 @@ def _misplaced(repository: Repository, file: str, line: int, holder: OperatorDir
     if file.endswith(HEADERS):
         reason = "no definition of its operator includes this header"
         has_definition = _has_definition(repository, holder)
-        return Uncounted(file, line, reason, f"include it from {expected}", is_suspect=not has_definition)
+        return Uncounted(
+            file, line, reason, f"include it from {expected}", is_suspect=not has_definition
+        )
     if not is_within(file, host):
         reason = f"it is outside {host}/"
     elif not file.endswith(SOURCE_SUFFIXES):

@@ -7,6 +7,11 @@ _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def annotation(severity: str, file: str, line: int, title: str, message: str) -> str:
-    """One line of output. The severity is `error`, `warning` or `notice`, and the file starts at git's top."""
-    properties = f"file={file.translate(_PROPERTY_ESCAPES)},line={line},title={title.translate(_PROPERTY_ESCAPES)}"
+    """One line of output.
+
+    The severity is `error`, `warning` or `notice`, and the file starts at git's top.
+    """
+    file = file.translate(_PROPERTY_ESCAPES)
+    title = title.translate(_PROPERTY_ESCAPES)
+    properties = f"file={file},line={line},title={title}"
     return printable(f"::{severity} {properties}::{message.translate(_MESSAGE_ESCAPES)}") + "\n"

@@ -12,7 +12,8 @@ from opscan.report import plain
 from opscan.report.annotations import annotation
 from opscan.report.plain import markdown_text
 
-# A change of these kinds needs no words beyond its SoC, so Markdown lists the operators after one label.
+# A change of these kinds needs no words beyond its SoC,
+# so Markdown lists the operators after one label.
 _LABELS = {
     kinds.OPERATOR_REMOVED: "Removed operators",
     kinds.SOC_REMOVED: "No longer supported",
@@ -49,13 +50,18 @@ def summary(report: Report) -> str:
     operators = len({change.type for change in report.changes})
     breaking = sum(change.breaking for change in report.changes)
     allowed = sum(map(report.is_allowed, report.changes))
-    counts = f"{plain.counted(len(report.changes), 'change')} in {plain.counted(operators, 'operator')} {sides}"
+    counts = (
+        f"{plain.counted(len(report.changes), 'change')} "
+        f"in {plain.counted(operators, 'operator')} {sides}"
+    )
     return f"{counts}; {breaking or 'none'} breaking" + (f", {allowed} allowed" if allowed else "")
 
 
 def as_json(report: Report) -> str:
     return plain.as_json(
-        changes=[asdict(change) | {"allowed": report.is_allowed(change)} for change in report.changes],
+        changes=[
+            asdict(change) | {"allowed": report.is_allowed(change)} for change in report.changes
+        ],
         problems=[problem._asdict() for problem in report.problems],
     )
 
@@ -76,7 +82,9 @@ def as_text(report: Report, in_colour: bool) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if in_colour else text
 
     lines = []
-    for (operator, type_name), changes in groupby(report.changes, lambda change: (change.operator, change.type)):
+    for (operator, type_name), changes in groupby(
+        report.changes, lambda change: (change.operator, change.type)
+    ):
         lines.append(styled(f"{type_name}  {operator}", _BOLD))
         for change in changes:
             if change.breaking:
@@ -86,14 +94,22 @@ def as_text(report: Report, in_colour: bool) -> str:
                 sign, colour, verdict = "+", _GREEN, ""
             else:
                 sign, colour, verdict = "~", _YELLOW, ""
-            lines.append(f"  {styled(f'{sign} {_sentence(change)}', colour)} [{change.kind}{verdict}]")
+            lines.append(
+                f"  {styled(f'{sign} {_sentence(change)}', colour)} [{change.kind}{verdict}]"
+            )
     return "".join(line + "\n" for line in lines)
 
 
 def as_annotations(report: Report, prefix: str) -> str:
     """The prefix leads from git's top to the root."""
     lines = [
-        annotation("error", prefix + problem.file, problem.line, "opscan cannot compare this", problem.message)
+        annotation(
+            "error",
+            prefix + problem.file,
+            problem.line,
+            "opscan cannot compare this",
+            problem.message,
+        )
         for problem in report.problems
     ]
     # GitHub shows only the first few annotations of each severity.
@@ -115,7 +131,10 @@ def as_markdown(report: Report) -> str:
         if changes := [change for change in report.changes if change.breaking == is_breaking]:
             blocks += [f"### {heading}", *_by_soc(report, changes)]
     if report.problems:
-        blocks += ["### Problems", _bullets(markdown_text(str(problem)) for problem in report.problems)]
+        blocks += [
+            "### Problems",
+            _bullets(markdown_text(str(problem)) for problem in report.problems),
+        ]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -1,4 +1,6 @@
-"""Every answer that Opscan.cmake can be asked for, as a CMake script that sets global properties."""
+"""Every answer that Opscan.cmake can be asked for,
+as a CMake script that sets global properties.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -15,7 +17,8 @@ _ANY_DIRECTORY = "anywhere"
 
 def definitions_script(repository: Repository, answers: Answers, lenient: bool) -> str:
     by_question = {
-        f"{name}/{_real_path(repository, directory)}": answer for (name, directory), answer in answers.by_place.items()
+        f"{name}/{_real_path(repository, directory)}": answer
+        for (name, directory), answer in answers.by_place.items()
     }
     # The module cannot find these by a search for their files, so it must know to ask.
     notes = [_set(f"has-no-file/{name}", "TRUE") for name in sorted(answers.names_without_file)]
@@ -33,7 +36,9 @@ def _real_path(repository: Repository, directory: str) -> str:
     return repository.tree.absolute(directory)
 
 
-def _script(repository: Repository, answers: Mapping[str, Support], notes: Sequence[str], lenient: bool) -> str:
+def _script(
+    repository: Repository, answers: Mapping[str, Support], notes: Sequence[str], lenient: bool
+) -> str:
     known = frozenset(repository.table.socs)
     lines = [_set("socs", ";".join(repository.table.socs)), *notes]
     tables = {repository.table.origin_of(soc) for soc in known} - {BUILT_IN}
@@ -46,14 +51,17 @@ def _script(repository: Repository, answers: Mapping[str, Support], notes: Seque
     return "\n".join(lines) + "\n"
 
 
-def _properties(question: str, answer: Support, known: frozenset[str], lenient: bool) -> Iterator[str]:
+def _properties(
+    question: str, answer: Support, known: frozenset[str], lenient: bool
+) -> Iterator[str]:
     socs = ";".join(sorted(answer.socs & known)) or ";"  # CMake takes an empty property for none
     problems = answer.problems
     warnings = answer.unknown_archs
     if not problems and not warnings:
         yield _set(f"socs/{question}", socs)
         return
-    # The module's quick look-up sees only `socs`, so this answer is held back until its message is shown.
+    # The module's quick look-up sees only `socs`,
+    # so this answer is held back until its message is shown.
     yield _set(f"held/{question}", socs)
     if problems and not lenient:
         yield _set(f"problems/{question}", _as_message(problems))

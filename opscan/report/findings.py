@@ -14,7 +14,9 @@ from opscan.tree.local import prefix_from_top
 from opscan.tree.paths import is_within
 from opscan.version import __version__
 
-_SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_SARIF_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
 _GITLAB_SEVERITIES = {ERROR: "major", WARNING: "minor"}
 # These find a file by its path from the top of the git repository, which may lie above the root.
 _READ_BY_GIT_HOSTS = ("github", "gitlab", "sarif")
@@ -22,7 +24,10 @@ _READ_BY_GIT_HOSTS = ("github", "gitlab", "sarif")
 
 def described(finding: Finding) -> str:
     """The message, which names the operator where the path does not, as in a shared header."""
-    if is_within(finding.file, finding.operator or ".") or f" {finding.operator}/" in finding.message:
+    if (
+        is_within(finding.file, finding.operator or ".")
+        or f" {finding.operator}/" in finding.message
+    ):
         return finding.message
     return f"{finding.message} (in {finding.operator})"
 
@@ -43,8 +48,13 @@ def _seen_from_top(finding: Finding, start: str) -> Finding:
 def as_text(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
     lines = []
     for finding in findings:
-        line = f"{finding.file}:{finding.line}: {finding.severity}: {described(finding)} [{finding.rule}]"
-        if line.lstrip().startswith("::"):  # in a log of GitHub's, such a path would be a workflow command
+        line = (
+            f"{finding.file}:{finding.line}: {finding.severity}: "
+            f"{described(finding)} [{finding.rule}]"
+        )
+        if line.lstrip().startswith(
+            "::"
+        ):  # in a log of GitHub's, such a path would be a workflow command
             line = f"./{line}"
         lines.append(plain.printable(line) + "\n")
     return "".join(lines)
@@ -52,7 +62,9 @@ def as_text(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
 
 def as_json(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
     keys = ("rule", "severity", "operator", "file", "line", "message")
-    return plain.as_json(findings=[{key: getattr(finding, key) for key in keys} for finding in findings])
+    return plain.as_json(
+        findings=[{key: getattr(finding, key) for key in keys} for finding in findings]
+    )
 
 
 def as_github(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
@@ -83,7 +95,11 @@ def as_sarif(findings: Sequence[Finding], applied: Sequence[Rule]) -> str:
         for finding, fingerprint in _with_fingerprints(findings)
     ]
     driver = {"name": "opscan", "version": __version__, "rules": list(map(_sarif_rule, applied))}
-    log = {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}
+    log = {
+        "$schema": _SARIF_SCHEMA,
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": results}],
+    }
     return json.dumps(log, indent=2) + "\n"
 
 
@@ -101,7 +117,10 @@ def _sarif_result(finding: Finding, rule_index: int, fingerprint: str) -> dict[s
     from urllib.parse import quote
 
     location = {
-        "artifactLocation": {"uri": quote(finding.file, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"},
+        "artifactLocation": {
+            "uri": quote(finding.file, errors="surrogateescape"),
+            "uriBaseId": "%SRCROOT%",
+        },
         "region": {"startLine": finding.line},
     }
     return {
@@ -111,7 +130,10 @@ def _sarif_result(finding: Finding, rule_index: int, fingerprint: str) -> dict[s
         "message": _sarif_message(plain.printable(described(finding))),
         "locations": [{"physicalLocation": location}],
         # GitHub reads only the second one.
-        "partialFingerprints": {"opscan/v1": fingerprint, "primaryLocationLineHash": f"{fingerprint[:16]}:1"},
+        "partialFingerprints": {
+            "opscan/v1": fingerprint,
+            "primaryLocationLineHash": f"{fingerprint[:16]}:1",
+        },
     }
 
 
@@ -143,7 +165,10 @@ def summary(outcome: Outcome, extent: Extent) -> str:
     findings = outcome.findings
     errors = [finding for finding in findings if finding.severity == ERROR]
     found = _counts({ERROR: len(errors), WARNING: len(findings) - len(errors)})
-    checked = [*_counts({"operator": extent.operators, "source file": extent.sources}), *extent.files]
+    checked = [
+        *_counts({"operator": extent.operators, "source file": extent.sources}),
+        *extent.files,
+    ]
     if not (checked or found or outcome.in_baseline or outcome.in_base):
         return "opscan: nothing to check: no operator is at these paths, or all are excluded"
     line = f"opscan: {' and '.join(found) or 'no findings'}"

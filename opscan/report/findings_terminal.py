@@ -33,7 +33,9 @@ def show_findings(stream: TextIO, findings: Sequence[Finding], tree: Tree) -> No
             (f" [{finding.rule}]", "dim"),
         )
         console.print(heading, soft_wrap=True)
-        code = "".join(lines(finding.file)[finding.line - 1 : finding.line]).strip()[:_LONGEST_EXCERPT]
+        code = "".join(lines(finding.file)[finding.line - 1 : finding.line]).strip()[
+            :_LONGEST_EXCERPT
+        ]
         if code.strip("{["):  # a finding on a whole JSON file has nothing to show
             excerpt = Text.assemble((f"{finding.line:6} │ ", "dim"), (printable(code), "cyan"))
             console.print(excerpt, no_wrap=True, overflow="ellipsis")

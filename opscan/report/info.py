@@ -48,7 +48,10 @@ _QUESTIONS = (
     _Question(
         "names",
         "--ops= takes",
-        {"directory": "the name of the operator's directory", "type": "the operator's type, in snake case"},
+        {
+            "directory": "the name of the operator's directory",
+            "type": "the operator's type, in snake case",
+        },
     ),
     _Question(
         "finds_definition_by_directory",
@@ -60,7 +63,9 @@ _QUESTIONS = (
         "built for a SoC",
         {
             "registered": "the operators that register it",
-            "registered-or-configured": "the operators that register it or have a binary config for it",
+            "registered-or-configured": (
+                "the operators that register it or have a binary config for it"
+            ),
             "listed": "the operators in a list kept by hand",
             "all": "every operator",
             None: "cannot tell",
@@ -131,7 +136,10 @@ def _repository_lines(overview: Overview) -> Iterator[str]:
     if overview.operators and overview.emptiness:
         yield from _row("warning", overview.emptiness)
     for pattern in overview.unused_declarations:
-        yield from _row("warning", f"{pattern!r} in [declared-socs] matches no operator that lacks a registration")
+        yield from _row(
+            "warning",
+            f"{pattern!r} in [declared-socs] matches no operator that lacks a registration",
+        )
 
 
 def _config_file(overview: Overview) -> str | None:
@@ -179,11 +187,16 @@ def _build_lines(overview: BuildOverview) -> Iterator[str]:
     yield from _row("build files", _some(_top_files(build)) or "none")
     if overview.borrowed:
         inner = counted(overview.borrowed, "operator")
-        yield from _row("inner builds", f"a change to these files also selects {inner} of builds below it")
+        yield from _row(
+            "inner builds", f"a change to these files also selects {inner} of builds below it"
+        )
     if not overview.operators:
         return
     if not build.is_recognised:
-        text = f"this build is not recognised, so it narrows no selection; [[build]] in {CONFIG_FILE} can describe it"
+        text = (
+            "this build is not recognised, so it narrows no selection; "
+            f"[[build]] in {CONFIG_FILE} can describe it"
+        )
         yield from _row("warning", text)
     for question in _QUESTIONS:
         fact = getattr(build, question.attribute)
@@ -192,7 +205,11 @@ def _build_lines(overview: BuildOverview) -> Iterator[str]:
         if question.attribute == "tiling":
             yield from _tiling_lines(build)
     for group in overview.groups:
-        yield from _row("group", f"{group.value} goes by one name", group.place or "told by its operators' names")
+        yield from _row(
+            "group",
+            f"{group.value} goes by one name",
+            group.place or "told by its operators' names",
+        )
     if overview.needs:
         yield from _row("AddConfigByArch", _STATES[_overall(overview.needs)])
     for need in overview.needs:
@@ -226,7 +243,11 @@ def _tiling_lines(build: Build) -> Iterator[str]:
     for macro in build.macros:
         yield from _row("", f"{macro.name}: {_keys_in_words(macro)}", f"{macro.file}:{macro.line}")
     if build.tiling.value == "keys" and not build.macros and not build.overrides.tiling_keys:
-        yield from _row("", "the macro is not in this tree; SoCs and archs are assumed to count under both keywords")
+        yield from _row(
+            "",
+            "the macro is not in this tree; "
+            "SoCs and archs are assumed to count under both keywords",
+        )
 
 
 def _keys_in_words(macro: TilingMacro) -> str:
@@ -269,7 +290,10 @@ def as_json(overview: Overview) -> str:
         version=__version__,
         root=repository.root,
         config=_config_file(overview),
-        soc_table={"sources": _table_sources(overview), "socs": {soc: table.arch_of(soc) for soc in table.socs}},
+        soc_table={
+            "sources": _table_sources(overview),
+            "socs": {soc: table.arch_of(soc) for soc in table.socs},
+        },
         operators=_counts(overview.operators),
         host_directories=_host_names(overview.operators),
         vendored=overview.vendored,
@@ -293,7 +317,10 @@ def _build_as_json(overview: BuildOverview) -> dict[str, object]:
         "recognised": build.is_recognised,
         "files": files,
         "operators": _counts(overview.operators),
-        **{question.attribute: _fact_as_json(getattr(build, question.attribute)) for question in _QUESTIONS},
+        **{
+            question.attribute: _fact_as_json(getattr(build, question.attribute))
+            for question in _QUESTIONS
+        },
         "tiling_table": table,
         "tiling_macros": [_macro_as_json(macro) for macro in build.macros],
         "groups": [_fact_as_json(group) for group in overview.groups],
@@ -304,7 +331,9 @@ def _build_as_json(overview: BuildOverview) -> dict[str, object]:
 def _need_as_json(need: Need) -> dict[str, object]:
     gaps = []
     for gap in need.gaps:
-        gaps.append({"file": gap.file, "line": gap.line, "message": gap.message, "add": gap.lines_to_add})
+        gaps.append(
+            {"file": gap.file, "line": gap.line, "message": gap.message, "add": gap.lines_to_add}
+        )
     return {
         "name": need.name,
         "title": need.title,

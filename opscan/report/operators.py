@@ -19,7 +19,9 @@ def socs_of(operators: Sequence[Operator]) -> list[str]:
 
 def support(operator: Operator, soc: str) -> str | None:
     """How the operator supports the SoC, if it does or may."""
-    registrations = [registration for registration in operator.registrations if registration.soc == soc]
+    registrations = [
+        registration for registration in operator.registrations if registration.soc == soc
+    ]
     if not registrations:
         if soc in operator.socs:
             return DECLARED
@@ -41,7 +43,9 @@ def _grid(operators: Sequence[Operator], yes: str, no: str) -> tuple[list[str], 
 
 
 def _text(operators: Sequence[Operator]) -> str:
-    return plain.as_columns((operator.name, operator.path, ",".join(sorted(operator.socs))) for operator in operators)
+    return plain.as_columns(
+        (operator.name, operator.path, ",".join(sorted(operator.socs))) for operator in operators
+    )
 
 
 def _json(operators: Sequence[Operator]) -> str:

@@ -35,10 +35,14 @@ def show_operators(stream: TextIO, operators: Sequence[Operator], table: SocTabl
 
 
 class _Grid:
-    """Where the SoCs' names do not fit side by side, each gets a line of its own, which points at its column."""
+    """Where the SoCs' names do not fit side by side,
+    each gets a line of its own, which points at its column.
+    """
 
     def __init__(self, operators: Sequence[Operator], socs: Sequence[str], width: int) -> None:
-        self._operators = sorted(operators, key=lambda operator: (_category(operator), operator.name))
+        self._operators = sorted(
+            operators, key=lambda operator: (_category(operator), operator.name)
+        )
         self._socs = socs
         self._width = width
         self._titles = [printable(soc.removeprefix("ascend") or soc) for soc in socs]
@@ -46,7 +50,9 @@ class _Grid:
         self._total = counted(len(operators), "operator")
         labels = [self._total, *(_INDENT + printable(operator.name) for operator in operators)]
         longest = max(map(cell_len, labels))
-        self._columns = [max(map(cell_len, cells)) for cells in zip(self._titles, self._counts, strict=True)]
+        self._columns = [
+            max(map(cell_len, cells)) for cells in zip(self._titles, self._counts, strict=True)
+        ]
         self._is_narrow = longest + self._width_of_marks > width
         if self._is_narrow:
             self._columns = [1] * len(socs)
@@ -75,7 +81,9 @@ class _Grid:
         yield from self._legend(used)
 
     def _pointer_labels(self) -> list[str]:
-        return [f"{title} ({count})" for title, count in zip(self._titles, self._counts, strict=True)]
+        return [
+            f"{title} ({count})" for title, count in zip(self._titles, self._counts, strict=True)
+        ]
 
     def _pointers(self) -> Iterator[Text]:
         labels = self._pointer_labels()

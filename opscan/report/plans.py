@@ -24,7 +24,14 @@ def affected_as_json(shown: Sequence[Affected], impact: Impact) -> str:
     for affected in shown:
         operator = affected.operator
         reasons = [reason._asdict() for reason in impact.reasons(operator)]
-        rows.append({"name": operator.name, "path": operator.path, "socs": sorted(affected.socs), "reasons": reasons})
+        rows.append(
+            {
+                "name": operator.name,
+                "path": operator.path,
+                "socs": sorted(affected.socs),
+                "reasons": reasons,
+            }
+        )
     return plain.as_json(operators=rows)
 
 
@@ -43,13 +50,18 @@ def affected_with_reasons(shown: Sequence[Affected], impact: Impact) -> list[str
 
 def files_without_effect(files: Sequence[str], names_all: bool) -> str:
     count = _counted(files, "changed file reaches", "changed files reach")
-    return f"note: {count} no operator: {_first_few(files, len(files) if names_all else _NAMES_IN_NOTE)}"
+    return (
+        f"note: {count} no operator: "
+        f"{_first_few(files, len(files) if names_all else _NAMES_IN_NOTE)}"
+    )
 
 
 def left_in_other_tree(paths: Sequence[str], experimental: bool) -> str:
     count = _counted(paths, "affected operator is", "affected operators are")
     advice = "leave out" if experimental else "add"
-    return f"note: {count} in the other tree ({advice} --experimental for that): {_first_few(paths)}"
+    return (
+        f"note: {count} in the other tree ({advice} --experimental for that): {_first_few(paths)}"
+    )
 
 
 def left_without_job(names: Sequence[str], follows_lists: bool) -> str:
@@ -75,7 +87,13 @@ def matrix_as_markdown(jobs: Sequence[Job]) -> str:
     if jobs:
         most = min(_NAMES_FOR_ONE_JOB, _NAMES_IN_SUMMARY // len(jobs))
         rows = [
-            (job.soc, str(job.shard), f"{job.cost:,.0f} {job.unit}", _first_few(job.operators, most)) for job in jobs
+            (
+                job.soc,
+                str(job.shard),
+                f"{job.cost:,.0f} {job.unit}",
+                _first_few(job.operators, most),
+            )
+            for job in jobs
         ]
         table = plain.as_markdown(("SoC", "shard", "cost", "operators"), rows)
     return f"### Operators by SoC\n\n{table}\n"

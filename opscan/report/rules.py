@@ -21,7 +21,9 @@ def explanation(rule: Rule) -> str:
     import textwrap
 
     def paragraph(text: str) -> str:
-        whole_code = _CODE.sub(lambda code: code[0].replace(" ", _UNBREAKABLE), " ".join(text.split()))
+        whole_code = _CODE.sub(
+            lambda code: code[0].replace(" ", _UNBREAKABLE), " ".join(text.split())
+        )
         filled = textwrap.fill(whole_code, _WIDTH, break_long_words=False, break_on_hyphens=False)
         return filled.replace(_UNBREAKABLE, " ")
 

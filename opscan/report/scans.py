@@ -44,7 +44,9 @@ def _explain(registration: Registration) -> str:
     if registration.arch:
         parts.append(f"by arch {registration.arch}")
     if registration.via:
-        parts.append("via " + " > ".join(_step(step, registration.file) for step in registration.via))
+        parts.append(
+            "via " + " > ".join(_step(step, registration.file) for step in registration.via)
+        )
     if registration.condition:
         parts.append(f"if {registration.condition}")
     return "  ".join(parts)

@@ -26,7 +26,10 @@ def _blocks(shown: Shown, detail: Detail) -> Iterator[str]:
     if isinstance(definition.attributes, Undecided):
         yield "The attributes are undecided."
     elif definition.attributes:
-        rows = [(attribute.name, attribute.type, default_text(attribute)) for attribute in definition.attributes]
+        rows = [
+            (attribute.name, attribute.type, default_text(attribute))
+            for attribute in definition.attributes
+        ]
         yield markdown_table(["attribute", "type", "default"], rows)
     if not definition.socs:
         yield "It registers no SoC."

@@ -20,7 +20,8 @@ class Column(NamedTuple):
 
 class Table(NamedTuple):
     columns: list[Column]
-    # The labels of the parameters that have no column, under words such as "always int64" or "same as x".
+    # The labels of the parameters that have no column,
+    # under words such as "always int64" or "same as x".
     left_out: dict[str, list[str]]
     combination_count: int  # without repeats
 
@@ -53,7 +54,9 @@ def soc_groups(definition: DefinitionSignatures) -> list[SocGroup]:
 
 
 def label(parameter: Parameter) -> str:
-    """The name, marked as in a usage line: `[bias]` is optional, and `xs...` is a list of tensors."""
+    """The name, marked as in a usage line:
+    `[bias]` is optional, and `xs...` is a list of tensors.
+    """
     if parameter.presence == "required":
         return parameter.name
     if parameter.presence == "optional":
@@ -95,12 +98,18 @@ def narrowed(table: Table) -> Table:
 
 
 def folded(table: Table) -> Table:
-    """The same combinations in fewer rows. A row stands for every choice of one value from each of its cells."""
+    """The same combinations in fewer rows.
+
+    A row stands for every choice of one value from each of its cells.
+    """
     rows = table.rows
     for position in reversed(range(len(table.columns))):
         rows = _united_at(rows, position)
     cells_by_column = zip(*rows, strict=True)
-    columns = [column._replace(cells=cells) for column, cells in zip(table.columns, cells_by_column, strict=True)]
+    columns = [
+        column._replace(cells=cells)
+        for column, cells in zip(table.columns, cells_by_column, strict=True)
+    ]
     return table._replace(columns=columns)
 
 

@@ -31,7 +31,10 @@ def as_text(definitions: Iterable[Shown], detail: Detail) -> Iterator[str]:
 
 
 def as_coloured_text(definitions: Iterable[Shown], detail: Detail) -> Iterator[str]:
-    """For standard output, if that is a terminal. Rich's own tables would take seconds for a whole tree."""
+    """For standard output, if that is a terminal.
+
+    Rich's own tables would take seconds for a whole tree.
+    """
     from rich.console import Console
     from rich.style import Style
 
@@ -65,7 +68,9 @@ class _Page:
 
     def lines(self, shown: Shown) -> Iterator[Line]:
         definition = shown.definition
-        yield from self._wrapped([Span(definition.type, "bold"), Span(shown.operator.path, "dim")], "", _GAP)
+        yield from self._wrapped(
+            [Span(definition.type, "bold"), Span(shown.operator.path, "dim")], "", _GAP
+        )
         yield from self._attributes(shown)
         if not definition.socs:
             yield [Span(_INDENT + "registers no SoC", "yellow")]
@@ -87,7 +92,9 @@ class _Page:
             return
         yield []
         rows = [("attribute", "type", "default")]
-        rows += [(attribute.name, attribute.type, default_text(attribute)) for attribute in attributes]
+        rows += [
+            (attribute.name, attribute.type, default_text(attribute)) for attribute in attributes
+        ]
         name_width = max(len(name) for name, _, _ in rows)
         type_width = max(len(type_name) for _, type_name, _ in rows)
         for position, (name, type_name, default) in enumerate(rows):
@@ -99,7 +106,9 @@ class _Page:
         heading = [Span(shown.soc_title(soc), "bold cyan") for soc in group.socs]
         if isinstance(signature, Undecided):
             yield from self._wrapped(heading, _INDENT, ", ")
-            yield from self._sentence(f"undecided: see {signature.problems[0].file}:{signature.problems[0].line}")
+            yield from self._sentence(
+                f"undecided: see {signature.problems[0].file}:{signature.problems[0].line}"
+            )
             return
         table = tables.full_table(signature)
         count = Span(f"({counted(table.combination_count, 'combination')})", "dim")
@@ -114,7 +123,9 @@ class _Page:
             yield from self._combinations(signature, table)
 
     def _combinations(self, signature: Signature, full: Table) -> Iterator[Line]:
-        """The plainest layout that fits: all columns, or only those that tell something, or those on their side."""
+        """The plainest layout that fits: all columns,
+        or only those that tell something, or those on their side.
+        """
         table = full if self._detail.all_rows else tables.shortened(full)
         if table is full and self._fits(full):
             yield from _upright(full, has_arrow=True)
@@ -125,7 +136,9 @@ class _Page:
             self._notes["--all-rows gives each combination a row."] = None
 
         parameters = {"inputs": signature.inputs, "outputs": signature.outputs}
-        yield from self._listings({title: list(map(tables.label, side)) for title, side in parameters.items()})
+        yield from self._listings(
+            {title: list(map(tables.label, side)) for title, side in parameters.items()}
+        )
         if table.columns and self._fits(table):
             yield []
             yield from _upright(table, has_arrow=False)
@@ -138,11 +151,16 @@ class _Page:
     def _fits(self, table: Table) -> bool:
         # The first allowance is for the arrow or for the numbers of the rows.
         used = len(_INDENT) + len(str(table.row_count)) + len(_GAP)
-        used += sum(_width([(column.label,), *column.cells]) + len(_GAP) for column in table.columns)
+        used += sum(
+            _width([(column.label,), *column.cells]) + len(_GAP) for column in table.columns
+        )
         return used - len(_GAP) <= self._width
 
     def _sideways(self, table: Table) -> Iterator[Line]:
-        """A line for each parameter, and as many combinations beside each other as fit. None is ever split."""
+        """A line for each parameter, and as many combinations beside each other as fit.
+
+        None is ever split.
+        """
         labels: list[Cell] = [(column.label,) for column in table.columns]
         room = self._width - len(_INDENT) - _width(labels)
         blocks: list[dict[str, Sequence[Cell]]] = [{}]
@@ -161,7 +179,9 @@ class _Page:
     def _flags(self, shown: Shown) -> Iterator[Line]:
         for flags, socs in flag_groups(shown).items():
             yield []
-            yield from self._wrapped([Span(soc, "bold cyan") for soc in socs], _INDENT, ", ", Span("(flags)", "dim"))
+            yield from self._wrapped(
+                [Span(soc, "bold cyan") for soc in socs], _INDENT, ", ", Span("(flags)", "dim")
+            )
             key_width = max((len(key) for key, _ in flags), default=0)
             for key, value in flags or [("none", "")]:
                 yield [Span(f"{_INDENT}{key:{key_width}}{_GAP}{value}")]
@@ -186,7 +206,9 @@ class _Page:
         self, words: Sequence[Span], margin: str, separator: str, remark: Span | None = None
     ) -> Iterator[Line]:
         """Lines that each start with the margin. A word is never cut."""
-        pieces = [word._replace(text=word.text + separator) for word in words[:-1]] + list(words[-1:])
+        pieces = [word._replace(text=word.text + separator) for word in words[:-1]] + list(
+            words[-1:]
+        )
         if remark:
             pieces.append(remark._replace(text=" " + remark.text))
         line = [Span(margin)]
@@ -225,13 +247,18 @@ def _upright(table: Table, has_arrow: bool) -> Iterator[Line]:
     return _grid(header, columns)
 
 
-def _grid(header: Sequence[str], columns: Sequence[Sequence[Cell]], first_style: str = "") -> Iterator[Line]:
+def _grid(
+    header: Sequence[str], columns: Sequence[Sequence[Cell]], first_style: str = ""
+) -> Iterator[Line]:
     widths = [_width([(title,), *cells]) for title, cells in zip(header, columns, strict=True)]
 
     def padded(texts: Iterable[str]) -> list[str]:
         return [text.ljust(width) for text, width in zip(texts, widths, strict=True)]
 
-    rules = ["" if title in ("", _ARROW) else "─" * width for title, width in zip(header, widths, strict=True)]
+    rules = [
+        "" if title in ("", _ARROW) else "─" * width
+        for title, width in zip(header, widths, strict=True)
+    ]
     yield [Span(_INDENT), Span(_GAP.join(padded(header)).rstrip(), "bold")]
     yield [Span(_INDENT), Span(_GAP.join(padded(rules)), "dim")]
     for row in zip(*columns, strict=True):

@@ -26,7 +26,11 @@ class Shown(NamedTuple):
 
     def condition(self, soc: str) -> str | None:
         """The open build condition under which alone the SoC is registered."""
-        conditions = [registration.condition for registration in self.operator.registrations if registration.soc == soc]
+        conditions = [
+            registration.condition
+            for registration in self.operator.registrations
+            if registration.soc == soc
+        ]
         if None in conditions:
             return None
         return " || ".join(dict.fromkeys(filter(None, conditions))) or None
@@ -57,7 +61,10 @@ def flag_groups(shown: Shown) -> dict[tuple[tuple[str, str], ...], list[str]]:
     groups: dict[tuple[tuple[str, str], ...], list[str]] = {}
     for soc, signature in shown.definition.socs.items():
         if isinstance(signature, Signature):
-            flags = {key: value if isinstance(value, str) else "(undecided)" for key, value in signature.flags.items()}
+            flags = {
+                key: value if isinstance(value, str) else "(undecided)"
+                for key, value in signature.flags.items()
+            }
             groups.setdefault(tuple(sorted(flags.items())), []).append(soc)
     return groups
 
@@ -98,7 +105,12 @@ def _attribute_json(attribute: Attribute) -> dict[str, object]:
     default = None
     if attribute.default is not None and not isinstance(attribute.default, Undecided):
         default = _value_json(attribute.default)
-    return {"name": attribute.name, "type": attribute.type, "required": attribute.required, "default": default}
+    return {
+        "name": attribute.name,
+        "type": attribute.type,
+        "required": attribute.required,
+        "default": default,
+    }
 
 
 def _value_json(value: AttributeValue) -> object:
@@ -115,8 +127,12 @@ def _signature_json(signature: Signature | Undecided) -> dict[str, object]:
     return {
         "inputs": [_parameter_json(parameter) for parameter in signature.inputs],
         "outputs": [_parameter_json(parameter) for parameter in signature.outputs],
-        "flags": {key: value if isinstance(value, str) else None for key, value in signature.flags.items()},
-        "faults": [fault.place._asdict() | {"message": fault.message} for fault in signature.faults],
+        "flags": {
+            key: value if isinstance(value, str) else None for key, value in signature.flags.items()
+        },
+        "faults": [
+            fault.place._asdict() | {"message": fault.message} for fault in signature.faults
+        ],
     }
 
 
@@ -130,10 +146,15 @@ def _parameter_json(parameter: Parameter) -> dict[str, object]:
 
 
 def _laid_out(value: object, indent: str) -> str:
-    """JSON with each element of a list on one line. With `indent=2`, each type would take a line."""
+    """JSON with each element of a list on one line.
+
+    With `indent=2`, each type would take a line.
+    """
     inner = indent + "  "
     if isinstance(value, dict) and value:
-        lines = [f"{inner}{json.dumps(key)}: {_laid_out(member, inner)}" for key, member in value.items()]
+        lines = [
+            f"{inner}{json.dumps(key)}: {_laid_out(member, inner)}" for key, member in value.items()
+        ]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list) and value:
         lines = [inner + json.dumps(element) for element in value]

@@ -14,11 +14,15 @@ def by_arch(socs: Iterable[str], table: SocTable) -> list[str]:
 
 
 def rows(table: SocTable) -> list[tuple[str, str, str]]:
-    return [(soc, table.arch_of(soc) or "-", table.origin_of(soc)) for soc in by_arch(table.socs, table)]
+    return [
+        (soc, table.arch_of(soc) or "-", table.origin_of(soc)) for soc in by_arch(table.socs, table)
+    ]
 
 
 def as_json(table: SocTable) -> str:
     socs = by_arch(table.socs, table)
     return plain.as_json(
-        socs=[{"soc": soc, "arch": table.arch_of(soc), "source": table.origin_of(soc)} for soc in socs]
+        socs=[
+            {"soc": soc, "arch": table.arch_of(soc), "source": table.origin_of(soc)} for soc in socs
+        ]
     )

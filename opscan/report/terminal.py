@@ -1,4 +1,7 @@
-"""Tables on a terminal. Every cell is a Text, so that nothing from a repository is read as markup."""
+"""Tables on a terminal.
+
+Every cell is a Text, so that nothing from a repository is read as markup.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import TextIO

@@ -11,7 +11,10 @@ from opscan.tree.paths import relative
 
 
 class Unreadable(Exception):
-    """A file or directory whose content cannot be had. The message names the cause, but not the path."""
+    """A file or directory whose content cannot be had.
+
+    The message names the cause, but not the path.
+    """
 
 
 class Kind(Enum):
@@ -33,7 +36,10 @@ class Listing(NamedTuple):
 
 
 class Tree(ABC):
-    """The files of a repository. Every path is from the root, and may lead out of it through `..`."""
+    """The files of a repository.
+
+    Every path is from the root, and may lead out of it through `..`.
+    """
 
     def __init__(self, root: str) -> None:
         self.root = root  # the real path of the root on disk
@@ -85,9 +91,13 @@ class Tree(ABC):
 
 
 def source_text(data: bytes) -> str:
-    """Source as a compiler takes it: ASCII counts, other bytes pass through, and every line ends in \\n."""
+    """Source as a compiler takes it: ASCII counts,
+    other bytes pass through, and every line ends in \\n.
+    """
     if b"\0" in data:
-        raise Unreadable("holds NUL bytes, as UTF-16 does, and build tools cannot read that; save it as UTF-8")
+        raise Unreadable(
+            "holds NUL bytes, as UTF-16 does, and build tools cannot read that; save it as UTF-8"
+        )
     text = data.decode("utf-8", "surrogateescape").removeprefix("\ufeff")
     if "\r" in text:
         return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -29,18 +29,24 @@ class CommitTree(Tree):
     A path that leaves the repository is read from the disk.
     """
 
-    def __init__(self, root: str | os.PathLike[str], revision: str, label: str | None = None) -> None:
+    def __init__(
+        self, root: str | os.PathLike[str], revision: str, label: str | None = None
+    ) -> None:
         """The label names the revision in an error, if the user did not type it."""
         super().__init__(os.path.realpath(root))
         self._disk = DiskTree(self.root)
-        git = Git.holding(self.root, f"read {revision}", "Run it in a clone, or name one with --root.")
+        git = Git.holding(
+            self.root, f"read {revision}", "Run it in a clone, or name one with --root."
+        )
         self.commit = git.require_commit(revision)
         self._objects = ObjectStore(git, self.commit)
         self._top = _Place(git.top, Kind.DIRECTORY, self._objects.top_directory())
         root_from_top = relative(self.root, git.top)
         self._places = {".": self._follow(self._top, root_from_top)}
         if not self.is_directory("."):
-            raise OpscanError(f"{label or revision} has no directory {root_from_top}. Is --root right?")
+            raise OpscanError(
+                f"{label or revision} has no directory {root_from_top}. Is --root right?"
+            )
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         place = self._find(path)
@@ -102,7 +108,9 @@ class CommitTree(Tree):
         links_followed = 0
         while waiting:
             if place.kind is not Kind.DIRECTORY or links_followed > _MOST_LINKS:
-                return _Place(os.path.normpath("/".join([place.path, *reversed(waiting)])), Kind.MISSING)
+                return _Place(
+                    os.path.normpath("/".join([place.path, *reversed(waiting)])), Kind.MISSING
+                )
             name = waiting.pop()
             target = self._link_target(place, name)
             if target is None:

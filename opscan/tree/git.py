@@ -1,4 +1,7 @@
-"""Runs git, and finds the commits that people name. A question that fails is an error that says what to do."""
+"""Runs git, and finds the commits that people name.
+
+A question that fails is an error that says what to do.
+"""
 
 import os
 import re
@@ -14,7 +17,9 @@ _FULL_ID_LENGTH = 40
 
 
 class Git:
-    """Paths are from the directory that it runs in, which may lie below the top of the work tree."""
+    """Paths are from the directory that it runs in,
+    which may lie below the top of the work tree.
+    """
 
     def __init__(self, directory: str, purpose: str, remedy: str) -> None:
         """The purpose and the remedy complete the error for a directory that git does not know."""
@@ -28,7 +33,9 @@ class Git:
         try:
             asked = self.run("rev-parse", "--is-shallow-repository", "--show-cdup")
         except FileNotFoundError:
-            raise OpscanError(f"git is not installed, so opscan cannot {purpose}. Install it. {remedy}") from None
+            raise OpscanError(
+                f"git is not installed, so opscan cannot {purpose}. Install it. {remedy}"
+            ) from None
         if asked.returncode:
             raise OpscanError(f"git cannot {purpose} in {directory}: {_complaint(asked)}. {remedy}")
         is_shallow, _, way_up = os.fsdecode(asked.stdout).partition("\n")
@@ -43,7 +50,9 @@ class Git:
         return cls(directory, purpose, remedy)
 
     def run(self, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
-        return subprocess.run([*_GIT, *arguments], cwd=self._directory, env=self._environment, capture_output=True)
+        return subprocess.run(
+            [*_GIT, *arguments], cwd=self._directory, env=self._environment, capture_output=True
+        )
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         """A running git, with pipes to and from it."""
@@ -65,7 +74,9 @@ class Git:
 
     def commit(self, revision: str) -> str | None:
         """The id of the commit that a revision names, if this clone has it."""
-        asked = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}")
+        asked = self.run(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"
+        )
         if asked.returncode or asked.stdout.startswith(b"^"):
             return None
         return asked.stdout.decode().strip()
@@ -79,27 +90,40 @@ class Git:
         if revision.startswith(("-", "^")) or ".." in revision:
             raise OpscanError(f"there is no {revision}; name one branch, tag or commit")
         if os.path.lexists(revision):
-            raise OpscanError(f"{revision} is a path, and no revision; name a branch, a tag or a commit")
+            raise OpscanError(
+                f"{revision} is a path, and no revision; name a branch, a tag or a commit"
+            )
         if revision == "HEAD":
             raise OpscanError("this branch has no commit yet; make one")
         if tracking := self._tracking_ref(revision):
             raise OpscanError(f"there is no ref {revision}; use {tracking}")
         if self.commit(_ref_in(revision)) and not self.is_shallow:
-            raise OpscanError(f"there is no {revision}; the history of {_ref_in(revision)} has no such commit")
-        raise OpscanError(f"this {self._clone} has no {revision}; check the name, or run: {self._fetch(revision)}")
+            raise OpscanError(
+                f"there is no {revision}; the history of {_ref_in(revision)} has no such commit"
+            )
+        raise OpscanError(
+            f"this {self._clone} has no {revision}; check the name, or run: {self._fetch(revision)}"
+        )
 
-    def merge_base(self, given: str | None, configured: str, alternative: str, head: str = "HEAD") -> str:
+    def merge_base(
+        self, given: str | None, configured: str, alternative: str, head: str = "HEAD"
+    ) -> str:
         """The commit where the head left the base, which by default is master or main.
 
         The alternative is what the user can do without a base.
         """
-        if given == "":  # CI did not set a variable. On master, the default would say that nothing changed.
+        if (
+            given == ""
+        ):  # CI did not set a variable. On master, the default would say that nothing changed.
             raise OpscanError("--base is empty; name a branch or commit, or leave the option out")
         if not self.commit(head):
             raise OpscanError(f"this branch has no commit yet; make one, or {alternative}")
         base = given or configured
         if base.startswith("-") or ".." in base:
-            raise OpscanError(f"there is no {base}; --base takes one branch or commit, and finds the merge base itself")
+            raise OpscanError(
+                f"there is no {base}; --base takes one branch or commit, "
+                "and finds the merge base itself"
+            )
         for name in (base,) if base else _DEFAULT_BASES:
             if commit := self.commit(name):
                 break
@@ -109,9 +133,12 @@ class Git:
             return found
         if self.is_shallow:
             raise OpscanError(
-                f"this shallow clone lacks the commit where {head} left {name}; run: git fetch --unshallow"
+                f"this shallow clone lacks the commit where {head} left {name}; "
+                "run: git fetch --unshallow"
             )
-        raise OpscanError(f"{head} and {name} have no commit in common; name another base with --base")
+        raise OpscanError(
+            f"{head} and {name} have no commit in common; name another base with --base"
+        )
 
     def default_remote(self) -> str:
         remotes = self._remotes()

@@ -28,7 +28,9 @@ class ObjectStore:
         # An entry of a tree object is a mode, a name, and a raw id of the repository's hash size.
         self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(commit) // 2), re.DOTALL)
         self._directories: dict[bytes, dict[str, Entry]] = {}
-        self._readers: dict[int, subprocess.Popen[bytes]] = {}  # by process, as forked ones cannot share a pipe
+        self._readers: dict[
+            int, subprocess.Popen[bytes]
+        ] = {}  # by process, as forked ones cannot share a pipe
 
     def top_directory(self) -> Entry:
         first_line = self._read(self._commit, "the commit").partition(b"\n")[0]
@@ -44,7 +46,10 @@ class ObjectStore:
         return self._directories[directory.object_id]
 
     def content(self, entry: Entry, path: str, limit: int = sys.maxsize) -> bytes:
-        """Raises Unreadable if it has more than `limit` bytes. The path serves only to name it in an error."""
+        """Raises Unreadable if it has more than `limit` bytes.
+
+        The path serves only to name it in an error.
+        """
         return self._read(entry.object_id.hex(), path, limit)
 
     def _read(self, object_id: str, path: str, limit: int = sys.maxsize) -> bytes:
@@ -55,13 +60,16 @@ class ObjectStore:
             reader.stdin.flush()
         except BrokenPipeError:
             raise self._missing(path) from None
-        # The answer is a line with the id, the type and the size, and then the content and a line break.
+        # The answer is a line with the id, the type and the size,
+        # and then the content and a line break.
         header = reader.stdout.readline().split()
         if len(header) != 3:
             raise self._missing(path)
         size = int(header[2])
         if size > limit:
-            _stop(self._readers.pop(os.getpid()))  # Starting git again is quicker than reading past a huge file.
+            _stop(
+                self._readers.pop(os.getpid())
+            )  # Starting git again is quicker than reading past a huge file.
         check_size(size, limit)
         content = reader.stdout.read(size)
         if reader.stdout.read(1) != b"\n":
@@ -78,7 +86,8 @@ class ObjectStore:
 
     def _missing(self, path: str) -> OpscanError:
         return OpscanError(
-            f"git cannot read {path} of commit {self._commit[:12]}, as this clone is partial or damaged; "
+            f"git cannot read {path} of commit {self._commit[:12]}, "
+            "as this clone is partial or damaged; "
             f"run: git fetch --refetch --no-filter {self._git.default_remote()}"
         )
 

@@ -14,7 +14,10 @@ def parent(path: str) -> str:
 
 
 def is_within(path: str, directory: str) -> bool:
-    """Whether the path is the directory, or lies below it. Every path counts as within ".", even `../x`."""
+    """Whether the path is the directory, or lies below it.
+
+    Every path counts as within ".", even `../x`.
+    """
     return directory in (".", path) or path.startswith(directory + "/")
 
 

@@ -10,7 +10,8 @@ from opscan.tree.paths import is_within, join
 def matches(path: str, patterns: Iterable[str]) -> bool:
     """Whether a pattern matches the path or a directory above it.
 
-    Patterns start at the root, `*` also crosses `/`, and a leading `**/` stands for any directories or none.
+    Patterns start at the root, `*` also crosses `/`,
+    and a leading `**/` stands for any directories or none.
     """
     for pattern in patterns:
         if is_within(path, pattern):  # also for a name with brackets, and for the root itself
@@ -26,7 +27,12 @@ def glob(tree: Tree, pattern: str) -> list[str]:
     paths = ["."]
     for part in pattern.split("/"):
         if any(sign in part for sign in "*?["):
-            paths = [join(path, name) for path in paths for name in _names(tree, path) if fnmatchcase(name, part)]
+            paths = [
+                join(path, name)
+                for path in paths
+                for name in _names(tree, path)
+                if fnmatchcase(name, part)
+            ]
         elif part:
             paths = [join(path, part) for path in paths]
     return sorted(tree.from_root(path) for path in paths if tree.has_entry(path))

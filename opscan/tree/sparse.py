@@ -8,12 +8,20 @@ from opscan.tree.local import work_tree_top
 def left_out(root: str) -> list[str]:
     """The files below the root that git tracks and does not check out."""
     top = work_tree_top(root)
-    if top is None or not os.path.exists(os.path.join(_git_directory(top), "info", "sparse-checkout")):
+    if top is None or not os.path.exists(
+        os.path.join(_git_directory(top), "info", "sparse-checkout")
+    ):
         return []
     from opscan.tree.git import Git  # starting git would slow down every question
 
-    git = Git(root, "tell what this sparse checkout leaves out", "Check out all files: git sparse-checkout disable")
-    skipped = (line.removeprefix("S ") for line in git.paths("ls-files", "-t") if line.startswith("S "))
+    git = Git(
+        root,
+        "tell what this sparse checkout leaves out",
+        "Check out all files: git sparse-checkout disable",
+    )
+    skipped = (
+        line.removeprefix("S ") for line in git.paths("ls-files", "-t") if line.startswith("S ")
+    )
     return [path for path in skipped if not os.path.lexists(os.path.join(root, path))]
 
 

@@ -66,7 +66,10 @@ def locked_directory(path: str, on_waiting: Callable[[], None]) -> Iterator[None
 
 @contextmanager
 def locked_file(path: str) -> Iterator[None]:
-    """Hold the lock of a file. Raises OSError if it may not be written, which a rename would not ask."""
+    """Hold the lock of a file.
+
+    Raises OSError if it may not be written, which a rename would not ask.
+    """
     with _opened(path, os.O_RDWR | os.O_NONBLOCK) as descriptor:
         _lock(descriptor)
         yield

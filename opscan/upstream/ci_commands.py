@@ -1,4 +1,7 @@
-"""The build.sh commands that gen_ci_cmd.py makes of a change. The Chinese lines are part of its format."""
+"""The build.sh commands that gen_ci_cmd.py makes of a change.
+
+The Chinese lines are part of its format.
+"""
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,7 +41,8 @@ class Plan(NamedTuple):
     def lines(self) -> list[str]:
         lines = []
         if self.without_kernel:
-            lines.append(f"警告: 以下算子无 op_kernel 目录，出包命令中丢弃: {comma_list(self.without_kernel)}")
+            dropped = comma_list(self.without_kernel)
+            lines.append(f"警告: 以下算子无 op_kernel 目录，出包命令中丢弃: {dropped}")
         lines.append(f"生成 {len(self.commands)} 条命令:")
         lines += [f"  {shown(command)}" for command in self.commands]
         return [*lines, ""]
@@ -53,8 +57,13 @@ class Plan(NamedTuple):
 
 
 def shown(command: Command) -> str:
-    """Safe to paste into a shell, as far as the repository's text goes. The user's own path stays as typed."""
-    return " ".join(word if word.startswith(_THIRD_PARTY) else shlex.quote(word) for word in command)
+    """Safe to paste into a shell, as far as the repository's text goes.
+
+    The user's own path stays as typed.
+    """
+    return " ".join(
+        word if word.startswith(_THIRD_PARTY) else shlex.quote(word) for word in command
+    )
 
 
 class _Fallback(NamedTuple):
@@ -98,7 +107,9 @@ class Planner:
             commands += self._test_commands(groups[soc, kind], [kind], soc)
         return Plan("ut", commands, self._operators if self._precise else ())
 
-    def _test_commands(self, selected: Mapping[str, Named], kinds: Iterable[str], soc: str) -> list[Command]:
+    def _test_commands(
+        self, selected: Mapping[str, Named], kinds: Iterable[str], soc: str
+    ) -> list[Command]:
         flags = (*(f"--{kind}" for kind in kinds), f"--soc={soc}", *self._third_party_flag)
         return [
             ("bash", script, "-u", "-j16", *self._tree_flag, f"--ops={comma_list(names)}", *flags)
@@ -129,7 +140,9 @@ class Planner:
         commands = []
         without_kernel: set[str] = set()
         for soc, supporting in self._by_soc().items():
-            with_kernel = {name: named for name, named in supporting.items() if self._has(named, KERNEL_DIR)}
+            with_kernel = {
+                name: named for name, named in supporting.items() if self._has(named, KERNEL_DIR)
+            }
             without_kernel |= supporting.keys() - with_kernel.keys()
             commands += self._package_commands(with_kernel, soc)
         fallback = _Fallback({}) if commands else self._fallback()
@@ -140,7 +153,16 @@ class Planner:
         vendor = "--vendor_name=experimental" if self._experimental else "--vendor_name=custom"
         flags = (*self._soc_flag(soc), *self._third_party_flag)
         return [
-            ("bash", script, "--pkg", "-j16", *self._tree_flag, vendor, f"--ops={comma_list(names)}", *flags)
+            (
+                "bash",
+                script,
+                "--pkg",
+                "-j16",
+                *self._tree_flag,
+                vendor,
+                f"--ops={comma_list(names)}",
+                *flags,
+            )
             for script, names in self._by_script(selected).items()
         ]
 
@@ -150,7 +172,9 @@ class Planner:
         vendor = ("--vendor_name=experimental",) if self._experimental else ()
         commands = []
         for soc, supporting in (by_soc or {self._default_soc: fallback.operators}).items():
-            with_example = {name: named for name, named in supporting.items() if self._has_eager_example(named)}
+            with_example = {
+                name: named for name, named in supporting.items() if self._has_eager_example(named)
+            }
             flags = ("eager", "cust", *vendor, *self._soc_flag(soc))
             for script, names in self._by_script(with_example).items():
                 start = ("bash", script, *self._tree_flag, "--run_example")
@@ -170,11 +194,18 @@ class Planner:
         if named.operators:
             return _Fallback({name: named})
         if not configured:
-            note = f"opscan: {self._why_nothing()}; to build one operator then, set {key} in {CONFIG_FILE}"
+            note = (
+                f"opscan: {self._why_nothing()}; "
+                f"to build one operator then, set {key} in {CONFIG_FILE}"
+            )
             return _Fallback({}, [note])
         if operators := self._repository.lookup(name, self._experimental):
-            return _Fallback({self._repository.builds.name_of(operators[0]): Named(tuple(operators))})
-        return _Fallback({name: named}, [f"{CONFIG_FILE}: warning: {key} names {name}, which is no operator"])
+            return _Fallback(
+                {self._repository.builds.name_of(operators[0]): Named(tuple(operators))}
+            )
+        return _Fallback(
+            {name: named}, [f"{CONFIG_FILE}: warning: {key} names {name}, which is no operator"]
+        )
 
     def _why_nothing(self) -> str:
         if not self._changed:
@@ -182,12 +213,19 @@ class Planner:
         names = ", ".join(self._changed)
         if self._precise:
             return f"no changed operator ({names}) can be built for a SoC of ci.socs"
-        return f"no changed operator ({names}) can be built for {self._default_soc} (--precise takes all of ci.socs)"
+        return (
+            f"no changed operator ({names}) can be built "
+            f"for {self._default_soc} (--precise takes all of ci.socs)"
+        )
 
     def _by_soc(self) -> dict[str, dict[str, Named]]:
         groups: dict[str, dict[str, Named]] = {}
         for name, named in self._changed.items():
-            socs = ci_socs(self._repository, named) if self._precise else named.socs & {self._default_soc}
+            socs = (
+                ci_socs(self._repository, named)
+                if self._precise
+                else named.socs & {self._default_soc}
+            )
             for soc in socs:
                 groups.setdefault(soc, {})[name] = named
         return dict(sorted(groups.items()))
@@ -205,7 +243,9 @@ class Planner:
         """That of the nearest build which has one. An operator's own build.sh takes other flags."""
         builds = self._repository.builds
         build = builds.of(parent(directory))
-        while build.directory != "." and not self._repository.tree.is_file(join(build.directory, _BUILD_SCRIPT)):
+        while build.directory != "." and not self._repository.tree.is_file(
+            join(build.directory, _BUILD_SCRIPT)
+        ):
             build = builds.of(parent(build.directory))
         script = join(build.directory, _BUILD_SCRIPT)
         return f"./{script}" if script.startswith(("-", "+")) else script
@@ -215,7 +255,9 @@ class Planner:
 
     def _has(self, named: Named, part: str) -> bool:
         tree = self._repository.tree
-        return any(tree.is_directory(join(operator.directory, part)) for operator in named.operators)
+        return any(
+            tree.is_directory(join(operator.directory, part)) for operator in named.operators
+        )
 
     def _has_eager_example(self, named: Named) -> bool:
         for operator in named.operators:

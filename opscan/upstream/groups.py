@@ -10,7 +10,8 @@ from opscan.repo import Operator, Repository
 from opscan.upstream import support
 
 MOST_GROUPS = 10_000
-# With ci.pinned-groups-on-top, pinned groups count towards a number above this all the same, as in ops-nn.
+# With ci.pinned-groups-on-top,
+# pinned groups count towards a number above this all the same, as in ops-nn.
 _MOST_GROUPS_WITH_PINNED_ON_TOP = 8
 
 
@@ -22,7 +23,9 @@ class Grouping(NamedTuple):
 
 def group(repository: Repository, typed_soc: str, count: int) -> Grouping:
     if not 1 <= count <= MOST_GROUPS:
-        raise OpscanError(f"the number of groups must be between 1 and {MOST_GROUPS:,}, not {count}")
+        raise OpscanError(
+            f"the number of groups must be between 1 and {MOST_GROUPS:,}, not {count}"
+        )
     soc = repository.table.parse_soc(typed_soc)
     repository.require_definitions(experimental=False)
     operators = repository.operators(experimental=False)
@@ -40,7 +43,9 @@ def group(repository: Repository, typed_soc: str, count: int) -> Grouping:
     counted = 0 if is_on_top and count <= _MOST_GROUPS_WITH_PINNED_ON_TOP else len(filled)
     needed = counted + (1 if unpinned else 0)
     if count < needed:
-        raise OpscanError(f"{CONFIG_FILE} pins {counted} groups for {soc}; ask for at least {needed}, not {count}")
+        raise OpscanError(
+            f"{CONFIG_FILE} pins {counted} groups for {soc}; ask for at least {needed}, not {count}"
+        )
     groups = [*(pinned_groups if is_on_top else filled), *_runs(sorted(unpinned), count - counted)]
     unknown_pins = {name for pinned in pins for name in pinned} - {name for name, _ in named}
     return Grouping(groups, operators, sorted(unknown_pins))
@@ -52,11 +57,18 @@ def _runs(names: list[str], count: int) -> list[list[str]]:
     return [names[index * length : (index + 1) * length] for index in range(count)]
 
 
-def _names_and_socs(repository: Repository, operator: Operator) -> Iterator[tuple[str, frozenset[str]]]:
-    """The script goes by the names of definition files. Any other operator has the name that its build takes."""
+def _names_and_socs(
+    repository: Repository, operator: Operator
+) -> Iterator[tuple[str, frozenset[str]]]:
+    """The script goes by the names of definition files.
+
+    Any other operator has the name that its build takes.
+    """
     if not operator.types and not operator.declared_socs:
         return
-    by_file = [pair for pair in support.by_file_name(operator) if support.defines_type(pair[1].scans[0])]
+    by_file = [
+        pair for pair in support.by_file_name(operator) if support.defines_type(pair[1].scans[0])
+    ]
     if by_file and repository.builds.group_of(operator.directory) is None:
         yield from ((name, found.socs) for name, found in by_file)
     else:

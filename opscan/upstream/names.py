@@ -1,4 +1,6 @@
-"""Operators as CANN's scripts see them: bare names in one tree or the other, picked by the paths that changed."""
+"""Operators as CANN's scripts see them:
+bare names in one tree or the other, picked by the paths that changed.
+"""
 
 import os
 import re
@@ -38,7 +40,9 @@ class Selection(NamedTuple):
     built_in: dict[str, Named]
     experimental: dict[str, Named]
     problems: Sequence[Problem] = ()  # that may hide a name
-    warnings: Sequence[Problem] = ()  # about the list of changes, and doubts because of which a name was selected
+    warnings: Sequence[
+        Problem
+    ] = ()  # about the list of changes, and doubts because of which a name was selected
 
     def tree(self, experimental: bool) -> dict[str, Named]:
         return self.experimental if experimental else self.built_in
@@ -52,7 +56,8 @@ def select(repository: Repository, changes: Changes, precise: bool) -> Selection
             name = plugin["name"]
             named = selection.built_in.get(name) or look_up(repository, name, experimental=False)
             selection.built_in[name] = named._replace(has_changed_plugin=True)
-    # The name of an operator in a flat project comes from its definition, so a problem there may hide one.
+    # The name of an operator in a flat project comes from its definition,
+    # so a problem there may hide one.
     selected = operators_of([*selection.built_in.values(), *selection.experimental.values()])
     problems = problems_of(operator for operator in selected if operator.is_flat)
     return Selection(
@@ -73,12 +78,18 @@ def _by_effect(repository: Repository, changes: Changes) -> Selection:
     impact = find_affected(repository, changes)
     selection = Selection({}, {}, impact.problems, impact.doubts)
     for affected in impact.operators:
-        _add(repository, selection, Named((affected.operator,), tuple(affected.own_files), affected.is_wholly_affected))
+        _add(
+            repository,
+            selection,
+            Named((affected.operator,), tuple(affected.own_files), affected.is_wholly_affected),
+        )
     return selection
 
 
 def _by_path(repository: Repository, changes: Changes) -> Selection:
-    """A file that was deleted, or is Markdown, selects nothing, but does count once its operator is selected."""
+    """A file that was deleted, or is Markdown, selects nothing,
+    but does count once its operator is selected.
+    """
     ownership = Ownership(repository)
     files_by_operator: dict[Operator, list[str]] = {}
     for file in changes.files:
@@ -124,5 +135,7 @@ def default_soc(repository: Repository) -> str:
 
 def ci_socs(repository: Repository, named: Named) -> list[str]:
     """The CI SoCs that an operator registers."""
-    configured = [repository.parse_configured_soc(soc, "ci.socs") for soc in repository.config.ci.socs]
+    configured = [
+        repository.parse_configured_soc(soc, "ci.socs") for soc in repository.config.ci.socs
+    ]
     return [soc for soc in dict.fromkeys(configured) if soc in named.socs]

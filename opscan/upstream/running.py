@@ -11,7 +11,10 @@ _SECONDS_TO_CLEAN_UP = 3.0
 
 
 def run_build(command: Sequence[str], directory: str) -> int:
-    """Gives the exit status. The build gets a session of its own, so that one signal reaches all that it starts."""
+    """Gives the exit status.
+
+    The build gets a session of its own, so that one signal reaches all that it starts.
+    """
     process = subprocess.Popen(command, cwd=directory, start_new_session=True)
     try:
         return process.wait()
@@ -21,7 +24,8 @@ def run_build(command: Sequence[str], directory: str) -> int:
 
 
 def _end_all(leader: "subprocess.Popen[bytes]") -> None:
-    # Once the whole group has ended, a signal to it fails: with ESRCH on Linux, and maybe EPERM on macOS.
+    # Once the whole group has ended, a signal to it fails:
+    # with ESRCH on Linux, and maybe EPERM on macOS.
     with suppress(ProcessLookupError, PermissionError):
         try:
             os.killpg(leader.pid, signal.SIGTERM)

@@ -9,7 +9,15 @@ from opscan.planning.git_changes import WorkTree
 from opscan.repo import Operator, Repository
 from opscan.upstream.names import Named, Selection, ci_socs, default_soc, look_up, operators_of
 
-STAGES = ("compile-experimental", "a900-upper", "a900-lower", "st", "ut-experimental", "ut-standard", "cannsim")
+STAGES = (
+    "compile-experimental",
+    "a900-upper",
+    "a900-lower",
+    "st",
+    "ut-experimental",
+    "ut-standard",
+    "cannsim",
+)
 
 _SIMULATED_SOC = "ascend950"
 _RUN_ALL_IF_NOTHING_CHANGED = ("compile-experimental", "ut-experimental", "ut-standard")
@@ -28,13 +36,18 @@ class Stage(NamedTuple):
 
 
 def recent_changes(repository: Repository, base: str | None, precise: bool) -> Changes:
-    """The branch's commits, the last commit, and staged and unstaged edits. Untracked files count only if precise."""
+    """The branch's commits, the last commit, and staged and unstaged edits.
+
+    Untracked files count only if precise.
+    """
     work_tree = WorkTree(repository.root)
     starts = [work_tree.merge_base(base, repository.config.ci.base)]
     if previous := work_tree.git.commit("HEAD~1"):
         starts.append(previous)
     elif work_tree.git.is_shallow:
-        raise OpscanError("this shallow clone cannot tell what the last commit changed; run: git fetch --deepen=1")
+        raise OpscanError(
+            "this shallow clone cannot tell what the last commit changed; run: git fetch --deepen=1"
+        )
     comparisons: list[tuple[str, ...]] = [(start, "HEAD") for start in starts]
     files: set[str] = set()
     for revisions in (*comparisons, ("--cached",), ("HEAD",)):
@@ -49,7 +62,9 @@ def recent_changes(repository: Repository, base: str | None, precise: bool) -> C
 
 
 class Stages:
-    def __init__(self, repository: Repository, selection: Selection, soc: str, precise: bool) -> None:
+    def __init__(
+        self, repository: Repository, selection: Selection, soc: str, precise: bool
+    ) -> None:
         self._repository = repository
         self._selection = selection
         self._soc = soc
@@ -69,7 +84,9 @@ class Stages:
         return self._in_tree(name, experimental=name != "a900-upper", soc=self._soc)
 
     def _named(self, name: str, experimental: bool) -> Named:
-        """When an operator changes, the script also runs the one of the same name in the other tree."""
+        """When an operator changes,
+        the script also runs the one of the same name in the other tree.
+        """
         if changed := self._selection.tree(experimental).get(name):
             return changed
         if self._precise:
@@ -97,7 +114,11 @@ class Stages:
 
     def _simulator(self) -> Stage:
         if self._soc != _SIMULATED_SOC:
-            return Stage("cannsim", {}, dict.fromkeys(self._names, f"cannsim simulates only {_SIMULATED_SOC}"))
+            return Stage(
+                "cannsim",
+                {},
+                dict.fromkeys(self._names, f"cannsim simulates only {_SIMULATED_SOC}"),
+            )
         calls = f'AddConfig("{self._soc}")'
         if arch := self._repository.table.arch_of(self._soc):
             calls += f" or AddConfigByArch({arch.upper()})"

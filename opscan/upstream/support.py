@@ -1,4 +1,7 @@
-"""What check_op_supported answers. It goes by the name of a definition file, wherever that file is."""
+"""What check_op_supported answers.
+
+It goes by the name of a definition file, wherever that file is.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,7 +31,9 @@ class Support(NamedTuple):
     @property
     def unknown_archs(self) -> list[Problem]:
         definitions = [definition for scan in self.scans for definition in scan.definitions]
-        return sorted({arch.as_problem() for definition in definitions for arch in definition.unknown_archs})
+        return sorted(
+            {arch.as_problem() for definition in definitions for arch in definition.unknown_archs}
+        )
 
 
 def united(parts: Sequence[Support]) -> Support:
@@ -39,7 +44,10 @@ def united(parts: Sequence[Support]) -> Support:
 
 
 def by_file_name(operator: Operator) -> Iterator[tuple[str, Support]]:
-    """Each name for which the operator has a `<name>_def.cpp`. Files that only add configs count for all."""
+    """Each name for which the operator has a `<name>_def.cpp`.
+
+    Files that only add configs count for all.
+    """
     additions = [scan for scan in operator.scans if not defines_type(scan)]
     for scan in operator.scans:
         if scan.file.endswith(DEFINITION_SUFFIX):
@@ -53,11 +61,14 @@ def defines_type(scan: FileScan) -> bool:
 
 
 def by_build_name(repository: Repository, operator: Operator) -> tuple[str, str, Support] | None:
-    """A name that the build takes although no definition file has it, and the directory that goes with it."""
+    """A name that the build takes although no definition file has it,
+    and the directory that goes with it.
+    """
     whole = Support(operator.scans, operator.declared_socs)
     if not operator.has_definition:
         return (operator.name, operator.directory, whole) if operator.declared_socs else None
-    # Reading the build takes time, so a plain `<category>/<name>/op_host/<name>_def.cpp` does not ask it.
+    # Reading the build takes time,
+    # so a plain `<category>/<name>/op_host/<name>_def.cpp` does not ask it.
     depth = operator.directory.count("/") - operator.is_experimental
     has_usual_name = any(scan.file.endswith(DEFINITION_SUFFIX) for scan in operator.scans)
     if has_usual_name and depth < 2:
@@ -71,7 +82,9 @@ def by_build_name(repository: Repository, operator: Operator) -> tuple[str, str,
 
 
 class Answers(NamedTuple):
-    by_place: dict[tuple[str, str], Support]  # by a name, and the directory of its operator or group
+    by_place: dict[
+        tuple[str, str], Support
+    ]  # by a name, and the directory of its operator or group
     names_without_file: set[str]  # those that are not the name of a `<name>_def.cpp`
 
 
@@ -92,18 +105,31 @@ def in_every_operator(repository: Repository, built_in_only: bool) -> Answers:
 def in_directory(repository: Repository, name: str, directory: str) -> Support:
     """The answer for an operator's name and a directory that holds it, or that it holds."""
     holder = repository.directory_of(directory)
-    if holder is not None and holder.path == directory and (own := _named(repository.operators_in(holder), name)):
+    if (
+        holder is not None
+        and holder.path == directory
+        and (own := _named(repository.operators_in(holder), name))
+    ):
         return united(own)
     is_file = repository.tree.is_file(directory)
     files = [directory] if is_file else repository.layout.files(directory)
-    parts = [_of_file(repository, name, file) for file in files if os.path.basename(file) == name + DEFINITION_SUFFIX]
+    parts = [
+        _of_file(repository, name, file)
+        for file in files
+        if os.path.basename(file) == name + DEFINITION_SUFFIX
+    ]
     if not parts and not is_file:
         parts = list(_with_build_name(repository, name, directory))
     return united(parts)
 
 
 def _named(operators: Iterable[Operator], name: str) -> list[Support]:
-    return [support for operator in operators for file_name, support in by_file_name(operator) if file_name == name]
+    return [
+        support
+        for operator in operators
+        for file_name, support in by_file_name(operator)
+        if file_name == name
+    ]
 
 
 def _of_file(repository: Repository, name: str, file: str) -> Support:
@@ -120,7 +146,9 @@ def _with_build_name(repository: Repository, name: str, directory: str) -> Itera
         directories = [holder]
     else:
         directories = [
-            found for found in repository.layout.walk() if found == holder or is_within(found.path, directory)
+            found
+            for found in repository.layout.walk()
+            if found == holder or is_within(found.path, directory)
         ]
     for operator in repository.operators_of(directories):
         known = by_build_name(repository, operator)
@@ -131,7 +159,9 @@ def _with_build_name(repository: Repository, name: str, directory: str) -> Itera
 class Extensions(NamedTuple):
     """What MODULE_EXT means to a build."""
 
-    replace_answer: bool  # otherwise they add definitions to the build, and check_op_supported ignores them
+    replace_answer: (
+        bool  # otherwise they add definitions to the build, and check_op_supported ignores them
+    )
     warnings: Sequence[Problem] = ()
 
 
@@ -141,14 +171,19 @@ def meaning_of_extensions(repository: Repository, directory: str) -> Extensions:
     if build.module_ext.value is not None:
         return Extensions(build.module_ext.value == "replaces")
     message = (
-        "this build does not show what MODULE_EXT means, so the answers come from that directory alone; "
+        "this build does not show what MODULE_EXT means, "
+        "so the answers come from that directory alone; "
         f'set module-ext to "replaces" or "adds" in a [[build]] of {CONFIG_FILE}'
     )
     return Extensions(True, [Problem(build.files.top, 1, message)])
 
 
-def in_extensions(repository: Repository, directory: str, only: str | None = None) -> dict[str, Support]:
-    """By each name for which a file below the directory matches `<name>_*_def.cpp`, or by `only` that name."""
+def in_extensions(
+    repository: Repository, directory: str, only: str | None = None
+) -> dict[str, Support]:
+    """By each name for which a file below the directory matches `<name>_*_def.cpp`,
+    or by `only` that name.
+    """
     found: dict[str, list[Support]] = {}
     for file in repository.layout.files(directory):
         if not file.endswith(DEFINITION_SUFFIX):

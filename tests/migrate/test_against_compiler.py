@@ -65,15 +65,15 @@ def test_each_soc_keeps_its_config(tree, tmp_path, widen):
     first = FIRST_SEED + 1000 * widen
     files = [tree.operator(f"math/own{seed}", constructor(seed), members=MEMBERS) for seed in range(first, first + 150)]
     # The scanner's own test inputs add helpers, macros, loops and base classes.
-    others = [each for seed in range(first, first + 25) for each in Generator(seed).files().items()]
+    others = [entry for seed in range(first, first + 25) for entry in Generator(seed).files().items()]
     files += [each for name, text in others if (each := tree.write(f"flat/op_host/{name}", text)).suffix == ".cpp"]
     build = [f"{BUILD_LEVEL}=1", *["WITH_A"] * widen]
-    before, comments = run_definitions(files, tmp_path, build), [each.read_text().count("//") for each in files]
+    before, comments = run_definitions(files, tmp_path, build), [file.read_text().count("//") for file in files]
 
     flags = ["--widen"] * widen
     said = tree.error("migrate", "--write", *flags, status=0)
     assert "scanning the new text" not in said
-    assert sum("AddConfigByArch" in each.read_text() for each in files[:150]) > 75
+    assert sum("AddConfigByArch" in file.read_text() for file in files[:150]) > 75
     gains = re.findall(r"^widened (?:math/(\w+)|\S+ \((\w+)\)): .*; gains (.*)", said, re.MULTILINE)
     assert bool(gains) == widen
     by_name = {name.lower(): configs for name, configs in before.items()}
@@ -83,5 +83,5 @@ def test_each_soc_keeps_its_config(tree, tmp_path, widen):
             assert soc not in configs
             configs[soc] = configs[SIBLING[soc]]
     assert run_definitions(files, tmp_path, build) == before
-    assert [each.read_text().count("//") for each in files] == comments
+    assert [file.read_text().count("//") for file in files] == comments
     assert tree.output("migrate", "--check", *flags) == ""

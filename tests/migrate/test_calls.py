@@ -126,7 +126,7 @@ def test_stays_with_a_reason(tree):
     assert (done.returncode, done.stdout) == (0, "")
     lines = tree.error("migrate", status=0).splitlines()
     for index, (title, (_, reason)) in enumerate(STAYS.items()):
-        assert any(each.startswith(f"skipped math/op{index}: ") and reason in each for each in lines), (title, lines)
+        assert any(line.startswith(f"skipped math/op{index}: ") and reason in line for line in lines), (title, lines)
 
 
 def test_a_member_may_be_changed_by_any_method(tree):

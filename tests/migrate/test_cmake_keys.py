@@ -111,7 +111,7 @@ def test_no_soc_is_gained_from_a_sibling_without_tiling(moved):
 def test_says_where_a_readme_denies_a_gained_soc(moved):
     moved.operator("math/op", add("ascend910b"))
     moved.write("math/op/README.md", "| Atlas A2 | √ |\n| Atlas A3 | × |\n| Ascend 950PR | × |\n")
-    notes = [each for each in moved.error("migrate", "--widen", status=0).splitlines() if "note:" in each]
+    notes = [line for line in moved.error("migrate", "--widen", status=0).splitlines() if "note:" in line]
     assert notes == ["  note: math/op/README.md:2: this row denies ascend910_93; mark it √"]
 
 

@@ -41,8 +41,8 @@ SAVED = {
 
 
 def contents(tree):
-    files = (each for each in tree.root.rglob("*") if each.is_file() and ".git" not in each.parts)
-    return {str(each.relative_to(tree.root)): each.read_bytes() for each in files}
+    files = (file for file in tree.root.rglob("*") if file.is_file() and ".git" not in file.parts)
+    return {str(file.relative_to(tree.root)): file.read_bytes() for file in files}
 
 
 @pytest.mark.parametrize("way", ["write", "apply", "apply below the top"])

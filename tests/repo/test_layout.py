@@ -32,7 +32,7 @@ def test_alternatives_are_one_operator_and_names_come_once(tree):
     tree.write("one/op_host/x.cpp", definition(add("ascend910b"), "DispatchFFNCombine"))
     tree.write("one/op_host/a5/x.cpp", definition(add("ascend950"), "DispatchFFNCombine"))
     tree.write("two/op_host/any.cpp", definition(add("ascend950"), "DispatchFFNCombine"))
-    assert [each["socs"] for each in tree.json("list")["operators"]] == [["ascend910b", "ascend950"], ["ascend950"]]
+    assert [row["socs"] for row in tree.json("list")["operators"]] == [["ascend910b", "ascend950"], ["ascend950"]]
     assert names(tree) == ["dispatch_ffn_combine"]
 
 

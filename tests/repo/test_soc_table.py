@@ -7,7 +7,7 @@ VARIABLES = "cmake/soc_arch_variables.cmake"
 
 
 def table(tree):
-    return {each["soc"]: (each["arch"], each["source"]) for each in tree.json("socs")["socs"]}
+    return {row["soc"]: (row["arch"], row["source"]) for row in tree.json("socs")["socs"]}
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def table(tree):
     ],
 )
 def test_spellings(soc, spellings):
-    assert {SocTable.shipped().parse_soc(each) for each in spellings.split()} == {soc}
+    assert {SocTable.shipped().parse_soc(typed) for typed in spellings.split()} == {soc}
 
 
 @pytest.mark.parametrize(

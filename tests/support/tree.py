@@ -104,5 +104,5 @@ class Tree:
     def changed(self, *files):
         """The arguments that name a list of these changed files."""
         listed = self.root.parent / "changes.txt"
-        listed.write_text("".join(f"{each}\n" for each in files))
+        listed.write_text("".join(f"{file}\n" for file in files))
         return "-f", str(listed)

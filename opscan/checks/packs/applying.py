@@ -21,7 +21,9 @@ from opscan.tree import Unreadable, source_text, suffixes
 from opscan.tree.paths import is_within
 
 _SUFFIXES = (*suffixes.CODE, ".ipp", ".tpp")
-_SEARCHED_BYTES = 64 * 1024 * 1024  # generated sources can be huge, and need only be searched for the names
+_SEARCHED_BYTES = (
+    64 * 1024 * 1024
+)  # generated sources can be huge, and need only be searched for the names
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _QUALIFIER = re.compile(r"^(?:\w*::)+")
 _LONGEST_SUBJECT = 120
@@ -91,7 +93,9 @@ def _sources(repository: Repository, scope: Scope, paths: Sequence[str]) -> list
     found: set[str] = set()
     for path in paths:
         if tree.is_directory(path):
-            found.update(file for file in layout.files(without_links(path)) if file.endswith(_SUFFIXES))
+            found.update(
+                file for file in layout.files(without_links(path)) if file.endswith(_SUFFIXES)
+            )
         elif path.endswith(_SUFFIXES):
             found.add(without_links(path))
     # Resolving a path is slow, so it is done only for the links that the listings have met.
@@ -107,7 +111,9 @@ def _sources(repository: Repository, scope: Scope, paths: Sequence[str]) -> list
     return sorted(filter(is_searched, found))
 
 
-def _read_all(repository: Repository, paths: Sequence[str], rules: Sequence[PackRule]) -> list[_File]:
+def _read_all(
+    repository: Repository, paths: Sequence[str], rules: Sequence[PackRule]
+) -> list[_File]:
     words = {rule: [last_word(name).encode() for name in rule.names] for rule in rules}
 
     def read(path: str) -> _File:
@@ -174,9 +180,13 @@ def _unpaired(rule: PackRule, file: _File) -> Iterator[Finding]:
         yield from _without_partner(rule, file, partners, calls)
 
 
-def _without_partner(rule: PackRule, file: _File, side: _Side, partners: _Side) -> Iterator[Finding]:
+def _without_partner(
+    rule: PackRule, file: _File, side: _Side, partners: _Side
+) -> Iterator[Finding]:
     """The first call for each value that no partner has."""
-    settled = {_value(rule, call, partners.argument) for call in file.calls if call.name in partners.names}
+    settled = {
+        _value(rule, call, partners.argument) for call in file.calls if call.name in partners.names
+    }
     for call in file.calls:
         value = _value(rule, call, side.argument)
         if call.name not in side.names or value is None or value in settled:
@@ -203,6 +213,9 @@ def _duplicates(rule: PackRule, files: Sequence[_File], in_scope: set[str]) -> I
         for index, (path, call) in enumerate(group):
             for earlier_path, earlier in islice(group, index):
                 if not call.excludes(earlier):
-                    fault = f"{value} is already given to {name} at {place(earlier_path, earlier.line, path)}"
+                    fault = (
+                        f"{value} is already given "
+                        f"to {name} at {place(earlier_path, earlier.line, path)}"
+                    )
                     yield _finding(rule, path, call, fault, f"{name} {value}")
                     break

@@ -60,7 +60,11 @@ class PackFile(NamedTuple):
 
 def shipped() -> list[str]:
     files = DiskTree(RULES_DIR).entries(".").files
-    return sorted(file.removesuffix(".toml") for file in files if file.endswith(".toml") and file != _NOT_A_PACK)
+    return sorted(
+        file.removesuffix(".toml")
+        for file in files
+        if file.endswith(".toml") and file != _NOT_A_PACK
+    )
 
 
 def locate(typed: str, tree: Tree, start: str) -> PackFile:
@@ -77,7 +81,10 @@ def locate(typed: str, tree: Tree, start: str) -> PackFile:
         resolved = tree.absolute(tree.resolve(path))
         return PackFile(tree.absolute(path), resolved, read_settings(tree, path, "the pack"))
     if typed not in shipped():
-        advice = f"The shipped packs are {', '.join(shipped())}; for your own, give the path of its .toml file."
+        advice = (
+            f"The shipped packs are {', '.join(shipped())}; "
+            "for your own, give the path of its .toml file."
+        )
         raise unknown_name("pack", typed, shipped(), advice)
     return shipped_file(typed)
 
@@ -155,7 +162,9 @@ def _pack_rule(table: Table, pack: str, excluded_by_pack: tuple[str, ...]) -> Pa
             both_ways=table.get("both-ways", False),
         )
         if rule.partner_argument and not rule.argument:
-            raise table.error("argument", "is missing, and partner-argument has nothing to be compared with")
+            raise table.error(
+                "argument", "is missing, and partner-argument has nothing to be compared with"
+            )
     table.finish()
     return rule
 
@@ -166,7 +175,9 @@ def _calls(table: Table, key: str) -> tuple[str, ...]:
         raise table.error(key, "is missing")
     for name in names:
         if not _CALL_NAME.fullmatch(name):
-            raise table.error(key, f"has {name!r}, which is not a name such as open, ns::open or .open")
+            raise table.error(
+                key, f"has {name!r}, which is not a name such as open, ns::open or .open"
+            )
     return tuple(dict.fromkeys(names))
 
 

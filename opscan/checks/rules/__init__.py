@@ -91,7 +91,9 @@ def _names(rules: Iterable[Rule]) -> frozenset[str]:
     return frozenset(rule.name for rule in rules)
 
 
-ABOUT_LISTS = _names([unknown_listed_operator.RULE, listed_but_not_registered.RULE, registered_but_not_listed.RULE])
+ABOUT_LISTS = _names(
+    [unknown_listed_operator.RULE, listed_but_not_registered.RULE, registered_but_not_listed.RULE]
+)
 
 # A finding of one of these rules says that the rules named with it could not see everything.
 OBSTACLES = {

@@ -20,11 +20,16 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    names = {name for operator in repository.operators_in(directory) for name in config_names(operator)}
+    names = {
+        name for operator in repository.operators_in(directory) for name in config_names(operator)
+    }
     for soc, files in binary_config_files(repository.layout, directory.path).items():
         if any(binary_config_path(directory.path, name, soc) in files for name in names):
             continue
         expected = " or ".join(name + BINARY_SUFFIX for name in sorted(names))
-        message = f"the build reads only {expected} here, and ignores {os.path.basename(files[0])}; rename it"
+        message = (
+            f"the build reads only {expected} here, "
+            f"and ignores {os.path.basename(files[0])}; rename it"
+        )
         if build_may_read_them(repository, directory):
             yield RULE.at(files[0], 1, message, soc, directory.path)

@@ -58,7 +58,8 @@ def _by_config_name(operators: list[Operator]) -> dict[str, list[Operator]]:
 def _finding(config: BinaryConfig, defined: str, operator: Operator) -> Finding:
     given = "is missing" if config.type is None else f'is "{config.type}"'
     message = (
-        f"op_type {given}, but the definition is OP_ADD({defined}), so the build does not take these "
+        f"op_type {given}, but the definition is OP_ADD({defined}), "
+        "so the build does not take these "
         f'kernels for that type; write "{defined}"'
     )
     return RULE.at(config.file, config.type_line, message, config.type or "", operator.path)

@@ -34,7 +34,9 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
                 continue
             # The CMake of a flat project may also serve the directories around it.
             if not (operators[0].is_flat and named.text in _types(repository.operators())):
-                yield RULE.at(named.file, named.line, _message(named.text, types), named.text, directory.path)
+                yield RULE.at(
+                    named.file, named.line, _message(named.text, types), named.text, directory.path
+                )
 
 
 def _message(name: str, types: set[str]) -> str:

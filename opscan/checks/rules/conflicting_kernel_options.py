@@ -32,15 +32,19 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
     for file, entries in readable_files(scope):
         for entry, conflict, socs in _conflicts(entries, repository.table):
             message = (
-                f"auto_sync of {entry.type} on {', '.join(socs)} is {conflict.kept} here and {conflict.lost} "
-                f"at line {conflict.earlier_line}, and the build takes the later one; keep each SoC in one entry"
+                f"auto_sync of {entry.type} on {', '.join(socs)} "
+                f"is {conflict.kept} here and {conflict.lost} "
+                f"at line {conflict.earlier_line}, "
+                "and the build takes the later one; keep each SoC in one entry"
             )
             subject = " ".join((entry.type, *sorted(socs)))
             users = operators_using(entry, file, scope)
             yield RULE.at(file, entry.line, message, subject, users[0].path if users else None)
 
 
-def _conflicts(entries: list[KernelOptions], table: SocTable) -> Iterator[tuple[KernelOptions, _Conflict, list[str]]]:
+def _conflicts(
+    entries: list[KernelOptions], table: SocTable
+) -> Iterator[tuple[KernelOptions, _Conflict, list[str]]]:
     """Each entry that overrules an earlier one, with the SoCs for which it does."""
     latest: dict[tuple[str, str], KernelOptions] = {}  # by type and SoC
     for entry in entries:
@@ -52,7 +56,9 @@ def _conflicts(entries: list[KernelOptions], table: SocTable) -> Iterator[tuple[
             earlier = latest.get((entry.type, soc), entry)
             latest[entry.type, soc] = entry
             if earlier.auto_sync(soc) != setting:
-                conflict = _Conflict(earlier.line, json.dumps(earlier.auto_sync(soc)), json.dumps(setting))
+                conflict = _Conflict(
+                    earlier.line, json.dumps(earlier.auto_sync(soc)), json.dumps(setting)
+                )
                 conflicts.setdefault(conflict, []).append(soc)
         for conflict, socs in conflicts.items():
             yield entry, conflict, socs

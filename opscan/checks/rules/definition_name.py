@@ -24,13 +24,18 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     files = {os.path.basename(scan.file) for operator in operators for scan in operator.scans}
     for operator in operators:
         expected = (directory.name if operator.is_flat else operator.name) + DEFINITION_SUFFIX
-        if expected in files or not _is_looked_up(repository, operator, is_alone=len(operators) == 1):
+        if expected in files or not _is_looked_up(
+            repository, operator, is_alone=len(operators) == 1
+        ):
             continue
         added_by_hand = _added_by_hand(repository.cmake_of(directory.path))
         for definition in operator.definitions:
             name = os.path.basename(definition.file)
             if definition.has_op_add and name not in added_by_hand:
-                message = f"the build looks for {expected}, finds none and skips this operator; rename {name} to that"
+                message = (
+                    f"the build looks for {expected}, "
+                    f"finds none and skips this operator; rename {name} to that"
+                )
                 yield RULE.at(definition.file, definition.line, message, expected, operator.path)
 
 

@@ -50,7 +50,9 @@ def _repeats(registrations: Sequence[Registration]) -> Iterator[tuple[Registrati
 
     Calls under different conditions may exclude each other, so they are no pair.
     """
-    latest: dict[str, dict[str | None, Registration]] = {}  # by SoC and condition, the most recent last
+    latest: dict[
+        str, dict[str | None, Registration]
+    ] = {}  # by SoC and condition, the most recent last
     for second in registrations:
         earlier = latest.setdefault(second.soc, {})
         for condition, first in reversed(earlier.items()):
@@ -61,7 +63,9 @@ def _repeats(registrations: Sequence[Registration]) -> Iterator[tuple[Registrati
         earlier[second.condition] = second
 
 
-def _finding(sources: Sources, first: Registration, second: Registration, operator: Operator) -> Finding:
+def _finding(
+    sources: Sources, first: Registration, second: Registration, operator: Operator
+) -> Finding:
     file, line = sources.place_of(second)
     earlier = place(*sources.place_of(first), seen_from=file)
     condition = first.condition or second.condition
@@ -70,20 +74,28 @@ def _finding(sources: Sources, first: Registration, second: Registration, operat
         return _lost_macro(sources, first, second, operator, when)
     if first.arch and not second.arch:
         message = (
-            f"{second.soc} is already registered through {first.arch.upper()} at {earlier}{when}, and this config "
+            f"{second.soc} is already registered through "
+            f"{first.arch.upper()} at {earlier}{when}, and this config "
             "replaces that one; if that is meant, add `// opscan: ignore=duplicate-registration`"
         )
-        return RULE.at(file, line, message, f"{second.soc} after {first.arch}", operator.path).as_warning()
+        return RULE.at(
+            file, line, message, f"{second.soc} after {first.arch}", operator.path
+        ).as_warning()
 
     name = second.soc
     how = ""
     advice = "remove one of the two calls"
     if first.arch and second.arch:
-        name = second.arch.upper()  # all SoCs of the arch then give the same finding, which is reported once
+        name = (
+            second.arch.upper()
+        )  # all SoCs of the arch then give the same finding, which is reported once
     elif second.arch:
         how = f" through {second.arch.upper()}"
         advice = "register the arch first, or remove one call"
-    message = f"{name} is registered again{how}{when}, which discards the config given at {earlier}; {advice}"
+    message = (
+        f"{name} is registered again{how}{when}, "
+        f"which discards the config given at {earlier}; {advice}"
+    )
     return RULE.at(file, line, message, name, operator.path)
 
 
@@ -92,7 +104,9 @@ def _is_file_scope_macro(sources: Sources, registration: Registration) -> bool:
     return AT_FILE_SCOPE in "".join(lines[registration.line - 1 : registration.line])
 
 
-def _lost_macro(sources: Sources, macro: Registration, call: Registration, operator: Operator, when: str) -> Finding:
+def _lost_macro(
+    sources: Sources, macro: Registration, call: Registration, operator: Operator, when: str
+) -> Finding:
     """The finding for a macro whose config the constructor replaces.
 
     It stands at the constructor's call. If the macro is in another file, it stands there, because
@@ -107,8 +121,10 @@ def _lost_macro(sources: Sources, macro: Registration, call: Registration, opera
         subject = f"{call.soc} after {call.arch}"
         how = f" through {call.arch.upper()}"
     message = (
-        f"{call.soc} is registered again{how}{when} at {place(*call_at, seen_from=file)}, which discards the config "
-        f"given at {place(*macro_at, seen_from=file)}, because {AT_FILE_SCOPE} takes effect before the "
+        f"{call.soc} is registered again{how}{when} at {place(*call_at, seen_from=file)}, "
+        "which discards the config "
+        f"given at {place(*macro_at, seen_from=file)}, "
+        f"because {AT_FILE_SCOPE} takes effect before the "
         "constructor; give that config in the constructor, or remove one of the two"
     )
     return RULE.at(file, line, message, subject, operator.path)

@@ -41,7 +41,9 @@ def _finding(repository: Repository, listed: ListedName, soc: str, operator: Ope
         f"{', '.join(sorted(operator.socs))}"
     )
     advice = f"register {soc}, or remove the name"
-    finding = RULE.at(listed.file, listed.line, f"{fault}; {advice}", f"{listed.name} {soc}", operator.path)
+    finding = RULE.at(
+        listed.file, listed.line, f"{fault}; {advice}", f"{listed.name} {soc}", operator.path
+    )
     if _is_built_anyway(repository, operator, soc):
         return finding.as_warning()
     return finding._replace(message=f"{fault}, so no kernel is built; {advice}")

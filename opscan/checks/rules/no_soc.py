@@ -22,7 +22,10 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         for definition in operator.definitions:
             if definition.uses_ai_core:
                 message = (
-                    f"{definition.type} sets up the AI Core, but registers no SoC, so no build makes its kernel; "
+                    f"{definition.type} sets up the AI Core, "
+                    "but registers no SoC, so no build makes its kernel; "
                     "add a call of AICore().AddConfig for each SoC"
                 )
-                yield RULE.at(definition.file, definition.line, message, definition.type, operator.path)
+                yield RULE.at(
+                    definition.file, definition.line, message, definition.type, operator.path
+                )

@@ -12,7 +12,8 @@ RULE = Rule(
     with that directory, by the operator's keys or by one table for the whole build. For any other
     SoC the operator still builds, and fails when it is run. An operator that has no tiling of its
     own, or adds it with `target_sources`, is not judged.""",
-    example="""# The definition registers ascend950 and ascend910b; the only tiling is in op_host/arch35/.
+    example="""# The definition registers ascend950 and ascend910b.
+# The only tiling is in op_host/arch35/.
 add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT ascend950 TILING_DIR arch35)""",
     remedy="""Add the SoC to the keys, and its directory at the same position of `TILING_DIR`. In a
     build with one table, put tiling into the directory that the table gives. If the operator does

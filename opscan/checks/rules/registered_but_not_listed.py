@@ -32,6 +32,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
             if calls and lists.leaves_out(operator, soc):
                 message = (
                     f"{soc} is registered, but its list at {marked.file}:{marked.line} lacks "
-                    f"{repository.builds.name_of(operator)}; add it there, or else `// opscan: ignore={RULE.name}` here"
+                    f"{repository.builds.name_of(operator)}; add it there, "
+                    f"or else `// opscan: ignore={RULE.name}` here"
                 )
                 yield RULE.at(*sources.place_of(calls[0]), message, soc, operator.path)

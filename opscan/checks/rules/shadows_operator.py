@@ -12,7 +12,8 @@ RULE = Rule(
     why="""CANN finds an operator by its type. When both packages are installed, one kernel hides
     the other from every caller in the process. The rule runs only with `--against DIR`, and
     compares with that repository's built-in tree.""",
-    example="""OP_ADD(RmsNorm);  // the other repository has RmsNorm too, and both register ascend910b""",
+    example="""// The other repository has RmsNorm too, and both register ascend910b.
+OP_ADD(RmsNorm);""",
     remedy="""Give the operator a type of its own. If it is meant to replace the other one, mark the
     `OP_ADD` with `// opscan: ignore=shadows-operator`.""",
 )
@@ -24,7 +25,9 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
         for operator in scope.operators:
             for definition in operator.definitions:
                 if definition.has_op_add:
-                    yield from _findings(operator, definition, by_type.get(definition.type, []), other)
+                    yield from _findings(
+                        operator, definition, by_type.get(definition.type, []), other
+                    )
 
 
 def _by_type(other: Repository) -> dict[str, list[Operator]]:

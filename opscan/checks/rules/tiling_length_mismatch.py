@@ -9,7 +9,10 @@ RULE = Rule(
     "CMake's keys and `TILING_DIR` differ in length.",
     why="""The keys (`NPU_ARCH` if given, else `COMPUTE_UNIT`) and `TILING_DIR` pair by position.
     With unequal lengths CMake stops, for every SoC.""",
-    example="add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT ascend950 mc62 TILING_DIR arch35)",
+    example=(
+        "add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn "
+        "COMPUTE_UNIT ascend950 mc62 TILING_DIR arch35)"
+    ),
     remedy="""Give each key one directory, and repeat a directory that serves several:
     `TILING_DIR arch35 arch35`.""",
 )

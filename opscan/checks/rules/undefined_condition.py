@@ -34,14 +34,24 @@ _NEEDS_NO_BUILD_FILE = re.compile(
     """,
     re.VERBOSE,
 )
-_BUILD_FILE_ENDINGS = ("CMakeLists.txt", "Presets.json", "Makefile", "setup.py", ".cmake", ".sh", ".mk")
+_BUILD_FILE_ENDINGS = (
+    "CMakeLists.txt",
+    "Presets.json",
+    "Makefile",
+    "setup.py",
+    ".cmake",
+    ".sh",
+    ".mk",
+)
 _START_OF_COMPUTED_NAME = re.compile(r"-D(\w+)\$")  # as in -DCHIP_${NAME}
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     build_text = None
     for operator in repository.operators_in(directory):
-        macros = {macro for registration in operator.registrations for macro in _macros_in(registration)}
+        macros = {
+            macro for registration in operator.registrations for macro in _macros_in(registration)
+        }
         if not macros:
             continue
         if build_text is None:
@@ -58,10 +68,14 @@ def _finding(registration: Registration, undefined: set[str], operator: str) -> 
     names = [macro for macro in _macros_in(registration) if macro in undefined]
     registered = registration.arch.upper() if registration.arch else registration.soc
     message = (
-        f"this call registers {registered} only if {registration.condition}, but no build file of this operator "
-        f"mentions {' or '.join(names)}, so it never runs; define the macro in CMake, or remove the condition"
+        f"this call registers {registered} only if {registration.condition}, "
+        "but no build file of this operator "
+        f"mentions {' or '.join(names)}, so it never runs; "
+        "define the macro in CMake, or remove the condition"
     )
-    return RULE.at(registration.file, registration.line, message, " ".join((registered, *names)), operator)
+    return RULE.at(
+        registration.file, registration.line, message, " ".join((registered, *names)), operator
+    )
 
 
 def _macros_in(registration: Registration) -> list[str]:
@@ -69,7 +83,9 @@ def _macros_in(registration: Registration) -> list[str]:
     return [word for word in dict.fromkeys(words) if not _NEEDS_NO_BUILD_FILE.fullmatch(word)]
 
 
-def _lost_without(undefined: set[str], scan: FileScan, repository: Repository) -> Iterator[Registration]:
+def _lost_without(
+    undefined: set[str], scan: FileScan, repository: Repository
+) -> Iterator[Registration]:
     """Scans the file again, because a call under `#ifndef` or `#else` needs no macro."""
     again = repository.scanner_on(repository.tree, undefined).scan(scan.file)
     if again.problems:
@@ -79,7 +95,9 @@ def _lost_without(undefined: set[str], scan: FileScan, repository: Repository) -
         kept.update(map(_without_condition, definition.registrations))
     for definition in scan.definitions:
         for registration in definition.registrations:
-            if _without_condition(registration) not in kept and undefined.intersection(_macros_in(registration)):
+            if _without_condition(registration) not in kept and undefined.intersection(
+                _macros_in(registration)
+            ):
                 yield registration
 
 

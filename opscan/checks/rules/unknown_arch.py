@@ -23,13 +23,19 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     for operator in repository.operators_in(directory):
         for call in operator.unknown_archs:
             advice = _advice([arch.upper() for arch in _nearest(call.arch, table)])
-            message = f"{call.arch.upper()} is not in the SoC table, so this call registers nothing; {advice}"
+            message = (
+                f"{call.arch.upper()} is not in the SoC table, "
+                f"so this call registers nothing; {advice}"
+            )
             yield RULE.at(call.file, call.line, message, call.arch, operator.path)
     for module_call in repository.cmake_of(directory.path).calls:
         for key in module_call.keys:
             if is_arch_name(key.text) and not table.socs_of(key.text):
                 effect = "no build picks the tiling directory paired with it"
-                message = f"{key.text} is not in the SoC table, so {effect}; {_advice(_nearest(key.text, table))}"
+                message = (
+                    f"{key.text} is not in the SoC table, so {effect}; "
+                    f"{_advice(_nearest(key.text, table))}"
+                )
                 yield RULE.at(key.file, key.line, message, key.text, directory.path)
 
 

@@ -31,9 +31,14 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         if any(name in path.split("/") for path in repository.gaps.absent_operators):
             continue  # a sparse checkout has left it out
         if named:
-            message = f"{name} is only in {named[0].path}, which a build of this operator does not search; remove it"
+            message = (
+                f"{name} is only in {named[0].path}, "
+                "which a build of this operator does not search; remove it"
+            )
         else:
-            message = f"there is no operator {name}, so the build stops; {_advice(repository, name)}"
+            message = (
+                f"there is no operator {name}, so the build stops; {_advice(repository, name)}"
+            )
         yield RULE.at(word.file, word.line, message, name, directory.path)
 
 

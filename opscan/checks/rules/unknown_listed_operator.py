@@ -20,7 +20,12 @@ OPERATORS=("cache_stor")""",
 def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
     lists = scope.marked_lists
     # One statement may be marked for several SoCs.
-    names = {listed for marked in lists.lists if scope.checks_file(marked.file) for listed in marked.names}
+    names = {
+        listed
+        for marked in lists.lists
+        if scope.checks_file(marked.file)
+        for listed in marked.names
+    }
     for listed in names:
         if lists.operators_named(listed.name):
             continue
@@ -28,5 +33,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
         advice = "correct the name, or remove it"
         if similar := nearest(listed.name, known):
             advice = f"did you mean {' or '.join(similar)}?"
-        message = f"there is no operator {listed.name}, so the build passes over this name; {advice}"
+        message = (
+            f"there is no operator {listed.name}, so the build passes over this name; {advice}"
+        )
         yield RULE.at(listed.file, listed.line, message, listed.name)

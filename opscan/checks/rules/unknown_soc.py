@@ -25,7 +25,15 @@ RULE = Rule(
     it, add it to `[archs]` or `extra-socs` in `opscan.toml`.""",
 )
 
-_KERNEL_KEYWORDS = ("KERNEL_SRC", "COMPUTE_UNITS", "NPU_ARCH", "SIMPLIFIED_KEY", "AUTO_SYNC", "IMPL_MODE", "OPTIONS")
+_KERNEL_KEYWORDS = (
+    "KERNEL_SRC",
+    "COMPUTE_UNITS",
+    "NPU_ARCH",
+    "SIMPLIFIED_KEY",
+    "AUTO_SYNC",
+    "IMPL_MODE",
+    "OPTIONS",
+)
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
@@ -66,7 +74,9 @@ def _in_kernel_sources(repository: Repository, directory: OperatorDir) -> Iterat
 def _in_config_directories(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     for name, files in binary_config_files(repository.layout, directory.path).items():
         if name not in repository.table and build_may_read_them(repository, directory):
-            message = _message(name, f"no build reads the directory config/{name}", repository.table)
+            message = _message(
+                name, f"no build reads the directory config/{name}", repository.table
+            )
             yield RULE.at(files[0], 1, message, name, directory.path)
 
 
@@ -115,7 +125,10 @@ def _advice(name: str, table: SocTable) -> str:
     if socs := table.socs_of(name.lower()):
         return f"it is an arch, and a SoC is needed here: {' or '.join(socs)}"
     if renamed := table.new_name(name):
-        return f"write its new name, {renamed} (a tree that still builds the old one lists it in extra-socs)"
+        return (
+            "write its new name, "
+            f"{renamed} (a tree that still builds the old one lists it in extra-socs)"
+        )
     if suggestions := table.suggest(name):
         return f"did you mean {' or '.join(suggestions)}?"
     return "write one that `opscan socs` lists, or add it to extra-socs in opscan.toml"

@@ -14,7 +14,9 @@ RULE = Rule(
     why="""`target_sources` adds a file to the build for every SoC. Tiling that was written for one
     arch can then be chosen on another, and the kernel computes wrong results there. The rule is
     quiet in a build that has no tiling keys.""",
-    example="target_sources(${OPHOST_NAME}_tiling_obj PRIVATE op_host/arch35/abs_tiling_arch35.cpp)",
+    example=(
+        "target_sources(${OPHOST_NAME}_tiling_obj PRIVATE op_host/arch35/abs_tiling_arch35.cpp)"
+    ),
     remedy="""Remove the call, and pair the directory with its SoCs in `add_modules_sources`:
     `COMPUTE_UNIT ascend950 TILING_DIR arch35`.""",
 )
@@ -55,7 +57,8 @@ def _may_have_keys(repository: Repository, directory: OperatorDir) -> bool:
 
 def _finding(call: Invocation, tiling_dir: str, directory: OperatorDir) -> Finding:
     message = (
-        f"the tiling in {tiling_dir} is compiled for every SoC, and may be chosen on the wrong one; "
+        f"the tiling in {tiling_dir} is compiled for every SoC, "
+        "and may be chosen on the wrong one; "
         f"remove it here, and pair {tiling_dir} with its SoCs through TILING_DIR"
     )
     return RULE.at(call.file, call.line, message, tiling_dir, directory.path)
@@ -83,7 +86,9 @@ def _may_depend_on_soc(tree: Tree, call: Invocation) -> bool:
         position = 0 if command.name == "set" else 1
         own_variables.update(_texts(command)[position : position + 1])
     tested = " ".join(text for guard in call.guards for text in _texts(guard))
-    return any(_ABOUT_SOCS.search(word) or word in own_variables for word in re.findall(r"\w+", tested))
+    return any(
+        _ABOUT_SOCS.search(word) or word in own_variables for word in re.findall(r"\w+", tested)
+    )
 
 
 def _texts(command: Command) -> list[str]:

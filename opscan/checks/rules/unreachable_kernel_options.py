@@ -23,10 +23,16 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
             for soc in socs_covered(entry, table):
                 if is_found_for(entry, soc):
                     continue
-                users = [operator for operator in operators_using(entry, file, scope) if soc in operator.socs]
+                users = [
+                    operator
+                    for operator in operators_using(entry, file, scope)
+                    if soc in operator.socs
+                ]
                 if users:
                     message = (
-                        f"this entry covers {soc} only through {table.arch_of(soc)}, but the build searches for the "
-                        f'SoC\'s name, so {entry.type} loses these options there; add "{soc}" to compute_units'
+                        f"this entry covers {soc} only through {table.arch_of(soc)}, "
+                        "but the build searches for the "
+                        f"SoC's name, so {entry.type} loses these options there; "
+                        f'add "{soc}" to compute_units'
                     )
                     yield RULE.at(file, entry.line, message, f"{entry.type} {soc}", users[0].path)

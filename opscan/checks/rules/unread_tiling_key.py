@@ -17,7 +17,9 @@ RULE = Rule(
     compiled. If that leaves a SoC with no tiling at all, the finding is `no-tiling-source`.""",
     example="""# This build's macro reads archs only under NPU_ARCH.
 add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT dav_3510 TILING_DIR arch35)""",
-    remedy="Write only archs under `NPU_ARCH`, or only SoCs under `COMPUTE_UNIT`, each of them once.",
+    remedy=(
+        "Write only archs under `NPU_ARCH`, or only SoCs under `COMPUTE_UNIT`, each of them once."
+    ),
 )
 
 
@@ -33,11 +35,17 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
                         f"{call.command} does not read this key, so {paired.text} is not compiled "
                         f"for {', '.join(socs)}; {_advice(key, call)}"
                     )
-                    yield RULE.at(key.file, key.line, message, f"{key.text} {paired.text}", operator.path)
+                    yield RULE.at(
+                        key.file, key.line, message, f"{key.text} {paired.text}", operator.path
+                    )
 
 
-def _socs_without(paired: Word, key: Word, call: ModuleCall, operator: Operator, repository: Repository) -> list[str]:
-    """The registered SoCs that a key stands for, and that do not get the directory paired with it."""
+def _socs_without(
+    paired: Word, key: Word, call: ModuleCall, operator: Operator, repository: Repository
+) -> list[str]:
+    """The registered SoCs that a key stands for,
+    and that do not get the directory paired with it.
+    """
     table = repository.table
     cmake = repository.cmake_of(operator.directory)
     if table.arch_of(key.text) in [other.text for other in call.keys]:
@@ -45,7 +53,10 @@ def _socs_without(paired: Word, key: Word, call: ModuleCall, operator: Operator,
     socs = []
     for soc in sorted(operator.socs.intersection([key.text, *table.socs_of(key.text)])):
         picked = map(os.path.normpath, cmake.tiling_dirs(soc, table))
-        if os.path.normpath(paired.text) not in picked and soc not in Tiling(repository, operator).missing():
+        if (
+            os.path.normpath(paired.text) not in picked
+            and soc not in Tiling(repository, operator).missing()
+        ):
             socs.append(soc)
     return socs
 

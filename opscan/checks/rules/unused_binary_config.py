@@ -32,5 +32,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         advice = "register the SoC"
         if soc not in repository.table:
             advice = "name the directory after a registered SoC"
-        message = f"{soc} is not registered, so the build never reads this config; {advice}, or delete it"
+        message = (
+            f"{soc} is not registered, so the build never reads this config; {advice}, or delete it"
+        )
         yield RULE.at(files[0], 1, message, soc, directory.path)

@@ -1,6 +1,7 @@
 """What each CMake command does, with a module for each family of commands.
 
-To follow a new command, write a function that takes a `Call`, and add it to the COMMANDS of its module.
+To follow a new command, write a function that takes a `Call`,
+and add it to the COMMANDS of its module.
 """
 
 from opscan.cmake import paths
@@ -62,8 +63,14 @@ def _record(call: Call) -> None:
     arguments = reported(call.values)
     for index, argument in enumerate(arguments):
         if isinstance(argument, Word) and argument.text.startswith(paths.ROOT):
-            arguments[index] = argument._replace(text=paths.as_reported(argument.text, frame.directory))
-    raw = [element for value in call.values for element in ([value] if isinstance(value, Opaque) else value)]
+            arguments[index] = argument._replace(
+                text=paths.as_reported(argument.text, frame.directory)
+            )
+    raw = [
+        element
+        for value in call.values
+        for element in ([value] if isinstance(value, Opaque) else value)
+    ]
     invocation = Invocation(
         name=call.name,
         arguments=tuple(arguments),

@@ -51,7 +51,9 @@ class Call:
         else:
             self.machine.scope.set(name, value)
 
-    def assign_to_unknown_name(self, position: int, value: Value, is_everywhere: bool = False) -> None:
+    def assign_to_unknown_name(
+        self, position: int, value: Value, is_everywhere: bool = False
+    ) -> None:
         """Each variable that the argument may name may get the value."""
         names = self.values[position]
         assert isinstance(names, Opaque)

@@ -1,6 +1,7 @@
 """file(), aux_source_directory(), get_filename_component() and cmake_path().
 
-A glob is never looked up on disk. Its result is an opaque list with the glob as its pattern, which also
+A glob is never looked up on disk.
+Its result is an opaque list with the glob as its pattern, which also
 covers a file that a change adds or deletes.
 """
 
@@ -15,8 +16,25 @@ from opscan.cmake.values import ANYTHING, NEVER_SET, Opaque, Value, distinct, pa
 
 _GLOB_FLAGS = ("CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS")
 _GLOB_SETTINGS = ("RELATIVE", "LIST_DIRECTORIES")  # each takes one value
-_SETTING_NOTHING = ("WRITE", "APPEND", "TOUCH", "MAKE_DIRECTORY", "REMOVE", "REMOVE_RECURSE", "COPY", "INSTALL")
-_SOURCE_SUFFIXES = ("c", "cc", "cpp", "cxx", "c++", "C", "cu")  # that aux_source_directory() collects
+_SETTING_NOTHING = (
+    "WRITE",
+    "APPEND",
+    "TOUCH",
+    "MAKE_DIRECTORY",
+    "REMOVE",
+    "REMOVE_RECURSE",
+    "COPY",
+    "INSTALL",
+)
+_SOURCE_SUFFIXES = (
+    "c",
+    "cc",
+    "cpp",
+    "cxx",
+    "c++",
+    "C",
+    "cu",
+)  # that aux_source_directory() collects
 
 
 def _file(call: Call) -> None:
@@ -24,7 +42,9 @@ def _file(call: Call) -> None:
     if operation in ("GLOB", "GLOB_RECURSE"):
         _glob(call, is_recursive=operation == "GLOB_RECURSE")
     elif operation == "REAL_PATH" and len(call.operands) == 3:
-        call.assign(2, _each_path(call, call.values[1], lambda path: _normal(_absolute(call, path))))
+        call.assign(
+            2, _each_path(call, call.values[1], lambda path: _normal(_absolute(call, path)))
+        )
     elif operation not in _SETTING_NOTHING:
         unfollowed.step_over(call)
 
@@ -40,10 +60,15 @@ def _glob(call: Call, is_recursive: bool) -> None:
         elif operand.text not in _GLOB_FLAGS:
             globs += [_absolute(call, pattern) for pattern in patterns_of(operand.value) if pattern]
     if is_recursive:
-        globs = [posixpath.join(posixpath.dirname(glob), ANYTHING, posixpath.basename(glob)) for glob in globs]
+        globs = [
+            posixpath.join(posixpath.dirname(glob), ANYTHING, posixpath.basename(glob))
+            for glob in globs
+        ]
     found = _found_files(call, globs)
     if "RELATIVE" in settings:
-        found = found._replace(patterns=distinct(_relative(glob, settings["RELATIVE"]) for glob in globs))
+        found = found._replace(
+            patterns=distinct(_relative(glob, settings["RELATIVE"]) for glob in globs)
+        )
     call.assign(1, found)
 
 
@@ -53,8 +78,13 @@ def _aux_source_directory(call: Call) -> None:
         call.assign(1, None)
         return
     directories = [_absolute(call, pattern) for pattern in patterns_of(call.values[0])]
-    found = _found_files(call, [f"{directory}/*.{suffix}" for directory in directories for suffix in _SOURCE_SUFFIXES])
-    call.assign(1, found._replace(patterns=distinct([*patterns_of(call.read(name)), *found.patterns])))
+    found = _found_files(
+        call,
+        [f"{directory}/*.{suffix}" for directory in directories for suffix in _SOURCE_SUFFIXES],
+    )
+    call.assign(
+        1, found._replace(patterns=distinct([*patterns_of(call.read(name)), *found.patterns]))
+    )
 
 
 def _found_files(call: Call, globs: list[str]) -> Opaque:
@@ -68,7 +98,9 @@ def _get_filename_component(call: Call) -> None:
     base = call.text(4) if call.text(3) == "BASE_DIR" and len(call.operands) == 5 else None
     if len(call.operands) != 3 and base is None:
         name = call.text(0) or "*"
-        call.machine.scope.invalidate(name, call.computed(name), is_everywhere=call.text(-1) == "CACHE")
+        call.machine.scope.invalidate(
+            name, call.computed(name), is_everywhere=call.text(-1) == "CACHE"
+        )
         return
 
     def from_base(path: str) -> str | None:
@@ -89,17 +121,30 @@ def _cmake_path(call: Call) -> None:
             call.assign(1, call.values[2])
         case ["SET", _, "NORMALIZE", _]:
             call.assign(1, _each_path(call, call.values[3], _normal))
-        case ["APPEND", str(name), str(part)] | ["APPEND", str(name), str(part), "OUTPUT_VARIABLE", _]:
+        case ["APPEND", str(name), str(part)] | [
+            "APPEND",
+            str(name),
+            str(part),
+            "OUTPUT_VARIABLE",
+            _,
+        ]:
             start = call.read(name)
             is_plain = not part.startswith("/") and all(map(_is_plain, patterns_of(start)))
-            result = concatenated([start, f"/{part}"], call.machine.frame.file, call.line) if is_plain else None
+            result = (
+                concatenated([start, f"/{part}"], call.machine.frame.file, call.line)
+                if is_plain
+                else None
+            )
             call.assign(1 if len(texts) == 3 else 4, result)
         case _:
             unfollowed.step_over(call)
 
 
 def _each_path(call: Call, value: Value, change: Callable[[str], str | None]) -> Value | None:
-    """Applies a change to one path, or to each pattern of an opaque one. None if it cannot be told."""
+    """Applies a change to one path, or to each pattern of an opaque one.
+
+    None if it cannot be told.
+    """
     if not isinstance(value, Opaque):
         text = text_of(value) or ""
         result = change(text) if _is_plain(text) else None
@@ -113,7 +158,11 @@ def _each_path(call: Call, value: Value, change: Callable[[str], str | None]) ->
 
 def _is_plain(path: str) -> bool:
     """CMake's commands differ in how they treat the other spellings."""
-    return bool(path) and not path.endswith("/") and not any(mark in path for mark in ("//", "\\", ";", "~", ":"))
+    return (
+        bool(path)
+        and not path.endswith("/")
+        and not any(mark in path for mark in ("//", "\\", ";", "~", ":"))
+    )
 
 
 def _absolute(call: Call, path: str) -> str:
@@ -123,7 +172,9 @@ def _absolute(call: Call, path: str) -> str:
 
 
 def _normal(path: str) -> str | None:
-    """None for a path that is not in the repository, since nothing is known of what lies around that."""
+    """None for a path that is not in the repository,
+    since nothing is known of what lies around that.
+    """
     inside = paths.from_root(path, ".") if path.startswith(paths.ROOT) else None
     return None if inside is None else paths.absolute(inside)
 

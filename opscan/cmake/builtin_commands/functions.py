@@ -8,7 +8,17 @@ from opscan.cmake.builtin_commands import unfollowed
 from opscan.cmake.builtin_commands.call import Call, Handlers
 from opscan.cmake.machine import Machine
 from opscan.cmake.scope import Scope, Variables
-from opscan.cmake.values import Opaque, Value, Word, detached, joined, patterns_of, text_of, texts_of, without_empty
+from opscan.cmake.values import (
+    Opaque,
+    Value,
+    Word,
+    detached,
+    joined,
+    patterns_of,
+    text_of,
+    texts_of,
+    without_empty,
+)
 
 _ALWAYS_RUN = 16  # commands; a larger definition may be stepped over
 _NUMBERED_ARGUMENTS = 10  # ARGV0 and so on, where it is not known how many there are
@@ -22,7 +32,9 @@ def _define(machine: Machine, block: Block) -> None:
     name = names[0].lower()
     frame = machine.frame
     is_macro = head.name == "macro"
-    definition = Definition(name, frame.file, head.line, tuple(names[1:]), is_macro, body, frame.substitutions)
+    definition = Definition(
+        name, frame.file, head.line, tuple(names[1:]), is_macro, body, frame.substitutions
+    )
     earlier = [] if machine.is_certain else machine.definitions.get(name, [])
     machine.definitions[name] = [*(other for other in earlier if other != definition), definition]
 
@@ -32,12 +44,17 @@ def call_defined(call: Call) -> None:
     if call.name in machine.frame.active and not machine.is_certain:
         unfollowed.give_up(call, f"opscan cannot tell how often {call.name}() calls itself")
         return
-    paths = [partial(_run_or_step_over, call, definition) for definition in machine.definitions[call.name]]
+    paths = [
+        partial(_run_or_step_over, call, definition)
+        for definition in machine.definitions[call.name]
+    ]
     machine.fork(paths, call.command)
 
 
 def _run_or_step_over(call: Call, definition: Definition) -> None:
-    """Most of a build's own functions only make targets, and running them would take most of the time."""
+    """Most of a build's own functions only make targets,
+    and running them would take most of the time.
+    """
     machine = call.machine
     shortcut = machine.shortcut
     if shortcut is not None and shortcut.applies_to(definition):
@@ -58,9 +75,13 @@ def _run_definition(call: Call, definition: Definition) -> None:
         is_in_loop=False,
     )
     if definition.is_macro:
-        # A macro has no scope, and its return() is its caller's. Its arguments are put into its text.
+        # A macro has no scope, and its return() is its caller's.
+        # Its arguments are put into its text.
         substitutions = {name: _as_macro_text(call, value) for name, value in arguments.items()}
-        machine.run(definition.statements, frame._replace(substitutions=substitutions | {**definition.substitutions}))
+        machine.run(
+            definition.statements,
+            frame._replace(substitutions=substitutions | {**definition.substitutions}),
+        )
         return
     caller = machine.scope
     machine.scope = caller.child()
@@ -73,7 +94,10 @@ def _run_definition(call: Call, definition: Definition) -> None:
 
 def _bound_arguments(call: Call, parameters: Sequence[str]) -> Variables:
     values = [detached(value) for value in call.values]
-    placed = next((index for index, operand in enumerate(call.operands) if not operand.is_one_argument), len(values))
+    placed = next(
+        (index for index, operand in enumerate(call.operands) if not operand.is_one_argument),
+        len(values),
+    )
     bound: Variables = {f"ARGV{index}": value for index, value in enumerate(values[:placed])}
     bound |= dict(zip(parameters, values[:placed], strict=False))
     bound["ARGV"] = _defined(call, joined(values))
@@ -97,7 +121,9 @@ def _defined(call: Call, value: Value) -> Value:
 
 def _as_macro_text(call: Call, value: Value) -> Value:
     if any("\\" in pattern or "${" in pattern for pattern in patterns_of(value)):
-        return call.machine.unknown(call.line, f"CMake expands this argument of {call.name}() a second time")
+        return call.machine.unknown(
+            call.line, f"CMake expands this argument of {call.name}() a second time"
+        )
     return value
 
 
@@ -167,9 +193,15 @@ def _function_arguments(call: Call) -> Value:
 
 
 def _by_keyword(
-    call: Call, words: Sequence[Word], options: Sequence[str], singles: Sequence[str], multiples: Sequence[str]
+    call: Call,
+    words: Sequence[Word],
+    options: Sequence[str],
+    singles: Sequence[str],
+    multiples: Sequence[str],
 ) -> Variables:
-    lists: dict[str, list[Word]] = {keyword: [] for keyword in (*singles, *multiples, "UNPARSED_ARGUMENTS")}
+    lists: dict[str, list[Word]] = {
+        keyword: [] for keyword in (*singles, *multiples, "UNPARSED_ARGUMENTS")
+    }
     flags = dict.fromkeys(options, "FALSE")
     current = "UNPARSED_ARGUMENTS"
     for word in words:

@@ -57,7 +57,9 @@ def _include(call: Call) -> None:
 
 
 def _is_module(name: str) -> bool:
-    return not ("/" in name or name.endswith((".cmake", ".txt")) or ANYTHING in name or NEVER_SET in name)
+    return not (
+        "/" in name or name.endswith((".cmake", ".txt")) or ANYTHING in name or NEVER_SET in name
+    )
 
 
 def _find_include(call: Call, pattern: str) -> str | None:
@@ -65,7 +67,9 @@ def _find_include(call: Call, pattern: str) -> str | None:
     spellings = [pattern]
     if _is_module(pattern):
         places = patterns_of(call.read("CMAKE_MODULE_PATH"))
-        spellings = [f"{place}/{pattern}.cmake" for place in places if place.strip(NEVER_SET)] + spellings
+        spellings = [
+            f"{place}/{pattern}.cmake" for place in places if place.strip(NEVER_SET)
+        ] + spellings
     for spelling in spellings:
         if spelling.startswith(f"{ANYTHING}/"):
             # Such a start most likely names a directory above, as a variable from outside does.
@@ -77,7 +81,10 @@ def _find_include(call: Call, pattern: str) -> str | None:
 
 
 def _miss_include(call: Call, patterns: list[str]) -> None:
-    """The file is the SDK's, CMake's own, or generated. It knows none of the variables that the tree has set."""
+    """The file is the SDK's, CMake's own, or generated.
+
+    It knows none of the variables that the tree has set.
+    """
     cause = call.machine.unknown(call.line, "this include() may set it, and was not found")
     call.machine.scope.doubt("*", cause)
     is_optional = any(operand.text == "OPTIONAL" for operand in call.operands)
@@ -114,21 +121,34 @@ def _add_subdirectory(call: Call) -> None:
         return
     named = call.values[0]
     directory = machine.frame.directory
-    globs = [glob for pattern in patterns_of(named) if pattern for glob in _directory_globs(pattern, directory)]
-    machine.mention(call.command, [call.value(paths.absolute(join(glob, CMAKE_FILE))) for glob in globs])
+    globs = [
+        glob
+        for pattern in patterns_of(named)
+        if pattern
+        for glob in _directory_globs(pattern, directory)
+    ]
+    machine.mention(
+        call.command, [call.value(paths.absolute(join(glob, CMAKE_FILE))) for glob in globs]
+    )
     if not machine.settings.descends:
         machine.trace.subdirectories.append(Subdirectory(globs, machine.scope.copy()))
         return
     tree = machine.settings.tree
-    children = dict.fromkeys(child for glob in globs for child in paths.existing_directories(tree, glob))
+    children = dict.fromkeys(
+        child for glob in globs for child in paths.existing_directories(tree, glob)
+    )
     for child in children:
         file = join(child, CMAKE_FILE)
-        is_skipped = not machine.settings.skipping.isdisjoint(child.removeprefix(f"{directory}/").split("/"))
+        is_skipped = not machine.settings.skipping.isdisjoint(
+            child.removeprefix(f"{directory}/").split("/")
+        )
         if is_skipped or is_within(directory, child) or file in machine.frame.active:
             continue
         if tree.has_entry(file):
             enter = partial(_enter, call, file, child)
-            machine.fork([enter, lambda: None] if isinstance(named, Opaque) else [enter], call.command)
+            machine.fork(
+                [enter, lambda: None] if isinstance(named, Opaque) else [enter], call.command
+            )
 
 
 def _directory_globs(pattern: str, directory: str) -> list[str]:
@@ -146,4 +166,8 @@ def _enter(call: Call, file: str, directory: str) -> None:
     machine.scope = outer.after_child(machine.scope)
 
 
-COMMANDS: Handlers = {"include": _include, "include_guard": _include_guard, "add_subdirectory": _add_subdirectory}
+COMMANDS: Handlers = {
+    "include": _include,
+    "include_guard": _include_guard,
+    "add_subdirectory": _add_subdirectory,
+}

@@ -8,7 +8,16 @@ from opscan.cmake.builtin_commands.call import Call, Handlers
 from opscan.cmake.builtin_commands.variables import record_assignment
 from opscan.cmake.expansion import concatenated
 from opscan.cmake.paths import ROOT
-from opscan.cmake.values import Opaque, Value, Words, detached, distinct, joined, patterns_of, texts_of
+from opscan.cmake.values import (
+    Opaque,
+    Value,
+    Words,
+    detached,
+    distinct,
+    joined,
+    patterns_of,
+    texts_of,
+)
 
 _INDEX = re.compile(r"-?[0-9]{1,9}")
 
@@ -70,7 +79,13 @@ def _selected(call: Call, old: Value, select: _Selection, arguments: list[str] |
     if chosen is not None and not isinstance(old, Opaque):
         return chosen or call.value("")
     cause = old if isinstance(old, Opaque) else call.computed(call.text(1) or "a list")
-    patterns = distinct([*patterns_of(old), "", *(["NOTFOUND"] if select is _get and isinstance(old, Opaque) else [])])
+    patterns = distinct(
+        [
+            *patterns_of(old),
+            "",
+            *(["NOTFOUND"] if select is _get and isinstance(old, Opaque) else []),
+        ]
+    )
     return cause._replace(patterns=patterns, assumed=chosen or None, is_list=True)
 
 
@@ -93,7 +108,10 @@ def _transform(call: Call, old: Value) -> None:
             items: list[Value] = [elements._replace(assumed=None, is_list=False)]
         else:
             items = [(word,) for word in elements]
-        pairs = [[item, call.values[3]] if action == "APPEND" else [call.values[3], item] for item in items]
+        pairs = [
+            [item, call.values[3]] if action == "APPEND" else [call.values[3], item]
+            for item in items
+        ]
         result = joined([concatenated(pair, call.machine.frame.file, call.line) for pair in pairs])
         if isinstance(elements, Opaque) and isinstance(result, Opaque):
             result = result._replace(is_list=True)
@@ -101,7 +119,9 @@ def _transform(call: Call, old: Value) -> None:
 
 
 def _positions(words: Words, arguments: list[str]) -> list[int] | None:
-    if not arguments or not all(_INDEX.fullmatch(text) and -len(words) <= int(text) < len(words) for text in arguments):
+    if not arguments or not all(
+        _INDEX.fullmatch(text) and -len(words) <= int(text) < len(words) for text in arguments
+    ):
         return None
     return [int(text) % len(words) for text in arguments]
 
@@ -150,7 +170,9 @@ def _filter(words: Words, arguments: list[str]) -> Words | None:
     if None in found:
         return None
     keeps_matches = arguments[0] == "INCLUDE"
-    return tuple(word for word, is_match in zip(words, found, strict=True) if is_match == keeps_matches)
+    return tuple(
+        word for word, is_match in zip(words, found, strict=True) if is_match == keeps_matches
+    )
 
 
 def _find(words: Words, arguments: list[str]) -> str | None:
@@ -161,7 +183,11 @@ def _find(words: Words, arguments: list[str]) -> str | None:
 
 
 def _join(words: Words, arguments: list[str]) -> str | None:
-    return arguments[0].join(texts_of(words)) if len(arguments) == 1 and len(arguments[0]) < 256 else None
+    return (
+        arguments[0].join(texts_of(words))
+        if len(arguments) == 1 and len(arguments[0]) < 256
+        else None
+    )
 
 
 _REARRANGEMENTS: dict[str | None, _Selection] = {
@@ -173,6 +199,10 @@ _REARRANGEMENTS: dict[str | None, _Selection] = {
     "FILTER": _filter,
 }
 _PARTS: dict[str | None, _Selection] = {"GET": _get, "SUBLIST": _sublist}
-_QUERIES: dict[str | None, _Query] = {"LENGTH": lambda words, _: str(len(words)), "FIND": _find, "JOIN": _join}
+_QUERIES: dict[str | None, _Query] = {
+    "LENGTH": lambda words, _: str(len(words)),
+    "FIND": _find,
+    "JOIN": _join,
+}
 
 COMMANDS: Handlers = {"list": _list}

@@ -43,7 +43,9 @@ def _foreach(machine: Machine, block: Block) -> None:
     known = [items for items in columns.values() if not isinstance(items, Opaque)]
     with machine.finishing(restore), machine.catching(loop.head, "break"):
         if len(known) < len(columns):
-            any_item = {name: _any_of(call, items, len(columns) > 1) for name, items in columns.items()}
+            any_item = {
+                name: _any_of(call, items, len(columns) > 1) for name, items in columns.items()
+            }
             _run_any_number_of_times(machine, loop, any_item)
             return
         for row in zip_longest(*known, fillvalue=call.value("")):
@@ -55,7 +57,9 @@ def _value_after_loop(call: Call, name: str) -> Value:
     if before := call.machine.scope.normal(name):
         return before
     # Policy CMP0124 decides whether it is empty or undefined then.
-    return with_doubt(call.read(name), call.machine.unknown(call.line, f"{name} is set by this foreach()"))
+    return with_doubt(
+        call.read(name), call.machine.unknown(call.line, f"{name} is set by this foreach()")
+    )
 
 
 def _any_of(call: Call, items: _Items, is_zipped: bool) -> Value:
@@ -140,7 +144,9 @@ def _run_once(machine: Machine, loop: Branch, variables: Mapping[str, Value]) ->
         machine.run(loop.body, frame._replace(guards=(*frame.guards, loop.head), is_in_loop=True))
 
 
-def _run_any_number_of_times(machine: Machine, loop: Branch, variables: Mapping[str, Value]) -> None:
+def _run_any_number_of_times(
+    machine: Machine, loop: Branch, variables: Mapping[str, Value]
+) -> None:
     """Runs the body until the variables cover all that any number of rounds can give."""
     for name, value in variables.items():
         machine.scope.set(name, value)

@@ -6,7 +6,9 @@ from opscan.cmake.values import ANYTHING, distinct, patterns_of
 
 
 def step_over(call: Call) -> None:
-    """An unknown command may set any variable that its arguments name, and may put the other arguments into it."""
+    """An unknown command may set any variable that its arguments name,
+    and may put the other arguments into it.
+    """
     if SETTING_NOTHING.fullmatch(call.name):
         return
     texts = (pattern for value in call.values for pattern in patterns_of(value))

@@ -37,7 +37,10 @@ def _set(call: Call) -> None:
 
 
 def record_assignment(call: Call, position: int, values: list[Value]) -> None:
-    """Records what the variable that an argument names gets. A name that is not known is recorded as its globs."""
+    """Records what the variable that an argument names gets.
+
+    A name that is not known is recorded as its globs.
+    """
     name = call.values[position]
     names = name.globs if isinstance(name, Opaque) else [call.text(position) or ""]
     call.machine.trace.assignments += [(text, reported(values)) for text in names]
@@ -52,7 +55,9 @@ def _set_cached(call: Call, name: str, value: Value, is_forced: bool) -> None:
         scope.set_cached(name, value)
     elif old is None or old == ():
         is_final = machine.settings.is_sealed and not scope.doubt_about(name)
-        scope.set_cached(name, value if is_final else scope.doubt_about(name) or with_doubt(value, cause))
+        scope.set_cached(
+            name, value if is_final else scope.doubt_about(name) or with_doubt(value, cause)
+        )
     elif not isinstance(old, Opaque) or old.assumed:
         return  # the entry is there, so nothing happens
     else:
@@ -64,7 +69,8 @@ def _set_cached(call: Call, name: str, value: Value, is_forced: bool) -> None:
     if is_forced and not machine.has_new_cache_policy:
         scope.set(name, ())
     else:
-        # The normal variable goes under the old policy CMP0126, and without FORCE only in the first configure.
+        # The normal variable goes under the old policy CMP0126,
+        # and without FORCE only in the first configure.
         scope.set(name, either([normal, scope.cached(name) or ()], cause))
 
 

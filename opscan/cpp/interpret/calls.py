@@ -1,4 +1,6 @@
-"""Call expressions: finds out what is called, and passes the call to the code that knows its meaning."""
+"""Call expressions: finds out what is called,
+and passes the call to the code that knows its meaning.
+"""
 
 from tree_sitter import Node
 
@@ -27,7 +29,9 @@ from opscan.cpp.parse.types import parse_type
 from opscan.cpp.preprocess.conditions import Open
 
 _CASTS = frozenset({"static_cast", "const_cast", "dynamic_cast"})
-_NAMED_CALLEES = frozenset({"identifier", "qualified_identifier", "template_function", "primitive_type"})
+_NAMED_CALLEES = frozenset(
+    {"identifier", "qualified_identifier", "template_function", "primitive_type"}
+)
 _STANDARD_NAMESPACES = frozenset({(), ("std",), ("",), ("", "std")})
 _PROGRAM_ENDINGS = frozenset({"abort", "exit", "_exit", "terminate"})
 _UNNAMED = "a lambda"
@@ -51,7 +55,9 @@ def evaluate_call(machine: Machine, node: Node) -> Cell:
         call = Call(name.path[-1], evaluate_list(machine, expressions), node, name.last)
         return _call_by_name(machine, name, call)
     function = machine.evaluate(callee)
-    return call_value(machine, function, Call(_UNNAMED, evaluate_list(machine, expressions), node, callee))
+    return call_value(
+        machine, function, Call(_UNNAMED, evaluate_list(machine, expressions), node, callee)
+    )
 
 
 def _method_name(access: Node) -> Name:
@@ -92,7 +98,9 @@ def call_value(machine: Machine, callee: Cell, call: Call) -> Cell:
     if isinstance(value, Overloads):
         return functions.call(machine, value, machine.frame.this, call.arguments, at)
     if isinstance(value, Record) and value.cls:
-        operator = name_lookup.find_member(machine, value, value.cls, Name(("operator()",), at, None))
+        operator = name_lookup.find_member(
+            machine, value, value.cls, Name(("operator()",), at, None)
+        )
         if operator is not None and isinstance(operator.value, Overloads):
             return functions.call(machine, operator.value, callee, call.arguments, at)
     pass_to_unseen(machine, [callee, *call.arguments], at)
@@ -122,7 +130,9 @@ def _call_by_name(machine: Machine, name: Name, call: Call) -> Cell:
         return result
     if cls is not None or resolved.name in types.BUILT_IN | host.classes | host.enums:
         return Cell(make(machine, written, call.arguments, call.node))
-    if name.path[:-1] in _STANDARD_NAMESPACES and (result := _call_standard_function(machine, name, call)):
+    if name.path[:-1] in _STANDARD_NAMESPACES and (
+        result := _call_standard_function(machine, name, call)
+    ):
         return result
     return _call_undeclared(machine, call)
 
@@ -130,7 +140,9 @@ def _call_by_name(machine: Machine, name: Name, call: Call) -> Cell:
 def _call_standard_function(machine: Machine, name: Name, call: Call) -> Cell | None:
     """Handles the functions that run code or need template arguments, and passes the others on."""
     match call.name, call.values:
-        case "for_each", [Pointer() as first, Pointer() as last, Closure() | Overloads()] if first.cells is last.cells:
+        case "for_each", [Pointer() as first, Pointer() as last, Closure() | Overloads()] if (
+            first.cells is last.cells
+        ):
             action = bind(machine, types.AUTO, call.arguments[2], call.node)
             for cell in first.cells[first.index : last.index]:
                 call_value(machine, action, call._replace(name=_UNNAMED, arguments=[cell]))
@@ -139,7 +151,9 @@ def _call_standard_function(machine: Machine, name: Name, call: Call) -> Cell | 
             index = machine.evaluate(name.template_arguments.named_children[0]).value
             return standard_library.element(machine, call.arguments[0], index, call.node)
     if call.name in _PROGRAM_ENDINGS and not machine.doubt:
-        machine.host.report(call.node, f"{excerpt(call.node)} ends the program before the definition is made")
+        machine.host.report(
+            call.node, f"{excerpt(call.node)} ends the program before the definition is made"
+        )
     return standard_library.call_function(machine, call)
 
 
@@ -195,7 +209,9 @@ def _call_member(machine: Machine, receiver: Cell, record: Record, name: Name, c
     return call_value(machine, found, call)
 
 
-def static_class(machine: Machine, record: Record, access: Node, name: Name) -> Class | Unknown | None:
+def static_class(
+    machine: Machine, record: Record, access: Node, name: Name
+) -> Class | Unknown | None:
     """The class in which the search for a member starts. None stands for the host's base class."""
     if len(name.path) > 1:
         return resolve(machine, types.Type(name.path[:-1])).cls
@@ -203,7 +219,11 @@ def static_class(machine: Machine, record: Record, access: Node, name: Name) -> 
         return machine.frame.owner
     word = name.path[-1]
     program = machine.program
-    owners = [cls for cls in lineage(machine, record.cls) if (cls, word) in record.fields or program.members(cls, word)]
+    owners = [
+        cls
+        for cls in lineage(machine, record.cls)
+        if (cls, word) in record.fields or program.members(cls, word)
+    ]
     if len(owners) <= 1:
         return record.cls
     # The static type of the object is not tracked. For a virtual method it does not matter.
@@ -214,10 +234,14 @@ def static_class(machine: Machine, record: Record, access: Node, name: Name) -> 
 
 
 def _overriders(machine: Machine, record: Record, found: Cell) -> Cell:
-    """Replaces each virtual method with the one that the object has at this stage of its construction."""
+    """Replaces each virtual method with the one
+    that the object has at this stage of its construction.
+    """
     if not isinstance(found.value, Overloads) or record.dynamic_class is None:
         return found
-    chosen = [_overrider(machine, record.dynamic_class, function) for function in found.value.functions]
+    chosen = [
+        _overrider(machine, record.dynamic_class, function) for function in found.value.functions
+    ]
     return Cell(Overloads(chosen, found.value.template_arguments))
 
 

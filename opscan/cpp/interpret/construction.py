@@ -20,7 +20,9 @@ from opscan.cpp.parse.types import AUTO, Type
 _IMPLICIT_OPERATORS = ("operator->", "operator*", "operator[]", "operator++", "operator--")
 
 
-def construct(machine: Machine, cls: Class, written: Type, arguments: Sequence[Cell], at: Node) -> Value:
+def construct(
+    machine: Machine, cls: Class, written: Type, arguments: Sequence[Cell], at: Node
+) -> Value:
     """Constructs an object that the source asks for."""
     if not should_follow(machine, cls.node, at):
         return skip(machine, at).value
@@ -55,10 +57,14 @@ def _has_implicit_code(machine: Machine, cls: Class) -> bool:
 class _Construction:
     """One object, while its constructors run."""
 
-    def __init__(self, machine: Machine, cls: Class, written: Type, host_part: HostObject | None) -> None:
+    def __init__(
+        self, machine: Machine, cls: Class, written: Type, host_part: HostObject | None
+    ) -> None:
         self._machine = machine
         self.record = Record(cls, host_part)
-        self.record.templates[cls] = template_values(machine, cls.template, template_arguments_of(written))
+        self.record.templates[cls] = template_values(
+            machine, cls.template, template_arguments_of(written)
+        )
         self._this = Cell(self.record)
 
     def run_constructor(self, cls: Class, arguments: Sequence[Cell], call: Node | None) -> None:
@@ -76,7 +82,9 @@ class _Construction:
         elif needs_own_constructor and call is None:
             self._fail(arguments, at, f"found no constructor of {cls.name}")
         elif chosen is not None and chosen.body is None and "default" not in chosen.words:
-            self._fail(arguments, chosen.node, f"the constructor of {cls.name} is defined in another file")
+            self._fail(
+                arguments, chosen.node, f"the constructor of {cls.name} is defined in another file"
+            )
         elif chosen is None or chosen.body is None:
             with machine.running(self._class_frame(cls), activation):
                 self._run_implicit_constructor(cls, arguments, at)
@@ -126,7 +134,9 @@ class _Construction:
             return
         for base in bases(machine, cls):
             initialiser = initialisers.pop(base.type.name, None)
-            self._construct_base(base, self._arguments_of(initialiser), initialiser or base.written.last)
+            self._construct_base(
+                base, self._arguments_of(initialiser), initialiser or base.written.last
+            )
         for field in cls.fields:
             cell = None
             if initialiser := initialisers.pop(field.name, None):
@@ -156,7 +166,10 @@ class _Construction:
     def _arguments_of(self, initialiser: Node | None) -> list[Cell]:
         if initialiser is None:
             return []
-        return [self._machine.evaluate(argument) for argument in initialiser.named_children[-1].named_children]
+        return [
+            self._machine.evaluate(argument)
+            for argument in initialiser.named_children[-1].named_children
+        ]
 
     def _initialise_field(self, field: Variable, initialiser: Node) -> Cell:
         machine = self._machine
@@ -188,7 +201,9 @@ class _Construction:
         require_compiled(machine, [field])
         self.record.dynamic_class = cls
         if cell is None:
-            with machine.in_frame(self._class_frame(cls)):  # It cannot see the constructor's parameters.
+            with machine.in_frame(
+                self._class_frame(cls)
+            ):  # It cannot see the constructor's parameters.
                 cell = initialise(machine, field.declarator, field.node)
         if any(part.type == "bitfield_clause" for part in field.node.children):
             machine.invalidate(cell, "opscan does not follow bit-fields")

@@ -1,4 +1,7 @@
-"""The methods of the standard containers. Each function returns None for a call that it does not know."""
+"""The methods of the standard containers.
+
+Each function returns None for a call that it does not know.
+"""
 
 from collections.abc import Sequence
 
@@ -59,7 +62,9 @@ def _call_keyed_method(machine: Machine, receiver: Cell, items: Items, call: Cal
         case "insert", [Items() as pair] if is_map and _is_one_entry(pair):
             _add_entry(machine, receiver, items, call.arguments[0], call.node)
         case "emplace", [_, _] if is_map:
-            _add_entry(machine, receiver, items, Cell(Items(list(call.arguments), BRACES)), call.node)
+            _add_entry(
+                machine, receiver, items, Cell(Items(list(call.arguments), BRACES)), call.node
+            )
         case _:
             return None
     return _no_result(call)
@@ -74,7 +79,9 @@ def add_missing_key(machine: Machine, receiver: Cell, key: Cell, at: Node) -> No
     items = receiver.value
     if not isinstance(items, Items) or items.type.name not in types.MAPS:
         return
-    if isinstance(key.value, str | int | Constant) and position(items, key.value) == len(items.cells):
+    if isinstance(key.value, str | int | Constant) and position(items, key.value) == len(
+        items.cells
+    ):
         default = Cell(make(machine, items.type.argument(1), [], at))
         _add_entry(machine, receiver, items, Cell(Items([key, default], BRACES)), at)
 
@@ -102,7 +109,9 @@ def _change_sequence(machine: Machine, receiver: Cell, items: Items, call: Call)
     if call.name == "push_back" or (call.name == "emplace_back" and len(call.arguments) == 1):
         return _append(machine, receiver, items, bind(machine, element, call.arguments[0], at), at)
     if call.name == "emplace_back":
-        return _append(machine, receiver, items, initialise_from(machine, element, call.arguments, at), at)
+        return _append(
+            machine, receiver, items, initialise_from(machine, element, call.arguments, at), at
+        )
     cells = _changed_cells(machine, items, call)
     if cells is None:
         return None
@@ -112,7 +121,9 @@ def _change_sequence(machine: Machine, receiver: Cell, items: Items, call: Call)
 
 
 def _append(machine: Machine, receiver: Cell, items: Items, added: Cell, at: Node) -> Cell:
-    items.cells.append(added)  # In place, since a loop that builds a list would otherwise be quadratic.
+    items.cells.append(
+        added
+    )  # In place, since a loop that builds a list would otherwise be quadratic.
     machine.assign(receiver, Items(items.cells, items.type), at)
     return added
 
@@ -137,13 +148,17 @@ def _changed_cells(machine: Machine, items: Items, call: Call) -> list[Cell] | N
             resized = padded(machine, Items(list(cells), items.type), size, call.node)
             return resized.cells if isinstance(resized, Items) else None
         case "resize", [int(size), _]:
-            added = _new_elements(machine, items.type, [Cell(size - len(cells)), call.arguments[1]], call.node)
+            added = _new_elements(
+                machine, items.type, [Cell(size - len(cells)), call.arguments[1]], call.node
+            )
             if added is not None:
                 return cells + added
     return None
 
 
-def _new_elements(machine: Machine, container: Type, arguments: Sequence[Cell], at: Node) -> list[Cell] | None:
+def _new_elements(
+    machine: Machine, container: Type, arguments: Sequence[Cell], at: Node
+) -> list[Cell] | None:
     """The elements that `(value)`, `(count, value)`, `(first, last)` or `({...})` stand for."""
     element = container.argument(0)
     sources = containers.listed_elements(arguments)

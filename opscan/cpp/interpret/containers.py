@@ -61,9 +61,13 @@ def is_whole_list(machine: Machine, container: Type, only: Items) -> bool:
     if not only.is_braced:
         return only.type.name == container.name and element.name != container.name
     if container.name == "array":
-        return not is_composite(machine, element) or all(is_braced(cell.value) for cell in only.cells)
+        return not is_composite(machine, element) or all(
+            is_braced(cell.value) for cell in only.cells
+        )
     # Several values cannot make one number, so they make a list that is then copied.
-    is_number = element.name in types.INTEGER_RANGES or element.name in types.FLOATS | machine.host.enums
+    is_number = (
+        element.name in types.INTEGER_RANGES or element.name in types.FLOATS | machine.host.enums
+    )
     return len(only.cells) > 1 and is_number
 
 

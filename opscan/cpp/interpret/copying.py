@@ -21,7 +21,9 @@ def copy_record(machine: Machine, record: Record) -> Record:
     duplicate = Record(record.cls)
     duplicate.templates = record.templates
     for (owner, name), cell in record.fields.items():
-        is_reference = any(field.name == name and field.declarator.type.reference for field in owner.fields)
+        is_reference = any(
+            field.name == name and field.declarator.type.reference for field in owner.fields
+        )
         if is_reference:
             duplicate.fields[owner, name] = cell
         else:

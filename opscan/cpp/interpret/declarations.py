@@ -7,7 +7,15 @@ from opscan.cpp.interpret.initialisation import initialise
 from opscan.cpp.interpret.machine import Machine
 from opscan.cpp.interpret.type_lookup import type_cell
 from opscan.cpp.interpret.unfollowed_code import skip
-from opscan.cpp.interpret.values import Cell, Items, Record, Unknown, parts_of, type_key, unknown_from
+from opscan.cpp.interpret.values import (
+    Cell,
+    Items,
+    Record,
+    Unknown,
+    parts_of,
+    type_key,
+    unknown_from,
+)
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.indexing import add_local_type, aliases
 from opscan.cpp.parse.program import Declared
@@ -34,7 +42,10 @@ def run_declaration(machine: Machine, node: Node) -> None:
 
 
 def _as_variable(declarator: Declarator) -> Declarator | None:
-    """The parser reads `Helper helper(core);` as a function. Returns None if it may really be one."""
+    """The parser reads `Helper helper(core);` as a function.
+
+    Returns None if it may really be one.
+    """
     parameters = declarator.parameters
     if parameters is None:
         return declarator
@@ -56,7 +67,9 @@ def misread_declarator(machine: Machine, operation: Node) -> Declarator | None:
         return None
     if name_lookup.find(machine, syntax.name_of(left)) is not None:
         return None
-    return Declarator(name, parse_type(text(left) + symbol.type), child(right, "arguments"), None, None)
+    return Declarator(
+        name, parse_type(text(left) + symbol.type), child(right, "arguments"), None, None
+    )
 
 
 def _local(machine: Machine, declarator: Declarator, node: Node, is_static: bool) -> Cell:

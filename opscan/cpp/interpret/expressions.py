@@ -1,4 +1,7 @@
-"""The value of each kind of expression. To follow a new kind, add a function with `@_expression`."""
+"""The value of each kind of expression.
+
+To follow a new kind, add a function with `@_expression`.
+"""
 
 import re
 from collections.abc import Callable
@@ -206,7 +209,9 @@ def _member(machine: Machine, node: Node) -> Cell:
         index = 0 if name.path[-1] == "first" else 1
         return Pointer(value.cells, index).target()
     if host_object_of(value) and name_lookup.is_macro_style(name.path[-1]):
-        pass_to_unseen(machine, [owner], node)  # It may be a macro that stands for calls of methods.
+        pass_to_unseen(
+            machine, [owner], node
+        )  # It may be a macro that stands for calls of methods.
     return Cell(unknown_from(value, f"opscan does not know {excerpt(node)}"))
 
 
@@ -295,7 +300,11 @@ def _element_count(machine: Machine, division: Node) -> Cell | None:
     idiom = _ELEMENT_COUNT.fullmatch(code)
     if idiom is None:
         return None
-    names = (node for node in syntax.descendants(division) if node.type in ("identifier", "type_identifier"))
+    names = (
+        node
+        for node in syntax.descendants(division)
+        if node.type in ("identifier", "type_identifier")
+    )
     array = machine.evaluate(next(names)).value
     if not isinstance(array, Items) or not array.is_c_array:
         return None
@@ -394,7 +403,9 @@ def _store(machine: Machine, target: Cell, source: Cell, at: Node) -> None:
     value = convert(machine, _type_of_variable(target), source, at)
     if isinstance(value, float) and isinstance(target.value, int):
         value = Unknown("opscan does not know the type of the variable that takes a fraction")
-    if isinstance(target.value, Items):  # References to its elements would go on seeing the old ones.
+    if isinstance(
+        target.value, Items
+    ):  # References to its elements would go on seeing the old ones.
         machine.invalidate(Cell(target.value), f"the list is replaced on {machine.where(at)}")
     machine.assign(target, value, at)
 

@@ -22,7 +22,9 @@ from opscan.cpp.text.literals import words
 _DEEP_CALLS = limits.NESTING // 8
 
 
-def call(machine: Machine, overloads: Overloads, this: Cell | None, arguments: Sequence[Cell], at: Node) -> Cell:
+def call(
+    machine: Machine, overloads: Overloads, this: Cell | None, arguments: Sequence[Cell], at: Node
+) -> Cell:
     function = choose(machine, overloads.functions, arguments)
     if function is None:
         return skip(machine, at, f"cannot tell which overload {excerpt(at)} calls")
@@ -32,7 +34,9 @@ def call(machine: Machine, overloads: Overloads, this: Cell | None, arguments: S
         return skip(machine, at)
     frame = frame_of(machine, function, this)
     deduced = deduced_types(function, arguments)
-    frame.scope.variables |= template_values(machine, function.template, overloads.template_arguments, deduced)
+    frame.scope.variables |= template_values(
+        machine, function.template, overloads.template_arguments, deduced
+    )
     machine.mark_entered(function)
     with machine.running(frame, Activation(function.name, function.body, at)):
         pass_arguments(machine, function.parameters, function.parameter_list, arguments, at)
@@ -75,7 +79,10 @@ def _can_change(parameter: Type, argument: Cell) -> bool:
 
 
 def should_follow(machine: Machine, body: Node, at: Node) -> bool:
-    """Recursion in doubt would never end. Long work is worth it only if it may have the host's effect."""
+    """Recursion in doubt would never end.
+
+    Long work is worth it only if it may have the host's effect.
+    """
     if machine.doubt and machine.is_running(body):
         return False
     if machine.is_over_budget or len(machine.stack) > _DEEP_CALLS:
@@ -96,7 +103,9 @@ def pass_arguments(
     for parameter in parameters:
         given = next(remaining, None)
         cell = bind(machine, parameter.type, given or _default_argument(machine, parameter), at)
-        if given and parameter.type.name == C_ARRAY:  # A parameter written as an array is a pointer.
+        if (
+            given and parameter.type.name == C_ARRAY
+        ):  # A parameter written as an array is a pointer.
             cell = given
         if parameter.name is not None:
             variables[text(parameter.name)] = cell
@@ -157,7 +166,10 @@ def make_closure(machine: Machine, node: Node) -> Cell:
 
 
 def _capture_variables(machine: Machine, node: Node, tokens: list[str], frame: Frame) -> set[str]:
-    """Puts the locals that a lambda mentions into its frame. Returns the names of those that it copies."""
+    """Puts the locals that a lambda mentions into its frame.
+
+    Returns the names of those that it copies.
+    """
     by_reference = {token for previous, token in pairwise(tokens) if previous == "&"}
     copies_by_default = tokens[:1] == ["="]
     mentioned = words(text(node))
@@ -176,7 +188,9 @@ def _capture_variables(machine: Machine, node: Node, tokens: list[str], frame: F
     return copied
 
 
-def call_closure(machine: Machine, closure: Closure, arguments: Sequence[Cell], at: Node, name: str) -> Cell:
+def call_closure(
+    machine: Machine, closure: Closure, arguments: Sequence[Cell], at: Node, name: str
+) -> Cell:
     body = child(closure.node, "body")
     if not should_follow(machine, body, at):
         return skip(machine, at)

@@ -78,14 +78,21 @@ def initialise_from(machine: Machine, declared: Type, arguments: Sequence[Cell],
 
 
 def bind(machine: Machine, declared: Type, source: Cell, at: Node) -> Cell:
-    """A variable that is initialised from one value: the same cell for a reference, or else a copy."""
+    """A variable that is initialised from one value:
+    the same cell for a reference, or else a copy.
+    """
     resolved, cls = resolve(machine, declared)
     value = source.value
     if resolved.name == "decltype":  # It may be a reference or a copy.
         machine.invalidate(source, f"opscan does not follow the `decltype` on {machine.where(at)}")
         return source
     if resolved.reference:
-        if isinstance(value, Items) and value.is_braced and len(value.cells) == 1 and not resolved.const:
+        if (
+            isinstance(value, Items)
+            and value.is_braced
+            and len(value.cells) == 1
+            and not resolved.const
+        ):
             return value.cells[0]
         if not _needs_temporary(machine, resolved, cls, source):
             return source
@@ -106,9 +113,17 @@ def _needs_temporary(machine: Machine, reference: Type, cls: Class | None, sourc
         return not _has_known_constructor(machine, reference)
     if isinstance(value, CString) and reference.name in types.STRINGS:
         return True
-    if isinstance(value, int | float) and reference.const and reference.name not in ("auto", source.type.name):
+    if (
+        isinstance(value, int | float)
+        and reference.const
+        and reference.name not in ("auto", source.type.name)
+    ):
         return True
-    if cls is not None and not reference.pointer and isinstance(value, str | int | float | Constant):
+    if (
+        cls is not None
+        and not reference.pointer
+        and isinstance(value, str | int | float | Constant)
+    ):
         return True
     return is_braced(value)
 
@@ -218,7 +233,9 @@ def convert(machine: Machine, declared: Type, source: Cell, at: Node) -> Value:
 
 
 def _to_pointer(machine: Machine, target: Type, source: Cell, at: Node) -> Value:
-    """Writes to single characters are not followed, so a string is unknown once a `char*` points to it."""
+    """Writes to single characters are not followed,
+    so a string is unknown once a `char*` points to it.
+    """
     value = source.value
     owner = source if source.is_buffer else None
     if isinstance(value, BorrowedString):
@@ -281,7 +298,9 @@ def _to_unknown_type(machine: Machine, target: Type, source: Cell, at: Node) -> 
         return Unknown(f"opscan does not know the type {target.name}")
     # The type may be an enum, but also a class whose constructor opscan cannot see.
     gives_access = isinstance(value, HostObject | Pointer | Record | Closure | Overloads)
-    is_text = source.is_buffer or (type(value) is str and target.name not in machine.program.template_parameters)
+    is_text = source.is_buffer or (
+        type(value) is str and target.name not in machine.program.template_parameters
+    )
     if (gives_access or is_text) and not _has_known_constructor(machine, target):
         pass_to_unseen(machine, [source], at)
     return copy(machine, value)
@@ -346,7 +365,9 @@ def bind_all(machine: Machine, element: Type, sources: Sequence[Cell], at: Node)
 def _tuple(machine: Machine, container: Type, sources: Sequence[Cell], at: Node) -> Value:
     if not sources:
         return Unknown("opscan does not follow an empty pair or tuple")
-    cells = [bind(machine, container.argument(index), source, at) for index, source in enumerate(sources)]
+    cells = [
+        bind(machine, container.argument(index), source, at) for index, source in enumerate(sources)
+    ]
     return Items(cells, container)
 
 

@@ -7,7 +7,12 @@ from tree_sitter import Node
 from opscan.cpp.interpret.declarations import declare
 from opscan.cpp.interpret.initialisation import INITIALIZER_LIST, bind
 from opscan.cpp.interpret.machine import Jump, Machine
-from opscan.cpp.interpret.statements import Handler, evaluate_test, leave_loop_or_switch, run_undecided_branch
+from opscan.cpp.interpret.statements import (
+    Handler,
+    evaluate_test,
+    leave_loop_or_switch,
+    run_undecided_branch,
+)
 from opscan.cpp.interpret.unfollowed_code import may_have_effect, pass_to_unseen, skip
 from opscan.cpp.interpret.values import Cell, Items, Unknown, Value, is_braced, unknown_from
 from opscan.cpp.parse import syntax, types
@@ -20,7 +25,9 @@ _Test = Callable[[], Truth]
 _Iteration = Callable[[], Jump | None]
 
 
-def _repeat(machine: Machine, loop: Node, test: Node, goes_on: _Test, iterate: _Iteration) -> Jump | None:
+def _repeat(
+    machine: Machine, loop: Node, test: Node, goes_on: _Test, iterate: _Iteration
+) -> Jump | None:
     earlier_doubts = machine.doubt_count
     jump = None
     must_be_followed = False
@@ -39,7 +46,10 @@ def _repeat(machine: Machine, loop: Node, test: Node, goes_on: _Test, iterate: _
 
 
 def _repeat_in_doubt(machine: Machine, test: Node, goes_on: _Test, iterate: _Iteration) -> None:
-    """Any number of iterations may follow. They are all alike once one of them changes nothing new."""
+    """Any number of iterations may follow.
+
+    They are all alike once one of them changes nothing new.
+    """
     write_count = None
     while write_count != machine.doubtful_write_count:
         write_count = machine.doubtful_write_count
@@ -108,7 +118,9 @@ def _loop_over_range(machine: Machine, loop: Node) -> Jump | None:
     if isinstance(items, Items) and items.type.name in types.UNORDERED and len(items.cells) > 1:
         may_stop_early = not words(syntax.text(loop)).isdisjoint({"break", "return"})
         if may_stop_early or machine.write_count != earlier_writes:
-            machine.host.report(loop, "what this loop does depends on the order of an unordered container")
+            machine.host.report(
+                loop, "what this loop does depends on the order of an unordered container"
+            )
     return jump
 
 

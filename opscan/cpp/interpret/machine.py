@@ -20,7 +20,16 @@ from tree_sitter import Node
 from opscan import limits
 from opscan.cpp.interpret import operators
 from opscan.cpp.interpret.host import Host
-from opscan.cpp.interpret.values import Cell, Frame, Scope, Unknown, Value, code_of, host_object_of, reachable
+from opscan.cpp.interpret.values import (
+    Cell,
+    Frame,
+    Scope,
+    Unknown,
+    Value,
+    code_of,
+    host_object_of,
+    reachable,
+)
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.program import Class, Declared, Function, Program
 from opscan.cpp.parse.types import Type
@@ -89,7 +98,9 @@ class Machine(ABC):
         steps: limits.Budget,
         step_budget: int,
     ) -> None:
-        """Past `step_budget` steps, only loops and calls that may have the host's effect are followed."""
+        """Past `step_budget` steps,
+        only loops and calls that may have the host's effect are followed.
+        """
         self.program = program
         self.unit = unit
         self.host = host
@@ -110,7 +121,8 @@ class Machine(ABC):
         self._has_invalid_function = False
         self._local_types: set[int] = set()
 
-    # Running code. `Interpreter` supplies these, since the handlers that it calls import this module.
+    # Running code.
+    # `Interpreter` supplies these, since the handlers that it calls import this module.
 
     @abstractmethod
     def evaluate(self, expression: Node) -> Cell: ...
@@ -119,10 +131,15 @@ class Machine(ABC):
     def execute(self, statement: Node) -> Jump | None: ...
 
     @abstractmethod
-    def construct(self, cls: Class, written: Type, arguments: Sequence[Cell], at: Node) -> Value: ...
+    def construct(
+        self, cls: Class, written: Type, arguments: Sequence[Cell], at: Node
+    ) -> Value: ...
 
     def evaluate_all(self, expressions: Sequence[Node]) -> list[Cell]:
-        """Evaluates arguments or elements. If a later one changes an earlier one, that becomes unknown."""
+        """Evaluates arguments or elements.
+
+        If a later one changes an earlier one, that becomes unknown.
+        """
         cells = []
         values = []
         for expression in expressions:
@@ -131,7 +148,9 @@ class Machine(ABC):
             values.append(cell.value)
         for cell, value in zip(cells, values, strict=True):
             if cell.value is not value:
-                self.invalidate(cell, f"it is both read and changed on {self.where(expressions[0])}")
+                self.invalidate(
+                    cell, f"it is both read and changed on {self.where(expressions[0])}"
+                )
         return cells
 
     @property
@@ -237,7 +256,10 @@ class Machine(ABC):
         self._condition = outer
 
     def only_if(self, runs: Truth, test: Node, is_taken_if: bool) -> AbstractContextManager[None]:
-        """For code that runs only if `test` has the value `is_taken_if`. `runs` says whether it has."""
+        """For code that runs only if `test` has the value `is_taken_if`.
+
+        `runs` says whether it has.
+        """
         if isinstance(runs, Unknown):
             outcome = "true" if is_taken_if else "false"
             return self.in_doubt(f"{self.quote(test)} is {outcome}, which opscan cannot decide")
@@ -270,7 +292,9 @@ class Machine(ABC):
         self._doubts.append(_Doubt(reason, jump))
 
     def may_have_jumped(self, jump: Jump | None) -> None:
-        """The last statement may have made this jump, so the code that it would skip is in doubt."""
+        """The last statement may have made this jump,
+        so the code that it would skip is in doubt.
+        """
         if jump and self._statement:
             statement = f"the `{jump.value}` on {self.where(self._statement)}"
             self.doubt_until(jump, f"{statement} is not reached, which opscan cannot decide")
@@ -327,11 +351,15 @@ class Machine(ABC):
 
     @property
     def has_invalid_function(self) -> bool:
-        """Whether a lambda or function pointer that may have the host's effect has become unknown."""
+        """Whether a lambda or function pointer
+        that may have the host's effect has become unknown.
+        """
         return self._has_invalid_function
 
     def invalidate_names(self, names: set[str]) -> None:
-        """Takes note of names that unfollowed code mentions, for statics that are initialised later."""
+        """Takes note of names that unfollowed code mentions,
+        for statics that are initialised later.
+        """
         self._invalid_names |= names
 
     def is_invalid_name(self, name: str) -> bool:

@@ -51,7 +51,9 @@ def _undeclared_value(machine: Machine, name: Name) -> Value:
         return Unknown(f"{word} is declared in code that opscan does not follow")
     if machine.unit.missing_headers:
         header = machine.unit.missing_headers[0][1]
-        return Unknown(f'{word} may be declared in "{header}", which was not found (see include-dirs)')
+        return Unknown(
+            f'{word} may be declared in "{header}", which was not found (see include-dirs)'
+        )
     if len(name.path) == 1 and is_macro_style(word) and word not in _SET_BY_COMPILER:
         return Open.of(word)
     return Unknown(f"{word} is not declared in this file or its local headers")
@@ -157,7 +159,9 @@ def _initial_cell(machine: Machine, variable: Variable) -> Cell:
     is_only_declared = syntax.has_specifier(node, "extern") or node.type == "field_declaration"
     if variable.declarator.value is None and is_only_declared:
         return Cell(Unknown(f"{variable.name} is defined in another file"))
-    if any(syntax.row(node) < row <= syntax.last_row(node) for row, _ in machine.unit.missing_headers):
+    if any(
+        syntax.row(node) < row <= syntax.last_row(node) for row, _ in machine.unit.missing_headers
+    ):
         return Cell(Unknown(f"a header that {variable.name} includes was not found"))
     cell = initialise(machine, variable.declarator, node, is_static=True)
     invalidate_if_changed_unseen(machine, variable, cell)
@@ -165,12 +169,16 @@ def _initial_cell(machine: Machine, variable: Variable) -> Cell:
 
 
 def invalidate_if_changed_unseen(machine: Machine, static: Declared, cell: Cell) -> None:
-    """At the first use of a static variable: code that was not followed may have changed it already."""
+    """At the first use of a static variable:
+    code that was not followed may have changed it already.
+    """
     if cell.const:
         return
     name = static.name
     if machine.is_invalid_name(name) or name in _changed_at_start_up(machine, static):
-        machine.invalidate(cell, f"{name} is not const, and code that opscan does not follow may change it")
+        machine.invalidate(
+            cell, f"{name} is not const, and code that opscan does not follow may change it"
+        )
 
 
 def _changed_at_start_up(machine: Machine, static: Declared) -> set[str]:

@@ -1,6 +1,7 @@
 """The numbers that `#if` does not need: fractions, and integers whose width matters.
 
-A `float` of Python is a `double`. A plain `int` is taken to be 32 bits wide, unless it is too large for that.
+A `float` of Python is a `double`.
+A plain `int` is taken to be 32 bits wide, unless it is too large for that.
 """
 
 import math

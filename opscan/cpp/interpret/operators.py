@@ -3,7 +3,15 @@
 from tree_sitter import Node
 
 from opscan.cpp.interpret import numbers
-from opscan.cpp.interpret.values import Closure, Constant, CString, Overloads, Pointer, Unknown, Value
+from opscan.cpp.interpret.values import (
+    Closure,
+    Constant,
+    CString,
+    Overloads,
+    Pointer,
+    Unknown,
+    Value,
+)
 from opscan.cpp.parse.syntax import child
 from opscan.cpp.preprocess import integers
 from opscan.cpp.preprocess.conditions import Condition, Decisions, Open
@@ -59,7 +67,9 @@ def _is_equal(left: Value, right: Value) -> bool | None:
     """Compares two constants, or a pointer and nullptr."""
     if isinstance(left, Constant) and isinstance(right, Constant):
         return left == right
-    are_pointers = isinstance(left, CString | Pointer | None) and isinstance(right, CString | Pointer | None)
+    are_pointers = isinstance(left, CString | Pointer | None) and isinstance(
+        right, CString | Pointer | None
+    )
     if are_pointers and (left is None or right is None):
         return left is right
     return None

@@ -5,7 +5,17 @@ from enum import IntEnum
 
 from opscan.cpp.interpret.machine import Machine
 from opscan.cpp.interpret.type_lookup import resolve
-from opscan.cpp.interpret.values import Cell, Constant, CString, EnumValue, HostObject, Items, Pointer, Record, Value
+from opscan.cpp.interpret.values import (
+    Cell,
+    Constant,
+    CString,
+    EnumValue,
+    HostObject,
+    Items,
+    Pointer,
+    Record,
+    Value,
+)
 from opscan.cpp.parse import types
 from opscan.cpp.parse.program import Function, signature_of
 from opscan.cpp.parse.types import Type
@@ -21,7 +31,9 @@ class _Fit(IntEnum):
     EXACT = 2
 
 
-def choose(machine: Machine, functions: Sequence[Function], arguments: Sequence[Cell]) -> Function | None:
+def choose(
+    machine: Machine, functions: Sequence[Function], arguments: Sequence[Cell]
+) -> Function | None:
     viable = [function for function in functions if _takes(function, len(arguments))]
     if len(viable) > 1:
         viable = _best(machine, _without_prototypes(machine, viable), arguments)
@@ -41,10 +53,17 @@ def _without_prototypes(machine: Machine, functions: list[Function]) -> list[Fun
     """Drops each prototype that differs from a definition only in the aliases that it uses."""
     identities = {}
     for function in functions:
-        resolved = [resolve(machine, parameter.type, function.scope).type for parameter in function.parameters]
+        resolved = [
+            resolve(machine, parameter.type, function.scope).type
+            for parameter in function.parameters
+        ]
         identities[function] = (function.scope, signature_of(resolved))
     defined = {identities[function] for function in functions if function.body is not None}
-    return [function for function in functions if function.body is not None or identities[function] not in defined]
+    return [
+        function
+        for function in functions
+        if function.body is not None or identities[function] not in defined
+    ]
 
 
 def _best(machine: Machine, functions: list[Function], arguments: Sequence[Cell]) -> list[Function]:
@@ -64,7 +83,9 @@ def _best(machine: Machine, functions: list[Function], arguments: Sequence[Cell]
 
 
 def _deduces_reference(function: Function) -> bool:
-    return function.template is not None and any(parameter.type.reference for parameter in function.parameters)
+    return function.template is not None and any(
+        parameter.type.reference for parameter in function.parameters
+    )
 
 
 def _is_better(fits: list[_Fit], others: list[_Fit]) -> bool:
@@ -86,7 +107,9 @@ def _fit(machine: Machine, declared: Type, value: Value) -> _Fit:
 
 
 def _holds_other_enum(machine: Machine, parameter: Type, value: Value) -> bool:
-    """Whether the parameter is a list of one of the host's enums, and the argument a list of another."""
+    """Whether the parameter is a list of one of the host's enums,
+    and the argument a list of another.
+    """
     if parameter.name not in types.SEQUENCES or not isinstance(value, Items) or not value.cells:
         return False
     wanted = resolve(machine, parameter.argument(0)).type.name

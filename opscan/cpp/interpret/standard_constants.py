@@ -1,4 +1,6 @@
-"""The constants of the standard library, as they are on the 64-bit Linux systems that build operators."""
+"""The constants of the standard library,
+as they are on the 64-bit Linux systems that build operators.
+"""
 
 import math
 import re
@@ -45,7 +47,9 @@ for _type, (_bits, _prefix) in _UNSIGNED.items():
     _LIMITS[_type] = {"max": _kind(2**_bits - 1), "min": _kind(0), "lowest": _kind(0)}
     _MACRO_PREFIXES[_prefix] = _type
 
-_LIMIT_CALL = re.compile(r"(?:::)?(?:std::)?numeric_limits<(?:std::)?(?P<type>\w+)>::(?P<function>\w+)")
+_LIMIT_CALL = re.compile(
+    r"(?:::)?(?:std::)?numeric_limits<(?:std::)?(?P<type>\w+)>::(?P<function>\w+)"
+)
 
 
 def constant(path: tuple[str, ...]) -> float | None:

@@ -11,14 +11,24 @@ from opscan.cpp.interpret.host import Call
 from opscan.cpp.interpret.initialisation import convert
 from opscan.cpp.interpret.machine import Machine
 from opscan.cpp.interpret.standard_constants import NOT_FOUND
-from opscan.cpp.interpret.values import BorrowedString, Cell, CString, Items, Pointer, Unknown, Value, unknown_from
+from opscan.cpp.interpret.values import (
+    BorrowedString,
+    Cell,
+    CString,
+    Items,
+    Pointer,
+    Unknown,
+    Value,
+    unknown_from,
+)
 from opscan.cpp.parse import types
 from opscan.cpp.parse.syntax import excerpt
 from opscan.cpp.parse.types import Type
 from opscan.cpp.preprocess.conditions import Open
 from opscan.cpp.preprocess.integers import Unsigned
 
-# These change neither their arguments nor their object. If one is not followed, only its result is lost.
+# These change neither their arguments nor their object.
+# If one is not followed, only its result is lost.
 READING_METHODS = frozenset(
     {"at", "c_str", "cbegin", "cend", "compare", "contains", "count", "empty", "ends_with"}
     | {"find", "length", "rfind", "size", "starts_with", "substr"}
@@ -47,7 +57,9 @@ def call_function(machine: Machine, call: Call) -> Cell | None:
             return Cell(Unsigned(len(content)))
         case "to_string", [int(number)]:
             return Cell(str(int(number)))
-        case (("find" | "count"), [Pointer() as first, Pointer() as last, wanted]) if first.cells is last.cells:
+        case (("find" | "count"), [Pointer() as first, Pointer() as last, wanted]) if (
+            first.cells is last.cells
+        ):
             return _search(machine, call.name, first, last, wanted)
         case "max", [int(left), int(right)]:
             return Cell(max(left, right))
@@ -70,7 +82,9 @@ def call_function(machine: Machine, call: Call) -> Cell | None:
     return None
 
 
-def _search(machine: Machine, name: str, first: Pointer, last: Pointer, wanted: Value) -> Cell | None:
+def _search(
+    machine: Machine, name: str, first: Pointer, last: Pointer, wanted: Value
+) -> Cell | None:
     """Runs `std::find` or `std::count`."""
     cells = first.cells[first.index : last.index]
     machine.steps.spend(len(cells))
@@ -156,7 +170,10 @@ def _string_method(machine: Machine, receiver: Cell, content: str, call: Call) -
 
 
 def element(machine: Machine, container: Cell, key: Value, at: Node) -> Cell:
-    """Evaluates `container[key]`. If opscan cannot tell which element that is, any of them may change."""
+    """Evaluates `container[key]`.
+
+    If opscan cannot tell which element that is, any of them may change.
+    """
     value = container.value
     if isinstance(value, Items) and value.type.name in types.MAPS:
         entry = Pointer(value.cells, container_methods.position(value, key)).target().value

@@ -31,7 +31,9 @@ STATEMENTS: dict[str, Handler] = {
     "type_definition": declarations.declare_alias,
 }
 
-_HAVE_BODIES = frozenset({"if_statement", "else_clause", "for_statement", "for_range_loop", "while_statement"})
+_HAVE_BODIES = frozenset(
+    {"if_statement", "else_clause", "for_statement", "for_range_loop", "while_statement"}
+)
 
 
 def _statement(*kinds: str) -> Callable[[Handler], Handler]:
@@ -53,7 +55,9 @@ def run_all(machine: Machine, statements: Sequence[Node]) -> Jump | None:
     for statement in statements:
         if unfinished is not None:
             # What could not be parsed may be a macro that stands for the head of a loop or branch.
-            with machine.in_doubt(f"{machine.quote(unfinished)}, which opscan cannot parse, lets it"):
+            with machine.in_doubt(
+                f"{machine.quote(unfinished)}, which opscan cannot parse, lets it"
+            ):
                 machine.may_have_jumped(machine.execute(statement))
         elif jump := _run_if_compiled(machine, statement):
             return jump
@@ -98,7 +102,9 @@ def _expression(machine: Machine, node: Node) -> None:
         kind = expression.type
         if kind == "identifier" and name_lookup.find(machine, syntax.name_of(expression)) is None:
             machine.host.check_unreadable(expression)
-        if kind == "binary_expression" and (declarator := declarations.misread_declarator(machine, expression)):
+        if kind == "binary_expression" and (
+            declarator := declarations.misread_declarator(machine, expression)
+        ):
             declarations.declare(machine, declarator, initialise(machine, declarator, node))
         else:
             machine.evaluate(expression)
@@ -150,7 +156,10 @@ def run_undecided_branch(
 
 
 def leave_loop_or_switch(machine: Machine, earlier_doubts: int, jump: Jump | None) -> Jump | None:
-    """Returns the jump that goes on past it. That jump is not sure if a `break` may have come first."""
+    """Returns the jump that goes on past it.
+
+    That jump is not sure if a `break` may have come first.
+    """
     may_have_broken = machine.land(earlier_doubts, Jump.BREAK)
     if jump is Jump.BREAK:
         return None

@@ -7,7 +7,12 @@ from tree_sitter import Node
 
 from opscan.cpp.interpret import operators
 from opscan.cpp.interpret.machine import Jump, Machine
-from opscan.cpp.interpret.statements import evaluate_test, leave_loop_or_switch, run_all, run_undecided_branch
+from opscan.cpp.interpret.statements import (
+    evaluate_test,
+    leave_loop_or_switch,
+    run_all,
+    run_undecided_branch,
+)
 from opscan.cpp.interpret.unfollowed_code import skip
 from opscan.cpp.interpret.values import Cell, Unknown
 from opscan.cpp.parse import syntax
@@ -27,7 +32,9 @@ def run_switch(machine: Machine, switch: Node) -> Jump | None:
         first = _matching_case(machine, cases, subject)
         if isinstance(first, Unknown):
             for case in cases:
-                run_undecided_branch(machine, first, test, True, partial(run_all, machine, _statements_of([case])))
+                run_undecided_branch(
+                    machine, first, test, True, partial(run_all, machine, _statements_of([case]))
+                )
         else:
             jump = run_all(machine, _statements_of(cases[first:]))
     return leave_loop_or_switch(machine, earlier_doubts, jump)
@@ -61,7 +68,9 @@ def _matching_case(machine: Machine, cases: Sequence[Node], subject: Cell) -> in
         if label is None:
             default = index
             continue
-        matches = machine.truth(operators.binary("==", subject.value, machine.evaluate(label).value))
+        matches = machine.truth(
+            operators.binary("==", subject.value, machine.evaluate(label).value)
+        )
         if isinstance(matches, Open):
             raise Undecided(matches)
         if isinstance(matches, Unknown):

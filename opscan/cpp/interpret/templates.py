@@ -25,21 +25,32 @@ def template_arguments_of(written: Type) -> Node | None:
 
 
 def deduced_types(function: Function, arguments: Sequence[Cell]) -> dict[str, Type]:
-    """What `T` stands for in a parameter such as `std::vector<T>&`, or in a `T` that is given a fraction."""
+    """What `T` stands for in a parameter such as `std::vector<T>&`,
+    or in a `T` that is given a fraction.
+    """
     deduced = {}
-    for parameter, argument in zip(function.parameters if function.template else (), arguments, strict=False):
+    for parameter, argument in zip(
+        function.parameters if function.template else (), arguments, strict=False
+    ):
         value = argument.value
         if isinstance(value, float):
-            deduced[parameter.type.name] = Type(("float" if isinstance(value, Single) else "double",))
+            deduced[parameter.type.name] = Type(
+                ("float" if isinstance(value, Single) else "double",)
+            )
         elif isinstance(value, Items) and value.type.name == parameter.type.name:
-            for written, actual in zip(parameter.type.arguments, value.type.arguments, strict=False):
+            for written, actual in zip(
+                parameter.type.arguments, value.type.arguments, strict=False
+            ):
                 if written == Type((written.name,)):
                     deduced[written.name] = actual
     return deduced
 
 
 def template_values(
-    machine: Machine, template: Node | None, given: Node | None, deduced: Mapping[str, Type] | None = None
+    machine: Machine,
+    template: Node | None,
+    given: Node | None,
+    deduced: Mapping[str, Type] | None = None,
 ) -> dict[str, Cell]:
     """The parameters as variables. A type that opscan cannot deduce is `auto`."""
     values: dict[str, Cell] = {}
@@ -49,7 +60,9 @@ def template_values(
     for parameter in template.named_children:
         argument = next(arguments, None)
         is_pack = parameter.type.startswith("variadic")
-        type_names = [text(part) for part in parameter.named_children if part.type == "type_identifier"]
+        type_names = [
+            text(part) for part in parameter.named_children if part.type == "type_identifier"
+        ]
         if parameter.type.endswith("type_parameter_declaration") and type_names:
             name = type_names[0]
             if argument and not is_pack:
@@ -74,7 +87,9 @@ def _default_type(parameter: Node, name: str, earlier: dict[str, Cell]) -> Type:
     return AUTO if mentions_parameter else parse_type(text(default))
 
 
-def _default_value(machine: Machine, parameter: Node, declarator: Declarator, earlier: dict[str, Cell]) -> Value:
+def _default_value(
+    machine: Machine, parameter: Node, declarator: Declarator, earlier: dict[str, Cell]
+) -> Value:
     assert declarator.name is not None
     if declarator.value is None or _is_deduced(parameter, text(declarator.name)):
         return Unknown("opscan does not deduce template arguments")
@@ -85,7 +100,9 @@ def _default_value(machine: Machine, parameter: Node, declarator: Declarator, ea
 
 
 def _is_deduced(parameter: Node, name: str) -> bool:
-    """A template parameter that the function's own parameters mention is deduced, whatever its default."""
+    """A template parameter that the function's own parameters mention is deduced,
+    whatever its default.
+    """
     if parameter.parent is None or parameter.parent.parent is None:
         return False
     function = parameter.parent.parent.named_children[-1]
@@ -95,7 +112,9 @@ def _is_deduced(parameter: Node, name: str) -> bool:
 
 def can_expand(machine: Machine, expressions: Sequence[Node]) -> bool:
     """Whether every pack expansion in a list is one that opscan follows."""
-    packs = [_pack_in(machine, expression) for expression in expressions if expression.type == _EXPANSION]
+    packs = [
+        _pack_in(machine, expression) for expression in expressions if expression.type == _EXPANSION
+    ]
     return None not in packs
 
 
@@ -132,7 +151,9 @@ def expand(machine: Machine, node: Node) -> Cell:
 
 
 def _pack_in(machine: Machine, pattern: Node) -> tuple[str, list[Cell]] | None:
-    """The name and arguments of the parameter pack that an expression mentions, if there is just one."""
+    """The name and arguments of the parameter pack that an expression mentions,
+    if there is just one.
+    """
     packs = []
     for name in words(text(pattern)):
         if scope := machine.frame.scope.declaring(name):

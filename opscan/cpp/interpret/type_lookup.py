@@ -28,7 +28,9 @@ class Base(NamedTuple):
 
 
 def require_compiled(machine: Machine, declarations: Sequence[DeclaredT]) -> Sequence[DeclaredT]:
-    """Returns the declarations, once it is sure that no open condition adds, removes or alters one."""
+    """Returns the declarations,
+    once it is sure that no open condition adds, removes or alters one.
+    """
     if machine.unit.is_conditional:
         for declared in declarations:
             first_row = syntax.row(declared.node)
@@ -87,7 +89,9 @@ def absolute(machine: Machine, written: Type) -> Type:
         return resolved._replace(path=("", *cls.path))
     if resolved.arguments:
         machine.steps.spend()
-        return resolved._replace(arguments=tuple(absolute(machine, argument) for argument in resolved.arguments))
+        return resolved._replace(
+            arguments=tuple(absolute(machine, argument) for argument in resolved.arguments)
+        )
     return resolved
 
 
@@ -111,14 +115,20 @@ def lineage(machine: Machine, cls: Class) -> list[Class]:
         machine.steps.spend()
         if _has_only_host_base(machine, derived):
             continue
-        classes += [base.cls for base in bases(machine, derived) if base.cls and base.cls not in classes]
+        classes += [
+            base.cls for base in bases(machine, derived) if base.cls and base.cls not in classes
+        ]
     return classes
 
 
 def _has_only_host_base(machine: Machine, cls: Class) -> bool:
     """This is the usual case, and it needs no look-up."""
     base_class = machine.host.base_class
-    return len(cls.bases) == 1 and cls.bases[0].path[-1] == base_class and base_class not in machine.program.types
+    return (
+        len(cls.bases) == 1
+        and cls.bases[0].path[-1] == base_class
+        and base_class not in machine.program.types
+    )
 
 
 def derives_from_host(machine: Machine, cls: Class) -> bool:

@@ -10,7 +10,14 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from opscan.cpp.interpret.machine import Jump, Machine
-from opscan.cpp.interpret.values import Cell, Unknown, code_of, host_object_of, is_watched, reachable
+from opscan.cpp.interpret.values import (
+    Cell,
+    Unknown,
+    code_of,
+    host_object_of,
+    is_watched,
+    reachable,
+)
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.syntax import excerpt
 from opscan.cpp.text.literals import words
@@ -40,7 +47,9 @@ def pass_to_unseen(machine: Machine, arguments: Iterable[Cell], at: Node) -> Non
     reason = f"{machine.quote(at)} may change it"
     for argument in arguments:
         if _gives_access_to_effect(machine, argument):
-            message = f"{excerpt(at)} may {machine.host.effect}, in code that opscan cannot see or follow"
+            message = (
+                f"{excerpt(at)} may {machine.host.effect}, in code that opscan cannot see or follow"
+            )
             machine.host.report(at, message)
         for cell in list(reachable(argument)):
             _invalidate_names(machine, code_of(cell.value), reason)
@@ -48,7 +57,10 @@ def pass_to_unseen(machine: Machine, arguments: Iterable[Cell], at: Node) -> Non
 
 
 def show_to_unseen(machine: Machine, cells: Iterable[Cell], at: Node) -> None:
-    """The values, but not the variables, may reach unseen code. That matters only for the host's objects."""
+    """The values, but not the variables, may reach unseen code.
+
+    That matters only for the host's objects.
+    """
     for cell in cells:
         host_objects = [found for part in reachable(cell) if (found := host_object_of(part.value))]
         if any(host_object.is_watched for host_object in host_objects):
@@ -58,7 +70,9 @@ def show_to_unseen(machine: Machine, cells: Iterable[Cell], at: Node) -> None:
 
 
 def may_have_effect(machine: Machine, node: Node) -> bool:
-    """Whether the code may have the host's effect, by itself or through a variable that it names."""
+    """Whether the code may have the host's effect,
+    by itself or through a variable that it names.
+    """
     code = syntax.text(node)
     # After a stray quote, a call may look like part of a string.
     if node.has_error and machine.host.may_have_effect(re.sub("[\"']", " ", code)):

@@ -63,7 +63,10 @@ class HostObject:
     is_watched = False  # Whoever holds a watched object can cause the host's effect.
 
     def copy(self) -> Value:
-        """The result of the copy constructor. An object without state can stand for its own copy."""
+        """The result of the copy constructor.
+
+        An object without state can stand for its own copy.
+        """
         return self
 
     def invalidate(self, reason: str) -> None:
@@ -147,7 +150,9 @@ class Scope:
     def __init__(self, parent: Scope | None = None) -> None:
         self.parent = parent
         self.variables: dict[str, Cell] = {}
-        self.conditions: dict[str, Condition] = {}  # For variables declared under an open condition.
+        self.conditions: dict[
+            str, Condition
+        ] = {}  # For variables declared under an open condition.
 
     def declaring(self, name: str) -> Scope | None:
         """The innermost scope that declares the name."""

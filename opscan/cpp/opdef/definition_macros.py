@@ -12,8 +12,12 @@ from opscan.cpp.text.literals import LITERAL, words
 
 _MACRO = r"[A-Z][A-Z\d_]+"
 _LONGEST_HEAD = 400  # of a namespace or a class, in characters
-_NAMESPACE_HEAD = re.compile(r'(?: \bnamespace\b [\w:\s]* | \bextern \s* "C(?:\+\+)?" \s* ) $', re.VERBOSE)
-_CLASS_HEAD = re.compile(r"\b (?:class|struct) \s+ (?P<name>\w+) [\w\s]* : (?P<bases> [^(){};]* ) $", re.VERBOSE)
+_NAMESPACE_HEAD = re.compile(
+    r'(?: \bnamespace\b [\w:\s]* | \bextern \s* "C(?:\+\+)?" \s* ) $', re.VERBOSE
+)
+_CLASS_HEAD = re.compile(
+    r"\b (?:class|struct) \s+ (?P<name>\w+) [\w\s]* : (?P<bases> [^(){};]* ) $", re.VERBOSE
+)
 _TYPE_DEFINITION = re.compile(r"\s*(?:typedef|struct|class|enum|union)\b")
 _LEADING_MACRO = re.compile(
     rf"""
@@ -22,7 +26,11 @@ _LEADING_MACRO = re.compile(
         # Where a declaration begins, only a macro or a constructor has a bracket after its name.
         [A-Za-z]\w* (?= \s* \( )
       | {_MACRO} \b
-        (?= \s* (?: [;}}] | \Z | (?: namespace | class | struct | public | private | explicit ) \b | {_MACRO} \s* \( ) )
+        (?= \s* (?:
+            [;}}] | \Z
+          | (?: namespace | class | struct | public | private | explicit ) \b
+          | {_MACRO} \s* \(
+        ) )
     )
     """,
     re.VERBOSE,
@@ -34,26 +42,51 @@ _IN_DEFINITION = re.compile(
       # A macro in a statement that describes an input or a config can change only the signature.
     | \b (?:{sdk.DESCRIBING_METHOD.pattern}) \s* \( [^;]*
     | (?<![\w:]) ({_MACRO}) \b (?! \s* :: )
-    | (?: [;{{}})] | \belse\b ) \s* {_NOT_DESCRIBING} ([A-Za-z]\w*) (?= \s* [(;] )  # a whole statement
+    | (?: [;{{}})] | \belse\b ) \s*
+      {_NOT_DESCRIBING} ([A-Za-z]\w*) (?= \s* [(;] )  # a whole statement
     | (?<= \) ) \s* \. \s* {_NOT_DESCRIBING} (\w+) (?= \s* [(;] )  # a link of a chain
     """,
     re.VERBOSE,
 )
 # A name after a type, or in the list of an enum.
-_DECLARED_NAME = re.compile(r"\b (?! return\b | else\b | case\b ) \w+ [\s*&>]+ (\w+) (?= \s* [(=;,){\[] )", re.VERBOSE)
+_DECLARED_NAME = re.compile(
+    r"\b (?! return\b | else\b | case\b ) \w+ [\s*&>]+ (\w+) (?= \s* [(=;,){\[] )", re.VERBOSE
+)
 _ENUM_BODY = re.compile(r"\benum\b[^{;]{0,200}\{([^{}]*)")
 _SDK_NAME = re.compile(
     rf"""
-      {"|".join(sorted(sdk.REGISTERING_WORDS))} | {sdk.CORE_ACCESSOR} | {sdk.DESCRIBING_METHOD.pattern}
-    | {sdk.ENUMERATOR.pattern} | {sdk.ARCH_CONSTANT.pattern}
-    | Set\w+ | Hccl\w+ | MC2 | AICPU | Comment | EnableFallBack | FormatMatchMode | LaunchWithZeroEleOutputTensors
+      {"|".join(sorted(sdk.REGISTERING_WORDS))} | {sdk.CORE_ACCESSOR}
+    | {sdk.DESCRIBING_METHOD.pattern} | {sdk.ENUMERATOR.pattern} | {sdk.ARCH_CONSTANT.pattern}
+    | Set\w+ | Hccl\w+ | MC2 | AICPU | Comment | EnableFallBack
+    | FormatMatchMode | LaunchWithZeroEleOutputTensors
     """,
     re.VERBOSE,
 )
 _KEYWORDS = frozenset(
-    {"alignas", "asm", "decltype", "explicit", "noexcept", "requires", "static_assert", "throw", "catch"}
+    {
+        "alignas",
+        "asm",
+        "decltype",
+        "explicit",
+        "noexcept",
+        "requires",
+        "static_assert",
+        "throw",
+        "catch",
+    }
     | {"auto", "bool", "char", "double", "float", "int", "long", "void", "NULL", "sizeof"}
-    | {"break", "const", "continue", "default", "for", "if", "override", "return", "switch", "while"}
+    | {
+        "break",
+        "const",
+        "continue",
+        "default",
+        "for",
+        "if",
+        "override",
+        "return",
+        "switch",
+        "while",
+    }
 )
 
 
@@ -104,9 +137,17 @@ class _Finder:
 
     def _end_declaration(self, mark: Mark) -> None:
         ends_scope = mark.depth < self._scope_depth
-        if mark.symbol == "}" and not ends_scope and _TYPE_DEFINITION.match(self._code, self._start):
+        if (
+            mark.symbol == "}"
+            and not ends_scope
+            and _TYPE_DEFINITION.match(self._code, self._start)
+        ):
             return  # A name may follow, as in `typedef struct {...} NAME;`.
-        if mark.symbol == ")" and not ends_scope and not _LEADING_MACRO.match(self._code, self._start):
+        if (
+            mark.symbol == ")"
+            and not ends_scope
+            and not _LEADING_MACRO.match(self._code, self._start)
+        ):
             return  # Only the call of a macro ends at its bracket.
         self._add_leading_macros()
         self._start = mark.end
@@ -136,6 +177,10 @@ class _Finder:
 
     def _add(self, calls: Iterable[MacroCall]) -> None:
         for call in calls:
-            is_known = call.name in _KEYWORDS or call.name in self._classes or _SDK_NAME.fullmatch(call.name)
+            is_known = (
+                call.name in _KEYWORDS
+                or call.name in self._classes
+                or _SDK_NAME.fullmatch(call.name)
+            )
             if not is_known and not is_for_other_work(call.name):
                 self._found.add(call)

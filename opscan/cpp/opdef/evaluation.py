@@ -1,6 +1,7 @@
 """Finds the registrations of one unit with the evaluator.
 
-The first run sees the pruned code, which is much shorter. If that leaves a problem, a second run sees
+The first run sees the pruned code, which is much shorter.
+If that leaves a problem, a second run sees
 the whole code.
 """
 
@@ -19,13 +20,17 @@ from opscan.cpp.preprocess.preprocessor import Allowance
 from opscan.cpp.preprocess.unit import Unit
 from opscan.cpp.text.brackets import Unbalanced
 
-# Past a step budget, the evaluator steps over the loops and calls that cannot register. Long work is
-# nearly always about data types. If it matters after all, that is a problem, and the second run follows it.
+# Past a step budget, the evaluator steps over the loops and calls that cannot register.
+# Long work is
+# nearly always about data types.
+# If it matters after all, that is a problem, and the second run follows it.
 _FIRST_STEP_BUDGET = 50
 _STEP_BUDGET = 20_000
 
 
-def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance, is_extension: bool) -> Found:
+def evaluate(
+    unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance, is_extension: bool
+) -> Found:
     host = None
     try:
         host = _host_for_pruned(unit, pruned, decisions, allowance, is_extension)
@@ -41,7 +46,9 @@ def evaluate(unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance
 
 def run(host: SdkHost) -> Found:
     unit = host.machine.unit
-    places = {(mention.name, mention.is_op_add): unit.place(mention.row) for mention in run_unit(host)}
+    places = {
+        (mention.name, mention.is_op_add): unit.place(mention.row) for mention in run_unit(host)
+    }
     return Found(
         places,
         host.recorder.calls,
@@ -57,7 +64,9 @@ def failure(error: Exception, unit: Unit, decisions: Decisions, host: SdkHost | 
         return Found.failure(*unit.place(error.row), error)
     if isinstance(error, RecursionError):
         error = limits.TooDeep()
-    if decisions:  # The limits hold for all the variants of a file together, so the others stop too.
+    if (
+        decisions
+    ):  # The limits hold for all the variants of a file together, so the others stop too.
         raise error from None
     row = unit.last_row
     if host and host.machine.statement:
@@ -76,11 +85,15 @@ def _host_for_pruned(
     if unit.hints or may_hold_unknown_macro(pruned):
         step_budget = _STEP_BUDGET
     pruned_names = dropped_names(unit.text, pruned)
-    return SdkHost(program, unit, decisions, allowance.steps, step_budget, is_extension, pruned_names)
+    return SdkHost(
+        program, unit, decisions, allowance.steps, step_budget, is_extension, pruned_names
+    )
 
 
 def _allows_pruning(program: Program) -> bool:
-    """Not if the unit has its own `Input` or the like, or a helper class whose constructor can register."""
+    """Not if the unit has its own `Input` or the like,
+    or a helper class whose constructor can register.
+    """
     names = list(program.values)
     for cls in program.classes.values():
         names += [field.name for field in cls.fields]

@@ -94,7 +94,9 @@ def _condition_of(machine: Machine, loose: Loose) -> Condition:
     return unit.condition(loose.row)
 
 
-def _run_definition(host: SdkHost, path: tuple[str, ...], op_add: Loose, configured_types: set[str]) -> None:
+def _run_definition(
+    host: SdkHost, path: tuple[str, ...], op_add: Loose, configured_types: set[str]
+) -> None:
     machine = host.machine
     name = path[-1]
     definition = host.begin_definition(name, op_add.row)
@@ -104,8 +106,13 @@ def _run_definition(host: SdkHost, path: tuple[str, ...], op_add: Loose, configu
     else:
         construction.construct_for_host(machine, cls, written, [Cell(CString(name))], definition)
     if definition.name not in (None, name) and configured_types & {name, definition.name}:
-        message = f'{sdk.AT_FILE_SCOPE} goes by the name that {name} passes to OpDef, which is "{definition.name}"'
-        host.report_unanswerable(op_add.row, f"{message}; give the class and the operator the same name")
+        message = (
+            f"{sdk.AT_FILE_SCOPE} goes by the name that {name} passes to OpDef, "
+            f'which is "{definition.name}"'
+        )
+        host.report_unanswerable(
+            op_add.row, f"{message}; give the class and the operator the same name"
+        )
     host.end_definition()
 
 
@@ -126,7 +133,11 @@ def _run_extension(host: SdkHost) -> None:
     for function in program.functions():
         called_names |= function.words - {function.name}
     for function in list(program.functions()):
-        if function.body is not None and not machine.has_entered(function) and function.name not in called_names:
+        if (
+            function.body is not None
+            and not machine.has_entered(function)
+            and function.name not in called_names
+        ):
             _call_from_outside(host, function)
     for variable in list(program.variables()):
         if sdk.CONFIG_CLASS in variable.words:

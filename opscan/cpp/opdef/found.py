@@ -9,7 +9,10 @@ from opscan.socs import SocTable, is_arch_name
 
 
 class Found(NamedTuple):
-    """The calls and problems of one file, as written. Dictionaries with no values are ordered sets."""
+    """The calls and problems of one file, as written.
+
+    Dictionaries with no values are ordered sets.
+    """
 
     # The file and line of each type, by its name and by whether it is OP_ADD that names it there.
     types: dict[tuple[str, bool], tuple[str, int]]
@@ -36,7 +39,8 @@ def combine(atom: Open, if_true: Found, if_false: Found) -> Found:
     elif if_false.compiles and not if_true.compiles:
         if_true = Found.nothing(if_true.headers)
     calls = {
-        call: either(atom, if_true.calls.get(call), if_false.calls.get(call)) for call in if_true.calls | if_false.calls
+        call: either(atom, if_true.calls.get(call), if_false.calls.get(call))
+        for call in if_true.calls | if_false.calls
     }
     return Found(
         if_false.types | if_true.types,
@@ -62,7 +66,9 @@ def apply_table(found: Found, path: str, table: SocTable) -> FileScan:
         for call in calls:
             arch, socs = arch_and_socs(call, table)
             condition = describe(found.calls[call])
-            registrations += [Registration(soc, arch, call.file, call.line, condition, call.via) for soc in socs]
+            registrations += [
+                Registration(soc, arch, call.file, call.line, condition, call.via) for soc in socs
+            ]
             if not socs and call.kind == "hint":
                 message = f"the comment names {call.name}, which is not in the SoC table"
                 problems.append(Problem(call.file, call.line, message))
@@ -75,7 +81,15 @@ def apply_table(found: Found, path: str, table: SocTable) -> FileScan:
             line = 1
         uses_ai_core = bool(calls) or name in found.ai_core_users
         definitions.append(
-            Definition(path, line, name, tuple(registrations), tuple(unknown_archs), has_op_add, uses_ai_core)
+            Definition(
+                path,
+                line,
+                name,
+                tuple(registrations),
+                tuple(unknown_archs),
+                has_op_add,
+                uses_ai_core,
+            )
         )
 
     headers = tuple(header for header in found.headers if header != path)
@@ -83,7 +97,10 @@ def apply_table(found: Found, path: str, table: SocTable) -> FileScan:
 
 
 def arch_and_socs(call: Call, table: SocTable) -> tuple[str | None, tuple[str, ...]]:
-    """A name in source counts as written. A name in a comment is understood as a person would type it."""
+    """A name in source counts as written.
+
+    A name in a comment is understood as a person would type it.
+    """
     if call.kind == "soc":
         return None, (call.name,)
     if call.kind == "arch" or is_arch_name(call.name):

@@ -50,7 +50,9 @@ def _doubts(unit: Unit) -> Iterator[_Doubt]:
     for header in unit.missing_includes:
         if header.stands_for_code or not code.strip():
             name, file, line = header.include
-            yield _Doubt(Problem(file, line, "this header may hold a definition or register SoCs"), ())
+            yield _Doubt(
+                Problem(file, line, "this header may hold a definition or register SoCs"), ()
+            )
 
     first_missing_row = unit.missing_headers[0][0]
     row = counted = 0
@@ -73,10 +75,15 @@ def add_hidden_conditions(found: Found) -> Found:
     problems = dict(found.problems)
     for call, condition in found.calls.items():
         # Names that start with two underscores are the compiler's.
-        names = sorted(name for name in words(describe(condition) or "") - {"defined"} if not name.startswith("__"))
+        names = sorted(
+            name
+            for name in words(describe(condition) or "") - {"defined"}
+            if not name.startswith("__")
+        )
         if names:
             message = (
-                f"cannot tell whether this call registers {call.name}: a header may define {' and '.join(names)}; "
+                f"cannot tell whether this call registers {call.name}: "
+                f"a header may define {' and '.join(names)}; "
                 "if none does, say what the build does with -D or -U"
             )
             problems[Problem(call.file, call.line, message)] = None

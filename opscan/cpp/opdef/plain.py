@@ -19,7 +19,9 @@ from opscan.cpp.text.literals import LITERAL, MACRO_STYLE, POSSESSIVE
 
 
 def _grammar(*alternatives: str) -> re.Pattern[str]:
-    """Compile alternatives in which a blank stands for optional white space, and `~` for required."""
+    """Compile alternatives in which a blank stands for optional white space,
+    and `~` for required.
+    """
     pattern = "|".join(alternatives).replace(" ", rf"\s*{POSSESSIVE}").replace("~", r"\s+")
     return re.compile(rf"\s*{POSSESSIVE}(?:{pattern})", re.ASCII)
 
@@ -58,7 +60,8 @@ _STATEMENT = _grammar(
     r"(?P<statement>(?:this -> )?(?P<call>\w+) \( \)) ;",
     # opbase::ArchConfigHelper::AddConfigByArch(this->AICore(), Ops::Base::DAV_3510, config);
     rf"(?:opbase::)?{sdk.ARCH_HELPER}::(?P<by_arch>{sdk.BY_ARCH}) \( {_CORE} , "
-    rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) {_CONFIG_ARGUMENT}\) ;",
+    rf"(?:Ops::Base::|{sdk.ARCH_TYPE}::)?(?P<arch>{sdk.ARCH_CONSTANT.pattern}) "
+    rf"{_CONFIG_ARGUMENT}\) ;",
 )
 # What may follow `this->AICore()`.
 _CHAINED_CALL = _grammar(
@@ -70,12 +73,16 @@ _CHAINED_CALL = _grammar(
 # All other code is stepped over. It must hold none of these.
 _TELLING_WORDS = (*sdk.REGISTERING_WORDS, sdk.DEFINITION_BASE, sdk.CORE_CLASS, "DAV_")
 # The definition itself, or its AICore() for anything but a getter.
-_USE_OF_DEFINITION = re.compile(rf"this\b(?!\s*->)|{sdk.CORE_ACCESSOR}\b(?!\(\)\.Get\w+\(\))", re.ASCII)
+_USE_OF_DEFINITION = re.compile(
+    rf"this\b(?!\s*->)|{sdk.CORE_ACCESSOR}\b(?!\(\)\.Get\w+\(\))", re.ASCII
+)
 # A macro that the unit does not define is either called, or stands where a statement begins.
 _MACRO = rf"(?:{MACRO_STYLE.pattern})\b"
 _CALLED_MACRO = re.compile(rf"\b{_MACRO}\s*\(", re.ASCII)
 _MAY_CALL_MACRO = re.compile(r"\((?<=[^a-z]\()|__")  # This search is much quicker.
-_MACRO_STATEMENT = re.compile(rf"(?:;|\)|\{{|\}}|else\s)\s*{POSSESSIVE}{_MACRO}\s*(?:[;{{\w]|\Z)", re.ASCII)
+_MACRO_STATEMENT = re.compile(
+    rf"(?:;|\)|\{{|\}}|else\s)\s*{POSSESSIVE}{_MACRO}\s*(?:[;{{\w]|\Z)", re.ASCII
+)
 _CONTROL_FLOW = re.compile(
     r"\b(?:if|else|for|while|do|switch|try|return|break|continue|goto|throw|abort|_?exit|terminate)\b"
 )
@@ -118,7 +125,9 @@ def _expect(holds: object) -> None:
 def _expect_inert(code: str) -> None:
     _expect(not any(word in code for word in _TELLING_WORDS))
     if _USE_OF_DEFINITION.search(code):
-        _expect(not _USE_OF_DEFINITION.search(re.sub(LITERAL, '""', code)))  # A message may say "this".
+        _expect(
+            not _USE_OF_DEFINITION.search(re.sub(LITERAL, '""', code))
+        )  # A message may say "this".
     _expect(not _MACRO_STATEMENT.search(f";{code}"))
     _expect(not (_MAY_CALL_MACRO.search(code) and _CALLED_MACRO.search(code)))
 
@@ -148,7 +157,9 @@ class _Reader:
             _expect(0 <= open_namespaces < _DEEPEST_NESTING)
         _expect(self._types and not open_namespaces)
         ai_core_users = frozenset([self._recorder.type] if self._uses_ai_core else [])
-        return Found(self._types, self._recorder.calls, {}, self._unit.headers, ai_core_users=ai_core_users)
+        return Found(
+            self._types, self._recorder.calls, {}, self._unit.headers, ai_core_users=ai_core_users
+        )
 
     def _read_class(self, name: str) -> None:
         constructors: list[tuple[str, list[_Call]]] = []
@@ -181,7 +192,9 @@ class _Reader:
             elif statement["core"]:
                 self._read_chain(calls)
             elif statement["by_arch"]:
-                calls.append(self._call("arch", statement["arch"].lower(), statement.start("by_arch")))
+                calls.append(
+                    self._call("arch", statement["arch"].lower(), statement.start("by_arch"))
+                )
             elif statement["call"]:
                 _expect_inert(statement[0])
                 _expect(not _CONTROL_FLOW.search(statement[0]))
@@ -203,8 +216,11 @@ class _Reader:
         """Record the registrations in the order in which they run."""
         for name, calls in methods.items():
             if calls:
-                # Its name must stand only in its definition and in the constructor's own calls of it.
-                call_count = sum(call.kind == "method" and call.name == name for call in constructor)
+                # Its name must stand only in its definition
+                # and in the constructor's own calls of it.
+                call_count = sum(
+                    call.kind == "method" and call.name == name for call in constructor
+                )
                 _expect(call_count and self._code.count(name) == call_count + 1)
         for call in constructor:
             if call.kind == "method":
@@ -224,13 +240,19 @@ class _Reader:
         return match
 
     def _step_over(self, until: str) -> str:
-        """Pass one declaration or statement, up to one of these marks outside brackets, and return it."""
+        """Pass one declaration or statement,
+        up to one of these marks outside brackets, and return it.
+        """
         _expect(_STARTS_WITH_WORD.match(self._code, self._position))
         for mark in marks(self._code, self._position):
             if mark.is_stray or mark.depth >= _DEEPEST_NESTING:
                 break
             # After the body of a lambda, its call may follow.
-            if mark.depth == 0 and mark.symbol in until and not self._code.startswith("}(", mark.position):
+            if (
+                mark.depth == 0
+                and mark.symbol in until
+                and not self._code.startswith("}(", mark.position)
+            ):
                 code = self._code[self._position : mark.end]
                 _expect_inert(code)
                 self._position = mark.end

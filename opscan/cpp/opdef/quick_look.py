@@ -36,7 +36,9 @@ class QuickLook:
         self._lookups: dict[tuple[str, bool], list[tuple[Include, Lookup]]] = {}
 
     def look(self, path: str) -> Look:
-        """Search a file, and every header that it may include, for the words that a definition needs."""
+        """Search a file, and every header that it may include,
+        for the words that a definition needs.
+        """
         try:
             content = self._headers.tree.read(path)
         except Unreadable:
@@ -46,7 +48,8 @@ class QuickLook:
         if look.may_define or is_complete or not self._headers.search.is_host_code(path):
             return look
 
-        # Listing the whole tree takes longer than all the rest of a scan. Most host code is tiling or
+        # Listing the whole tree takes longer than all the rest of a scan.
+        # Most host code is tiling or
         # shapes, so such a file has to show a reason for it.
         may_hide_definition = _may_hide_definition(content, self._glances[path])
         if not may_hide_definition and self._is_side_file(path):
@@ -93,10 +96,14 @@ class QuickLook:
         return self._glances[path]
 
     def _is_side_file(self, path: str) -> bool:
-        """Whether it is named for other work, or its host directory has a file for the definition."""
+        """Whether it is named for other work,
+        or its host directory has a file for the definition.
+        """
         host = self._headers.search.host_dir(path) or "."
         below_host = path[len(host) :]
-        return any(word in below_host for word in _SIDE_FILE_WORDS) or self._headers.has_definition_file(host)
+        return any(
+            word in below_host for word in _SIDE_FILE_WORDS
+        ) or self._headers.has_definition_file(host)
 
 
 def _glance(content: bytes) -> _Glance:
@@ -106,8 +113,12 @@ def _glance(content: bytes) -> _Glance:
 
 
 def _may_hide_definition(content: bytes, glance: _Glance) -> bool:
-    """Whether a file has no code of its own, includes code, or calls a macro outside its functions."""
-    if b"{" not in content or not all(holds_declarations(include.name) for include in glance.includes):
+    """Whether a file has no code of its own,
+    includes code, or calls a macro outside its functions.
+    """
+    if b"{" not in content or not all(
+        holds_declarations(include.name) for include in glance.includes
+    ):
         return True
     macros = set(re.findall(_MACRO_STATEMENT, b"\n%b\n" % content))
     if all(is_for_other_work(macro.decode()) for macro in macros):

@@ -36,7 +36,9 @@ class Call(NamedTuple):
 class Recorder:
     def __init__(self, unit: Unit, is_extension: bool = False) -> None:
         self._unit = unit
-        self.is_extension = is_extension  # In an extension module, making a config for a SoC registers it.
+        self.is_extension = (
+            is_extension  # In an extension module, making a config for a SoC registers it.
+        )
         self.type = ""  # The definition that is being constructed.
         self.advice = "; a comment `// opscan: socs=...` on the call can give the answer"
         self.ai_core_users: set[str] = set()  # The types whose constructors call `AICore()`.
@@ -45,9 +47,17 @@ class Recorder:
         self._repeats: Counter[Call] = Counter()
 
     def decided(
-        self, rows: Rows, condition: Condition, kind: str, name: str, helpers: Sequence[HelperCall] = ()
+        self,
+        rows: Rows,
+        condition: Condition,
+        kind: str,
+        name: str,
+        helpers: Sequence[HelperCall] = (),
     ) -> list[Call]:
-        """Records a registration, or what a comment on it says instead. `helpers` are outermost first."""
+        """Records a registration, or what a comment on it says instead.
+
+        `helpers` are outermost first.
+        """
         hinted = self._apply_hint(rows, condition, helpers)
         if hinted is not None:
             return hinted
@@ -61,7 +71,8 @@ class Recorder:
         helpers: Sequence[HelperCall] = (),
         chain_start: int | None = None,
     ) -> list[Call]:
-        """Records a problem, unless a comment answers it. Returns the registrations that the comment gives.
+        """Records a problem, unless a comment answers it.
+        Returns the registrations that the comment gives.
 
         The comment may be on these rows, where their chain of calls starts, or on a helper's call.
         """
@@ -82,7 +93,9 @@ class Recorder:
     def problem(self, row: int, message: str) -> None:
         self.problems[Problem(*self._unit.place(row), message)] = None
 
-    def _apply_hint(self, rows: Rows, condition: Condition, helpers: Sequence[HelperCall]) -> list[Call] | None:
+    def _apply_hint(
+        self, rows: Rows, condition: Condition, helpers: Sequence[HelperCall]
+    ) -> list[Call] | None:
         """Records what a comment on these rows says. Returns None if there is no comment."""
         if not self._unit.hints:
             return None
@@ -92,7 +105,9 @@ class Recorder:
                 return [self._record(row, condition, "hint", name, helpers) for name in names]
         return None
 
-    def _record(self, row: int, condition: Condition, kind: str, name: str, helpers: Sequence[HelperCall]) -> Call:
+    def _record(
+        self, row: int, condition: Condition, kind: str, name: str, helpers: Sequence[HelperCall]
+    ) -> Call:
         file, line = self._unit.place(row)
         call = Call(self.type, name, kind, file, line, self._route(row, helpers), repeat=0)
         repeat = self._repeats[call]

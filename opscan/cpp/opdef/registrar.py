@@ -29,7 +29,10 @@ class Registrar:
     def register(
         self, call: Call, core: Value, kind: Kind, target: Value, config: Cell | None = None
     ) -> list[recorder.Call]:
-        """Records a call that registers the SoC or arch `target` with `core`. Only signatures need the config."""
+        """Records a call that registers the SoC or arch `target` with `core`.
+
+        Only signatures need the config.
+        """
         machine = self.machine
         rows = Rows(syntax.row(call.name_node), syntax.last_row(call.node))
         name = _name_of(target, kind)
@@ -38,13 +41,19 @@ class Registrar:
             message = f"cannot tell which definition this call registers for: {cause}"
         elif name is None:
             noun = "SoC" if kind == "soc" else "arch"
-            message = f"cannot tell which {noun} this call registers: {why_unknown(target, call.node)}"
+            message = (
+                f"cannot tell which {noun} this call registers: {why_unknown(target, call.node)}"
+            )
         elif machine.doubt:
-            message = f"cannot tell whether this call registers {name}: it runs only if {machine.doubt}"
+            message = (
+                f"cannot tell whether this call registers {name}: it runs only if {machine.doubt}"
+            )
         else:
             return self.recorder.decided(rows, machine.condition, kind, name, self._helpers())
         chain_start = syntax.row(call.node)
-        return self.recorder.undecided(rows, machine.condition, message, self._helpers(), chain_start)
+        return self.recorder.undecided(
+            rows, machine.condition, message, self._helpers(), chain_start
+        )
 
     def report(self, node: Node, message: str) -> None:
         self.report_rows(rows_of(node), message)
@@ -59,7 +68,9 @@ class Registrar:
 
     def _helpers(self) -> list[HelperCall]:
         stack = self.machine.stack
-        return [HelperCall(running.name, rows_of(running.call)) for running in stack if running.call]
+        return [
+            HelperCall(running.name, rows_of(running.call)) for running in stack if running.call
+        ]
 
 
 def _name_of(target: Value, kind: Kind) -> str | None:

@@ -6,7 +6,19 @@ from opscan.cpp.opdef import sdk
 from opscan.cpp.preprocess.headers import Library
 
 # Only the SDK has directories of these names.
-_OWN_DIRS = frozenset({"acl", "aclnn", "ascendc", "atvoss", "exe_graph", "hccl", "kernel_tiling", "op_common", "opdev"})
+_OWN_DIRS = frozenset(
+    {
+        "acl",
+        "aclnn",
+        "ascendc",
+        "atvoss",
+        "exe_graph",
+        "hccl",
+        "kernel_tiling",
+        "op_common",
+        "opdev",
+    }
+)
 # A project may also have a util/ or a platform/, so in these directories each header is named.
 _HEADERS_BY_DIR = {
     "": "alog_pub infershape_broadcast_util infershape_elewise_util securec",
@@ -15,8 +27,8 @@ _HEADERS_BY_DIR = {
     "graph/utils": "type_utils",
     "log": "error_code log",
     "platform": "platform_ascendc platform_info platform_info_def platform_infos_def soc_spec",
-    "register": "op_config_registry op_def op_def_factory op_def_registry op_impl_registry register tilingdata_base "
-    "op_ct_impl_registry tuning_bank_key_registry tuning_tiling_registry",
+    "register": "op_config_registry op_def op_def_factory op_def_registry op_impl_registry "
+    "register tilingdata_base op_ct_impl_registry tuning_bank_key_registry tuning_tiling_registry",
     "runtime": "infer_datatype_context infer_shape_context storage_shape tiling_context",
     "tiling": "tiling_api",
     "tiling/hccl": "hccl_tiling",
@@ -27,15 +39,34 @@ _HEADERS_BY_DIR = {
     "version": "asc_devkit_version",
 }
 _REGISTRY_HEADERS = frozenset(
-    {"op_def.h", "op_def_registry.h", "op_def_factory.h", "op_config_registry.h", "op_arch_helper.h"}
+    {
+        "op_def.h",
+        "op_def_registry.h",
+        "op_def_factory.h",
+        "op_config_registry.h",
+        "op_arch_helper.h",
+    }
 )
 _DECLARES_REGISTRY = rf"""
       \# \s* define \s+ (?: {"|".join(sorted(sdk.FILE_SCOPE_MACROS))} ) \b
     | \b (?: class | struct ) \s+ (?: \w+ \s+ )? (?: {"|".join(sorted(sdk.CLASSES))} ) \b
 """
-# Macros for tiling, shapes, graphs, logs, tests and Python bindings have one of these words in their names.
+# Macros for tiling, shapes, graphs, logs,
+# tests and Python bindings have one of these words in their names.
 _OTHER_MACRO_WORDS = frozenset(
-    {"TILING", "OPTILING", "INFERSHAPE", "INFER", "INFERFUNC", "SCHEMA", "BANK", "LOG", "CHECK", "ASSERT", "TEST"}
+    {
+        "TILING",
+        "OPTILING",
+        "INFERSHAPE",
+        "INFER",
+        "INFERFUNC",
+        "SCHEMA",
+        "BANK",
+        "LOG",
+        "CHECK",
+        "ASSERT",
+        "TEST",
+    }
     | {"TORCH", "PYBIND11", "LOGD", "LOGI", "LOGW", "LOGE", "ERR", "ERROR", "EXPECT", "TPL"}
     | {"IMPL", "PROTO", "RELATE", "TUNING"}
 )
@@ -47,11 +78,16 @@ def is_sdk_header(name: str) -> bool:
     if not name.endswith(".h"):
         return False
     directory, _, file_name = name.rpartition("/")
-    return name.partition("/")[0] in _OWN_DIRS or file_name[:-2] in _HEADERS_BY_DIR.get(directory, "").split()
+    return (
+        name.partition("/")[0] in _OWN_DIRS
+        or file_name[:-2] in _HEADERS_BY_DIR.get(directory, "").split()
+    )
 
 
 def is_registry_name(name: str) -> bool:
-    """Whether a header is named like one of those that declare OpDef, OP_ADD and the calls that register."""
+    """Whether a header is named like one of those that declare OpDef,
+    OP_ADD and the calls that register.
+    """
     return name.rpartition("/")[2] in _REGISTRY_HEADERS
 
 

@@ -59,8 +59,12 @@ class SdkHost(Registrar):
         is_extension: bool = False,
         pruned_names: Collection[str] = (),
     ) -> None:
-        """`pruned_names` are those of the variables whose declarations were left out of the program."""
-        super().__init__(Interpreter(program, unit, decisions, self, steps, step_budget), is_extension)
+        """`pruned_names` are those of the variables
+        whose declarations were left out of the program.
+        """
+        super().__init__(
+            Interpreter(program, unit, decisions, self, steps, step_budget), is_extension
+        )
         self._pruned_names = pruned_names
 
     # The two macros at file scope
@@ -115,7 +119,11 @@ class SdkHost(Registrar):
     def create(self, type: Type, arguments: Sequence[Cell], at: Node) -> Value | None:
         if type.name != sdk.CONFIG_CLASS:
             return None
-        if self.recorder.is_extension and arguments and not isinstance(arguments[0].value, HostObject):
+        if (
+            self.recorder.is_extension
+            and arguments
+            and not isinstance(arguments[0].value, HostObject)
+        ):
             self.register(Call(type.name, arguments, at, at), CORE, "soc", arguments[0].value)
         return UNTRACKED
 
@@ -142,7 +150,10 @@ class SdkHost(Registrar):
         return None
 
     def _only_describes(self, method: str) -> bool:
-        return bool(sdk.DESCRIBING_METHOD.fullmatch(method)) and method not in self.machine.program.values
+        return (
+            bool(sdk.DESCRIBING_METHOD.fullmatch(method))
+            and method not in self.machine.program.values
+        )
 
     def call_base_method(self, receiver: Cell, record: Record, call: Call) -> Cell:
         handler = sdk_calls.DEFINITION_METHODS.get(call.name)

@@ -26,7 +26,9 @@ _LEADING_WORD = re.compile(
 
 
 def may_hold_unknown_macro(code: str) -> bool:
-    return any(word != sdk.OP_ADD and is_macro_style(word) for word, _ in _LEADING_WORD.findall(code))
+    return any(
+        word != sdk.OP_ADD and is_macro_style(word) for word, _ in _LEADING_WORD.findall(code)
+    )
 
 
 def check_statement(machine: Machine, statement: Node) -> None:
@@ -36,10 +38,14 @@ def check_statement(machine: Machine, statement: Node) -> None:
 
 
 def undeclared_macros(machine: Machine, statement: Node) -> Iterator[tuple[str, str]]:
-    """Yields each word that begins a statement and may be a macro, with the start of its arguments."""
+    """Yields each word that begins a statement and may be a macro,
+    with the start of its arguments.
+    """
     program = machine.program
     for word, arguments in _LEADING_WORD.findall(syntax.text(statement)):
-        is_declared = word in program.types or word in program.values or machine.frame.scope.declaring(word)
+        is_declared = (
+            word in program.types or word in program.values or machine.frame.scope.declaring(word)
+        )
         if is_macro_style(word) and not is_declared:
             yield word, arguments
 
@@ -56,7 +62,9 @@ def check_call(machine: Machine, call: Call) -> None:
 
 
 def may_be_describing_macro(machine: Machine, call: Call) -> bool:
-    """Whether the call of a name that is not declared may add an input, an output or an attribute."""
+    """Whether the call of a name that is not declared may add an input,
+    an output or an attribute.
+    """
     if _begins_statement(call):
         return is_macro_style(call.name) or bool(machine.unit.missing_headers)
     # An unknown argument is a problem only for the call that it is given to.
@@ -77,7 +85,9 @@ def possible_source(machine: Machine) -> str:
     return "a header or the build"
 
 
-def _check_macro(machine: Machine, word: str, arguments: str, at: Node, takes_config: bool = False) -> None:
+def _check_macro(
+    machine: Machine, word: str, arguments: str, at: Node, takes_config: bool = False
+) -> None:
     names_soc = bool(sdk.SOC_OR_ARCH.search(arguments))
     if machine.unit.missing_headers:
         is_suspect = is_macro_style(word) or names_soc
@@ -85,7 +95,9 @@ def _check_macro(machine: Machine, word: str, arguments: str, at: Node, takes_co
         has_no_arguments = not arguments.strip("() ")
         is_suspect = is_macro_style(word) and (names_soc or takes_config or has_no_arguments)
     if is_suspect:
-        machine.host.report(at, f"{word} may be a macro that registers SoCs, from {possible_source(machine)}")
+        machine.host.report(
+            at, f"{word} may be a macro that registers SoCs, from {possible_source(machine)}"
+        )
 
 
 def check_method(machine: Machine, cls: Class | None, call: Call) -> None:

@@ -1,6 +1,7 @@
 """Checks the code that the evaluator did not reach.
 
-Code that nothing calls registers nothing, unless it can run in a way that the evaluator does not see.
+Code that nothing calls registers nothing,
+unless it can run in a way that the evaluator does not see.
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,9 @@ _REGISTERING_CALLS = frozenset({sdk.BY_NAME, sdk.BY_ARCH})
 
 
 def check_unreached_code(host: SdkHost, loose_code: Sequence[Loose], added_types: set[str]) -> None:
-    """`loose_code` is what the SDK's macros left over, and `added_types` are the types of OP_ADD."""
+    """`loose_code` is what the SDK's macros left over,
+    and `added_types` are the types of OP_ADD.
+    """
     machine = host.machine
     program = machine.program
     unused_types = set()
@@ -31,7 +34,9 @@ def check_unreached_code(host: SdkHost, loose_code: Sequence[Loose], added_types
             host.report_rows(Rows(loose.row, loose.last_row), message)
     for variable in program.variables():
         if unused_types and (mentioned := variable.words & unused_types):
-            message = f"{min(mentioned)} is made here without {sdk.OP_ADD}, which opscan does not follow"
+            message = (
+                f"{min(mentioned)} is made here without {sdk.OP_ADD}, which opscan does not follow"
+            )
             host.report(variable.node, message)
     for function in program.functions():
         machine.steps.spend(0)
@@ -42,7 +47,9 @@ def check_unreached_code(host: SdkHost, loose_code: Sequence[Loose], added_types
 def _is_unused_definition(machine: Machine, cls: Class) -> bool:
     """Whether it is a definition whose constructor never ran."""
     constructors = machine.program.members(cls, cls.name)
-    has_run = any(isinstance(member, Function) and machine.has_entered(member) for member in constructors)
+    has_run = any(
+        isinstance(member, Function) and machine.has_entered(member) for member in constructors
+    )
     if has_run or not cls.bases:
         return False
     machine.start_under(machine.unit.condition(syntax.row(cls.node)))
@@ -51,10 +58,15 @@ def _is_unused_definition(machine: Machine, cls: Class) -> bool:
 
 def _loose_code_problem(machine: Machine, loose: Loose, unused_types: set[str]) -> str | None:
     is_in_class = loose.scope in machine.program.classes
-    if loose.words & sdk.REGISTERING_WORDS or (is_in_class and machine.host.may_have_effect(loose.code)):
+    if loose.words & sdk.REGISTERING_WORDS or (
+        is_in_class and machine.host.may_have_effect(loose.code)
+    ):
         return "this code has a syntax error or an unknown macro, and may register SoCs"
     if sdk.PROTOTYPE_MACRO not in loose.words and (mentioned := loose.words & unused_types):
-        return f"{min(mentioned)} is a definition without {sdk.OP_ADD}, and this code may stand for one"
+        return (
+            f"{min(mentioned)} is a definition without {sdk.OP_ADD}, "
+            "and this code may stand for one"
+        )
     if is_in_class or not loose.is_broken:
         return _missing_macro_problem(machine, loose.code)
     return None
@@ -63,7 +75,10 @@ def _loose_code_problem(machine: Machine, loose: Loose, unused_types: set[str]) 
 def _missing_macro_problem(machine: Machine, code: str) -> str | None:
     missing_headers = machine.unit.missing_headers
     if missing_headers and sdk.SOC_OR_ARCH.search(code):
-        return f'this may be a macro that registers SoCs, from "{missing_headers[0][1]}", which was not found'
+        return (
+            "this may be a macro that registers SoCs, "
+            f'from "{missing_headers[0][1]}", which was not found'
+        )
     return None
 
 
@@ -83,7 +98,10 @@ def _function_problem(machine: Machine, function: Function) -> str | None:
 
 
 def _registering_names(program: Program) -> set[str]:
-    """The SDK's registering calls, and the functions that lead to one. Constructors do not count."""
+    """The SDK's registering calls, and the functions that lead to one.
+
+    Constructors do not count.
+    """
     names = set(_REGISTERING_CALLS)
     for function in program.functions():
         is_constructor = function.scope[-1:] == (function.name,)

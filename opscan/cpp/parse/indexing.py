@@ -26,7 +26,9 @@ from opscan.cpp.parse.syntax import Declarator, child, text
 from opscan.cpp.parse.types import Type, parse_type
 
 _CLASSES = frozenset({"class_specifier", "struct_specifier"})
-_IGNORED = frozenset({"access_specifier", "static_assert_declaration", "friend_declaration", "comment"})
+_IGNORED = frozenset(
+    {"access_specifier", "static_assert_declaration", "friend_declaration", "comment"}
+)
 _FIRST_NAME = re.compile(r"\(\s*(?:\w*::)*(\w+)")
 _AMBIGUOUS_NAMESPACE = ("?",)  # no name is found in it
 _BASE_NAMES = frozenset({"type_identifier", "qualified_identifier", "template_type"})
@@ -94,7 +96,9 @@ class _Indexer:
                     continue
             code = source[piece.range.start_byte : piece.range.end_byte].decode("utf-8", "replace")
             row = piece.range.start_point[0]
-            self._program.loose.append(Loose(code, row, piece.namespace, is_broken=not piece.is_macro_call))
+            self._program.loose.append(
+                Loose(code, row, piece.namespace, is_broken=not piece.is_macro_call)
+            )
 
     def add_all(self, parent: Node, scope: Path, owner: Class | None = None) -> None:
         self._depth += 1
@@ -178,13 +182,17 @@ class _Indexer:
                 named += [Enumerator(word, visible_in, node, base, offset) for visible_in in scopes]
             offset += 1
 
-    def _add_declaration(self, node: Node, scope: Path, owner: Class | None, template: Node | None) -> None:
+    def _add_declaration(
+        self, node: Node, scope: Path, owner: Class | None, template: Node | None
+    ) -> None:
         if (base := node.child_by_field_name("type")) is not None:
             self.add_type(base, scope, template)
         for declarator in syntax.declarators(node):
             self._clock.check()
             if declarator.name is None:
-                if owner and declarator.type.name.isupper():  # a macro, which may stand for any members
+                if (
+                    owner and declarator.type.name.isupper()
+                ):  # a macro, which may stand for any members
                     self._add_loose(node, scope)
                 continue
             *qualifier, name = syntax.name_of(declarator.name).path
@@ -193,26 +201,38 @@ class _Indexer:
                 self._add_loose(node, scope)
                 continue
             declared = self._declared(name, scope, node, declarator, template)
-            if owner and isinstance(declared, Variable) and not syntax.has_specifier(node, "static"):
+            if (
+                owner
+                and isinstance(declared, Variable)
+                and not syntax.has_specifier(node, "static")
+            ):
                 owner.fields.append(declared)
                 continue
             self._program.values.setdefault(name, []).append(declared)
             if qualifier:
                 self._qualified.append((declared, tuple(qualifier)))
 
-    def _declared(self, name: str, scope: Path, node: Node, declarator: Declarator, template: Node | None) -> Declared:
+    def _declared(
+        self, name: str, scope: Path, node: Node, declarator: Declarator, template: Node | None
+    ) -> Declared:
         brackets = declarator.parameters
         if brackets is None:
             return Variable(name, scope, node, declarator)
         # `std::string soc(kSoc);` parses as a function, but it is a variable if kSoc is a value.
         if node.type == "declaration" and self._starts_with_value(brackets):
             arguments = syntax.parse_arguments(text(brackets), syntax.row(brackets)) or brackets
-            return Variable(name, scope, node, declarator._replace(value=arguments, parameters=None))
+            return Variable(
+                name, scope, node, declarator._replace(value=arguments, parameters=None)
+            )
         return Function(name, scope, node, declarator, template)
 
     def _starts_with_value(self, brackets: Node) -> bool:
         first = _FIRST_NAME.match(text(brackets))
-        return first is not None and first[1] in self._program.values and first[1] not in self._program.types
+        return (
+            first is not None
+            and first[1] in self._program.values
+            and first[1] not in self._program.types
+        )
 
     def finish(self) -> Program:
         """Move each `Scope::name` into its scope, and join definitions with their declarations."""
@@ -239,7 +259,9 @@ def _namespace_path(namespace: Node) -> list[str]:
 def _base_names(definition: Node) -> list[syntax.Name]:
     for clause in definition.named_children:
         if clause.type == "base_class_clause":
-            return [syntax.name_of(base) for base in clause.named_children if base.type in _BASE_NAMES]
+            return [
+                syntax.name_of(base) for base in clause.named_children if base.type in _BASE_NAMES
+            ]
     return []
 
 
@@ -260,11 +282,15 @@ def _without_redeclarations(declarations: list[Declared]) -> list[Declared]:
     for group in groups.values():
         definitions = list(filter(_is_definition, group)) or group[-1:]
         others = [declared for declared in group if declared is not definitions[-1]]
-        prototypes = [other for other in others if isinstance(other, Function) and other.body is None]
+        prototypes = [
+            other for other in others if isinstance(other, Function) and other.body is None
+        ]
         for definition in definitions:
             if isinstance(definition, Function):
                 definition.prototypes = prototypes
-                del definition.parameters  # they are read again, with the defaults of the prototypes
+                del (
+                    definition.parameters
+                )  # they are read again, with the defaults of the prototypes
         kept += definitions
     return kept
 
@@ -278,7 +304,9 @@ def _is_definition(declared: Declared) -> bool:
 
 
 def _has_errors_only_in_body(node: Node) -> bool:
-    """Such a function or class can still be read, because each statement or member is judged alone."""
+    """Such a function or class can still be read,
+    because each statement or member is judged alone.
+    """
     if node.type == "template_declaration":
         *head, declaration = node.children
         return not any(part.has_error for part in head) and _has_errors_only_in_body(declaration)

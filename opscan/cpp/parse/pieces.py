@@ -30,7 +30,9 @@ _CLASS_HEAD = re.compile(
 )
 _MACRO_CALL_HEAD = re.compile(rf"{_MACRO} \s* \(", _FLAGS)
 # White space, and macros without arguments that stand before a declaration.
-_LEADING_MACROS = re.compile(rf"\s* (?: {_MACRO} \s+ (?= namespace\b | class\b | struct\b | {_MACRO}\s*\( ) )*", _FLAGS)
+_LEADING_MACROS = re.compile(
+    rf"\s* (?: {_MACRO} \s+ (?= namespace\b | class\b | struct\b | {_MACRO}\s*\( ) )*", _FLAGS
+)
 # What follows a closing bracket if the declaration goes on after it.
 _CONTINUATION = re.compile(r"\s* (?: [;,.:({)=] | -> | const\b | noexcept\b | catch\b )", _FLAGS)
 

@@ -53,7 +53,9 @@ class Declared:
 
 
 class Function(Declared):
-    def __init__(self, name: str, scope: Path, node: Node, declarator: Declarator, template: Node | None) -> None:
+    def __init__(
+        self, name: str, scope: Path, node: Node, declarator: Declarator, template: Node | None
+    ) -> None:
         super().__init__(name, scope, node)
         self.returns = declarator.type
         self.template = template
@@ -90,7 +92,9 @@ class Function(Declared):
 
     @property
     def is_virtual(self) -> bool:
-        return any(syntax.has_specifier(function.node, "virtual") for function in (self, *self.prototypes))
+        return any(
+            syntax.has_specifier(function.node, "virtual") for function in (self, *self.prototypes)
+        )
 
 
 class Variable(Declared):
@@ -148,7 +152,9 @@ class _Scoped(Protocol):
 Entry = TypeVar("Entry", bound=_Scoped)
 
 
-def visible(table: Mapping[str, Sequence[Entry]], path: Path, scope: Path, anywhere: bool) -> list[Entry]:
+def visible(
+    table: Mapping[str, Sequence[Entry]], path: Path, scope: Path, anywhere: bool
+) -> list[Entry]:
     """Return what a name, which may be qualified, means from within a scope.
 
     With `anywhere`, a name that is not visible may be in any namespace, as after `using namespace`.
@@ -179,7 +185,9 @@ class Program:
         self.types: dict[str, list[Class | Alias]] = {}
         self.classes: dict[Path, Class] = {}
         self.loose: list[Loose] = []
-        self.imports: list[Path] = []  # `using a::b` is ("a", "b"), and `using namespace a` is ("a", "*")
+        self.imports: list[
+            Path
+        ] = []  # `using a::b` is ("a", "b"), and `using namespace a` is ("a", "*")
         self.namespace_aliases: dict[str, Path] = {}
         self.template_parameters: set[str] = set()
 
@@ -189,7 +197,10 @@ class Program:
         return path
 
     def values_before(self, name: str, use: Node) -> dict[str, list[Declared]]:
-        """Return a table for `visible`. Outside a class, a name cannot mean what is declared below it."""
+        """Return a table for `visible`.
+
+        Outside a class, a name cannot mean what is declared below it.
+        """
         named = self.values.get(name, [])
         if len(named) > 1:
             named = [declared for declared in named if self._is_known_at(declared, use)]

@@ -16,8 +16,20 @@ from opscan.errors import OpscanError
 _UNTIMED_BYTES = 8 * 1024  # so little text parses quickly even if it is full of errors
 _READ_BYTES = 256  # the deadline is checked each time that the parser asks for this much
 _NAMES = frozenset(
-    {"identifier", "field_identifier", "type_identifier", "qualified_identifier", "template_function"}
-    | {"template_method", "destructor_name", "operator_name", "operator_cast", "structured_binding_declarator"}
+    {
+        "identifier",
+        "field_identifier",
+        "type_identifier",
+        "qualified_identifier",
+        "template_function",
+    }
+    | {
+        "template_method",
+        "destructor_name",
+        "operator_name",
+        "operator_cast",
+        "structured_binding_declarator",
+    }
 )
 
 
@@ -25,7 +37,8 @@ _NAMES = frozenset(
 def _language() -> Language:
     """The grammar's compiled module, without its package.
 
-    The package imports importlib.resources, which takes a quarter of the time to load the evaluator.
+    The package imports importlib.resources,
+    which takes a quarter of the time to load the evaluator.
     """
     package = find_spec("tree_sitter_cpp")
     binding = package and PathFinder.find_spec("_binding", package.submodule_search_locations)
@@ -44,7 +57,10 @@ def encode(code: str) -> bytes:
 
 
 def parse(source: bytes, only: Range | None = None, deadline: float | None = None) -> Node:
-    """Parse the source, or one range of it. Recovery from errors can be slow, so time is limited."""
+    """Parse the source, or one range of it.
+
+    Recovery from errors can be slow, so time is limited.
+    """
     if only is None and len(source) <= _UNTIMED_BYTES:
         return _parser().parse(source).root_node
     end = deadline or time.process_time() + limits.PARSE_SECONDS
@@ -139,7 +155,10 @@ def type_name(definition: Node) -> str:
 
 
 def declarators(declaration: Node) -> list[Declarator]:
-    """Return what a declaration declares. One that names nothing gives one declarator without a name."""
+    """Return what a declaration declares.
+
+    One that names nothing gives one declarator without a name.
+    """
     spelling = _base_type_spelling(declaration)
     nodes = declaration.children_by_field_name("declarator")
     defaults = declaration.children_by_field_name("default_value")
@@ -242,7 +261,9 @@ def pack_name(parameter_list: Node | None) -> str | None:
 
 def is_variadic(parameter_list: Node | None) -> bool:
     kinds = ("...", "variadic_parameter_declaration")
-    return parameter_list is not None and any(part.type in kinds for part in parameter_list.children)
+    return parameter_list is not None and any(
+        part.type in kinds for part in parameter_list.children
+    )
 
 
 def parse_template_arguments(spelling: str) -> Node | None:

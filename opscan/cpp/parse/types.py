@@ -1,4 +1,6 @@
-"""C++ types, as far as the evaluator needs them: to tell a copy from a reference, and to convert."""
+"""C++ types, as far as the evaluator needs them:
+to tell a copy from a reference, and to convert.
+"""
 
 import re
 from functools import lru_cache
@@ -7,7 +9,9 @@ from typing import NamedTuple
 _PART = re.compile(r"[\w:]+|\S")
 # In `unsigned char` or `long double`, these words say more than the others.
 _TELLING_WORDS = ("char", "short", "unsigned", "double")
-_IGNORED = frozenset({"static", "inline", "extern", "mutable", "struct", "class", "enum", "typename", "thread_local"})
+_IGNORED = frozenset(
+    {"static", "inline", "extern", "mutable", "struct", "class", "enum", "typename", "thread_local"}
+)
 
 
 class Type(NamedTuple):
@@ -45,7 +49,10 @@ FLOATS = frozenset({"float", "double"})
 
 # The numbers that a type can hold on every platform. The evaluator gives up on any other.
 INTEGER_RANGES = {
-    **dict.fromkeys(("int", "long", "signed", "int32_t", "int64_t", "ssize_t", "ptrdiff_t"), range(-(2**31), 2**31)),
+    **dict.fromkeys(
+        ("int", "long", "signed", "int32_t", "int64_t", "ssize_t", "ptrdiff_t"),
+        range(-(2**31), 2**31),
+    ),
     **dict.fromkeys(("unsigned", "size_t", "uint32_t", "uint64_t"), range(2**31)),
     **dict.fromkeys(("short", "int16_t", "uint16_t"), range(2**15)),
     **dict.fromkeys(("char", "int8_t", "uint8_t"), range(2**7)),
@@ -86,7 +93,9 @@ def _parse(parts: list[str]) -> Type:
             path, arguments = AUTO.path, []
         elif part not in _IGNORED and (not path or part in _TELLING_WORDS):
             path = tuple(filter(None, part.split("::")))
-    return Type(path or AUTO.path, tuple(arguments), const or constexpr, pointer, reference, to_const)
+    return Type(
+        path or AUTO.path, tuple(arguments), const or constexpr, pointer, reference, to_const
+    )
 
 
 def _parse_arguments(parts: list[str]) -> list[Type]:
@@ -100,4 +109,6 @@ def _parse_arguments(parts: list[str]) -> list[Type]:
 
 
 def array_of(element: Type) -> Type:
-    return Type((C_ARRAY,), (element._replace(reference=False),), element.const, reference=element.reference)
+    return Type(
+        (C_ARRAY,), (element._replace(reference=False),), element.const, reference=element.reference
+    )

@@ -15,10 +15,11 @@ from opscan.tree.paths import is_within
 
 _SYSTEM_HEADER = r"""(?x)
       (?: sys | linux | bits ) / .*
-    | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float | inttypes | limits | math
-        | omp | pthread | signal | time | unistd ) \.h
+    | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float | inttypes
+        | limits | math | omp | pthread | signal | time | unistd ) \.h
     # People sometimes put these headers of the standard library in quotes.
-    | algorithm | array | cmath | cstd[a-z]+ | cstring | iostream | map | memory | set | string | vector
+    | algorithm | array | cmath | cstd[a-z]+ | cstring | iostream
+    | map | memory | set | string | vector
 """
 
 
@@ -62,11 +63,16 @@ class Headers:
     def is_external(self, name: str) -> bool:
         """Whether the library or the system is known to have a header of this name."""
         if name not in self._is_external:
-            self._is_external[name] = self.library.has_header(name) or bool(re.fullmatch(_SYSTEM_HEADER, name))
+            self._is_external[name] = self.library.has_header(name) or bool(
+                re.fullmatch(_SYSTEM_HEADER, name)
+            )
         return self._is_external[name]
 
     def look_up(self, include: Include, includer: str, is_thorough: bool = True) -> Lookup:
-        """Find the files. Only a thorough search lists the whole tree, and only if nothing settles the name."""
+        """Find the files.
+
+        Only a thorough search lists the whole tree, and only if nothing settles the name.
+        """
         name, is_quoted = include
         if not is_quoted and "." not in name:  # the standard library
             return _EXTERNAL
@@ -89,13 +95,16 @@ class Headers:
         candidates = [candidate for candidate in candidates if candidate.path != includer]
 
         if configured and configured != includer:
-            # `include-dirs` is the user's word. Only the operator's own directories may come before it.
+            # `include-dirs` is the user's word.
+            # Only the operator's own directories may come before it.
             own = [path for place, path in candidates if place is Place.OWN]
             return Lookup(self._usable(name, [*own, configured]), is_external=is_external)
         paths = self._most_likely(includer, candidates)
         doubtful = () if paths else tuple(candidate.path for candidate in candidates)
         is_missing = not paths and not is_external
-        return Lookup(self._usable(name, paths), doubtful, is_external, is_settled and not is_missing)
+        return Lookup(
+            self._usable(name, paths), doubtful, is_external, is_settled and not is_missing
+        )
 
     def has_definition_file(self, host: str) -> bool:
         try:
@@ -113,15 +122,23 @@ class Headers:
                 likely = [path for path in likely if path in own or owners[path] is None]
         if likely:
             return likely
-        return [path for place, path in candidates if place is Place.FOREIGN and self._is_shared_host_code(path)]
+        return [
+            path
+            for place, path in candidates
+            if place is Place.FOREIGN and self._is_shared_host_code(path)
+        ]
 
     def _is_shared_host_code(self, path: str) -> bool:
-        """A directory such as foreach_utils/op_host/ has no definition, and serves other operators."""
+        """A directory such as foreach_utils/op_host/ has no definition,
+        and serves other operators.
+        """
         host = self.search.host_dir(path)
         return host is not None and not self.has_definition_file(host)
 
     def _usable(self, name: str, paths: list[str]) -> tuple[str, ...]:
-        """Leave out the stand-ins for the library's headers, and all but one of the copies of each file."""
+        """Leave out the stand-ins for the library's headers,
+        and all but one of the copies of each file.
+        """
         if self.library.is_stand_in_name(name):
             paths = [path for path in paths if not self._is_stand_in(path)]
         if len(paths) < 2:
@@ -132,7 +149,9 @@ class Headers:
         return tuple(distinct.values())
 
     def _identity(self, path: str) -> str | bytes:
-        """Return a value that is the same for links to one file, and for copies that mean the same."""
+        """Return a value that is the same for links to one file,
+        and for copies that mean the same.
+        """
         try:
             content = self.tree.read(path)
         except Unreadable:
@@ -185,7 +204,9 @@ class HeaderUse:
         except Unreadable:
             return True
         library = self.headers.library
-        return any(macro.encode() in content for macro in library.macros) and not library.is_stand_in_content(content)
+        return any(
+            macro.encode() in content for macro in library.macros
+        ) and not library.is_stand_in_content(content)
 
     def choose(self, paths: tuple[str, ...], include: IncludeLine) -> str:
         if len(paths) > 1:

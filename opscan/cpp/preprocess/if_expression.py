@@ -13,7 +13,11 @@ from opscan.cpp.text.brackets import closing_bracket
 
 # From the one that binds most loosely. `integers.binary` gives each its meaning.
 _BINARY_OPERATORS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
-_PRECEDENCE = {symbol: level for level, symbols in enumerate(_BINARY_OPERATORS, start=1) for symbol in symbols.split()}
+_PRECEDENCE = {
+    symbol: level
+    for level, symbols in enumerate(_BINARY_OPERATORS, start=1)
+    for symbol in symbols.split()
+}
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _HAS_INCLUDE = re.compile(r'\b__has_include\s*\(\s*("[^"]*"|<[^<>]*>)\s*\)')
 _KEYWORDS = {"true": True, "false": False, "__cplusplus": 201703}  # builds use C++17
@@ -27,7 +31,10 @@ def evaluate_if(
     has_header: Callable[[str], bool],
     decisions: Decisions,
 ) -> Truth:
-    """Tell whether the expression holds. It is `Unknown` only if no build could settle it either."""
+    """Tell whether the expression holds.
+
+    It is `Unknown` only if no build could settle it either.
+    """
     # The operators on macros and headers go first, since their operands must not be expanded.
     # Each is replaced by a new name that stands for its result.
     results: dict[str, bool | Open] = {}
@@ -57,14 +64,20 @@ def evaluate_if(
     # A macro may bring a `defined` of its own.
     expanded = replace_operators(expand(replace_operators(expression)))
     holds = _Parser(expanded, value_of, decisions, macros.context).truth_of_whole()
-    if isinstance(holds, Unknown) and any(isinstance(value_of(name), Open) for name in _names_in(expanded)):
+    if isinstance(holds, Unknown) and any(
+        isinstance(value_of(name), Open) for name in _names_in(expanded)
+    ):
         return settle(Open.of(expression, compound=True), decisions, macros.context)
     return holds
 
 
 def _names_in(code: str) -> list[str]:
     tokens = [token for _, token in TOKEN.findall(code)]
-    return [token for token in tokens if token.isidentifier() and token not in integers.ALTERNATIVE_SPELLINGS]
+    return [
+        token
+        for token in tokens
+        if token.isidentifier() and token not in integers.ALTERNATIVE_SPELLINGS
+    ]
 
 
 class _Malformed(Exception):
@@ -75,7 +88,11 @@ class _Parser:
     """Computes the value of an expression while it reads it, by precedence climbing."""
 
     def __init__(
-        self, code: str, value_of: Callable[[str], int | Open], decisions: Decisions, context: Condition
+        self,
+        code: str,
+        value_of: Callable[[str], int | Open],
+        decisions: Decisions,
+        context: Condition,
     ) -> None:
         self._code = code
         self._value_of = value_of
@@ -153,7 +170,9 @@ class _Parser:
         return self._value_of(token)
 
     def _unknown_call(self, name: str) -> Open:
-        """Read a call such as `__has_feature(x)`, which only the compiler or the build can answer."""
+        """Read a call such as `__has_feature(x)`,
+        which only the compiler or the build can answer.
+        """
         start = self._position - len(name)
         end = closing_bracket(self._code, self._code.index("(", self._position))
         if end is None:

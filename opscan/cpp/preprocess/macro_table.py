@@ -1,4 +1,6 @@
-"""The macros that are known at one point of preprocessing, each with the condition under which it is."""
+"""The macros that are known at one point of preprocessing,
+each with the condition under which it is.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,7 +10,9 @@ from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, require
 from opscan.cpp.preprocess.macros import Expander, Macro
 from opscan.cpp.text.literals import words
 
-_FEW_MACROS = 100  # to search the code for each of so many names is quicker than to split it into words
+_FEW_MACROS = (
+    100  # to search the code for each of so many names is quicker than to split it into words
+)
 _BUILT_IN = {"_Pragma": Macro("_Pragma", "text", "")}
 
 
@@ -18,9 +22,13 @@ class _Binding(NamedTuple):
 
 
 class MacroTable:
-    """A name that is not in the table may still be defined by the build, so a test of it is open."""
+    """A name that is not in the table may still be defined by the build,
+    so a test of it is open.
+    """
 
-    def __init__(self, given: Mapping[str, Macro | None], decisions: Decisions, budget: limits.Budget) -> None:
+    def __init__(
+        self, given: Mapping[str, Macro | None], decisions: Decisions, budget: limits.Budget
+    ) -> None:
         given = {**_BUILT_IN, **given}
         self._bindings = {name: _Binding(macro) for name, macro in given.items()}
         self._expandable = {name for name, macro in given.items() if macro}

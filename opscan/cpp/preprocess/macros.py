@@ -14,7 +14,9 @@ _PUNCTUATOR = r"##|\.\.\.|::|->\*?|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^!=<>]=|\S"
 TOKEN = re.compile(rf"(?P<space>\s*)(?P<text>{LITERAL}|{_NUMBER}|\w+|{_PUNCTUATOR})")
 # Literals and numbers are matched only so that the letters in them are not taken for names.
 _NAME_OR_LITERAL = re.compile(rf"{LITERAL}|{_NUMBER}|\w+")
-_DEFINITION = re.compile(r"\s*(?P<name>[A-Za-z_]\w*)(?:\((?P<parameters>[^)]*)\))?(?P<body>.*)", re.DOTALL)
+_DEFINITION = re.compile(
+    r"\s*(?P<name>[A-Za-z_]\w*)(?:\((?P<parameters>[^)]*)\))?(?P<body>.*)", re.DOTALL
+)
 _VARIADIC = "__VA_ARGS__"
 _CHARACTERS_PER_TOKEN = 64  # a huge token counts as several, because it is more work
 
@@ -42,7 +44,9 @@ class Macro:
         if parameters and parameters.strip():
             written = [parameter.strip() for parameter in parameters.split(",")]
         self.is_variadic = bool(written) and written[-1].endswith("...")
-        self.parameters = [parameter.removesuffix("...").strip() or _VARIADIC for parameter in written]
+        self.parameters = [
+            parameter.removesuffix("...").strip() or _VARIADIC for parameter in written
+        ]
 
     @classmethod
     def parse(cls, definition: str) -> "Macro | None":
@@ -112,7 +116,9 @@ class Expander:
                 continue
             self.row += text.count("\n", copied, start)
             source = _Input([Token(name)], text, match.end())
-            expansion = self._constant(name) or " ".join(token.text for token in self._rescan(source))
+            expansion = self._constant(name) or " ".join(
+                token.text for token in self._rescan(source)
+            )
             self._spend_on(expansion)
             if expansion != name:
                 invoked.setdefault(self.row, name)
@@ -124,15 +130,26 @@ class Expander:
         return "".join(pieces), invoked
 
     def _constant(self, name: str) -> str | None:
-        """Return the body of a macro that needs no substitution and no rescan. Long lists of types are like that."""
+        """Return the body of a macro that needs no substitution and no rescan.
+
+        Long lists of types are like that.
+        """
         macro = self._lookup(name)
-        if macro is None or macro.is_function or "#" in macro.body or any(map(self._lookup, macro.words)):
+        if (
+            macro is None
+            or macro.is_function
+            or "#" in macro.body
+            or any(map(self._lookup, macro.words))
+        ):
             return None
         self._budget.spend(macro.spaced_body.count(" ") + 1)
         return macro.spaced_body
 
     def _rescan(self, source: _Input) -> list[Token]:
-        """Expand the pending tokens. Only a macro's arguments are taken from the text after them."""
+        """Expand the pending tokens.
+
+        Only a macro's arguments are taken from the text after them.
+        """
         self._depth += 1
         if self._depth > limits.NESTING:
             raise limits.TooDeep()

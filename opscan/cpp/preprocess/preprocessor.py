@@ -1,4 +1,7 @@
-"""Follows the directives of a file and its headers. Code under an open condition is kept, and marked."""
+"""Follows the directives of a file and its headers.
+
+Code under an open condition is kept, and marked.
+"""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -6,7 +9,14 @@ from functools import lru_cache
 from opscan import limits
 from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, Undecided, require
 from opscan.cpp.preprocess.defaults import CONTINUING, OPENING, Default, find_defaults
-from opscan.cpp.preprocess.headers import Headers, HeaderUse, IncludeLine, Lookup, MissingHeader, holds_declarations
+from opscan.cpp.preprocess.headers import (
+    Headers,
+    HeaderUse,
+    IncludeLine,
+    Lookup,
+    MissingHeader,
+    holds_declarations,
+)
 from opscan.cpp.preprocess.macro_table import MacroTable
 from opscan.cpp.preprocess.macros import BadInvocation, Macro
 from opscan.cpp.preprocess.unit import Unit
@@ -51,7 +61,11 @@ class Preprocessor:
     """
 
     def __init__(
-        self, use: HeaderUse | None, given: Mapping[str, Macro | None], decisions: Decisions, allowance: Allowance
+        self,
+        use: HeaderUse | None,
+        given: Mapping[str, Macro | None],
+        decisions: Decisions,
+        allowance: Allowance,
     ) -> None:
         self._use = use
         self._decisions = decisions
@@ -101,7 +115,9 @@ class Preprocessor:
             raise BrokenSource(groups[-1].line, "this #if has no #endif; is the file cut off?")
 
     def _take_default(self, default: Default) -> None:
-        """Take it that the build does not define the macro, unless a header that is missing may define it."""
+        """Take it that the build does not define the macro,
+        unless a header that is missing may define it.
+        """
         if default.is_guard or not self._unit.missing_headers:
             self._macros.assume_not_given(default.name)
 
@@ -146,7 +162,9 @@ class Preprocessor:
         holds = evaluate_if(part.text.strip(), self._macros, expand, has_header, self._decisions)
         if isinstance(holds, bool | Open):
             return holds
-        raise BrokenSource(part.line, f"cannot tell whether this #{part.directive} holds: {holds.reason}")
+        raise BrokenSource(
+            part.line, f"cannot tell whether this #{part.directive} holds: {holds.reason}"
+        )
 
     def _obey(self, part: Part) -> None:
         if part.directive is None:
@@ -173,7 +191,8 @@ class Preprocessor:
         try:
             return self._macros.expand(code)
         except BadInvocation as error:
-            # The arguments may have begun in an open branch just above, which has to be decided first.
+            # The arguments may have begun in an open branch just above,
+            # which has to be decided first.
             if self._unit.spans:
                 require(self._unit.spans[-1].condition, ())
             raise BrokenSource(self.line + self._macros.failed_row, str(error)) from None
@@ -222,7 +241,10 @@ class Preprocessor:
             self._unit.add_missing(missing)
 
     def _read_header(self, path: str, headers: Headers, depth: int) -> None:
-        if self._included_once and (earlier := self._included_once.get(self._real_path(path))) is not None:
+        if (
+            self._included_once
+            and (earlier := self._included_once.get(self._real_path(path))) is not None
+        ):
             require(earlier, self._macros.context)
             return
         if depth > limits.INCLUDE_DEPTH:

@@ -31,13 +31,17 @@ class Unit:
         self.hints: dict[tuple[str, int], tuple[str, ...]] = {}  # `opscan: socs=`, by file and line
         self.headers: dict[str, None] = {}
         self.missing_includes: list[MissingHeader] = []
-        self.missing_headers: list[tuple[int, str]] = []  # their names, each with the row that it would precede
+        self.missing_headers: list[
+            tuple[int, str]
+        ] = []  # their names, each with the row that it would precede
 
     def add_missing(self, header: MissingHeader) -> None:
         self.missing_includes.append(header)
         self.missing_headers.append((self.row_count, header.include.name))
 
-    def add_code(self, code: str, file: str, line: int, condition: Condition, invoked: Mapping[int, str]) -> None:
+    def add_code(
+        self, code: str, file: str, line: int, condition: Condition, invoked: Mapping[int, str]
+    ) -> None:
         """Append whole lines. `invoked` gives the macros by their row within this code."""
         for row, name in invoked.items():
             self.macro_at[self.row_count + row] = name

@@ -41,7 +41,9 @@ class MacroVariants(Generic[Result]):
         macros: Mapping[str, Macro | None],
         allowance: Allowance,
     ) -> None:
-        """`combine` gets an atom, the result for when it is true, and the result for when it is false."""
+        """`combine` gets an atom, the result for when it is true,
+        and the result for when it is false.
+        """
         self._use_unit = use_unit
         self._use_failure = use_failure
         self._combine = combine
@@ -71,7 +73,9 @@ class MacroVariants(Generic[Result]):
         except Undecided as undecided:
             atom = undecided.atom
         if atom.text in decisions:
-            raise BrokenSource(1, f"cannot tell what the file does for each value of {atom.text}; give it with -D")
+            raise BrokenSource(
+                1, f"cannot tell what the file does for each value of {atom.text}; give it with -D"
+            )
         if_true = self._scan(path, source, use, {**decisions, atom.text: True})
         if_false = self._scan(path, source, use, {**decisions, atom.text: False})
         return self._combine(atom, if_true, if_false)
@@ -83,7 +87,9 @@ class MacroVariants(Generic[Result]):
         except BrokenSource as error:
             failure = Failure(Problem(preprocessor.file, error.line, str(error)))
         except DoesNotCompile as error:
-            failure = Failure(Problem(preprocessor.file, preprocessor.line, str(error)), compiles=False)
+            failure = Failure(
+                Problem(preprocessor.file, preprocessor.line, str(error)), compiles=False
+            )
         except limits.LimitExceeded as error:
             if decisions:  # The limits hold for all variants together, so the others stop too.
                 raise
@@ -115,7 +121,11 @@ def try_each_header(
         choices, paths, include = waiting.pop(0)
         if len(results) == _MOST_COMBINATIONS:
             error = limits.LimitExceeded("combinations of headers", _MOST_COMBINATIONS)
-            return results, names, _ambiguity(headers, include, paths[0], choices[paths], f"the file is {error}")
+            return (
+                results,
+                names,
+                _ambiguity(headers, include, paths[0], choices[paths], f"the file is {error}"),
+            )
         use = HeaderUse(headers, choices)
         results.append(scan(use))
         names += use.names
@@ -124,13 +134,23 @@ def try_each_header(
             answer = other_answer
             results.insert(0, results.pop())
         elif other_answer not in (None, answer):
-            return results, names, _ambiguity(headers, include, paths[0], choices[paths], "the answer depends on which")
+            return (
+                results,
+                names,
+                _ambiguity(
+                    headers, include, paths[0], choices[paths], "the answer depends on which"
+                ),
+            )
         waiting += _alternatives(choices, use)
     return results, names, None
 
 
-def _alternatives(choices: Choices, use: HeaderUse) -> list[tuple[Choices, tuple[str, ...], IncludeLine]]:
-    """Return the choices that differ from those of a scan in one more header, each with that header."""
+def _alternatives(
+    choices: Choices, use: HeaderUse
+) -> list[tuple[Choices, tuple[str, ...], IncludeLine]]:
+    """Return the choices that differ from those of a scan in one more header,
+    each with that header.
+    """
     alternatives: list[tuple[Choices, tuple[str, ...], IncludeLine]] = []
     settled = dict(choices)
     for paths, include in use.ambiguous.items():
@@ -140,7 +160,9 @@ def _alternatives(choices: Choices, use: HeaderUse) -> list[tuple[Choices, tuple
     return alternatives
 
 
-def _ambiguity(headers: Headers, include: IncludeLine, first: str, second: str, consequence: str) -> Problem:
+def _ambiguity(
+    headers: Headers, include: IncludeLine, first: str, second: str, consequence: str
+) -> Problem:
     name = include.name
     remedy = "write the path from this file"
     first_dir, second_dir = include_dir_for(name, first), include_dir_for(name, second)
@@ -148,4 +170,8 @@ def _ambiguity(headers: Headers, include: IncludeLine, first: str, second: str, 
     is_own = headers.search.place(include.file, name, first) is Place.OWN
     if first_dir and second_dir and not is_own:
         remedy += f", or put {first_dir} or {second_dir} in include-dirs"
-    return Problem(include.file, include.line, f'"{name}" may mean {first} or {second}, and {consequence}; {remedy}')
+    return Problem(
+        include.file,
+        include.line,
+        f'"{name}" may mean {first} or {second}, and {consequence}; {remedy}',
+    )

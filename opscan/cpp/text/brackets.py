@@ -7,7 +7,8 @@ from typing import NamedTuple
 from opscan.cpp.text.literals import LITERAL
 
 _OPENING_OF = {")": "(", "}": "{", ">": "<"}
-# If each alternative starts with one certain character, the search skips ahead to those. That is much quicker.
+# If each alternative starts with one certain character, the search skips ahead to those.
+# That is much quicker.
 _MARK = re.compile(rf"{LITERAL}|\(|\)|\{{|\}}|;")
 
 
@@ -33,7 +34,10 @@ class OpenBrackets:
         self.depth = 0
 
     def see(self, token: str, position: int = 0) -> Bracket | None:
-        """Take the next token. If it closes a bracket, return that bracket, of whatever kind it is."""
+        """Take the next token.
+
+        If it closes a bracket, return that bracket, of whatever kind it is.
+        """
         if token in self._kinds:
             self._opened.append(Bracket(token, position))
             self.depth += 1
@@ -74,7 +78,9 @@ def marks(code: str, start: int = 0, end: int | None = None) -> Iterator[Mark]:
 
 
 def closing_bracket(code: str, opening: int, end: int | None = None) -> int | None:
-    """Return the offset of the partner of the bracket at `opening`, or None if it has none before `end`."""
+    """Return the offset of the partner of the bracket at `opening`,
+    or None if it has none before `end`.
+    """
     for mark in marks(code, opening, end):
         if mark.is_stray:
             return None

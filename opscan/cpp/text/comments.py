@@ -26,7 +26,8 @@ _CODE_THEN_COMMENT = re.compile(
     )*
     (?P<found>
         // [^\r\n\\]*{POSSESSIVE} (?: (?:{_CONTINUATION}|\\) [^\r\n\\]* )*
-      | /\* [^*]*{POSSESSIVE} (?: \*+{POSSESSIVE} [^*/] [^*]*{POSSESSIVE} )* (?: \*+/ | \** (?P<open_comment>\Z) )
+      | /\* [^*]*{POSSESSIVE} (?: \*+{POSSESSIVE} [^*/] [^*]*{POSSESSIVE} )*
+        (?: \*+/ | \** (?P<open_comment>\Z) )
       | " (?P<delimiter>{_RAW_DELIMITER}) \(
           (?P<content>(?s:.*?))
           (?: \) (?P=delimiter) " | (?P<open_string>\Z) )
@@ -54,9 +55,12 @@ class Passage(NamedTuple):
 
 
 def has_continued_line(text: str) -> bool:
-    # Most files have backslashes only in the comment at their top, and `rfind` is much quicker than a pattern.
+    # Most files have backslashes only in the comment at their top,
+    # and `rfind` is much quicker than a pattern.
     last = text.rfind("\\")
-    return last >= 0 and bool(_CONTINUED_LINE.search(text, 0, last) or _CONTINUED_LINE.match(text, last))
+    return last >= 0 and bool(
+        _CONTINUED_LINE.search(text, 0, last) or _CONTINUED_LINE.match(text, last)
+    )
 
 
 def comments_and_raw_strings(text: str) -> Iterator[Passage]:

@@ -74,7 +74,9 @@ class HeaderSearch:
     @cached_property
     def files(self) -> dict[str, None]:
         """Every file of the repository, in order, except those that `skip-dirs` leaves out."""
-        return dict.fromkeys(path for path in self._layout.all_files() if not self._layout.is_configured_out(path))
+        return dict.fromkeys(
+            path for path in self._layout.all_files() if not self._layout.is_configured_out(path)
+        )
 
     def beside(self, includer: str, name: str) -> str | None:
         """Return the file that a name in quotes means for certain, if there is one."""
@@ -82,7 +84,10 @@ class HeaderSearch:
         return path if self._tree.is_file(path) else None
 
     def shared_nearby(self, includer: str, name: str) -> list[Candidate]:
-        """Return the files in `include-dirs` and in the usual places. Many includers share this answer."""
+        """Return the files in `include-dirs` and in the usual places.
+
+        Many includers share this answer.
+        """
         above = self._above_operator(includer)
         if (above, name) not in self._usual_files:
             self._usual_files[above, name] = self._existing(self._shared_starts(above), name)
@@ -110,7 +115,10 @@ class HeaderSearch:
         """Tell how the name may mean the target, which need not exist. Return None if it cannot."""
         if self._path_from(parent(includer), name) == target:
             return Place.BESIDE
-        for place, start in (*self._own_starts(includer), *self._shared_starts(self._above_operator(includer))):
+        for place, start in (
+            *self._own_starts(includer),
+            *self._shared_starts(self._above_operator(includer)),
+        ):
             if self._path_from(start, name) == target:
                 return place
         return self._place_by_ending(includer, name, target)
@@ -128,10 +136,16 @@ class HeaderSearch:
         return self._innermost(path, self._layout.host_names)
 
     def is_host_code(self, path: str) -> bool:
-        """Whether a file lies where definitions do: in a host directory, but not in its op_api/ or in tests."""
+        """Whether a file lies where definitions do:
+        in a host directory, but not in its op_api/ or in tests.
+        """
         host = self.host_dir(path)
         is_test = not _TEST_DIRS.isdisjoint(path.split("/"))
-        return host is not None and host == self._innermost(path, self._layout.part_names) and not is_test
+        return (
+            host is not None
+            and host == self._innermost(path, self._layout.part_names)
+            and not is_test
+        )
 
     def owner(self, path: str) -> str | None:
         """Return the operator directory that holds a file. The root does not count as one."""
@@ -173,7 +187,9 @@ class HeaderSearch:
             yield Place.USUAL, usual_dir
 
     def _usual_dirs_from(self, directory: str) -> list[str]:
-        """Return the usual include directories of a directory and of those above it, the nearest first."""
+        """Return the usual include directories of a directory and of those above it,
+        the nearest first.
+        """
         if directory not in self._usual_dirs:
             below = (join(directory, name) for name in _USUAL_DIRS)
             found = [directory, *filter(self._tree.is_directory, below)]
@@ -214,7 +230,8 @@ class HeaderSearch:
         ending = re.sub(r"^(?:\.\./)+", "", os.path.normpath(name))
         if not f"/{target}".endswith(f"/{ending}"):
             return None
-        # These directories are on the way to the target, and neither the includer nor the name has them.
+        # These directories are on the way to the target,
+        # and neither the includer nor the name has them.
         detour = set(target.split("/")[:-1]) - set(includer.split("/")) - set(ending.split("/"))
         if not _APART_DIRS.isdisjoint(detour):
             return Place.APART

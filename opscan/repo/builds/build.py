@@ -86,7 +86,10 @@ class Build:
     def tiling_table(self) -> TilingTable | None:
         if self.overrides.tiling_table is not None:
             parse_soc = self._repository.parse_configured_soc
-            rows = {parse_soc(soc, "tiling-table"): row for soc, row in self.overrides.tiling_table.items()}
+            rows = {
+                parse_soc(soc, "tiling-table"): row
+                for soc, row in self.overrides.tiling_table.items()
+            }
             return TilingTable(CONFIG_FILE, 1, rows)
         if self.overrides.tiling not in (None, "table"):
             return None
@@ -121,7 +124,9 @@ class Build:
         definitions = self.definitions.named(name)
         if not definitions or self.overrides.tiling_table is not None:
             return True
-        helpers = [helper for macro in definitions for helper in self.definitions.with_helpers(macro)]
+        helpers = [
+            helper for macro in definitions for helper in self.definitions.with_helpers(macro)
+        ]
         return any(helper.mentions(_READS_TABLE) for helper in helpers)
 
     @cached_property
@@ -170,7 +175,9 @@ class Build:
     def category_module(self, directory: str) -> str | None:
         """The name, such as matmul.common, of the shared code of an operator's category."""
         category = parent(directory)
-        if category == self.directory or not self._repository.tree.is_directory(join(category, "common")):
+        if category == self.directory or not self._repository.tree.is_directory(
+            join(category, "common")
+        ):
             return None
         if not self.has_category_modules.value:
             return None
@@ -220,7 +227,9 @@ class Build:
     def _directory_names(self) -> Collection[str]:
         """The names of the build's operator directories, and of the directories above them."""
         paths = [directory.path for directory in self._repository.layout.walk()]
-        return {name for path in paths if is_within(path, self.directory) for name in path.split("/")}
+        return {
+            name for path in paths if is_within(path, self.directory) for name in path.split("/")
+        }
 
 
 def _overridden(given: T | None, read: Callable[[], Fact[T]]) -> Fact[T]:

@@ -29,7 +29,9 @@ class Builds:
         self._overrides = {build.directory: build for build in repository.config.builds}
         for directory in self._overrides:
             if not self._tree.is_directory(directory):
-                raise OpscanError(f"{CONFIG_FILE}: the directory {directory} of a [[build]] does not exist")
+                raise OpscanError(
+                    f"{CONFIG_FILE}: the directory {directory} of a [[build]] does not exist"
+                )
         self._innermost = {".": self._new_build(".")}
 
     def of(self, path: str) -> Build:
@@ -48,7 +50,9 @@ class Builds:
     @cached_property
     def all(self) -> list[Build]:
         """The builds that build any operator, the outer ones first."""
-        return sorted(self._directories_by_build, key=lambda build: (build.directory != ".", build.directory))
+        return sorted(
+            self._directories_by_build, key=lambda build: (build.directory != ".", build.directory)
+        )
 
     def directories_of(self, build: Build) -> list[OperatorDir]:
         """The operator directories that a build builds. One of an inner build may be among them."""
@@ -82,7 +86,9 @@ class Builds:
             return directory
         # Snake case cannot restore every name: the type Nms3D is defined in
         # nms3d/op_host/nms3d.cpp.
-        if directory + ".cpp" in file_names and not self._has_operator_of_its_name(operator.directory):
+        if directory + ".cpp" in file_names and not self._has_operator_of_its_name(
+            operator.directory
+        ):
             return directory
         return operator.name
 
@@ -113,7 +119,9 @@ class Builds:
 
     def _has_operator_of_its_name(self, path: str) -> bool:
         directory = OperatorDir(path, is_tentative=False)
-        return any(operator.name == directory.name for operator in self._repository.operators_in(directory))
+        return any(
+            operator.name == directory.name for operator in self._repository.operators_in(directory)
+        )
 
     def _new_build(self, directory: str) -> Build:
         return Build(self._repository, self._overrides.get(directory, BuildConfig(directory)))

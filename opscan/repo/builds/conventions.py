@@ -104,7 +104,9 @@ def builds_for_soc(files: BuildFiles, operator_names: Collection[str]) -> Fact[s
             tests = [test for test in conditions if _has_argument(test, _BINARY_CONFIG)]
             if not tests:
                 return Fact("registered", file, call.line)
-            exempting = exempting or Fact[str | None]("registered-or-configured", file, tests[0].line)
+            exempting = exempting or Fact[str | None](
+                "registered-or-configured", file, tests[0].line
+            )
     if exempting:
         return exempting
     # The build compiles kernels for what op_build writes down, which is what the definitions

@@ -22,10 +22,22 @@ SHELL_COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 _TOP_FILES = (CMAKE_FILE, "CMakePresets.json")
 _FILES_OF_ANY_BUILD = (
     *("*.cmake", "Makefile", "makefile", "*.mk", "meson.build", "SConstruct", "SConscript"),
-    *("BUILD", "BUILD.*", "WORKSPACE", "WORKSPACE.*", "*.bazel", "*.bzl", "*.gn", "*.gni", "setup.py"),
+    *(
+        "BUILD",
+        "BUILD.*",
+        "WORKSPACE",
+        "WORKSPACE.*",
+        "*.bazel",
+        "*.bzl",
+        "*.gn",
+        "*.gni",
+        "setup.py",
+    ),
 )
 _BUILD_SCRIPT = re.compile(r"build[\w.-]*\.sh")
-_INCLUDE = re.compile(r"""^[ \t]*include[ \t]*\(\s*"?([^\s")]{1,4096})""", re.IGNORECASE | re.MULTILINE)
+_INCLUDE = re.compile(
+    r"""^[ \t]*include[ \t]*\(\s*"?([^\s")]{1,4096})""", re.IGNORECASE | re.MULTILINE
+)
 _SOURCED = re.compile(r"^[ \t]*(?:source|\.)[ \t]+([^\n;#]{1,4096}\.sh)", re.MULTILINE)
 # The part of a path after its last variable, as `cmake/a.cmake` in `${TOP}/cmake/a.cmake`.
 _VARIABLE_START = re.compile(r"""^.*(?:[})"']|\$\w+)/|^["']""")
@@ -149,7 +161,9 @@ class BuildFiles:
                 self._commands[file] = []
         return self._commands[file]
 
-    def mentions(self, pattern: re.Pattern[str], files: Iterable[str] | None = None) -> Iterator[Mention]:
+    def mentions(
+        self, pattern: re.Pattern[str], files: Iterable[str] | None = None
+    ) -> Iterator[Mention]:
         """Each match outside comments, in the given files or else in the build's CMake."""
         for file in self.cmake if files is None else files:
             # Most files have no match at all, and need not be lexed.

@@ -33,7 +33,10 @@ class Groups:
         above = []
         while directory not in (self._files.directory, "."):
             directory = parent(directory)
-            if directory not in (self._files.directory, ".") and os.path.basename(directory) != EXPERIMENTAL:
+            if (
+                directory not in (self._files.directory, ".")
+                and os.path.basename(directory) != EXPERIMENTAL
+            ):
                 above.append(directory)
         return above[::-1]
 
@@ -65,7 +68,9 @@ class Groups:
 
 
 def _line_of_filter(commands: list[Command]) -> int | None:
-    """Looks for a loop variable that is looked up among the names, and then added as a subdirectory."""
+    """Looks for a loop variable that is looked up among the names,
+    and then added as a subdirectory.
+    """
     loop_variables: set[str] = set()
     compared: dict[str, int] = {}
     for command in commands:

@@ -9,7 +9,9 @@ from opscan.cmake import CMakeSyntaxError, Command, parse
 from opscan.repo.builds.files import BuildFiles, Mention
 
 _HEAD = re.compile(r"^[ \t]*(?:macro|function)[ \t]*\(\s*\w+", re.IGNORECASE | re.MULTILINE)
-_HEAD_OR_END = re.compile(r"^[ \t]*(end)?(?:macro|function)[ \t]*\([^()]*\)", re.IGNORECASE | re.MULTILINE)
+_HEAD_OR_END = re.compile(
+    r"^[ \t]*(end)?(?:macro|function)[ \t]*\([^()]*\)", re.IGNORECASE | re.MULTILINE
+)
 
 
 class Macro(NamedTuple):
@@ -43,7 +45,9 @@ class Macros:
         """A name has several definitions where the build chooses between files."""
         if name not in self._parsed:
             heads = self._heads.get(name, [])
-            self._parsed[name] = [Macro(name, head.file, head.line, self._commands_at(head)) for head in heads]
+            self._parsed[name] = [
+                Macro(name, head.file, head.line, self._commands_at(head)) for head in heads
+            ]
         return self._parsed[name]
 
     def with_helpers(self, macro: Macro) -> list[Macro]:

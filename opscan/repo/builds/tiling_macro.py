@@ -59,7 +59,9 @@ class TilingMacro:
     Wherever an answer is None, opscan cannot tell.
     """
 
-    def __init__(self, name: str, file: str, line: int, table: SocTable, reading: str = READINGS[-1]) -> None:
+    def __init__(
+        self, name: str, file: str, line: int, table: SocTable, reading: str = READINGS[-1]
+    ) -> None:
         self.name = name
         self.file = file
         self.line = line
@@ -156,9 +158,15 @@ class ProbedMacro(TilingMacro):
         commands = self._macros[0].commands
         words: set[str] = set()
         for command in reversed(commands):
-            is_named = command.name == "set" and any(name.text in words for name in command.arguments[:1])
+            is_named = command.name == "set" and any(
+                name.text in words for name in command.arguments[:1]
+            )
             if is_named or command.name == "cmake_parse_arguments":
-                words.update(re.findall(r"\w+", " ".join(argument.text for argument in command.arguments[1:])))
+                words.update(
+                    re.findall(
+                        r"\w+", " ".join(argument.text for argument in command.arguments[1:])
+                    )
+                )
         return frozenset(filter(str.isupper, words))
 
     def takes(self, keyword: str) -> bool | None:
@@ -211,7 +219,9 @@ class ProbedMacro(TilingMacro):
         if self.takes("DIR"):
             arguments += ["DIR", "."]
         operator = join(self._files.directory, f"{_PROBE}/{_PROBE}")
-        script.call(self.name, "OPTYPE", _PROBE, "ACLNNTYPE", "aclnn", *arguments, directory=operator)
+        script.call(
+            self.name, "OPTYPE", _PROBE, "ACLNNTYPE", "aclnn", *arguments, directory=operator
+        )
         picked = _in_paths(script, decoy)
         if picked is None:
             picked = _in_values(script, decoy)
@@ -229,7 +239,9 @@ class ProbedMacro(TilingMacro):
             "SOC_TO_ARCH_VALUES": ";".join(table.arch_of(name) or "" for name in with_arch),
         }
         files = self._files
-        script = Script(files.tree, _REPORTING_COMMANDS, given=given, is_sealed=True, top=files.directory)
+        script = Script(
+            files.tree, _REPORTING_COMMANDS, given=given, is_sealed=True, top=files.directory
+        )
         if files.tree.is_file(self._arch_variables):
             script.run_file(self._arch_variables)
         for macro in self._macros:
@@ -253,9 +265,13 @@ def _in_paths(script: Script, decoy: int) -> set[int] | None:
 
 def _in_values(script: Script, decoy: int) -> set[int]:
     """The made-up directories that the macro reports, or leaves in a variable."""
-    values = [value for name, value in script.variables.items() if not name.endswith("_MISSING_VALUES")]
+    values = [
+        value for name, value in script.variables.items() if not name.endswith("_MISSING_VALUES")
+    ]
     for invocation in script.invocations:
-        values.append(tuple(argument for argument in invocation.arguments if isinstance(argument, Word)))
+        values.append(
+            tuple(argument for argument in invocation.arguments if isinstance(argument, Word))
+        )
         values += [argument for argument in invocation.arguments if isinstance(argument, Opaque)]
     picked: set[int] = set()
     for value in values:

@@ -68,7 +68,8 @@ class _TableInCMake(TilingTable):
         if self.rows:
             return []
         message = (
-            f"cannot pair {_DIRECTORIES} with {_SOCS}; spell both out with set(), with one directory "
+            f"cannot pair {_DIRECTORIES} with {_SOCS}; "
+            "spell both out with set(), with one directory "
             "for each SoC, or give tiling-table under [[build]] in opscan.toml"
         )
         return [Problem(self.file, self.line, message)]
@@ -84,7 +85,9 @@ class _TableInCMake(TilingTable):
 
     def _run(self, soc: str | None) -> Script:
         given = {SOC_VARIABLE: soc} if soc else {}
-        script = Script(self._files.tree, given=given, is_sealed=soc is not None, top=self._files.directory)
+        script = Script(
+            self._files.tree, given=given, is_sealed=soc is not None, top=self._files.directory
+        )
         script.run(self._commands, self.file)
         return script
 

@@ -71,7 +71,9 @@ class Readiness:
 
     def _dropped_socs(self, operator: Operator) -> Iterator[Gap]:
         """A table that disagrees is a fault only if it costs the operator a SoC."""
-        by_name = {registration.soc for registration in operator.registrations if not registration.arch}
+        by_name = {
+            registration.soc for registration in operator.registrations if not registration.arch
+        }
         archs = {registration.arch for registration in operator.registrations}
         for arch, disagreement in self.opbase.disagreements.items():
             if arch in archs and not by_name.issuperset(disagreement.dropped):
@@ -90,4 +92,6 @@ def faults_of(repository: Repository, operators: Iterable[Operator]) -> list[Gap
 
 
 def _calls_by_arch(operator: Operator) -> bool:
-    return bool(operator.unknown_archs) or any(registration.arch for registration in operator.registrations)
+    return bool(operator.unknown_archs) or any(
+        registration.arch for registration in operator.registrations
+    )

@@ -55,7 +55,9 @@ class Expansion(NamedTuple):
 class CMakeIndex:
     def __init__(self, repository: Repository, build: Build) -> None:
         self.files = [*build.cmake_files, *_host_projects(repository, build)]
-        self.entries = [entry for file in self.files for entry in _entries(file, build.files.commands(file))]
+        self.entries = [
+            entry for file in self.files for entry in _entries(file, build.files.commands(file))
+        ]
         self._by_name: dict[str, list[Entry]] = {}
         self._bodies: dict[str | None, list[Entry]] = {}
         for entry in self.entries:
@@ -94,7 +96,10 @@ class CMakeIndex:
         return Expansion(" ".join(found), seen - self._values.keys())
 
     def meanings(self, entry: Entry, argument: str) -> set[str]:
-        """Return what an argument may stand for, if it is one variable. Otherwise return it alone."""
+        """Return what an argument may stand for, if it is one variable.
+
+        Otherwise return it alone.
+        """
         meanings = set()
         seen = set()
         waiting = [(entry, argument)]
@@ -121,7 +126,11 @@ class CMakeIndex:
             callers = self.calls(entry.function_name)
             if variable in parameters:
                 position = parameters.index(variable)
-                return [(call, text) for call in callers for text in call.arguments[position : position + 1]]
+                return [
+                    (call, text)
+                    for call in callers
+                    for text in call.arguments[position : position + 1]
+                ]
             if variable in ("ARGN", "ARGV"):
                 return [(call, text) for call in callers for text in call.arguments]
         return [(entry, text) for text in self._values.get(variable, ())]
@@ -145,7 +154,10 @@ def _host_projects(repository: Repository, build: Build) -> Iterator[str]:
         file = join(directory, CMAKE_FILE)
         if repository.layout.is_skipped(directory) or file in build.cmake_files:
             continue
-        if _MAKES_DEFINITIONS_LIBRARY.search(build.files.text(file)) and repository.builds.of(directory) is build:
+        if (
+            _MAKES_DEFINITIONS_LIBRARY.search(build.files.text(file))
+            and repository.builds.of(directory) is build
+        ):
             yield file
 
 

@@ -97,7 +97,10 @@ def _settings(target: str, commands: Iterable[str], index: CMakeIndex) -> list[E
 
 
 def _may_name(written: str, target: str) -> bool:
-    """Whether a name such as `lib_${KIND}` may come out as the target. A bare variable tells nothing."""
+    """Whether a name such as `lib_${KIND}` may come out as the target.
+
+    A bare variable tells nothing.
+    """
     pattern = re.sub(r"\$\{\w+\}", "*", written)
     return written == target or (bool(pattern.strip("*_")) and fnmatchcase(target, pattern))
 
@@ -174,7 +177,9 @@ def _gap_of(library: _Library, opbase: _OpbaseNames) -> Gap | None:
     else:
         what, where = f"the library that this {entry.name}() compiles", "to its arguments"
         code, headers = _argument_lines(entry, opbase)
-    lines = [line for line, is_lacking in ((code, lacks_code), (headers, lacks_headers)) if is_lacking]
+    lines = [
+        line for line, is_lacking in ((code, lacks_code), (headers, lacks_headers)) if is_lacking
+    ]
     gap = Gap(
         entry.file,
         entry.command.line,

@@ -1,4 +1,6 @@
-"""What can be known of the opbase that a build uses: whether it has the call, and its table of archs."""
+"""What can be known of the opbase that a build uses:
+whether it has the call, and its table of archs.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -53,11 +55,15 @@ class Opbase:
             return self._check_checkout(self._checkout)
         if self._pin is None:
             return HEADER.unknown(
-                f"the build pins no opbase, so the installed SDK must have {sdk.ARCH_HELPER_HEADER}",
+                "the build pins no opbase, "
+                f"so the installed SDK must have {sdk.ARCH_HELPER_HEADER}",
             )
         summary = f"opbase is pinned at {self._pin.value}, and is not checked out in the tree"
         command = f"git cat-file -e {self._pin.value}:include/{sdk.ARCH_HELPER_HEADER}"
-        message = f"the opbase that is pinned here must have op_arch_helper.h; in a clone of it, run `{command}`"
+        message = (
+            "the opbase that is pinned here must have op_arch_helper.h; "
+            f"in a clone of it, run `{command}`"
+        )
         gap = Gap(self._pin.file, self._pin.line, message, subject="opbase", is_certain=False)
         return HEADER.with_gaps([gap], summary)
 
@@ -67,7 +73,10 @@ class Opbase:
                 return HEADER.ready(f"{checkout} has it")
         summary = f"the opbase in {checkout} has no op_arch_helper.h"
         place = self._pin or Fact("", self._build.files.top, 1)
-        message = f"{summary}, so a call of {sdk.BY_ARCH} does not compile; use a later opbase that has it"
+        message = (
+            f"{summary}, so a call of {sdk.BY_ARCH} does not compile; "
+            "use a later opbase that has it"
+        )
         return HEADER.with_gaps([Gap(place.file, place.line, message, subject="opbase")], summary)
 
     @cached_property
@@ -82,14 +91,22 @@ class Opbase:
 
     @cached_property
     def _checkout(self) -> str | None:
-        """The copy of opbase in the tree. One at another commit than the pinned one tells nothing."""
+        """The copy of opbase in the tree.
+
+        One at another commit than the pinned one tells nothing.
+        """
         tree = self._repository.tree
         for name in _CHECKOUTS:
             checkout = join(self._build.directory, name)
             if not any(tree.is_directory(f"{checkout}/{directory}") for directory in _INCLUDE_DIRS):
                 continue
             head = self._build.files.text(f"{checkout}/.git/HEAD").strip()
-            if head and self._pin and _COMMIT.fullmatch(self._pin.value) and not head.startswith(self._pin.value):
+            if (
+                head
+                and self._pin
+                and _COMMIT.fullmatch(self._pin.value)
+                and not head.startswith(self._pin.value)
+            ):
                 continue
             return checkout
         return None
@@ -166,7 +183,10 @@ class Opbase:
 
     def _table_gap(self, arch: str, own: tuple[str, ...], is_certain: bool) -> Gap:
         registered = self._table.socs_of(arch)
-        difference = f"{arch} is {_listed(own)} in this tree, and {_listed(registered)} in opbase, which registers"
+        difference = (
+            f"{arch} is {_listed(own)} in this tree, "
+            f"and {_listed(registered)} in opbase, which registers"
+        )
         if self.cmake_table is None and self._source_table:
             message = f"{difference}; so that opscan answers as opbase does, add to {CONFIG_FILE}"
             lines = ("[archs]", _as_toml(arch, registered))

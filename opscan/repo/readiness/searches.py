@@ -29,7 +29,9 @@ _SHELL_MATCHING = re.compile(r"\b(?:e?grep|rg|awk|sed +-n)\b|=~|== *\*|^\s*(?:lo
 _LOADS_SCRIPT = re.compile(r"^[ \t]*(?:from|import|source|\.)[ \t].*", re.MULTILINE)
 _WRITING_METHODS = frozenset({"replace", "sub", "subn", "write"})
 
-_CONSEQUENCE = f"searches for {sdk.BY_NAME} alone, so an operator that calls {sdk.BY_ARCH} is skipped"
+_CONSEQUENCE = (
+    f"searches for {sdk.BY_NAME} alone, so an operator that calls {sdk.BY_ARCH} is skipped"
+)
 
 
 class _Remedy(NamedTuple):
@@ -107,7 +109,11 @@ def _context_of(search: Entry, index: CMakeIndex) -> list[Entry]:
 
 def _is_overridden(search: Entry, build: Build, index: CMakeIndex) -> bool:
     """Whether Opscan.cmake is loaded, and not before the function. The later definition wins."""
-    loads = [entry for entry in index.calls("include") if os.path.basename(entry.arguments[0]) in _OPSCAN_MODULE]
+    loads = [
+        entry
+        for entry in index.calls("include")
+        if os.path.basename(entry.arguments[0]) in _OPSCAN_MODULE
+    ]
     if not loads:
         return False
     for start in (build.files.top, search.file):

@@ -29,10 +29,13 @@ def check_tiling_keys(build: Build) -> Need:
 
 def _gap_of(macro: TilingMacro) -> Gap:
     if macro.takes_npu_arch is None:
-        message = f"{macro.name} may not take the keyword {BY_ARCH}, so the tiling keys keep SoC names"
+        message = (
+            f"{macro.name} may not take the keyword {BY_ARCH}, so the tiling keys keep SoC names"
+        )
         return Gap(macro.file, macro.line, message, subject=macro.name, is_certain=False)
     message = (
-        f"{macro.name} does not take the keyword {BY_ARCH}, so the tiling keys must keep SoC names; "
+        f"{macro.name} does not take the keyword {BY_ARCH}, "
+        "so the tiling keys must keep SoC names; "
         f"to allow arch keys, parse {BY_ARCH} too, and search it for the arch that these lines give"
     )
     lines = (

@@ -23,7 +23,9 @@ from opscan.tree.suffixes import HEADERS
 class Tiling:
     """The tiling of one operator. Pass `cmake` to ask about an edit of its CMake files."""
 
-    def __init__(self, repository: Repository, operator: Operator, cmake: OperatorCMake | None = None) -> None:
+    def __init__(
+        self, repository: Repository, operator: Operator, cmake: OperatorCMake | None = None
+    ) -> None:
         self._repository = repository
         self._operator = operator
         self._cmake = cmake or repository.cmake_of(operator.directory)
@@ -73,7 +75,10 @@ class Tiling:
             if any(self._picker.holds_tiling(picked) for picked in self.directories(soc)):
                 continue
             if cause := self._picker.why_none(soc, " or ".join(choices)):
-                message = f"{soc} is registered, but the build compiles no tiling for it, as {cause.message}"
+                message = (
+                    f"{soc} is registered, "
+                    f"but the build compiles no tiling for it, as {cause.message}"
+                )
                 missing[soc] = cause._replace(message=message)
         return missing
 
@@ -103,6 +108,8 @@ class Tiling:
             if fnmatchcase(name, TILING_SOURCE):
                 directories.add(directory)
         # A directory with a CMake file of its own may add itself.
-        if "" in directories or any(f"{directory}/{CMAKE_FILE}" in files for directory in directories):
+        if "" in directories or any(
+            f"{directory}/{CMAKE_FILE}" in files for directory in directories
+        ):
             return []
         return sorted(directories)

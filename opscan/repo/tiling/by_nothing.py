@@ -26,14 +26,25 @@ class ByNothing(Picker):
     def _doubts(self) -> list[Problem]:
         """To name no directory is only right if none is picked in some other way."""
         host = self._operator.host_dir
-        below = {file.partition("/")[0] for file in self.host_files if "/" in file and file.endswith(".cpp")}
+        below = {
+            file.partition("/")[0]
+            for file in self.host_files
+            if "/" in file and file.endswith(".cpp")
+        }
         names = sorted(filter(_FOR_SOME_SOCS.search, below))
         if not names or self._build.overrides.tiling:
             return []
         if not self._build.is_recognised:
-            message = f"the build is not recognised, so opscan cannot tell which SoCs get {names[0]}/; {_REMEDY}"
+            message = (
+                "the build is not recognised, "
+                f"so opscan cannot tell which SoCs get {names[0]}/; {_REMEDY}"
+            )
             return [Problem(host, 1, message)]
-        above = [directory for directory in reversed(way_to(host)) if is_within(directory, self._build.directory)]
+        above = [
+            directory
+            for directory in reversed(way_to(host))
+            if is_within(directory, self._build.directory)
+        ]
         files = [*(join(directory, CMAKE_FILE) for directory in above), *self._build.cmake_files]
         named = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
         if mention := self._build.files.first(named, files):

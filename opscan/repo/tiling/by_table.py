@@ -31,7 +31,12 @@ class ByTable(Picker):
     """Runs the operator's CMake for each SoC, since that may read the table itself."""
 
     def __init__(
-        self, repository: Repository, operator: Operator, cmake: OperatorCMake, build: Build, table: TilingTable
+        self,
+        repository: Repository,
+        operator: Operator,
+        cmake: OperatorCMake,
+        build: Build,
+        table: TilingTable,
     ) -> None:
         super().__init__(repository, operator, cmake, build)
         self._table = table
@@ -48,7 +53,9 @@ class ByTable(Picker):
         return sorted(self._outcome(soc).directories)
 
     def may_compile_more(self) -> bool:
-        patterns = [pattern for soc in self._operator.socs for pattern in self._outcome(soc).other_tiling]
+        patterns = [
+            pattern for soc in self._operator.socs for pattern in self._outcome(soc).other_tiling
+        ]
         return any("*" in parent(pattern) or "**" in pattern for pattern in patterns)
 
     def may_add_tiling(self) -> bool:
@@ -65,9 +72,14 @@ class ByTable(Picker):
         # The build stops at a SoC without a row, before it comes to any operator.
         if not calls or not row:
             return None
-        cause = f"the build's table ({self._table.file}:{self._table.line}) gives it {', '.join(row)}"
+        cause = (
+            f"the build's table ({self._table.file}:{self._table.line}) gives it {', '.join(row)}"
+        )
         if self._takes_table(calls):
-            cause += f", which holds no {TILING_SOURCE}; add tiling there, or set {self._variable(soc)} to {choices}"
+            cause += (
+                f", which holds no {TILING_SOURCE}; add tiling there, "
+                f"or set {self._variable(soc)} to {choices}"
+            )
         else:
             cause += f", and this file adds no tiling for that; add some, such as that in {choices}"
         return Problem(calls[0].file, calls[0].line, cause)
@@ -77,7 +89,9 @@ class ByTable(Picker):
         return f"{self._operator.name}_{soc}_arch_directory"
 
     def _takes_table(self, calls: list[Invocation]) -> bool:
-        return not self._build.has_macro_for_table or any(self._build.reads_table(call.name) for call in calls)
+        return not self._build.has_macro_for_table or any(
+            self._build.reads_table(call.name) for call in calls
+        )
 
     def _outcome(self, soc: str) -> _Outcome:
         if soc not in self._outcomes:
@@ -88,7 +102,9 @@ class ByTable(Picker):
         row = self._table.directories(soc)
         given = {SOC_VARIABLE: soc, PICKED_VARIABLE: ";".join(row)}
         wanted = [*self._build.source_macros, _BY_HAND]
-        script = run_operator_cmake(self._repository, self._cmake.tree, self._operator.directory, wanted, given)
+        script = run_operator_cmake(
+            self._repository, self._cmake.tree, self._operator.directory, wanted, given
+        )
         calls = [call for call in script.invocations if call.name != _BY_HAND]
         outcome = _Outcome(calls, set(), [], [])
         own_rows = [values for name, values in script.assignments if name == self._variable(soc)]
@@ -113,12 +129,20 @@ class ByTable(Picker):
         added: set[str] = set()
         for macro in definitions.named(call.name):
             appending = [command for command in macro.commands if command.name == "list"]
-            if present.isdisjoint(argument.text for command in appending for argument in command.arguments):
+            if present.isdisjoint(
+                argument.text for command in appending for argument in command.arguments
+            ):
                 continue
-            script = Script(self._cmake.tree, given=given, is_sealed=True, top=self._build.directory)
+            script = Script(
+                self._cmake.tree, given=given, is_sealed=True, top=self._build.directory
+            )
             for helper in definitions.with_helpers(macro):
                 script.run(helper.commands, helper.file)
-            script.call(call.name, *(word.text for word in words_in(call.arguments)), directory=call.directory)
+            script.call(
+                call.name,
+                *(word.text for word in words_in(call.arguments)),
+                directory=call.directory,
+            )
             for name, values in script.assignments:
                 if name.endswith(PICKED_VARIABLE):
                     added.update(word.text for word in words_in(values))

@@ -18,7 +18,9 @@ ALWAYS_COMPILED = "op_tiling"
 
 
 class Picker(ABC):
-    def __init__(self, repository: Repository, operator: Operator, cmake: OperatorCMake, build: Build) -> None:
+    def __init__(
+        self, repository: Repository, operator: Operator, cmake: OperatorCMake, build: Build
+    ) -> None:
         self._repository = repository
         self._operator = operator
         self._cmake = cmake
@@ -57,4 +59,7 @@ class Picker(ABC):
     def host_files(self) -> list[str]:
         """The files of the host directory, by their paths within it."""
         host = self._operator.host_dir
-        return [file.removeprefix(host + "/") for file in self._repository.layout.files(host, NOT_HOST_CODE)]
+        return [
+            file.removeprefix(host + "/")
+            for file in self._repository.layout.files(host, NOT_HOST_CODE)
+        ]

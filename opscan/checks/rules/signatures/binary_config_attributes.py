@@ -9,11 +9,15 @@ from opscan.signature import Attribute, Undecided
 RULE = Rule(
     "binary-config-attributes",
     WARNING,
-    "The attributes of an entry in a binary config differ from the definition's in name, number or order.",
-    why="""An entry repeats the definition's attributes by hand. Where kernels are built from binary configs, a
-    missing or moved attribute can make their build fail.""",
+    "The attributes of an entry in a binary config differ "
+    "from the definition's in name, number or order.",
+    why="""An entry repeats the definition's attributes by hand. Where kernels are built from binary
+    configs, a missing or moved attribute can make their build fail.""",
     example='"attrs": [{"name": "epsilion", ...}]    beside    this->Attr("epsilon")',
-    remedy="List the definition's attributes in every entry, with the same names and in the same order.",
+    remedy=(
+        "List the definition's attributes in every entry, "
+        "with the same names and in the same order."
+    ),
 )
 
 
@@ -22,7 +26,9 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         attributes = pairing.definition.attributes
         if isinstance(attributes, Undecided):
             continue
-        faulty = [entry for entry in pairing.entries if _first_difference(entry, attributes) is not None]
+        faulty = [
+            entry for entry in pairing.entries if _first_difference(entry, attributes) is not None
+        ]
         if not faulty:
             continue
         entry = faulty[0]
@@ -54,12 +60,18 @@ def _difference(entry: BinaryEntry, attributes: Sequence[Attribute], position: i
         return f"has the attribute {', '.join(extra)} where the definition has {', '.join(missing)}"
     if missing:
         first = defined.index(missing[0]) + 1
-        return f"lacks {', '.join(missing)}: {missing[0]} is attribute {first} of the definition's {len(defined)}"
+        return (
+            f"lacks {', '.join(missing)}: "
+            f"{missing[0]} is attribute {first} of the definition's {len(defined)}"
+        )
     if extra:
         return f"has the attribute {', '.join(extra)}, and the definition has {_listed(defined)}"
     if len(configured) != len(defined):
         return f"has {_listed(configured)}, and the definition has {_listed(defined)}"
-    moved = f"has {configured[position]} as attribute {position + 1}, where the definition has {defined[position]}"
+    moved = (
+        f"has {configured[position]} as attribute {position + 1}, "
+        f"where the definition has {defined[position]}"
+    )
     return f"{moved}; its order is {_listed(defined)}"
 
 

@@ -8,10 +8,16 @@ RULE = Rule(
     "binary-config-parameters",
     WARNING,
     "An entry in a binary config has another number of inputs or outputs than the definition.",
-    why="""An entry's inputs and outputs are matched to the definition's by position, whatever their names are. With
-    another number, the entry describes a kernel for parameters that the operator does not have.""",
-    example='"outputs": [{"name": "y", ...}]    beside    this->Output("y"); this->Output("index");',
-    remedy="Give every entry all inputs and outputs. Write `null` for an optional one that the binary leaves out.",
+    why="""An entry's inputs and outputs are matched to the definition's by position, whatever their
+    names are. With another number, the entry describes a kernel for parameters that the operator
+    does not have.""",
+    example=(
+        '"outputs": [{"name": "y", ...}]    beside    this->Output("y"); this->Output("index");'
+    ),
+    remedy=(
+        "Give every entry all inputs and outputs. "
+        "Write `null` for an optional one that the binary leaves out."
+    ),
 )
 
 
@@ -28,7 +34,12 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         if count == len(defined):
             key, count, defined = "outputs", len(entry.outputs), signature.outputs
         noun = key.removesuffix("s") if count == 1 else key
-        message = f"{pairing.entries_subject(faulty)} has {count} {noun}, and the definition has {len(defined)}"
+        message = (
+            f"{pairing.entries_subject(faulty)} has {count} {noun}, "
+            f"and the definition has {len(defined)}"
+        )
         if defined:
-            message += f": {', '.join(parameter.name for parameter in defined)} ({defined[0].place})"
+            message += (
+                f": {', '.join(parameter.name for parameter in defined)} ({defined[0].place})"
+            )
         yield pairing.finding(RULE, pairing.config.line_of("op_list", entry.position, key), message)

@@ -9,7 +9,9 @@ from opscan.signature import Signature
 _MOST_NAMED = 6
 
 
-def comparable(repository: Repository, directory: OperatorDir) -> Iterator[tuple[Pairing, Signature]]:
+def comparable(
+    repository: Repository, directory: OperatorDir
+) -> Iterator[tuple[Pairing, Signature]]:
     """The binary configs whose types can be compared. Other rules report why the rest cannot."""
     for pairing in pairings(repository, directory):
         signature = pairing.signature
@@ -20,14 +22,23 @@ def comparable(repository: Repository, directory: OperatorDir) -> Iterator[tuple
 
 
 def describe_row(signature: Signature, row: Sequence[str], stressed: int) -> str:
-    """Such as `x=y=float16, rstd=float32`. Of many parameters, it names the stressed one and those that vary."""
+    """Such as `x=y=float16, rstd=float32`.
+
+    Of many parameters, it names the stressed one and those that vary.
+    """
     pairs = list(zip(signature.parameters, row, strict=True))
     if len(pairs) > _MOST_NAMED:
-        pairs = [pair for position, pair in enumerate(pairs) if position == stressed or len(set(pair[0].dtypes)) > 1]
+        pairs = [
+            pair
+            for position, pair in enumerate(pairs)
+            if position == stressed or len(set(pair[0].dtypes)) > 1
+        ]
     names_by_dtype: dict[str, list[str]] = {}
     for parameter, dtype in pairs:
         names_by_dtype.setdefault(dtype, []).append(parameter.name)
-    return ", ".join(f"{'='.join(dict.fromkeys(names))}={dtype}" for dtype, names in names_by_dtype.items())
+    return ", ".join(
+        f"{'='.join(dict.fromkeys(names))}={dtype}" for dtype, names in names_by_dtype.items()
+    )
 
 
 def alternatives(dtypes: Iterable[str]) -> str:

@@ -1,4 +1,7 @@
-"""What the rules about signatures look at. They ask about one directory in turn, which is evaluated once."""
+"""What the rules about signatures look at.
+
+They ask about one directory in turn, which is evaluated once.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -41,12 +44,16 @@ class Pairing(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def signatures_in(repository: Repository, directory: OperatorDir) -> list[tuple[Operator, Signatures]]:
+def signatures_in(
+    repository: Repository, directory: OperatorDir
+) -> list[tuple[Operator, Signatures]]:
     operators = repository.operators_in(directory)
     return list(zip(operators, signatures_of_all(repository, operators, Runner()), strict=True))
 
 
-def fault_findings(repository: Repository, directory: OperatorDir, rule: Rule, kind: str) -> Iterator[Finding]:
+def fault_findings(
+    repository: Repository, directory: OperatorDir, rule: Rule, kind: str
+) -> Iterator[Finding]:
     """A finding for each fault of a kind. It names the SoCs unless the fault is on all of them."""
     for operator, signatures in signatures_in(repository, directory):
         for definition in signatures.definitions:

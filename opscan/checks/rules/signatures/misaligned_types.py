@@ -7,13 +7,18 @@ from opscan.repo import OperatorDir, Repository
 RULE = Rule(
     "misaligned-types",
     ERROR,
-    "The columns of types and formats differ in length, or a parameter ends with no types or no formats.",
-    why="""All `DataType` and `Format` columns of a SoC must have one length, and a column of one value is not
-    repeated. Otherwise the SDK drops the types of every parameter. A config that names a parameter inherits neither
-    its types nor its formats. The aclnn generator then fails, or the operator is built and accepts nothing.""",
-    example="""this->Input("x").DataType({ge::DT_FLOAT16, ge::DT_FLOAT}).Format({ge::FORMAT_ND});""",
-    remedy="""Give every column one value for each combination, or use `DataTypeList` or `FormatList` for a value that
-    goes with all of them. In a config, give a parameter both its types and its formats.""",
+    "The columns of types and formats differ in length, "
+    "or a parameter ends with no types or no formats.",
+    why="""All `DataType` and `Format` columns of a SoC must have one length, and a column of one
+    value is not repeated. Otherwise the SDK drops the types of every parameter. A config that names
+    a parameter inherits neither its types nor its formats. The aclnn generator then fails, or the
+    operator is built and accepts nothing.""",
+    example="""this->Input("x")
+    .DataType({ge::DT_FLOAT16, ge::DT_FLOAT})
+    .Format({ge::FORMAT_ND});""",
+    remedy="""Give every column one value for each combination, or use `DataTypeList` or
+    `FormatList` for a value that goes with all of them. In a config, give a parameter both its
+    types and its formats.""",
 )
 
 

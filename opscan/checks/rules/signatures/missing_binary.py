@@ -10,10 +10,13 @@ RULE = Rule(
     "missing-binary",
     WARNING,
     "The definition accepts a combination of types for which the SoC's binary config has no entry.",
-    why="""Where kernels are built from binary configs, there is a binary for each entry and for nothing else. A call
-    with that combination passes the definition's check, and then finds no binary.""",
-    example="""DataType({ge::DT_FLOAT16, ge::DT_BF16})    beside a binary config with only    "dtype": "float16\"""",
-    remedy="Add an entry for the combination, or take it out of that SoC's config in the definition.",
+    why="""Where kernels are built from binary configs, there is a binary for each entry and for
+    nothing else. A call with that combination passes the definition's check, and then finds no
+    binary.""",
+    example='DataType({ge::DT_FLOAT16, ge::DT_BF16})    beside only    "dtype": "float16"',
+    remedy=(
+        "Add an entry for the combination, or take it out of that SoC's config in the definition."
+    ),
 )
 
 
@@ -41,11 +44,17 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 
 def _first_gap(index: RowIndex, entries: Sequence[BinaryEntry], row: int) -> tuple[int, list[str]]:
-    """The parameter at which the last entries part from a row, and the types that they have there."""
+    """The parameter at which the last entries part from a row,
+    and the types that they have there.
+    """
     position = 0
     while entries:
         tensors = [entry.tensors[position] for entry in entries]
-        agreeing = [entry for entry in entries if index.rows_agreeing(position, entry.tensors[position]) >> row & 1]
+        agreeing = [
+            entry
+            for entry in entries
+            if index.rows_agreeing(position, entry.tensors[position]) >> row & 1
+        ]
         if not agreeing:
             return position, [str(tensor) for tensor in tensors if tensor]
         entries = agreeing

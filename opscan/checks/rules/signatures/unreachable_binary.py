@@ -11,8 +11,8 @@ RULE = Rule(
     "unreachable-binary",
     WARNING,
     "An entry in a binary config has a combination of types that the definition does not accept.",
-    why="""The entry asks for a kernel binary that the definition does not allow. Often the definition lacks a
-    type that was meant to be supported, or one type in the entry is a slip.""",
+    why="""The entry asks for a kernel binary that the definition does not allow. Often the
+    definition lacks a type that was meant to be supported, or one type in the entry is a slip.""",
     example=""""dtype": "bfloat16"    beside    DataType({ge::DT_FLOAT16, ge::DT_FLOAT})""",
     remedy="Correct or delete the entry, or add the combination to the definition.",
 )
@@ -26,7 +26,9 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             yield _finding(pairing, signature, index, faulty)
 
 
-def _finding(pairing: Pairing, signature: Signature, index: RowIndex, faulty: list[BinaryEntry]) -> Finding:
+def _finding(
+    pairing: Pairing, signature: Signature, index: RowIndex, faulty: list[BinaryEntry]
+) -> Finding:
     """It points at the first type that no row has together with the types before it."""
     entry = faulty[0]
     tensors = entry.tensors
@@ -42,7 +44,10 @@ def _finding(pairing: Pairing, signature: Signature, index: RowIndex, faulty: li
         rows = index.rows_served(tensors[:position])
         message += f" with {_deciding_types(signature, index, entry, position)}"
     accepted = alternatives(dtype for row, dtype in enumerate(parameter.dtypes) if rows >> row & 1)
-    message += f", where the definition accepts only {accepted} on {pairing.soc} ({parameter.dtypes_place})"
+    message += (
+        f", where the definition accepts only {accepted} "
+        f"on {pairing.soc} ({parameter.dtypes_place})"
+    )
     return pairing.finding(RULE, _line_of_type(pairing, entry, position), message)
 
 

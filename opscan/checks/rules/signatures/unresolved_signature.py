@@ -9,9 +9,15 @@ RULE = Rule(
     "unresolved-signature",
     WARNING,
     "opscan cannot tell a definition's types, formats, attributes or flags.",
-    why="The value comes from code that opscan cannot follow, so the rules about signatures cannot judge it.",
+    why=(
+        "The value comes from code that opscan cannot follow, "
+        "so the rules about signatures cannot judge it."
+    ),
     example="""this->Input("x").DataType(TypesFromAnotherLibrary());""",
-    remedy="Spell the value out, or define it in a header of the repository. Give a macro of the build with `-D`.",
+    remedy=(
+        "Spell the value out, or define it in a header of the repository. "
+        "Give a macro of the build with `-D`."
+    ),
 )
 
 

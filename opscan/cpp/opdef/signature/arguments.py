@@ -69,9 +69,12 @@ class Call(NamedTuple):
         return value
 
     def enumerators(self, argument: Argument, enum: str) -> tuple[Enumerator, ...]:
-        # Most of a definition is such lists, so the usual one is taken without a call for each element.
+        # Most of a definition is such lists,
+        # so the usual one is taken without a call for each element.
         if isinstance(argument, list):
-            plain = [value for value in argument if type(value) is Enumerator and value.enum == enum]
+            plain = [
+                value for value in argument if type(value) is Enumerator and value.enum == enum
+            ]
             if len(plain) == len(argument):
                 return tuple(plain)
         return self.vector(argument, lambda value: self.enumerator(value, enum))
@@ -83,14 +86,18 @@ class Call(NamedTuple):
             raise self.refusal(f"{enum} has no such value")
         return name
 
-    def elements(self, argument: Argument, convert: Callable[[Argument], _Value]) -> tuple[_Value, ...]:
+    def elements(
+        self, argument: Argument, convert: Callable[[Argument], _Value]
+    ) -> tuple[_Value, ...]:
         if isinstance(argument, Undecided):
             raise CannotFollow(*argument.problems)
         if not isinstance(argument, list):
             raise self.refusal("it takes a list")
         return tuple(map(convert, argument))
 
-    def vector(self, argument: Argument, convert: Callable[[Argument], _Value]) -> tuple[_Value, ...]:
+    def vector(
+        self, argument: Argument, convert: Callable[[Argument], _Value]
+    ) -> tuple[_Value, ...]:
         """The elements of a vector of single values. `{{a, b}}` and `{other}` make a copy."""
         while isinstance(argument, list) and len(argument) == 1:
             inner = argument[0]

@@ -59,7 +59,14 @@ _IRREGULAR_NAMES = {
 }
 _NAMELESS = frozenset(
     {"DT_UINT2", "DT_VARIANT", "DT_HIFLOAT4", "DT_UNDEFINED", "DT_MAX"}
-    | {"FORMAT_FRACTAL_ZZ", "FORMAT_RESERVED", "FORMAT_ALL", "FORMAT_NULL", "FORMAT_END", "FORMAT_MAX"}
+    | {
+        "FORMAT_FRACTAL_ZZ",
+        "FORMAT_RESERVED",
+        "FORMAT_ALL",
+        "FORMAT_NULL",
+        "FORMAT_END",
+        "FORMAT_MAX",
+    }
 )
 # What the SDK writes for a type or a format that its table lacks. The spelling is its own.
 _NAMELESS_TYPE = "unknow"

@@ -83,7 +83,9 @@ def expand(
         _take_types_of_input(parameter, inputs, defined_inputs)
     for parameter in outputs.values():
         if parameter.is_scalar:
-            message = f"the SDK gives the output {parameter.name} no rows: an output cannot be a scalar"
+            message = (
+                f"the SDK gives the output {parameter.name} no rows: an output cannot be a scalar"
+            )
             parameter.note_ignored(parameter.place, message)
         else:
             _expand_parameter(parameter, indexes, row_count)
@@ -139,7 +141,9 @@ def _row_indexes(parameters: Sequence[ParamDef], row_count: int) -> _Indexes:
     column_length = _column_length(parameters)
     run_length = row_count // column_length
     column_indexes = _loop_indexes(column_length, run_length, row_count)
-    indexes = {(id(part.parameter), part.name): column_indexes for part in _parts(parameters, "column")}
+    indexes = {
+        (id(part.parameter), part.name): column_indexes for part in _parts(parameters, "column")
+    }
     for part in _parts(parameters, "list"):
         run_length //= part.length
         indexes[id(part.parameter), part.name] = _loop_indexes(part.length, run_length, row_count)
@@ -158,7 +162,9 @@ def _expand_parameter(parameter: ParamDef, indexes: _Indexes, row_count: int) ->
         if not _is_fixed(parameter, name):
             positions = indexes.get((id(parameter), name), ())
             values = axis.listed if axis.mode == "list" else axis.column
-            axis = axis._replace(column=_picked(values, positions), for_binary=_picked(axis.for_binary, positions))
+            axis = axis._replace(
+                column=_picked(values, positions), for_binary=_picked(axis.for_binary, positions)
+            )
         elif name == "formats":
             axis = axis._replace(column=(FORMAT_ND,) * row_count, for_binary=())
         elif parameter.to_type is not None:
@@ -175,7 +181,9 @@ def _picked(values: tuple[int, ...], positions: tuple[int, ...]) -> tuple[int, .
     return tuple([values[position] for position in positions])
 
 
-def _take_types_of_input(parameter: ParamDef, inputs: dict[str, ParamDef], defined_inputs: Collection[str]) -> None:
+def _take_types_of_input(
+    parameter: ParamDef, inputs: dict[str, ParamDef], defined_inputs: Collection[str]
+) -> None:
     if parameter.to_input is None:
         return
     target, place = parameter.to_input

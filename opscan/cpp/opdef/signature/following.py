@@ -1,4 +1,7 @@
-"""`Follow`: a parameter takes its types or formats from an input. It works only in the definition."""
+"""`Follow`: a parameter takes its types or formats from an input.
+
+It works only in the definition.
+"""
 
 from typing import NamedTuple
 
@@ -26,7 +29,9 @@ class _Ignored(Exception):
 
 
 def apply_follows(description: Description) -> list[ListFollower]:
-    """Gives each follower what its target has at that moment, for the inputs and then the outputs."""
+    """Gives each follower what its target has at that moment,
+    for the inputs and then the outputs.
+    """
     # The SDK remembers a follower by its name alone, so an input and an output may share an entry.
     resolved: dict[str, Follow] = {}
     followers = []
@@ -48,7 +53,9 @@ def apply_follows(description: Description) -> list[ListFollower]:
     return [follower._replace(target=resolved[follower.name].target) for follower in followers]
 
 
-def _end_of_chain(description: Description, name: str, follow: Follow, resolved: dict[str, Follow]) -> str:
+def _end_of_chain(
+    description: Description, name: str, follow: Follow, resolved: dict[str, Follow]
+) -> str:
     """The input that a parameter follows in the end."""
     target = follow.target
     if target == name:
@@ -60,11 +67,15 @@ def _end_of_chain(description: Description, name: str, follow: Follow, resolved:
         if target in visited:
             raise _Ignored(f"{target} follows its own name, so the chain has no end")
         if resolved[target].kind != follow.kind:
-            raise _Ignored(f"its kind is {follow.kind}, and {target} follows with {resolved[target].kind}")
+            raise _Ignored(
+                f"its kind is {follow.kind}, and {target} follows with {resolved[target].kind}"
+            )
         visited.add(target)
         target = resolved[target].target
     if target not in description.inputs:
-        raise _Ignored(f"{target} is no input; the inputs are {', '.join(description.inputs) or 'none'}")
+        raise _Ignored(
+            f"{target} is no input; the inputs are {', '.join(description.inputs) or 'none'}"
+        )
     return target
 
 

@@ -9,8 +9,13 @@ from opscan.errors import nearest
 FORMAT_ND = enums.UNSCOPED["FORMAT_ND"]
 
 
-def merge(description: Description, config: Config) -> tuple[dict[str, ParamDef], dict[str, ParamDef]]:
-    """New inputs and outputs for one SoC. A config can add a parameter, but not remove or move one."""
+def merge(
+    description: Description, config: Config
+) -> tuple[dict[str, ParamDef], dict[str, ParamDef]]:
+    """New inputs and outputs for one SoC.
+
+    A config can add a parameter, but not remove or move one.
+    """
     inputs = _merge_side(description.inputs, config.inputs)
     outputs = _merge_side(description.outputs, config.outputs)
     # Some definitions leave all their parameters to their configs, on purpose.
@@ -20,7 +25,9 @@ def merge(description: Description, config: Config) -> tuple[dict[str, ParamDef]
     return inputs, outputs
 
 
-def _merge_side(defined: dict[str, ParamDef], configured: dict[str, ParamDef]) -> dict[str, ParamDef]:
+def _merge_side(
+    defined: dict[str, ParamDef], configured: dict[str, ParamDef]
+) -> dict[str, ParamDef]:
     merged = copies(defined)
     for name, override in configured.items():
         if name in defined:

@@ -34,7 +34,8 @@ _WITHOUT_EFFECT: dict[type, frozenset[str]] = {
     AttrDef: frozenset({"Version", "Comment"}),
     Config: frozenset(),
     Description: frozenset(
-        {"SetInferShape", "SetInferShapeRange", "SetInferDataType"} | {"Comment", "FormatMatchMode", "EnableFallBack"}
+        {"SetInferShape", "SetInferShapeRange", "SetInferDataType"}
+        | {"Comment", "FormatMatchMode", "EnableFallBack"}
     ),
 }
 
@@ -48,7 +49,9 @@ def has_no_effect(target: Recorded, method: str) -> bool:
     return method in _WITHOUT_EFFECT[type(target)]
 
 
-def call_method(target: Recorded, method: str, arguments: Sequence[Argument], place: Place) -> Recorded:
+def call_method(
+    target: Recorded, method: str, arguments: Sequence[Argument], place: Place
+) -> Recorded:
     """Applies one call, and returns the object that the SDK returns.
 
     A call that cannot be followed invalidates its object.
@@ -103,7 +106,9 @@ def _find_attribute(description: Description, call: Call) -> AttrDef:
         name = call.text(call.argument(0))
     except CannotFollow as error:
         # An invalid entry makes the attributes undecided, and leaves the parameters alone.
-        return description.attributes.setdefault("\0", AttrDef("", call.place, problems=error.problems))
+        return description.attributes.setdefault(
+            "\0", AttrDef("", call.place, problems=error.problems)
+        )
     return description.attributes.setdefault(name, AttrDef(name, call.place))
 
 
@@ -174,7 +179,10 @@ def _set_binary_query(parameter: ParamDef, call: Call) -> None:
 @_method(ParamDef, "ValueDepend")
 def _set_value_depend(parameter: ParamDef, call: Call) -> None:
     option = call.option(call.argument(0), enums.OPTION)
-    if len(call.arguments) > 1 and call.option(call.argument(1), enums.DEPEND_SCOPE) == "INVALID_SCOPE":
+    if (
+        len(call.arguments) > 1
+        and call.option(call.argument(1), enums.DEPEND_SCOPE) == "INVALID_SCOPE"
+    ):
         _ignore(parameter, call, "the scope is invalid")
     else:
         parameter.depends_on_value = option in ("REQUIRED", "OPTIONAL")
@@ -220,7 +228,9 @@ def _axis_values(call: Call) -> tuple[AxisName, tuple[int, ...]]:
     return "formats", call.enumerators(call.argument(0), enums.FORMAT)
 
 
-def _wrong_length(values: tuple[int, ...], parallel: tuple[int, ...], parallel_name: str) -> str | None:
+def _wrong_length(
+    values: tuple[int, ...], parallel: tuple[int, ...], parallel_name: str
+) -> str | None:
     if not values:
         return "the list is empty"
     if parallel and len(parallel) != len(values):
@@ -236,7 +246,9 @@ def _first_repeat(axis_name: AxisName, values: tuple[int, ...]) -> str:
 
 
 def _ignore(parameter: ParamDef, call: Call, reason: str) -> None:
-    parameter.note_ignored(call.place, f"the SDK ignores this {call.method} of {parameter.name}: {reason}")
+    parameter.note_ignored(
+        call.place, f"the SDK ignores this {call.method} of {parameter.name}: {reason}"
+    )
 
 
 # Attributes

@@ -137,7 +137,9 @@ class Config(HasParameters):
         return cls(flags=dict(FLAGS.values()))
 
     def copy(self) -> "Config":
-        return replace(self, inputs=copies(self.inputs), outputs=copies(self.outputs), flags=dict(self.flags))
+        return replace(
+            self, inputs=copies(self.inputs), outputs=copies(self.outputs), flags=dict(self.flags)
+        )
 
 
 @dataclass

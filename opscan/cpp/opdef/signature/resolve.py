@@ -43,7 +43,9 @@ def resolve(
         config, registered_at = socs[soc]
         has_overrides = bool(config.inputs or config.outputs or config.problems)
         if without_overrides and not has_overrides:
-            signatures[soc] = without_overrides._replace(flags=dict(config.flags), place=registered_at)
+            signatures[soc] = without_overrides._replace(
+                flags=dict(config.flags), place=registered_at
+            )
             continue
         signature = signatures[soc] = _signature(description, followers, socs[soc])
         if isinstance(signature, Signature) and not has_overrides:
@@ -96,7 +98,9 @@ def _missing_values(parameter: ParamDef) -> Fault | None:
         return None
     message = f"{parameter.name} ends with no {missing}"
     if parameter.is_from_config:
-        message += f": a config that names a parameter does not inherit its {missing}; add {method} here"
+        message += (
+            f": a config that names a parameter does not inherit its {missing}; add {method} here"
+        )
     elif parameter.follow and not parameter.faults:
         message += f": its Follow of {parameter.follow.target} brings none"
     return Fault("misaligned", parameter.name, parameter.place, message)

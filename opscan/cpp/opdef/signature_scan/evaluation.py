@@ -1,6 +1,7 @@
 """Finds the signatures of one file with the evaluator.
 
-`describe` runs one variant of the file's `#if`s. `signatures_of` merges the variants: where the builds
+`describe` runs one variant of the file's `#if`s.
+`signatures_of` merges the variants: where the builds
 that register a SoC disagree on its signature, that signature is undecided.
 """
 
@@ -59,7 +60,9 @@ def signatures_of(
     failures: Iterable[Problem],
     table: SocTable,
 ) -> Signatures:
-    """`config_variants` are those of other files, whose REGISTER_OP_AICORE_CONFIG may name these types."""
+    """`config_variants` are those of other files,
+    whose REGISTER_OP_AICORE_CONFIG may name these types.
+    """
     problems = set(failures)
     for variant in (*variants, *config_variants):
         problems.update(apply_table(variant.found, path, table).problems)
@@ -84,7 +87,11 @@ def _candidates(
     # The macros take effect before the constructor. C++ leaves the order of the files open.
     for configs in (macro_configs, *(variant.macro_configs for variant in config_variants)):
         of_one_file: dict[str, list[ConfigAtCall]] = defaultdict(list)
-        _replay([config for config in configs if config.call.type == constructed.type], of_one_file, table)
+        _replay(
+            [config for config in configs if config.call.type == constructed.type],
+            of_one_file,
+            table,
+        )
         for soc, registrations in of_one_file.items():
             candidates[soc] += registrations
     _replay(constructed.registrations, candidates, table, constructed.definition.tracked.condition)
@@ -145,7 +152,9 @@ def _merge(alternatives: Sequence[DefinitionSignatures], cause: str) -> Definiti
     return first._replace(attributes=_merge_attributes(alternatives, cause), socs=socs)
 
 
-def _merge_signatures(soc: str, alternatives: Sequence[Signature | Undecided], cause: str) -> Signature | Undecided:
+def _merge_signatures(
+    soc: str, alternatives: Sequence[Signature | Undecided], cause: str
+) -> Signature | Undecided:
     if problems := problems_in(alternatives):
         return Undecided(problems)
     first, *others = [signature for signature in alternatives if isinstance(signature, Signature)]
@@ -155,11 +164,15 @@ def _merge_signatures(soc: str, alternatives: Sequence[Signature | Undecided], c
             return Undecided((Problem(*other.place, f"what {soc} accepts depends on {cause}"),))
         for key in first.flags | other.flags:
             if first.flags.get(key) != other.flags.get(key):
-                flags[key] = Undecided((Problem(*other.place, f"the flag {key} of {soc} depends on {cause}"),))
+                flags[key] = Undecided(
+                    (Problem(*other.place, f"the flag {key} of {soc} depends on {cause}"),)
+                )
     return first._replace(flags=flags)
 
 
-def _merge_attributes(alternatives: Sequence[DefinitionSignatures], cause: str) -> tuple[Attribute, ...] | Undecided:
+def _merge_attributes(
+    alternatives: Sequence[DefinitionSignatures], cause: str
+) -> tuple[Attribute, ...] | Undecided:
     lists = [alternative.attributes for alternative in alternatives]
     if problems := problems_in(lists):
         return Undecided(problems)

@@ -1,6 +1,7 @@
 """Plugs the SDK into the evaluator, to find what each definition accepts on each SoC.
 
-In addition to what `SdkHost` does, this follows the content of inputs, outputs, attributes and configs.
+In addition to what `SdkHost` does,
+this follows the content of inputs, outputs, attributes and configs.
 What each of their methods does is in `signature.methods`.
 """
 
@@ -39,7 +40,8 @@ from opscan.errors import nearest
 from opscan.facts import Problem
 from opscan.signature import Place, Undecided
 
-# Past this, long work that cannot describe anything is stepped over, so that the rest can still finish.
+# Past this, long work that cannot describe anything is stepped over,
+# so that the rest can still finish.
 # The most that a real definition needs is about 7,600 steps.
 _STEP_BUDGET = 40_000
 
@@ -66,7 +68,9 @@ class SignatureHost(SdkHost):
     classes = sdk.CLASSES | {sdk.PARAMETER_CLASS, sdk.ATTRIBUTE_CLASS}
     enums = SdkHost.enums | frozenset(enums.ENUMS)
 
-    def __init__(self, program: Program, unit: Unit, decisions: Decisions, steps: limits.Budget) -> None:
+    def __init__(
+        self, program: Program, unit: Unit, decisions: Decisions, steps: limits.Budget
+    ) -> None:
         super().__init__(program, unit, decisions, steps, _STEP_BUDGET)
         self.recorder.advice = ""  # A comment can give SoCs, but no signature.
         self.constructed: list[Constructed] = []
@@ -89,18 +93,24 @@ class SignatureHost(SdkHost):
     def run_config_macro(self, macro: ConfigMacro) -> list[recorder.Call]:
         recorded = super().run_config_macro(macro)
         config = self._result_of(macro)
-        self.macro_configs += [ConfigAtCall(call, self.machine.condition, config) for call in recorded]
+        self.macro_configs += [
+            ConfigAtCall(call, self.machine.condition, config) for call in recorded
+        ]
         return recorded
 
     def _result_of(self, macro: ConfigMacro) -> Config:
         machine = self.machine
         arguments = syntax.parse_arguments(f"({macro.function})", macro.function_row)
         if arguments is None or arguments.named_child_count != 1:
-            problem = Problem(*self._place(macro.function_row), "cannot read the function that makes this config")
+            problem = Problem(
+                *self._place(macro.function_row), "cannot read the function that makes this config"
+            )
             return Config(problems=(problem,))
         node = arguments.named_children[0]
         with machine.in_frame(Frame(macro.code.scope)):
-            result = calls.call_value(machine, machine.evaluate(node), Call(sdk.AT_FILE_SCOPE, [], node, node))
+            result = calls.call_value(
+                machine, machine.evaluate(node), Call(sdk.AT_FILE_SCOPE, [], node, node)
+            )
         return self._copy_of_config(result.value, node)
 
     # Registrations and problems
@@ -122,7 +132,9 @@ class SignatureHost(SdkHost):
                 message = f"the comment names {call.name}, but not which of several configs it gets"
                 config = Config(problems=(Problem(call.file, call.line, message),))
             if self.constructed:
-                self.constructed[-1].registrations.append(ConfigAtCall(call, self.machine.condition, config))
+                self.constructed[-1].registrations.append(
+                    ConfigAtCall(call, self.machine.condition, config)
+                )
 
     def _copy_of_config(self, value: Value, at: Node) -> Config:
         if isinstance(value, Tracked) and isinstance(value.state, Config):
@@ -199,7 +211,8 @@ class SignatureHost(SdkHost):
             case sdk.ATTRIBUTE_CLASS, [str(name)]:
                 return self._track(AttrDef(str(name), self._place(syntax.row(at))))
             case sdk.CONFIG_CLASS, [value, *_]:
-                # The argument may be a SoC or another config. The object is followed, so that the problem is its own.
+                # The argument may be a SoC or another config.
+                # The object is followed, so that the problem is its own.
                 message = f"cannot tell what this config is made from: {why_unknown(value, at)}"
                 return self._track(Config(problems=(self._problem_at(at, message),)))
         return None
@@ -211,7 +224,10 @@ class SignatureHost(SdkHost):
 
     def call_base_method(self, receiver: Cell, record: Record, call: Call) -> Cell:
         definition = record.host_part
-        if not isinstance(definition, TrackedDefinition) or call.name in sdk_calls.DEFINITION_METHODS:
+        if (
+            not isinstance(definition, TrackedDefinition)
+            or call.name in sdk_calls.DEFINITION_METHODS
+        ):
             return super().call_base_method(receiver, record, call)
         result = self._apply(definition.tracked, call)
         return receiver if result is definition.tracked else Cell(result)
@@ -222,7 +238,10 @@ class SignatureHost(SdkHost):
             result = self._apply(value, call)
             return receiver if result is value else Cell(result)
         if isinstance(value, Unknown | Open) and call.name in sdk.PART_ACCESSORS:
-            self.report(call.node, f"cannot tell what {excerpt(call.node)} describes: {why_unknown(value, call.node)}")
+            self.report(
+                call.node,
+                f"cannot tell what {excerpt(call.node)} describes: {why_unknown(value, call.node)}",
+            )
             return Cell(UNTRACKED)
         return super().call_method(receiver, call)
 
@@ -241,11 +260,14 @@ class SignatureHost(SdkHost):
         if not methods.has_method(state, call.name):
             pass_to_unseen(machine, call.arguments, call.node)
         place = self._place(syntax.row(call.name_node))
-        arguments = [to_argument(self._as_vector(cell, call), call, place) for cell in call.arguments]
+        arguments = [
+            to_argument(self._as_vector(cell, call), call, place) for cell in call.arguments
+        ]
         if machine.doubt:
             problem = self._doubt_problem(call)
             if isinstance(state, HasParameters) and arguments:
-                # This leaves alone what the call does not name. An attribute, say, changes no input.
+                # This leaves alone what the call does not name.
+                # An attribute, say, changes no input.
                 arguments[-1] = Undecided((problem,))
             else:
                 state.invalidate(problem)
@@ -265,16 +287,23 @@ class SignatureHost(SdkHost):
             target.invalidate(why_unknown(source, call.node))
 
     def _doubt_problem(self, call: Call) -> Problem:
-        message = f"cannot tell whether this call of {call.name} runs: it does only if {self.machine.doubt}"
+        message = (
+            f"cannot tell whether this call of {call.name} runs: "
+            f"it does only if {self.machine.doubt}"
+        )
         return self._problem_at(call.name_node, message)
 
     def _as_vector(self, cell: Cell, call: Call) -> Value:
-        """In `{3, ge::FORMAT_ND}` and `{first, last}`, the braces hold the arguments of a constructor."""
+        """In `{3, ge::FORMAT_ND}` and `{first, last}`,
+        the braces hold the arguments of a constructor.
+        """
         value = cell.value
         if not isinstance(value, Items) or len(value.cells) != 2 or not value.is_braced:
             return value
         for enum in (enums.DATA_TYPE, enums.FORMAT):
-            if call.name.startswith(enum) and not isinstance(value.cells[0].value, EnumValue | Unknown | Open):
+            if call.name.startswith(enum) and not isinstance(
+                value.cells[0].value, EnumValue | Unknown | Open
+            ):
                 return convert(self.machine, Type(("vector",), (Type((enum,)),)), cell, call.node)
         return value
 

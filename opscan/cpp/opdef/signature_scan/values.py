@@ -41,11 +41,16 @@ def _enumerators_by_path() -> dict[tuple[str, ...], SdkEnumerator]:
 
 
 _ENUMERATORS = _enumerators_by_path()
-_USUAL_SPELLINGS = {f"{sdk.GRAPH_NAMESPACE}::{name}": _ENUMERATORS[(name,)] for name in enums.UNSCOPED}
+_USUAL_SPELLINGS = {
+    f"{sdk.GRAPH_NAMESPACE}::{name}": _ENUMERATORS[(name,)] for name in enums.UNSCOPED
+}
 
 
 def usual_spellings(declared_names: Iterable[str]) -> Mapping[str, EnumValue]:
-    """The enumerators by spellings such as `ge::DT_FLOAT`. It is empty if the source declares one itself."""
+    """The enumerators by spellings such as `ge::DT_FLOAT`.
+
+    It is empty if the source declares one itself.
+    """
     return _USUAL_SPELLINGS if enums.UNSCOPED.keys().isdisjoint(declared_names) else {}
 
 
@@ -72,7 +77,9 @@ class Tracked(HostObject):
         return self.part(self.state.copy())
 
     def invalidate(self, reason: str) -> None:
-        self.state.invalidate(self._locate(f"cannot tell what an {self.class_name} holds: {reason}"))
+        self.state.invalidate(
+            self._locate(f"cannot tell what an {self.class_name} holds: {reason}")
+        )
 
 
 class TrackedDefinition(Definition):
@@ -91,7 +98,10 @@ def to_argument(value: Value, call: Call, place: Place) -> Argument:
     """The value as an argument of this call, or as an element of one."""
     if isinstance(value, Items):
         values = [cell.value for cell in value.cells]
-        return [element if isinstance(element, int) else to_argument(element, call, place) for element in values]
+        return [
+            element if isinstance(element, int) else to_argument(element, call, place)
+            for element in values
+        ]
     if value is None or isinstance(value, (int, float, str)):
         return value
     message = f"cannot tell what {call.name} is given: {why_unknown(value, call.node)}"

@@ -1,4 +1,6 @@
-"""Runs the evaluation of signatures over every variant of a file, and of the files that add configs to it."""
+"""Runs the evaluation of signatures over every variant of a file,
+and of the files that add configs to it.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -52,13 +54,18 @@ def _variants_of(
     ).explore(path, use)
 
     # A build that reaches an #error is no build, unless all of them do.
-    builds = [outcome for outcome in outcomes if not isinstance(outcome, Failure) or outcome.compiles] or outcomes
+    builds = [
+        outcome for outcome in outcomes if not isinstance(outcome, Failure) or outcome.compiles
+    ] or outcomes
     variants = [outcome for outcome in builds if isinstance(outcome, Variant)]
     return variants, [outcome.problem for outcome in builds if isinstance(outcome, Failure)]
 
 
 def answer_of(signatures: Signatures) -> object:
-    """Return what two scans must agree on, whichever headers they read. That is all but the places."""
+    """Return what two scans must agree on, whichever headers they read.
+
+    That is all but the places.
+    """
     answer: dict[object, object] = {"has problems": bool(signatures.problems)}
     for definition in signatures.definitions:
         if not isinstance(definition.attributes, Undecided):
