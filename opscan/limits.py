@@ -1,4 +1,5 @@
 """Bounds on the work that one file may cause.
+
 docs/scanner.md compares them with what real code needs.
 """
 

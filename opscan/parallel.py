@@ -25,9 +25,7 @@ def usable_cores() -> int:
 
 
 class Runner:
-    """By default it stays in this process:
-    forking is safe only in a program that is known to have no threads.
-    """
+    """Stays in this process by default, since only a program without threads can fork safely."""
 
     def __init__(self, processes: int = 1, progress: Progress | None = None) -> None:
         self._processes, self._progress = min(processes, _MOST_PROCESSES), progress

@@ -30,9 +30,7 @@ def is_arch_name(name: str) -> bool:
 
 
 def other_names(soc: str) -> list[str]:
-    """The names that may take the place of this one:
-    its new name, or what another build calls it.
-    """
+    """The names that may take this one's place: its new name, or what another build calls it."""
     return [names[soc] for names in (_shipped()["renamed"], _shipped()["synonyms"]) if soc in names]
 
 
@@ -112,12 +110,8 @@ class SocTable:
         An exact name always wins.
         """
         name = full_name(typed)
-        for spelling in (
-            typed,
-            typed.strip().lower(),
-            name,
-            _shipped()["synonyms"].get(name, name),
-        ):
+        synonym = _shipped()["synonyms"].get(name, name)
+        for spelling in (typed, typed.strip().lower(), name, synonym):
             if spelling in self:
                 return spelling
         spellings: Mapping[str, str] = _shipped()["spellings"]

@@ -61,8 +61,9 @@ def signatures(
     undefines: Iterable[str] = (),
     rev: str | None = None,
 ) -> list[SignatureInfo]:
-    """The signatures of an operator, or of all in one tree,
-    on each SoC that they register or on one.
+    """The signatures of an operator, or of all in one tree.
+
+    Without `soc`, there is one for each SoC that a definition registers.
 
     Raises IncompleteError rather than leave anything out.
     """

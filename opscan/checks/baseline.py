@@ -143,9 +143,8 @@ def _parse(text: str, tree: Tree, path: str) -> Baseline:
     """The path is absolute, or starts at the current directory."""
     entries = []
     for number, item in enumerate(_items(text, path), 1):
-        if not isinstance(item, dict) or not all(
-            isinstance(item.get(key), str) for key in Entry._fields
-        ):
+        fields = item if isinstance(item, dict) else {}
+        if not all(isinstance(fields.get(key), str) for key in Entry._fields):
             raise OpscanError(
                 f"the baseline {path}: entry {number} needs the strings {', '.join(Entry._fields)}"
             )

@@ -23,9 +23,8 @@ def calls_of(command: str, repository: Repository, directory: OperatorDir) -> li
     files = cmake_files(repository, directory)
     sources = Sources(repository.tree)
     # Most operators make no such call, and their files need not run.
-    if not any(
-        word in sources.text(file).lower() for file in files for word in (command, ".cmake")
-    ):
+    texts = (sources.text(file).lower() for file in files)
+    if not any(command in text or ".cmake" in text for text in texts):
         return []
     return run_own_files(repository, directory, {command}).invocations
 

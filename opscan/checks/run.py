@@ -132,9 +132,8 @@ class Run:
         self, comments: Mapping[Suppression, str], found_at: set[Spot]
     ) -> Iterator[Finding]:
         for comment, directory in comments.items():
-            if comment.spot in found_at or not self.selection.applies(
-                suppressions.RULE.name, comment.file
-            ):
+            is_judged = self.selection.applies(suppressions.RULE.name, comment.file)
+            if comment.spot in found_at or not is_judged:
                 continue
             if message := self._why_unused(comment, directory):
                 yield suppressions.RULE.at(

@@ -57,9 +57,7 @@ class Scope:
                 repository.layout.problems[problem] = None
 
     def _find_left_out(self) -> set[str]:
-        """If only definition files of a flat project were given,
-        its other operators are left out.
-        """
+        """In a flat project, leaves out the operators whose definition files were not given."""
         given: dict[OperatorDir, set[str]] = {}
         for path in self.paths:
             if holder := self._repository.directory_of(path):

@@ -71,9 +71,7 @@ def main(root: str | None) -> None:
 
 
 class _Terminated(BaseException):
-    """Raised for SIGTERM and SIGHUP,
-    so that workers and other programs are ended on the way out.
-    """
+    """Raised for SIGTERM and SIGHUP, so that workers and programs are ended on the way out."""
 
     def __init__(self, signal_number: int) -> None:
         self.signal_number = signal_number

@@ -80,8 +80,9 @@ def change_options(command: F) -> F:
 
 
 def switch_option(name: str, help: str) -> Callable[[F], F]:
-    """A flag that also takes `=TRUE` and `=FALSE`,
-    since CANN's scripts hold the choice in a variable.
+    """A flag that also takes `=TRUE` and `=FALSE`.
+
+    CANN's scripts hold the choice in a variable.
     """
     return click.option(
         name,

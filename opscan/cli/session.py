@@ -45,8 +45,9 @@ class Session:
         return Repository(open_tree(self._root, self.rev), self._defines, self._undefines, runner)
 
     def require_all_operators(self, experimental: bool) -> None:
-        """Before a question about a whole tree:
-        it must have definitions, and none that is passed over in silence.
+        """Call this before a question about a whole tree.
+
+        The tree must have definitions. One that is passed over gets a warning.
         """
         self.repository.require_definitions(experimental)
         warn(self.repository.gaps.in_shared_code(experimental))

@@ -1,6 +1,4 @@
-"""The condition of an if(), elseif() or while():
-true, false, or None where only a configure can tell.
-"""
+"""The condition of an if(), elseif() or while(). It is None where only a configure can tell."""
 
 import operator
 import re

@@ -1,6 +1,4 @@
-"""Turns an argument as it is written into what the command receives:
-references, escapes and lists.
-"""
+"""Expands the references, escapes and lists of an argument, as a command receives it."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -66,17 +66,15 @@ class Machine:
         self.scope = scope
         self.frame = Frame("", "", settings.top, {})
         self.trace = Trace()
-        self.definitions: dict[
-            str, list[Definition]
-        ] = {}  # several for one name if a branch chooses
+        # One name has several definitions if a branch chooses between them.
+        self.definitions: dict[str, list[Definition]] = {}
         self.shortcut: Shortcut | None = None
         self.has_new_cache_policy = False  # whether CMP0126 may be NEW
         self.budget = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps")
         self._step = step
         self._is_live = True  # false after return(), break() or continue(), until that is caught
-        self._exits: list[
-            tuple[str, Scope]
-        ] = []  # the paths that have left by one of those commands
+        # The paths that have left by one of those commands.
+        self._exits: list[tuple[str, Scope]] = []
         self._open_forks = 0
         self._depth = 0
 
@@ -231,9 +229,7 @@ def _weight(value: Value) -> int:
 
 
 def reported(values: Iterable[Value]) -> list[Word | Opaque]:
-    """The elements of the values,
-    with the assumed words in place of an opaque value that has them.
-    """
+    """The elements of the values. An opaque value gives way to its assumed words, if it has any."""
     elements: list[Word | Opaque] = []
     for value in map(settled, values):
         elements += [value] if isinstance(value, Opaque) else value

@@ -43,9 +43,8 @@ class Outlines:
     ) -> Outline:
         key = (definition.file, definition.line)
         if key not in self._known:
-            self._known[key] = Outline(
-                0, frozenset(), frozenset(), frozenset(), frozenset()
-            )  # ends a recursion
+            # An empty outline ends a recursion.
+            self._known[key] = Outline(0, frozenset(), frozenset(), frozenset(), frozenset())
             self._known[key] = self._work_out(definition, definitions, depth)
         return self._known[key]
 

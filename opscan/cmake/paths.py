@@ -97,9 +97,8 @@ def globs_from_root(pattern: str, directory: str) -> list[str]:
     globs = [path for path in paths if path is not None]
     is_one_file = not has_wildcard(rest) and ".." not in rest and posixpath.splitext(rest)[1]
     if is_one_file and not rest.endswith(CMAKE_FILE):
-        globs.append(
-            f"{ANYTHING}/{rest}"
-        )  # one file's name matches few others, so it may as well lie anywhere
+        # One file's name matches few others, so it may as well lie anywhere.
+        globs.append(f"{ANYTHING}/{rest}")
     return globs
 
 

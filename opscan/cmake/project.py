@@ -38,8 +38,7 @@ class Project:
         skipping: Collection[str] = (),
         tree: Tree | None = None,
     ) -> Script:
-        """Runs a directory's CMakeLists.txt,
-        with the variables and macros that the directories above give it.
+        """Runs a directory's CMakeLists.txt, with the variables and macros of its parents.
 
         The results hold nothing that those directories do themselves. A large function or macro
         from the build's top is run only if it leads to a wanted command other than target_*().
@@ -81,8 +80,7 @@ class Project:
         return script
 
     def _gap_in(self, directory: str | None) -> Opaque | None:
-        """Code in this directory or above that was not followed,
-        and that may have set any variable.
+        """The code in this directory or above that was not followed. It may set any variable.
 
         An include() that was not found does not count: every build includes scripts of the SDK.
         """
@@ -108,8 +106,9 @@ class Project:
         return None
 
     def _start(self, above: str, directory: str) -> Scope:
-        """The variables at each add_subdirectory() that may name the directory,
-        or else at the end of the file.
+        """The variables at each add_subdirectory() that may name the directory.
+
+        If there is no such call, they are those at the end of the file.
         """
         machine = self.parent_run(above).machine
         added = machine.trace.subdirectories
@@ -142,9 +141,7 @@ class Project:
 
     @cached_property
     def definitions(self) -> dict[str, list[Definition]]:
-        """Every function and macro in the top's CMakeLists.txt,
-        in what that includes, and in cmake/.
-        """
+        """Every function and macro of the top's CMakeLists.txt, its includes, and cmake/."""
         by_name: dict[str, list[Definition]] = {}
         for file in self._build_files:
             statements = statements_of(self.tree, file)

@@ -1,6 +1,4 @@
-"""The variables at one point of a run:
-those of the current scope, of the scope above, and of the cache.
-"""
+"""The variables at one point of a run: of the current scope, the scope above, and the cache."""
 
 from __future__ import annotations
 
@@ -23,8 +21,9 @@ NeverSet = Callable[[str], Value]  # gives the value of a variable that nothing 
 
 
 class Scope:
-    """Copies of a scope share every table except `_own`,
-    so the others are replaced and never changed.
+    """Copies of a scope share every table except `_own`.
+
+    So a shared table is replaced, and never changed.
     """
 
     __slots__ = ("_above", "_cache", "_cache_doubts", "_doubts", "_inherited", "_own")
@@ -34,9 +33,8 @@ class Scope:
         self._own: Variables = {}
         self._above: Variables = {}  # what PARENT_SCOPE writes to
         self._cache: Variables = cache or {}
-        self._doubts: dict[
-            str, Opaque
-        ] = {}  # by a pattern of names: code that may have set such a variable
+        # The code that may have set a variable, by a pattern of such names.
+        self._doubts: dict[str, Opaque] = {}
         self._cache_doubts: dict[str, Opaque] = {}
 
     def copy(self) -> Scope:

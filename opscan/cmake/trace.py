@@ -59,9 +59,7 @@ class Trace:
         return len(self.invocations), len(self.assignments)
 
     def rewind(self, mark: tuple[int, int]) -> None:
-        """Drops the calls and assignments since the mark,
-        before a loop's body runs again with wider values.
-        """
+        """Drops the calls and assignments since the mark, so that a loop's body can run again."""
         del self.invocations[mark[0] :]
         del self.assignments[mark[1] :]
 

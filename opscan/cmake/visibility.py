@@ -25,8 +25,9 @@ def visible_commands(
     definitions: Mapping[str, Sequence[Definition]],
     run: Callable[[str], Script],
 ) -> Visible:
-    """`definitions` are those from outside the directory,
-    and `run` runs the CMakeLists.txt of a directory.
+    """`definitions` are those from outside the directory.
+
+    `run` runs the CMakeLists.txt of a directory.
     """
     search = _Search(tree, definitions)
     own_files = cmake_files_below(tree, directory)

@@ -147,9 +147,8 @@ def _ci(table: Table) -> CiConfig:
 
 def _groups(table: Table, soc: str) -> PinnedGroups:
     groups: list[Any] = table.get(soc, [])
-    if not all(
-        isinstance(group, list) and all(isinstance(name, str) for name in group) for group in groups
-    ):
+    are_lists = all(isinstance(group, list) for group in groups)
+    if not are_lists or not all(isinstance(name, str) for group in groups for name in group):
         raise table.error(
             soc,
             'must be a list of lists of operator names, such as [["sort"], ["top_k", "cumsum"]]',

@@ -1,6 +1,4 @@
-"""Strict reading of the TOML tables that users write:
-every key has a type, and none goes unread.
-"""
+"""Reads the TOML tables that users write. Every key has a type, and none goes unread."""
 
 import os
 from collections.abc import Iterator

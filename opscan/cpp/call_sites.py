@@ -89,9 +89,7 @@ def find_calls(
 
 
 class _LiveCode:
-    """The tokens of a file outside its dead `#if` branches,
-    each with its line and its condition.
-    """
+    """The tokens of a file outside its dead `#if` branches, with their lines and conditions."""
 
     def __init__(self, source: Source, macros: Mapping[str, Macro | None]) -> None:
         self._stretch_starts: list[int] = []
@@ -189,9 +187,7 @@ def _opening_bracket(tokens: list[str], name: int) -> int | None:
 
 
 def _after_template_arguments(tokens: list[str], start: int) -> int:
-    """Return the index after the `<...>` that begins at `start`,
-    or `start` if none begins there.
-    """
+    """Return the index after the `<...>` that begins at `start`. Without one, return `start`."""
     if tokens[start : start + 1] != ["<"]:
         return start
     brackets = OpenBrackets("<")
@@ -205,8 +201,9 @@ def _after_template_arguments(tokens: list[str], start: int) -> int:
 
 
 def _spelling(tokens: list[str], name: int) -> tuple[str, int]:
-    """Return a name with its qualifiers,
-    or with a dot if it is a member, and the index where that starts.
+    """Return a name with its qualifiers, and the index where it starts.
+
+    The name of a member begins with a dot.
     """
     first = name
     while first and tokens[first - 1] == "::":
@@ -272,9 +269,8 @@ def _is_declared(name: Node | None, arguments: tuple[str, ...]) -> bool:
     innermost = next(kinds, None)
     if innermost == "call_expression":
         return False
-    if innermost == "function_declarator" and not any(
-        kind in ("compound_statement", "ERROR") for kind in kinds
-    ):
+    may_be_in_body = any(kind in ("compound_statement", "ERROR") for kind in kinds)
+    if innermost == "function_declarator" and not may_be_in_body:
         return True
     # In a body, `MACRO close(h);` and `ok && close(h);` parse as declarations too.
     # A real declaration has parameters, not arguments.

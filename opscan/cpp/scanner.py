@@ -151,9 +151,8 @@ class Scanner:
                 return add_hidden_code(found, unit)
             return found
 
-        found = MacroVariants(
-            read_unit, _found_from_failure, combine, self._macros, allowance
-        ).explore(path, use)
+        variants = MacroVariants(read_unit, _found_from_failure, combine, self._macros, allowance)
+        found = variants.explore(path, use)
         if must_define and not (found.types or found.calls or found.problems):
             found = found._replace(problems=self._lack_of_definition(path))
         if use.missing:
@@ -189,9 +188,7 @@ class Scanner:
 
 
 def _read_unit(unit: Unit, decisions: Decisions, allowance: Allowance, is_extension: bool) -> Found:
-    """Find the registrations of one variant,
-    with the quick reader if it can, else with the evaluator.
-    """
+    """Find the registrations of one variant. The evaluator runs if the quick reader declines."""
     pruned = prune(unit.text)
     if not is_extension and (found := read_plain(unit, pruned)):
         return found

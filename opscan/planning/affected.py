@@ -99,9 +99,8 @@ class Impact:
         """A directory stands for the files below it. A submodule stands for itself."""
         for written in paths:
             path = written.removesuffix("/")
-            if self._repository.tree.is_directory(
-                path
-            ) and not self._tracer.submodules.is_submodule(path):
+            is_directory = self._repository.tree.is_directory(path)
+            if is_directory and not self._tracer.submodules.is_submodule(path):
                 yield from list(self._repository.layout.files(path)) or [path]
                 yield from self._tracer.submodules.below(path)
             else:

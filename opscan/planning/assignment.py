@@ -39,9 +39,7 @@ class Assignment:
             self._add(operator, operator.socs or self._socs_of_undefined(operator, ()))
 
     def add_affected(self, operator: Operator, socs: frozenset[str]) -> None:
-        """An operator with no SoCs of its own is built all the same,
-        so a change to it needs a job.
-        """
+        """An operator with no SoCs of its own is still built, so a change to it needs a job."""
         fallback = self._asked or [
             self._repository.table.parse_soc(self._repository.config.ci.default_soc)
         ]

@@ -50,9 +50,7 @@ def _largest_first(costs: Mapping[str, float], count: int) -> list[list[str]]:
 
 
 def _even_out(shards: list[list[str]], costs: Mapping[str, float]) -> None:
-    """Swaps names out of the heaviest shard,
-    which can be a third too heavy when shards are small.
-    """
+    """Swaps names out of the heaviest shard. Without this, a small one can be a third too heavy."""
     goal = lower_bound(costs, len(shards)) * _GOOD_ENOUGH
     tried = 0
     while tried < _SWAP_BUDGET:

@@ -18,9 +18,7 @@ class Changes(NamedTuple):
 
 
 def read_changes(repository: Repository, list_file: str | None, base: str | None) -> Changes:
-    """With both a list and a base,
-    the list gives the paths and the base gives their old content.
-    """
+    """With both a list and a base, the list gives the paths and the base their old content."""
     if list_file is None:
         return _since(repository, base)
     listed = ChangeList(repository, list_file)

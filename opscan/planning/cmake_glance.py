@@ -33,9 +33,8 @@ class Glance:
         """`wrappers` are the build's macros that may look outside for their caller."""
         self._project = project
         self._wrappers = wrappers
-        self._words: dict[
-            str, set[str] | None
-        ] = {}  # by text, since many files differ only in their licence
+        # By text, since many files differ only in their licence.
+        self._words: dict[str, set[str] | None] = {}
         self._leading_outside: dict[str, set[str]] = {}
 
     def stays_inside(self, file: str, text: str, parents: Sequence[str]) -> bool:
@@ -53,9 +52,7 @@ class Glance:
         return all(words.isdisjoint(self._names_that_lead_outside(above)) for above in parents)
 
     def _names_that_lead_outside(self, directory: str) -> set[str]:
-        """The variables and macros of a parent through
-        which an operator can name files or dependencies.
-        """
+        """The variables and macros of a parent that can name files or dependencies."""
         if directory not in self._leading_outside:
             script = self._project.parent_run(directory)
             names = set(script.definitions).difference(self._project.definitions)

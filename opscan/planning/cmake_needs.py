@@ -124,9 +124,8 @@ class _BuildReader:
         parents = self.parents_of(directory)
         done: set[str] = set()
         for file in sorted(cmake_files, key=lambda file: file.count("/")):
-            if file in done or self._glance.stays_inside(
-                file, self._build.files.text(file), parents
-            ):
+            text = self._build.files.text(file)
+            if file in done or self._glance.stays_inside(file, text, parents):
                 continue
             script = self._run(parent(file), cmake_files)
             done.update(script.files)
@@ -182,24 +181,20 @@ class _BuildReader:
             text = self._build.files.text(file)
             self._parent_calls[directory] = []
             if DEPENDENCIES in text or _TAKES_ONLY_DEPENDENCIES in text:
-                self._parent_calls[directory] = self._run(
-                    directory, [file], descend=False
-                ).invocations
+                script = self._run(directory, [file], descend=False)
+                self._parent_calls[directory] = script.invocations
         return self._parent_calls[directory]
 
     @cached_property
     def _wrappers(self) -> set[str]:
-        """The build's macros that may add dependencies
-        or sources of their own to the operator that calls them.
-        """
+        """The build's macros that may add dependencies or sources of their own to a caller."""
         wrappers = set()
         for name, definitions in self._project.definitions.items():
             called = {command.name for definition in definitions for command in definition.body}
             if name in _DECLARING_COMMANDS or "cmake_parse_arguments" in called:
                 continue
-            if called & _DECLARING_COMMANDS or (
-                _TARGET_SOURCES in called and not name.startswith("add_")
-            ):
+            adds_other_sources = _TARGET_SOURCES in called and not name.startswith("add_")
+            if called & _DECLARING_COMMANDS or adds_other_sources:
                 wrappers.add(name)
         return wrappers
 

@@ -18,9 +18,8 @@ class Declarations:
     def __init__(self, repository: Repository, ownership: Ownership) -> None:
         self._layout = repository.layout
         self._ownership = ownership
-        self._headers: dict[
-            str, dict[str, list[str]]
-        ] = {}  # by the directory searched, then by stem
+        # By the directory that was searched, and then by stem.
+        self._headers: dict[str, dict[str, list[str]]] = {}
 
     def headers_of(self, file: str) -> list[str]:
         if not file.endswith(suffixes.HOST_SOURCES):
@@ -46,9 +45,7 @@ class Declarations:
 
 
 def _top_of_shared_code(file: str) -> str:
-    """The directory that holds both the source and its header,
-    as in `common/src` and `common/inc`.
-    """
+    """The directory above both the source and its header, as with `common/src` and `common/inc`."""
     parts = file.split("/")[:-1]
     if SHARED_DIR in parts:
         return "/".join(parts[: parts.index(SHARED_DIR) + 1])

@@ -78,9 +78,7 @@ class Dependencies:
                     yield need
 
     def modules_needed_by(self, directory: str) -> Iterator[str]:
-        """The category modules that an operator directory needs,
-        by the names that its build takes.
-        """
+        """The category modules that an operator directory needs, as its build names them."""
         build = self._repository.builds.of(directory)
         if not build.has_category_modules.value:
             return
@@ -99,17 +97,17 @@ class Dependencies:
         }
 
     def _declaring(self, directory: str) -> Iterator[tuple[str, Dependency]]:
-        """A built-in operator does not use an experimental one
-        if its own tree has one of that name.
+        """Each operator directory that declares a dependency on this one.
+
+        A built-in operator does not use an experimental one if its own tree has one of that name.
         """
         is_hidden = (
             is_experimental(directory) and os.path.basename(directory) in self._built_in_names
         )
         for name in dict.fromkeys(directory.split("/")):
             for user, dependency in self._by_last_name.get(name, ()):
-                if dependency_means(dependency.name, directory) and (
-                    is_experimental(user) or not is_hidden
-                ):
+                is_visible = is_experimental(user) or not is_hidden
+                if is_visible and dependency_means(dependency.name, directory):
                     yield user, dependency
 
     def _served_by(self, directory: str) -> list[str]:

@@ -12,9 +12,8 @@ class WorkTree:
 
     def __init__(self, root: str) -> None:
         self.git = Git(root, "tell what changed", "Give a list with -f.")
-        if self.git.run("check-ignore", "--quiet", ".").returncode == 0 and not self.git.paths(
-            "ls-files"
-        ):
+        is_ignored = self.git.run("check-ignore", "--quiet", ".").returncode == 0
+        if is_ignored and not self.git.paths("ls-files"):
             raise OpscanError(
                 f"git ignores {root}, so it cannot tell what changed there. Give a list with -f."
             )

@@ -17,9 +17,8 @@ from opscan.repo import Repository
 from opscan.repo.ownership import Ownership
 from opscan.tree import Unreadable, suffixes
 
-_SOURCE_BYTES = (
-    16 * limits.FILE_BYTES
-)  # generated tables are large, and only their directives are read
+# Generated tables are large, and only their directives are read.
+_SOURCE_BYTES = 16 * limits.FILE_BYTES
 _FILES_PER_JOB = 32
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 

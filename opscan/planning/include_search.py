@@ -15,9 +15,7 @@ _LEADING_DOTS = re.compile(r"^(?:\.\./)+")
 
 
 class IncludeSearch:
-    """Adds what the build does to the scanner's search:
-    it copies kernels, and CMake adds directories.
-    """
+    """The scanner's search, with what the build adds: copied kernels and CMake's directories."""
 
     def __init__(self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds) -> None:
         self._search = repository.scanner.header_search
@@ -67,9 +65,7 @@ class IncludeSearch:
         return any(found.place <= Place.CONFIGURED for found in self._search.nearby(includer, name))
 
     def _has_own_file(self, operator: str, includer: str, name: str, target: str) -> bool:
-        """Whether the operator has a file that fits the name,
-        which then hides a target elsewhere.
-        """
+        """Whether the operator has a file that fits the name, and so hides the target."""
         if self._operator_of(target) == operator:
             return False
         candidates = self._search.candidates(includer, name)
@@ -125,6 +121,7 @@ class IncludeSearch:
 
 def _may_be_copy(includer: str, name: str, target: str) -> bool:
     """Whether a kernel's include fits the target without its op_kernel/.
+
     Shared code may be copied anywhere.
     """
     above, is_kernel, below = target.partition(f"/{KERNEL_DIR}/")

@@ -103,8 +103,9 @@ def _binaries(repository: Repository, work: Work) -> tuple[dict[str, _Figures], 
 
 
 def _configs_of(operator: Operator, build_name: str, soc: str) -> list[str]:
-    """The stages of a group name their configs after themselves,
-    and others after what the build calls them.
+    """The stages of a group name their configs after themselves.
+
+    Other operators use the name that the build takes.
     """
     return [
         binary_config_path(operator.directory, name, soc) for name in (operator.name, build_name)

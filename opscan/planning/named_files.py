@@ -51,9 +51,7 @@ class NamedFiles:
                     yield from (Use(user, claim.path.file) for user in claim.users)
 
     def users_of_directory(self, directory: str) -> list[str]:
-        """The operator directories whose CMake names anything in it,
-        be it only an include directory.
-        """
+        """The operator directories whose CMake names it, or anything in it."""
         return [
             user
             for user in self._cmake.by_directory
@@ -86,9 +84,7 @@ class NamedFiles:
 
     @cached_property
     def _claims(self) -> dict[str, list[_Claim]]:
-        """By a part of the path that has no wildcard,
-        so that a file is compared with few of them.
-        """
+        """By a part of the path that has no wildcard, so that a file is compared with few."""
         claims = []
         for above in self._cmake.parents.values():
             claims += [
@@ -113,9 +109,7 @@ class NamedFiles:
         return max((key.count("/") + 1 for key in self._claims), default=0)
 
     def _is_vague(self, path: NamedPath) -> bool:
-        """Whether a path is so little known,
-        like `**/op_host/*.cpp`, that it would fit every operator.
-        """
+        """Whether a path is so vague, like `**/op_host/*.cpp`, that it fits every operator."""
         if _ANYTHING not in path.pattern:
             return False
         start = _literal_start(path.pattern)

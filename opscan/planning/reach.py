@@ -25,9 +25,7 @@ class Reach(Generic[Node]):
         starts: Iterable[Node],
         steps_from: Callable[[Sequence[Node]], Iterable[tuple[Node, Node, str]]],
     ) -> None:
-        """`steps_from` gives each step out of some nodes:
-        its source, its target, and words for it.
-        """
+        """`steps_from` gives each step out of some nodes, as its source, target and words."""
         self._steps_into: dict[Node, dict[Node, str]] = {start: {} for start in starts}
         self._starts = set(self._steps_into)
         frontier = list(self._steps_into)

@@ -1,6 +1,4 @@
-"""The steps by which a change spreads: through includes,
-calls, CMake and submodules, to operators.
-"""
+"""The steps by which a change reaches operators: includes, calls, CMake and submodules."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -41,9 +39,8 @@ class Node(NamedTuple):
     kind: Kind
     path: str
     name: str = ""  # of an operator, since one file may define several
-    spared_socs: frozenset[str] = (
-        frozenset()
-    )  # for which a module or a directory is sure to stay the same
+    # The SoCs for which a module or a directory is sure to stay the same.
+    spared_socs: frozenset[str] = frozenset()
 
 
 Step = tuple[Node, str]  # where the change goes next, and the words that `--why` prints for it
@@ -156,16 +153,13 @@ class Tracer:
         return []
 
     def _is_linked_without_header(self, file: str) -> bool:
-        """Whether common/ compiles a source
-        that reaches no operator through a header of its name.
-        """
+        """Whether common/ compiles the source, and no header leads from it to an operator."""
         shared = self._shared_directory(file)
         if shared is None or not file.endswith(suffixes.HOST_SOURCES):
             return False
         # No operator calls the plugins for other frameworks.
-        if "framework" in file.split("/") or not self._repository.tree.is_file(
-            f"{shared}/{CMAKE_FILE}"
-        ):
+        is_plugin = "framework" in file.split("/")
+        if is_plugin or not self._repository.tree.is_file(f"{shared}/{CMAKE_FILE}"):
             return False
         reached = [file, *self._declarations.headers_of(file)]
         seen = set(reached)

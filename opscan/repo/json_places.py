@@ -36,8 +36,9 @@ def members(text: str, start: int = 0) -> Iterator[Member]:
 
 
 def line_of(text: str, *path: int | str) -> int:
-    """The line of the value that keys and positions lead to,
-    or of the last one on the way that exists.
+    """The line of the value that keys and positions lead to.
+
+    If that value does not exist, it is the line of the last one on the way.
     """
     offset = _next_value(text, 0)
     for key in path:

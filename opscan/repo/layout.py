@@ -26,10 +26,8 @@ _VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", 
 _NO_OPERATORS = frozenset(
     {"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED}
 )
-SHARED_CODE = (
-    "common",
-    "cmake",
-)  # A definition in any other reserved directory is a sample, a test or a copy.
+# A definition in any other reserved directory is a sample, a test or a copy.
+SHARED_CODE = ("common", "cmake")
 NOT_HOST_CODE = _NO_OPERATORS | {"config", "op_api"}  # below a host directory
 
 _VERSION = re.compile(r"[vc]\d{3}\w*|v\d+|arch\d+")
@@ -86,9 +84,8 @@ class Layout(Listings):
         self.host_names = tuple(dict.fromkeys((*_HOST_DIRS, *config.layout.host_dirs)))
         self.part_names = _OTHER_PARTS.union(self.host_names)
         self.broken_links: dict[str, None] = {}  # those that the walk met where operators may be
-        self.shared_code_dirs: dict[
-            str, None
-        ] = {}  # those that the walk skipped where a category may be
+        # Those that the walk skipped where a category may be.
+        self.shared_code_dirs: dict[str, None] = {}
 
     # Operator directories
 
@@ -134,9 +131,9 @@ class Layout(Listings):
             if name == ".." or name in self.parts_of(directory):
                 break
             directory = join(directory, name)
-            if not self._tree.is_directory(directory) or (
-                not in_skipped and self.is_skipped(directory)
-            ):
+            if not self._tree.is_directory(directory):
+                break
+            if not in_skipped and self.is_skipped(directory):
                 break
             if self.parts_of(directory):
                 found.append(OperatorDir(directory, is_tentative=is_inside_operator))
@@ -178,9 +175,8 @@ class Layout(Listings):
 
     def _is_category(self, directory: str) -> bool:
         """Whether a directory such as framework/ holds operators, or is one itself."""
-        if self._tree.is_file(
-            f"{directory}/{HOST_DIR}/{os.path.basename(directory)}{DEFINITION_SUFFIX}"
-        ):
+        name = os.path.basename(directory)
+        if self._tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"):
             return True
         for name in self.entries(directory)[0]:
             if name not in _NO_OPERATORS:

@@ -180,9 +180,7 @@ class Repository:
         return self._operators[directory.path]
 
     def included_names(self, directory: OperatorDir) -> set[str]:
-        """The last part of each name that the directory's host code includes,
-        also where it defines nothing.
-        """
+        """The last part of each name that any host code of the directory includes."""
         if directory.path not in self._included_names:
             self._operators.pop(directory.path, None)  # Another process has scanned it.
             self.operators_in(directory)

@@ -1,6 +1,4 @@
-"""Every answer that Opscan.cmake can be asked for,
-as a CMake script that sets global properties.
-"""
+"""Every answer for Opscan.cmake, as a CMake script that sets global properties."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 

@@ -52,9 +52,8 @@ def as_text(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
             f"{finding.file}:{finding.line}: {finding.severity}: "
             f"{described(finding)} [{finding.rule}]"
         )
-        if line.lstrip().startswith(
-            "::"
-        ):  # in a log of GitHub's, such a path would be a workflow command
+        # In a log of GitHub's, such a path would be a workflow command.
+        if line.lstrip().startswith("::"):
             line = f"./{line}"
         lines.append(plain.printable(line) + "\n")
     return "".join(lines)

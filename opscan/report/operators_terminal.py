@@ -35,8 +35,9 @@ def show_operators(stream: TextIO, operators: Sequence[Operator], table: SocTabl
 
 
 class _Grid:
-    """Where the SoCs' names do not fit side by side,
-    each gets a line of its own, which points at its column.
+    """Where the SoCs' names do not fit side by side, each gets a line of its own.
+
+    That line points at its column.
     """
 
     def __init__(self, operators: Sequence[Operator], socs: Sequence[str], width: int) -> None:

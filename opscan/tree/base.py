@@ -91,8 +91,9 @@ class Tree(ABC):
 
 
 def source_text(data: bytes) -> str:
-    """Source as a compiler takes it: ASCII counts,
-    other bytes pass through, and every line ends in \\n.
+    """Source as a compiler takes it.
+
+    ASCII counts, other bytes pass through, and every line ends in a line feed.
     """
     if b"\0" in data:
         raise Unreadable(

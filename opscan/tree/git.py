@@ -17,9 +17,7 @@ _FULL_ID_LENGTH = 40
 
 
 class Git:
-    """Paths are from the directory that it runs in,
-    which may lie below the top of the work tree.
-    """
+    """Paths are from the directory that it runs in, which may lie below git's top."""
 
     def __init__(self, directory: str, purpose: str, remedy: str) -> None:
         """The purpose and the remedy complete the error for a directory that git does not know."""

@@ -28,9 +28,8 @@ class ObjectStore:
         # An entry of a tree object is a mode, a name, and a raw id of the repository's hash size.
         self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(commit) // 2), re.DOTALL)
         self._directories: dict[bytes, dict[str, Entry]] = {}
-        self._readers: dict[
-            int, subprocess.Popen[bytes]
-        ] = {}  # by process, as forked ones cannot share a pipe
+        # By process id, since forked processes cannot share a pipe.
+        self._readers: dict[int, subprocess.Popen[bytes]] = {}
 
     def top_directory(self) -> Entry:
         first_line = self._read(self._commit, "the commit").partition(b"\n")[0]
@@ -67,9 +66,8 @@ class ObjectStore:
             raise self._missing(path)
         size = int(header[2])
         if size > limit:
-            _stop(
-                self._readers.pop(os.getpid())
-            )  # Starting git again is quicker than reading past a huge file.
+            # Starting git again is quicker than reading past a huge file.
+            _stop(self._readers.pop(os.getpid()))
         check_size(size, limit)
         content = reader.stdout.read(size)
         if reader.stdout.read(1) != b"\n":

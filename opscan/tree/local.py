@@ -1,6 +1,4 @@
-"""Files that are no part of a tree:
-those that the user names, and the data that ships with opscan.
-"""
+"""Files that are no part of a tree: those that the user names, and opscan's own data."""
 
 import os
 import sys
@@ -36,9 +34,7 @@ def read_input(path: str, what: str, errors: str = "strict") -> str:
 
 
 def read_settings(tree: Tree, path: str, what: str) -> str:
-    """The text of a file that the user keeps in the tree for opscan,
-    such as its config or a baseline.
-    """
+    """The text of a file that the user keeps for opscan, such as its config or a baseline."""
     try:
         content = tree.read(path, _INPUT_BYTES)
     except Unreadable as error:

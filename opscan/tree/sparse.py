@@ -8,9 +8,9 @@ from opscan.tree.local import work_tree_top
 def left_out(root: str) -> list[str]:
     """The files below the root that git tracks and does not check out."""
     top = work_tree_top(root)
-    if top is None or not os.path.exists(
-        os.path.join(_git_directory(top), "info", "sparse-checkout")
-    ):
+    if top is None:
+        return []
+    if not os.path.exists(os.path.join(_git_directory(top), "info", "sparse-checkout")):
         return []
     from opscan.tree.git import Git  # starting git would slow down every question
 

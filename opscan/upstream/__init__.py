@@ -1,4 +1,5 @@
 """Replacements for the four text searches of CANN's own scripts.
+
 Their quirks live here and nowhere else.
 
 check_op_supported   support, cmake/Opscan.cmake

@@ -243,9 +243,8 @@ class Planner:
         """That of the nearest build which has one. An operator's own build.sh takes other flags."""
         builds = self._repository.builds
         build = builds.of(parent(directory))
-        while build.directory != "." and not self._repository.tree.is_file(
-            join(build.directory, _BUILD_SCRIPT)
-        ):
+        tree = self._repository.tree
+        while build.directory != "." and not tree.is_file(join(build.directory, _BUILD_SCRIPT)):
             build = builds.of(parent(build.directory))
         script = join(build.directory, _BUILD_SCRIPT)
         return f"./{script}" if script.startswith(("-", "+")) else script

@@ -1,6 +1,4 @@
-"""Operators as CANN's scripts see them:
-bare names in one tree or the other, picked by the paths that changed.
-"""
+"""The operators that a change picks, as CANN's scripts see them: bare names in either tree."""
 
 import os
 import re
@@ -40,9 +38,8 @@ class Selection(NamedTuple):
     built_in: dict[str, Named]
     experimental: dict[str, Named]
     problems: Sequence[Problem] = ()  # that may hide a name
-    warnings: Sequence[
-        Problem
-    ] = ()  # about the list of changes, and doubts because of which a name was selected
+    # They are about the list of changes, or are doubts because of which a name was selected.
+    warnings: Sequence[Problem] = ()
 
     def tree(self, experimental: bool) -> dict[str, Named]:
         return self.experimental if experimental else self.built_in
@@ -87,8 +84,9 @@ def _by_effect(repository: Repository, changes: Changes) -> Selection:
 
 
 def _by_path(repository: Repository, changes: Changes) -> Selection:
-    """A file that was deleted, or is Markdown, selects nothing,
-    but does count once its operator is selected.
+    """A deleted file or a Markdown file selects nothing.
+
+    It does count once its operator is selected.
     """
     ownership = Ownership(repository)
     files_by_operator: dict[Operator, list[str]] = {}

@@ -84,9 +84,7 @@ class Stages:
         return self._in_tree(name, experimental=name != "a900-upper", soc=self._soc)
 
     def _named(self, name: str, experimental: bool) -> Named:
-        """When an operator changes,
-        the script also runs the one of the same name in the other tree.
-        """
+        """When an operator changes, the script also runs the one of that name in the other tree."""
         if changed := self._selection.tree(experimental).get(name):
             return changed
         if self._precise:

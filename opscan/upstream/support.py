@@ -61,9 +61,7 @@ def defines_type(scan: FileScan) -> bool:
 
 
 def by_build_name(repository: Repository, operator: Operator) -> tuple[str, str, Support] | None:
-    """A name that the build takes although no definition file has it,
-    and the directory that goes with it.
-    """
+    """A name that the build takes although no definition file has it, with its directory."""
     whole = Support(operator.scans, operator.declared_socs)
     if not operator.has_definition:
         return (operator.name, operator.directory, whole) if operator.declared_socs else None
@@ -181,8 +179,9 @@ def meaning_of_extensions(repository: Repository, directory: str) -> Extensions:
 def in_extensions(
     repository: Repository, directory: str, only: str | None = None
 ) -> dict[str, Support]:
-    """By each name for which a file below the directory matches `<name>_*_def.cpp`,
-    or by `only` that name.
+    """By each name for which a file below the directory matches `<name>_*_def.cpp`.
+
+    With `only`, the result has just that name.
     """
     found: dict[str, list[Support]] = {}
     for file in repository.layout.files(directory):

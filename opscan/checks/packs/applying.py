@@ -21,9 +21,8 @@ from opscan.tree import Unreadable, source_text, suffixes
 from opscan.tree.paths import is_within
 
 _SUFFIXES = (*suffixes.CODE, ".ipp", ".tpp")
-_SEARCHED_BYTES = (
-    64 * 1024 * 1024
-)  # generated sources can be huge, and need only be searched for the names
+# Generated sources can be huge, and need only be searched for the names.
+_SEARCHED_BYTES = 64 * 1024 * 1024
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _QUALIFIER = re.compile(r"^(?:\w*::)+")
 _LONGEST_SUBJECT = 120

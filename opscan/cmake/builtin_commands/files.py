@@ -172,9 +172,7 @@ def _absolute(call: Call, path: str) -> str:
 
 
 def _normal(path: str) -> str | None:
-    """None for a path that is not in the repository,
-    since nothing is known of what lies around that.
-    """
+    """None for a path outside the repository, since nothing is known of that place."""
     inside = paths.from_root(path, ".") if path.startswith(paths.ROOT) else None
     return None if inside is None else paths.absolute(inside)
 

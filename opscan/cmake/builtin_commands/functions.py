@@ -52,9 +52,7 @@ def call_defined(call: Call) -> None:
 
 
 def _run_or_step_over(call: Call, definition: Definition) -> None:
-    """Most of a build's own functions only make targets,
-    and running them would take most of the time.
-    """
+    """Most of a build's own functions only make targets, and they are slow to run."""
     machine = call.machine
     shortcut = machine.shortcut
     if shortcut is not None and shortcut.applies_to(definition):

@@ -67,9 +67,8 @@ def _find_include(call: Call, pattern: str) -> str | None:
     spellings = [pattern]
     if _is_module(pattern):
         places = patterns_of(call.read("CMAKE_MODULE_PATH"))
-        spellings = [
-            f"{place}/{pattern}.cmake" for place in places if place.strip(NEVER_SET)
-        ] + spellings
+        modules = [f"{place}/{pattern}.cmake" for place in places if place.strip(NEVER_SET)]
+        spellings = modules + spellings
     for spelling in spellings:
         if spelling.startswith(f"{ANYTHING}/"):
             # Such a start most likely names a directory above, as a variable from outside does.

@@ -119,8 +119,9 @@ def _transform(call: Call, old: Value) -> None:
 
 
 def _positions(words: Words, arguments: list[str]) -> list[int] | None:
+    valid = range(-len(words), len(words))
     if not arguments or not all(
-        _INDEX.fullmatch(text) and -len(words) <= int(text) < len(words) for text in arguments
+        _INDEX.fullmatch(text) and int(text) in valid for text in arguments
     ):
         return None
     return [int(text) % len(words) for text in arguments]

@@ -89,9 +89,7 @@ def _is_count(text: str) -> bool:
 
 
 def _math(call: Call) -> None:
-    """Follows one addition, subtraction or multiplication,
-    which is what loops over indices need.
-    """
+    """Follows one addition, subtraction or multiplication. Loops over indices need no more."""
     found = _ONE_OPERATION.fullmatch(call.text(2) or "")
     if found is None or len(call.operands) != 3:
         call.assign(1, None)

@@ -6,8 +6,9 @@ from opscan.cmake.values import ANYTHING, distinct, patterns_of
 
 
 def step_over(call: Call) -> None:
-    """An unknown command may set any variable that its arguments name,
-    and may put the other arguments into it.
+    """An unknown command may set any variable that its arguments name.
+
+    It may put its other arguments into that variable.
     """
     if SETTING_NOTHING.fullmatch(call.name):
         return

@@ -91,8 +91,10 @@ def _host_for_pruned(
 
 
 def _allows_pruning(program: Program) -> bool:
-    """Not if the unit has its own `Input` or the like,
-    or a helper class whose constructor can register.
+    """Whether the pruned text registers the same as the whole unit.
+
+    It may not if the unit has its own `Input` or the like.
+    Nor may it if the constructor of a helper class can register.
     """
     names = list(program.values)
     for cls in program.classes.values():

@@ -19,9 +19,7 @@ from opscan.cpp.text.literals import LITERAL, MACRO_STYLE, POSSESSIVE
 
 
 def _grammar(*alternatives: str) -> re.Pattern[str]:
-    """Compile alternatives in which a blank stands for optional white space,
-    and `~` for required.
-    """
+    """Compile alternatives. A blank stands for optional white space, and `~` for required."""
     pattern = "|".join(alternatives).replace(" ", rf"\s*{POSSESSIVE}").replace("~", r"\s+")
     return re.compile(rf"\s*{POSSESSIVE}(?:{pattern})", re.ASCII)
 
@@ -125,9 +123,8 @@ def _expect(holds: object) -> None:
 def _expect_inert(code: str) -> None:
     _expect(not any(word in code for word in _TELLING_WORDS))
     if _USE_OF_DEFINITION.search(code):
-        _expect(
-            not _USE_OF_DEFINITION.search(re.sub(LITERAL, '""', code))
-        )  # A message may say "this".
+        # Literals are left out, since a message may say "this".
+        _expect(not _USE_OF_DEFINITION.search(re.sub(LITERAL, '""', code)))
     _expect(not _MACRO_STATEMENT.search(f";{code}"))
     _expect(not (_MAY_CALL_MACRO.search(code) and _CALLED_MACRO.search(code)))
 
@@ -240,8 +237,9 @@ class _Reader:
         return match
 
     def _step_over(self, until: str) -> str:
-        """Pass one declaration or statement,
-        up to one of these marks outside brackets, and return it.
+        """Pass one declaration or statement, and return it.
+
+        It ends at one of these marks outside brackets.
         """
         _expect(_STARTS_WITH_WORD.match(self._code, self._position))
         for mark in marks(self._code, self._position):

@@ -36,9 +36,7 @@ class QuickLook:
         self._lookups: dict[tuple[str, bool], list[tuple[Include, Lookup]]] = {}
 
     def look(self, path: str) -> Look:
-        """Search a file, and every header that it may include,
-        for the words that a definition needs.
-        """
+        """Search a file and its headers for the words that a definition needs."""
         try:
             content = self._headers.tree.read(path)
         except Unreadable:
@@ -96,14 +94,11 @@ class QuickLook:
         return self._glances[path]
 
     def _is_side_file(self, path: str) -> bool:
-        """Whether it is named for other work,
-        or its host directory has a file for the definition.
-        """
+        """Whether it is named for other work, or the definition has a file of its own."""
         host = self._headers.search.host_dir(path) or "."
         below_host = path[len(host) :]
-        return any(
-            word in below_host for word in _SIDE_FILE_WORDS
-        ) or self._headers.has_definition_file(host)
+        is_named_so = any(word in below_host for word in _SIDE_FILE_WORDS)
+        return is_named_so or self._headers.has_definition_file(host)
 
 
 def _glance(content: bytes) -> _Glance:
@@ -113,12 +108,9 @@ def _glance(content: bytes) -> _Glance:
 
 
 def _may_hide_definition(content: bytes, glance: _Glance) -> bool:
-    """Whether a file has no code of its own,
-    includes code, or calls a macro outside its functions.
-    """
-    if b"{" not in content or not all(
-        holds_declarations(include.name) for include in glance.includes
-    ):
+    """Whether a file has no code of its own, includes code, or calls a macro at file scope."""
+    includes_code = not all(holds_declarations(include.name) for include in glance.includes)
+    if b"{" not in content or includes_code:
         return True
     macros = set(re.findall(_MACRO_STATEMENT, b"\n%b\n" % content))
     if all(is_for_other_work(macro.decode()) for macro in macros):

@@ -72,6 +72,7 @@ class Recorder:
         chain_start: int | None = None,
     ) -> list[Call]:
         """Records a problem, unless a comment answers it.
+
         Returns the registrations that the comment gives.
 
         The comment may be on these rows, where their chain of calls starts, or on a helper's call.

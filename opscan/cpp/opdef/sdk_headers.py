@@ -85,9 +85,7 @@ def is_sdk_header(name: str) -> bool:
 
 
 def is_registry_name(name: str) -> bool:
-    """Whether a header is named like one of those that declare OpDef,
-    OP_ADD and the calls that register.
-    """
+    """Whether a header is named like one that declares OpDef, OP_ADD or a registering call."""
     return name.rpartition("/")[2] in _REGISTRY_HEADERS
 
 

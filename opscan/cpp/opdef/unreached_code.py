@@ -18,9 +18,7 @@ _REGISTERING_CALLS = frozenset({sdk.BY_NAME, sdk.BY_ARCH})
 
 
 def check_unreached_code(host: SdkHost, loose_code: Sequence[Loose], added_types: set[str]) -> None:
-    """`loose_code` is what the SDK's macros left over,
-    and `added_types` are the types of OP_ADD.
-    """
+    """`loose_code` is what the SDK's macros left over. `added_types` are those of OP_ADD."""
     machine = host.machine
     program = machine.program
     unused_types = set()
@@ -58,9 +56,8 @@ def _is_unused_definition(machine: Machine, cls: Class) -> bool:
 
 def _loose_code_problem(machine: Machine, loose: Loose, unused_types: set[str]) -> str | None:
     is_in_class = loose.scope in machine.program.classes
-    if loose.words & sdk.REGISTERING_WORDS or (
-        is_in_class and machine.host.may_have_effect(loose.code)
-    ):
+    names_registration = bool(loose.words & sdk.REGISTERING_WORDS)
+    if names_registration or (is_in_class and machine.host.may_have_effect(loose.code)):
         return "this code has a syntax error or an unknown macro, and may register SoCs"
     if sdk.PROTOTYPE_MACRO not in loose.words and (mentioned := loose.words & unused_types):
         return (

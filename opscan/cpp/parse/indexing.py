@@ -304,9 +304,7 @@ def _is_definition(declared: Declared) -> bool:
 
 
 def _has_errors_only_in_body(node: Node) -> bool:
-    """Such a function or class can still be read,
-    because each statement or member is judged alone.
-    """
+    """Such a function or class can still be read, since each of its parts is judged alone."""
     if node.type == "template_declaration":
         *head, declaration = node.children
         return not any(part.has_error for part in head) and _has_errors_only_in_body(declaration)

@@ -185,9 +185,8 @@ class Program:
         self.types: dict[str, list[Class | Alias]] = {}
         self.classes: dict[Path, Class] = {}
         self.loose: list[Loose] = []
-        self.imports: list[
-            Path
-        ] = []  # `using a::b` is ("a", "b"), and `using namespace a` is ("a", "*")
+        # `using a::b` is ("a", "b"), and `using namespace a` is ("a", "*").
+        self.imports: list[Path] = []
         self.namespace_aliases: dict[str, Path] = {}
         self.template_parameters: set[str] = set()
 

@@ -1,6 +1,4 @@
-"""C++ types, as far as the evaluator needs them:
-to tell a copy from a reference, and to convert.
-"""
+"""C++ types, as far as the evaluator needs them to convert and to tell copies from references."""
 
 import re
 from functools import lru_cache

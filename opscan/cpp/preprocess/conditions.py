@@ -46,8 +46,9 @@ class Undecided(Exception):
 
 
 def settle(term: Open, decisions: Decisions, context: Condition) -> bool | Open:
-    """Return the truth of a term if the decisions
-    or the enclosing conditions give it, else the term.
+    """Return the truth of a term if the decisions or the enclosing conditions give it.
+
+    Otherwise return the term.
     """
     if term.text in decisions:
         return decisions[term.text]

@@ -34,9 +34,9 @@ def find_defaults(parts: Sequence[Part]) -> dict[int, Default]:
             with_else.add(opened[-1])
         elif opened and part.directive == "endif":
             start = opened.pop()
-            if start not in with_else and (
-                macro := _defined_if_missing(parts[start], parts[start + 1])
-            ):
+            if start in with_else:
+                continue
+            if macro := _defined_if_missing(parts[start], parts[start + 1]):
                 has_content = index > start + 2
                 is_last = index == len(parts) - 2 and not parts[-1].text.strip()
                 has_guard_name = bool(re.search(_GUARD_NAME, macro.name))

@@ -129,16 +129,12 @@ class Headers:
         ]
 
     def _is_shared_host_code(self, path: str) -> bool:
-        """A directory such as foreach_utils/op_host/ has no definition,
-        and serves other operators.
-        """
+        """A directory such as foreach_utils/op_host/ has no definition, and serves others."""
         host = self.search.host_dir(path)
         return host is not None and not self.has_definition_file(host)
 
     def _usable(self, name: str, paths: list[str]) -> tuple[str, ...]:
-        """Leave out the stand-ins for the library's headers,
-        and all but one of the copies of each file.
-        """
+        """Leave out the stand-ins for the library's headers, and keep one copy of each file."""
         if self.library.is_stand_in_name(name):
             paths = [path for path in paths if not self._is_stand_in(path)]
         if len(paths) < 2:
@@ -149,9 +145,7 @@ class Headers:
         return tuple(distinct.values())
 
     def _identity(self, path: str) -> str | bytes:
-        """Return a value that is the same for links to one file,
-        and for copies that mean the same.
-        """
+        """Return a value that is equal for links to one file, and for equivalent copies."""
         try:
             content = self.tree.read(path)
         except Unreadable:
@@ -204,9 +198,8 @@ class HeaderUse:
         except Unreadable:
             return True
         library = self.headers.library
-        return any(
-            macro.encode() in content for macro in library.macros
-        ) and not library.is_stand_in_content(content)
+        names_macro = any(macro.encode() in content for macro in library.macros)
+        return names_macro and not library.is_stand_in_content(content)
 
     def choose(self, paths: tuple[str, ...], include: IncludeLine) -> str:
         if len(paths) > 1:

@@ -64,9 +64,8 @@ def evaluate_if(
     # A macro may bring a `defined` of its own.
     expanded = replace_operators(expand(replace_operators(expression)))
     holds = _Parser(expanded, value_of, decisions, macros.context).truth_of_whole()
-    if isinstance(holds, Unknown) and any(
-        isinstance(value_of(name), Open) for name in _names_in(expanded)
-    ):
+    values = (value_of(name) for name in _names_in(expanded))
+    if isinstance(holds, Unknown) and any(isinstance(value, Open) for value in values):
         return settle(Open.of(expression, compound=True), decisions, macros.context)
     return holds
 
@@ -170,9 +169,7 @@ class _Parser:
         return self._value_of(token)
 
     def _unknown_call(self, name: str) -> Open:
-        """Read a call such as `__has_feature(x)`,
-        which only the compiler or the build can answer.
-        """
+        """Read a call such as `__has_feature(x)`, which only the compiler can answer."""
         start = self._position - len(name)
         end = closing_bracket(self._code, self._code.index("(", self._position))
         if end is None:

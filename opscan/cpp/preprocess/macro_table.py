@@ -1,6 +1,4 @@
-"""The macros that are known at one point of preprocessing,
-each with the condition under which it is.
-"""
+"""The macros that are known at one point of preprocessing, each with its condition."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -22,9 +20,7 @@ class _Binding(NamedTuple):
 
 
 class MacroTable:
-    """A name that is not in the table may still be defined by the build,
-    so a test of it is open.
-    """
+    """The build may define a name that is not in the table, so a test of that name is open."""
 
     def __init__(
         self, given: Mapping[str, Macro | None], decisions: Decisions, budget: limits.Budget

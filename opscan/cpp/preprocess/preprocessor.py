@@ -115,9 +115,7 @@ class Preprocessor:
             raise BrokenSource(groups[-1].line, "this #if has no #endif; is the file cut off?")
 
     def _take_default(self, default: Default) -> None:
-        """Take it that the build does not define the macro,
-        unless a header that is missing may define it.
-        """
+        """Assume that the build does not define the macro, unless a missing header may."""
         if default.is_guard or not self._unit.missing_headers:
             self._macros.assume_not_given(default.name)
 

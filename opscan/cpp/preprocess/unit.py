@@ -31,9 +31,8 @@ class Unit:
         self.hints: dict[tuple[str, int], tuple[str, ...]] = {}  # `opscan: socs=`, by file and line
         self.headers: dict[str, None] = {}
         self.missing_includes: list[MissingHeader] = []
-        self.missing_headers: list[
-            tuple[int, str]
-        ] = []  # their names, each with the row that it would precede
+        # The name of each, with the row that it would precede.
+        self.missing_headers: list[tuple[int, str]] = []
 
     def add_missing(self, header: MissingHeader) -> None:
         self.missing_includes.append(header)

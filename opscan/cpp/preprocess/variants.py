@@ -41,9 +41,7 @@ class MacroVariants(Generic[Result]):
         macros: Mapping[str, Macro | None],
         allowance: Allowance,
     ) -> None:
-        """`combine` gets an atom, the result for when it is true,
-        and the result for when it is false.
-        """
+        """`combine` gets an atom, and the results for when it is true and when it is false."""
         self._use_unit = use_unit
         self._use_failure = use_failure
         self._combine = combine
@@ -148,9 +146,7 @@ def try_each_header(
 def _alternatives(
     choices: Choices, use: HeaderUse
 ) -> list[tuple[Choices, tuple[str, ...], IncludeLine]]:
-    """Return the choices that differ from those of a scan in one more header,
-    each with that header.
-    """
+    """Return the choices that differ from a scan's in one more header, each with that header."""
     alternatives: list[tuple[Choices, tuple[str, ...], IncludeLine]] = []
     settled = dict(choices)
     for paths, include in use.ambiguous.items():

@@ -78,8 +78,9 @@ def marks(code: str, start: int = 0, end: int | None = None) -> Iterator[Mark]:
 
 
 def closing_bracket(code: str, opening: int, end: int | None = None) -> int | None:
-    """Return the offset of the partner of the bracket at `opening`,
-    or None if it has none before `end`.
+    """Return the offset of the partner of the bracket at `opening`.
+
+    Return None if it has none before `end`.
     """
     for mark in marks(code, opening, end):
         if mark.is_stray:

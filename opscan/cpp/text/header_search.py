@@ -115,10 +115,8 @@ class HeaderSearch:
         """Tell how the name may mean the target, which need not exist. Return None if it cannot."""
         if self._path_from(parent(includer), name) == target:
             return Place.BESIDE
-        for place, start in (
-            *self._own_starts(includer),
-            *self._shared_starts(self._above_operator(includer)),
-        ):
+        shared_starts = self._shared_starts(self._above_operator(includer))
+        for place, start in (*self._own_starts(includer), *shared_starts):
             if self._path_from(start, name) == target:
                 return place
         return self._place_by_ending(includer, name, target)
@@ -136,9 +134,7 @@ class HeaderSearch:
         return self._innermost(path, self._layout.host_names)
 
     def is_host_code(self, path: str) -> bool:
-        """Whether a file lies where definitions do:
-        in a host directory, but not in its op_api/ or in tests.
-        """
+        """Whether a file lies in a host directory, and not in its op_api/ or in tests."""
         host = self.host_dir(path)
         is_test = not _TEST_DIRS.isdisjoint(path.split("/"))
         return (
@@ -187,9 +183,7 @@ class HeaderSearch:
             yield Place.USUAL, usual_dir
 
     def _usual_dirs_from(self, directory: str) -> list[str]:
-        """Return the usual include directories of a directory and of those above it,
-        the nearest first.
-        """
+        """Return the usual include directories of a directory and its parents, nearest first."""
         if directory not in self._usual_dirs:
             below = (join(directory, name) for name in _USUAL_DIRS)
             found = [directory, *filter(self._tree.is_directory, below)]
