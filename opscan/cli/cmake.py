@@ -2,8 +2,9 @@ import os
 
 import click
 
+from opscan.cli import configure
 from opscan.cli.options import with_session
-from opscan.cli.output import Exit, emit, emit_lines, warn
+from opscan.cli.output import Exit, emit_lines
 from opscan.cli.session import Session
 from opscan.tree.local import PACKAGE_DIR
 
@@ -40,22 +41,4 @@ def command(
     if module_path:
         emit_lines([os.path.join(PACKAGE_DIR, "upstream", "cmake")])
         return Exit.DONE
-    emit(_answers(session, build, module_ext, built_in_only))
-    return session.conclude(())
-
-
-def _answers(session: Session, build: str, module_ext: str | None, built_in_only: bool) -> str:
-    from opscan.report import cmake_answers
-    from opscan.upstream import support
-
-    repository = session.repository
-    if module_ext:
-        extensions = support.meaning_of_extensions(
-            repository, repository.layout.locate(build) or "."
-        )
-        if extensions.replace_answer:
-            by_name = support.in_extensions(repository, session.directory(module_ext))
-            warn(extensions.warnings)
-            return cmake_answers.extensions_script(repository, by_name, session.lenient)
-    answers = support.in_every_operator(repository, built_in_only)
-    return cmake_answers.definitions_script(repository, answers, session.lenient)
+    return configure.answer(session, build, module_ext, built_in_only)

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -41,22 +42,21 @@ def with_session(command: Callable[..., Exit]) -> Callable[..., Exit]:
             say("warning: --root is empty, so the root is found from the current directory")
         root = root or click.get_current_context().find_root().params.get("root")
         rev = own.pop("rev", None)
-        return command(Session(root, rev, defines, undefines, lenient), **own)
+        with closing(Session(root, rev, defines, undefines, lenient)) as session:
+            return command(session, **own)
 
     return wrapper
 
 
 def rev_option(command: F) -> F:
     """The Session takes its value."""
-    return click.option(
-        "--rev", metavar="REF", help="Answer for this git revision, without checking it out."
-    )(command)
+    help = "Answer for this git revision, without checking it out."
+    return click.option("--rev", metavar="REF", help=help)(command)
 
 
 def experimental_option(command: F) -> F:
-    return click.option(
-        "--experimental", is_flag=True, help="Ask about experimental/, not the built-in tree."
-    )(command)
+    help = "Ask about experimental/, not the built-in tree."
+    return click.option("--experimental", is_flag=True, help=help)(command)
 
 
 def covers_both_trees(command: F) -> F:
@@ -72,11 +72,8 @@ def change_options(command: F) -> F:
         metavar="FILE",
         help="The changed files, one a line, from the root; - for stdin.",
     )
-    return listed(
-        click.option("--base", metavar="REF", help="Ask git what changed since HEAD left REF.")(
-            command
-        )
-    )
+    based = click.option("--base", metavar="REF", help="Ask git what changed since HEAD left REF.")
+    return listed(based(command))
 
 
 def switch_option(name: str, help: str) -> Callable[[F], F]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
-
-import click
 
 from opscan.cli.output import Exit, say, warn
 from opscan.errors import OpscanError
@@ -21,26 +20,32 @@ class Session:
     def __init__(
         self,
         root: str | None,
-        rev: str | None,
-        defines: Iterable[str],
-        undefines: Iterable[str],
-        lenient: bool,
+        rev: str | None = None,
+        defines: Iterable[str] = (),
+        undefines: Iterable[str] = (),
+        lenient: bool = False,
     ) -> None:
         self._root = root
         self.rev = rev
         self._defines = defines
         self._undefines = undefines
         self.lenient = lenient
+        self._cleanup = ExitStack()
+
+    def close(self) -> None:
+        """Erases the line of progress, so that an error is not printed behind it."""
+        self._cleanup.close()
 
     @cached_property
     def repository(self) -> Repository:
         from opscan.parallel import Runner, usable_cores
         from opscan.repo import Repository, open_tree
-        from opscan.report.progress import TerminalProgress
 
         progress = None
         if sys.stderr.isatty():
-            progress = click.get_current_context().with_resource(TerminalProgress(sys.stderr))
+            from opscan.report.progress import TerminalProgress
+
+            progress = self._cleanup.enter_context(TerminalProgress(sys.stderr))
         runner = Runner(usable_cores(), progress)
         return Repository(open_tree(self._root, self.rev), self._defines, self._undefines, runner)
 

@@ -91,6 +91,18 @@ def test_the_scan_covers_experimental_unless_it_is_turned_off(demo, option, is_s
     assert ("the scan does not cover" not in done.stdout) == is_scanned
 
 
+@pytest.mark.parametrize(
+    ("option", "loads_click"),
+    [("-DX=1", False), ("-DENABLE_EXPERIMENTAL=OFF", False), ("-DOPSCAN_ARGUMENTS=--lenient", True)],
+)
+def test_a_configure_without_arguments_does_not_wait_for_click(demo, option, loads_click):
+    script = f'#!/bin/sh\nPYTHONPROFILEIMPORTTIME=1 exec "{BIN}/opscan" "$@" 2> "{demo.root}/imports"\n'
+    demo.write("tracing", script).chmod(0o755)
+    project(demo, ask("outer", "math/outer", "ascend950"), ask("lerp", "math/lerp", "ascend310p"))
+    assert answers(configure(demo, option, f"-DOPSCAN_EXECUTABLE={demo.root}/tracing")) == ["TRUE", "FALSE"]
+    assert ("click.core" in demo.read("imports")) == loads_click
+
+
 def test_a_changed_header_of_a_definition_configures_again(tree):
     header = tree.write("math/op/op_host/soc.h", '#define SOC "ascend910b"')
     tree.operator("math/op", "AICore().AddConfig(SOC);", before='#include "soc.h"\n')
