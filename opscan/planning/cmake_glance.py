@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 
 from opscan.cmake import Opaque, Project
 from opscan.planning.places import is_test_or_example
-from opscan.repo.operator_cmake import DEPENDENCIES
+from opscan.repo.call_arguments import DEPENDENCIES
 
 _LOOKS_OUTSIDE = re.compile(
     r"""

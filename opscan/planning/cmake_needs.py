@@ -12,15 +12,14 @@ from opscan.planning.cmake_glance import Glance
 from opscan.planning.places import TESTS_AND_EXAMPLES, is_test_or_example
 from opscan.repo import Repository
 from opscan.repo.builds import MODULE_MACROS, Build
-from opscan.repo.operator_cmake import DEPENDENCIES, TILING_DIR, dependency_means
+from opscan.repo.call_arguments import DEPENDENCIES, ModuleArguments
+from opscan.repo.operator_cmake import DEPENDS_SUFFIX, TILING_DIR, dependency_means
 from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
 
 _TARGET_SOURCES = "target_sources"
 _TAKES_ONLY_DEPENDENCIES = "add_dependent_ops"
 _DECLARING_COMMANDS = frozenset({*MODULE_MACROS, _TAKES_ONLY_DEPENDENCIES})
-_DEPENDS_SUFFIX = "_depends"
-_KEYWORD = re.compile(r"[A-Z][A-Z\d_]*")
 # By convention, these macros add the sources of the directory that calls them.
 _ADDS_SOURCES = re.compile(r"\badd_\w*sources\w*")
 
@@ -66,13 +65,8 @@ class CMakeNeeds:
         def read(directory: str) -> Needs:
             return self._reader(directory).needs_of(directory, cmake_files[directory])
 
-        return dict(
-            zip(
-                directories,
-                self._repository.runner.map(read, directories, "Reading CMake"),
-                strict=True,
-            )
-        )
+        needs = self._repository.runner.map(read, directories, "Reading CMake")
+        return dict(zip(directories, needs, strict=True))
 
     @cached_property
     def parents(self) -> dict[str, Parent]:
@@ -131,14 +125,14 @@ class _BuildReader:
             done.update(script.files)
             needs.paths.extend(self._foreign_paths(script, directory))
             if not is_test_or_example(file):
-                _add_calls(script.invocations, needs)
+                self._add_calls(script.invocations, needs)
                 _add_depends_variables(script, "", needs)
                 _add_unknown_code(script, directory, needs)
                 _add_unknown_sources(script, needs)
         for file in cmake_files:
             needs.dependencies.extend(self._written_to_file(file))
         for above in parents:
-            _add_calls(self._calls_of_parent(above), needs)
+            self._add_calls(self._calls_of_parent(above), needs)
             _add_depends_variables(
                 self._project.parent_run(above), os.path.basename(directory) + "_", needs
             )
@@ -202,7 +196,7 @@ class _BuildReader:
         paths = script.paths
         host = self._repository.layout.host_dir(directory)
         for call in script.invocations:
-            for word in _after_keyword(call.arguments, TILING_DIR):
+            for word in self._arguments_of(call).perhaps_after(TILING_DIR):
                 if isinstance(word, Word):
                     pattern = self._repository.tree.from_root(f"{host}/{word.text}/*_tiling*.cpp")
                     paths.append(NamedPath(pattern, call.file, call.line, call.name))
@@ -216,47 +210,29 @@ class _BuildReader:
             if command.name == "file" and command.arguments:
                 texts = command.arguments[-1].text.removesuffix("\\n").split(";")
                 words = [Word(text, file, command.line) for text in texts]
-                yield from _dependencies_in(_after_keyword(words, DEPENDENCIES), file, [])
+                yield from _dependencies_in(ModuleArguments(words).after(DEPENDENCIES), file, [])
 
+    def _add_calls(self, calls: Iterable[Invocation], needs: Needs) -> None:
+        for call in calls:
+            declared = self._declared_by(call)
+            needs.dependencies.extend(_dependencies_in(declared, call.file, needs.doubts))
 
-def _add_calls(calls: Iterable[Invocation], needs: Needs) -> None:
-    for call in calls:
-        needs.dependencies.extend(_dependencies_in(_declared_by(call), call.file, needs.doubts))
+    def _declared_by(self, call: Invocation) -> Elements:
+        if call.name == _TAKES_ONLY_DEPENDENCIES:
+            return call.arguments
+        arguments = self._arguments_of(call)
+        if call.name in MODULE_MACROS:
+            return [*arguments.perhaps_after(DEPENDENCIES), *arguments.unplaced]
+        return arguments.perhaps_after(DEPENDENCIES)
 
-
-def _declared_by(call: Invocation) -> Elements:
-    if call.name == _TAKES_ONLY_DEPENDENCIES:
-        return call.arguments
-    declared = _after_keyword(call.arguments, DEPENDENCIES)
-    if call.name in MODULE_MACROS:
-        # A computed argument before the first keyword may hold keywords itself.
-        declared += [
-            argument
-            for argument in _after_keyword(call.arguments, None)
-            if isinstance(argument, Opaque)
-        ]
-    return declared
-
-
-def _after_keyword(arguments: Elements, keyword: str | None) -> list[Word | Opaque]:
-    """The values that follow a keyword, up to the next one. None stands for the start."""
-    values: list[Word | Opaque] = []
-    current = None
-    for argument in arguments:
-        if isinstance(argument, Word) and _KEYWORD.fullmatch(argument.text):
-            current = argument.text
-            continue
-        if isinstance(argument, Opaque) and keyword in argument.patterns:
-            current = keyword
-        if current == keyword:
-            values.append(argument)
-    return values
+    def _arguments_of(self, call: Invocation) -> ModuleArguments:
+        return ModuleArguments(call.arguments, self._build.macro(call.name))
 
 
 def _add_depends_variables(script: Script, prefix: str, needs: Needs) -> None:
     """Some builds read `<op>_depends`, and `<op>_apt_depends` and the like for further kernels."""
     for name, values in script.assignments:
-        if name.startswith(prefix) and name.endswith(_DEPENDS_SUFFIX) and values:
+        if name.startswith(prefix) and name.endswith(DEPENDS_SUFFIX) and values:
             needs.dependencies.extend(_dependencies_in(values, values[0].file, needs.doubts))
 
 

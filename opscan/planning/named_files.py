@@ -69,8 +69,7 @@ class NamedFiles:
     def _takes(self, claim: _Claim, file: str) -> bool:
         path = claim.path
         if claim.is_from_parent:
-            # A parent that names a file of an operator below it builds
-            # that file for that operator alone.
+            # If a parent names a file of an operator below it, only that operator gets the file.
             holder = self._ownership.holder(file)
             return path.matches(file) and (holder is None or holder.path not in claim.users)
         if path.matches(file):

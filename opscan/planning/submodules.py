@@ -4,20 +4,18 @@ import re
 from collections.abc import Iterator
 
 from opscan.cpp.scanner import is_sdk_header
+from opscan.cpp.text.includes import is_system_header
 from opscan.planning.changes import Changes
 from opscan.planning.include_graph import IncludeGraph
 from opscan.repo import Repository
+from opscan.repo.gitmodules import GITMODULES, submodule_settings
 from opscan.tree import Unreadable
 from opscan.tree.paths import is_within
 
-_GITMODULES = ".gitmodules"
 # Headers that are installed on the machine that builds, besides those that definitions include.
 _INSTALLED_HEADER = re.compile(
     r"""
-      [a-z_]+                                                         # C++
-    | (?: sys | linux ) / .*                                          # the system
-    | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float
-        | inttypes | limits | math | pthread | securec | time | unistd ) \.h
+      [a-z_]+                                         # C++
     | (?: kernel | aclnn | aclrt | cpu ) [\w/]* \.h  # the SDK, for kernels and APIs
     | (?: lib | impl | \w+_api ) / .*
     | (?: base | err | graph | log | platform | register | runtime | tiling ) / .*
@@ -25,7 +23,6 @@ _INSTALLED_HEADER = re.compile(
     """,
     re.VERBOSE,
 )
-_SECTION_START = re.compile(r"^[ \t]*\[", re.MULTILINE)
 
 
 class Submodules:
@@ -50,7 +47,7 @@ class Submodules:
 
     def moved_by(self, changed: str) -> list[str]:
         """The submodules that may hold other code once this path has changed."""
-        if changed == _GITMODULES:
+        if changed == GITMODULES:
             return self._with_changed_entry()
         if self.is_submodule(changed) or self._was_removed(changed):
             return [changed]
@@ -73,22 +70,22 @@ class Submodules:
         return any(self._layout.files(directory))
 
     def _was_removed(self, path: str) -> bool:
-        if _GITMODULES not in self._changes.files or self._tree.has_entry(path):
+        if GITMODULES not in self._changes.files or self._tree.has_entry(path):
             return False
-        for content in self._changes.earlier(_GITMODULES):
+        for content in self._changes.earlier(GITMODULES):
             if content is None:
                 return "." not in path.rpartition("/")[2]
-            if _entry(content, path):
+            if _entry(content, path) is not None:
                 return True
         return False
 
     def _with_changed_entry(self) -> list[str]:
         """Some builds check out a commit that the entry names, whatever commit git has recorded."""
         try:
-            current = self._tree.read(_GITMODULES)
+            current = self._tree.read(GITMODULES)
         except Unreadable:
             return []
-        versions = list(self._changes.earlier(_GITMODULES))
+        versions = list(self._changes.earlier(GITMODULES))
         return [
             submodule
             for submodule in sorted(self._layout.submodules)
@@ -100,13 +97,10 @@ class Submodules:
 
 
 def _is_installed(header: str) -> bool:
-    return is_sdk_header(header) or bool(_INSTALLED_HEADER.fullmatch(header))
+    if is_system_header(header) or is_sdk_header(header):
+        return True
+    return bool(_INSTALLED_HEADER.fullmatch(header))
 
 
-def _entry(gitmodules: bytes, path: str) -> list[str]:
-    """The words of the section that has this path."""
-    for section in _SECTION_START.split(gitmodules.decode("utf-8", "surrogateescape")):
-        words = section.replace("=", " ").replace('"', " ").split()
-        if f" path {path} " in f" {' '.join(words)} ":
-            return words
-    return []
+def _entry(gitmodules: bytes, path: str) -> dict[str, str] | None:
+    return submodule_settings(gitmodules.decode("utf-8-sig", "surrogateescape")).get(path)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.config import Config
+from opscan.repo.gitmodules import GITMODULES, submodule_settings
 from opscan.repo.listings import BUILD_OUTPUT, Listings
 from opscan.tree import Tree, Unreadable, patterns
 from opscan.tree.paths import is_within, join, parent
@@ -19,8 +20,7 @@ DEFINITION_SUFFIX = "_def.cpp"
 
 _HOST_DIRS = (HOST_DIR, "ophost")
 _OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", "framework"})
-# The build fetches whole projects into third_party/, so nothing there is ever searched for
-# operators.
+# The build fetches whole projects into third_party/, so that is never searched for operators.
 _FETCHED = "third_party"
 _VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
 _NO_OPERATORS = frozenset(
@@ -31,7 +31,6 @@ SHARED_CODE = ("common", "cmake")
 NOT_HOST_CODE = _NO_OPERATORS | {"config", "op_api"}  # below a host directory
 
 _VERSION = re.compile(r"[vc]\d{3}\w*|v\d+|arch\d+")
-_SUBMODULE_PATH = re.compile(r'^[ \t]*path[ \t]*=[ \t]*"?(.*?)/?"?[ \t]*$', re.MULTILINE)
 
 
 class OperatorDir(NamedTuple):
@@ -204,8 +203,8 @@ class Layout(Listings):
             return self._is_skipped_by_default(directory, with_vendored)
         if any(is_within(counted, directory) for counted in self._counted):
             return False
-        # The way to a counted directory may pass through a skipped one, whose other children stay
-        # out.
+        # The way to a counted directory may pass through a skipped one.
+        # The other children of that one stay out.
         way = way_to(directory)
         for counted in self._counted:
             if is_within(directory, counted):
@@ -232,7 +231,7 @@ class Layout(Listings):
     @cached_property
     def submodules(self) -> frozenset[str]:
         try:
-            return frozenset(_SUBMODULE_PATH.findall(self._tree.text(".gitmodules")))
+            return frozenset(submodule_settings(self._tree.text(GITMODULES)))
         except Unreadable:
             return frozenset()
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.cmake import CMAKE_FILE, Elements, Invocation, Opaque, Script, Word, words_in
@@ -14,24 +14,19 @@ from opscan.repo.builds.files import BuildFiles
 from opscan.repo.builds.tiling_macro import BY_ARCH as BY_ARCH
 from opscan.repo.builds.tiling_macro import BY_SOC as BY_SOC
 from opscan.repo.builds.tiling_macro import TILING_DIR as TILING_DIR
+from opscan.repo.call_arguments import DEPENDENCIES, ModuleArguments
 from opscan.repo.layout import way_to
 from opscan.repo.repository import Repository
 from opscan.socs import SocTable
 from opscan.tree import Tree
 from opscan.tree.paths import is_within, join
 
-DEPENDENCIES = "DEPENDENCIES"
-
 _WANTED = frozenset({*MODULE_MACROS, "target_sources", "add_dependent_ops"})
-_LIST_KEYWORDS = frozenset(
-    {"OPTYPE", "ACLNNTYPE", "DIR", BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES}
-)
-_SINGLE_KEYWORDS = frozenset({"DISABLE_IN_OPP", "HOSTCPU"})
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
 _SETS_VARIABLE = r"(?i:\bset\s*\(|\blist\s*\(\s*APPEND\s)\s*"
 _FROM_OUTSIDE = ("CMAKE_", "PROJECT_")
 # Some builds declare dependencies with set(<operator>_depends ...).
-_DEPENDS_SUFFIX = "_depends"
+DEPENDS_SUFFIX = "_depends"
 
 
 class ModuleCall(NamedTuple):
@@ -134,7 +129,7 @@ def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> O
     calls = []
     for invocation in module_calls:
         macro = build.macro(invocation.name)
-        arguments = _Arguments(invocation.arguments, macro)
+        arguments = ModuleArguments(invocation.arguments, macro)
         named = [*arguments.after(DEPENDENCIES), *arguments.unplaced]
         if macro and macro.takes(DEPENDENCIES) is False:
             optional += named
@@ -204,7 +199,7 @@ def _unset_variables(script: Script, files: BuildFiles) -> list[str]:
     for call in script.invocations:
         if call.name not in MODULE_MACROS:
             continue
-        arguments = _Arguments(call.raw_arguments)
+        arguments = ModuleArguments(call.raw_arguments)
         for value in arguments.unknown_after(BY_ARCH, BY_SOC, TILING_DIR, DEPENDENCIES):
             lines = files.text(value.file).split("\n")
             used.update(_REFERENCE.findall("".join(lines[value.line - 1 : value.line])))
@@ -213,7 +208,7 @@ def _unset_variables(script: Script, files: BuildFiles) -> list[str]:
 
 
 def _read_call(
-    build: Build, invocation: Invocation, arguments: "_Arguments"
+    build: Build, invocation: Invocation, arguments: ModuleArguments
 ) -> tuple[ModuleCall | None, list[Problem]]:
     """The call, unless its lists are not known; and what cannot be told about it."""
     macro = build.macro(invocation.name)
@@ -276,55 +271,11 @@ def _hidden_calls(
 def _listed_in_variable(script: Script, directory: str) -> list[Word | Opaque]:
     """The dependencies in `<operator>_depends`. The build passes over those that do not exist."""
     dependencies: list[Word | Opaque] = []
-    variable = os.path.basename(directory) + _DEPENDS_SUFFIX
+    variable = os.path.basename(directory) + DEPENDS_SUFFIX
     for name, values in script.assignments:
         if name == variable:
             dependencies += values
     return dependencies
-
-
-class _Arguments:
-    """The arguments of a call, sorted by keyword as cmake_parse_arguments sorts them."""
-
-    def __init__(
-        self, arguments: Iterable[Word | Opaque], macro: TilingMacro | None = None
-    ) -> None:
-        self._known = _LIST_KEYWORDS | _SINGLE_KEYWORDS
-        if macro is not None:
-            self._known |= macro.keywords
-        self.keywords: dict[str, Word] = {}
-        self.unplaced: list[Opaque] = []  # computed arguments that may hold keywords themselves
-        self._lists: dict[str, list[Word | Opaque]] = {}
-        self._current: str | None = None
-        for argument in arguments:
-            if isinstance(argument, Word):
-                self._take_word(argument)
-            elif self._current is None or _LIST_KEYWORDS.intersection(argument.globs):
-                self.unplaced.append(argument)
-            else:
-                self._append(argument)
-
-    def after(self, keyword: str) -> list[Word | Opaque]:
-        return self._lists.get(keyword, [])
-
-    def unknown_after(self, *keywords: str) -> list[Opaque]:
-        """The computed arguments that belong to these keywords, or may."""
-        values = [value for keyword in keywords for value in self.after(keyword)]
-        return [*self.unplaced, *(value for value in values if isinstance(value, Opaque))]
-
-    def _take_word(self, word: Word) -> None:
-        # No value can stand before the first keyword, so a word in capitals there is one.
-        if word.text in self._known or (self._current is None and word.text.isupper()):
-            self._current = word.text
-            self.keywords[word.text] = word
-        elif word.text:  # CMake drops the empty elements of a call.
-            self._append(word)
-
-    def _append(self, value: Word | Opaque) -> None:
-        if self._current is not None:
-            self._lists.setdefault(self._current, []).append(value)
-        if self._current in _SINGLE_KEYWORDS:
-            self._current = None
 
 
 def _unknown(values: Elements, what: str) -> list[Problem]:

@@ -10,8 +10,7 @@ from opscan.repo import Operator, Repository
 from opscan.upstream import support
 
 MOST_GROUPS = 10_000
-# With ci.pinned-groups-on-top,
-# pinned groups count towards a number above this all the same, as in ops-nn.
+# With ci.pinned-groups-on-top, pinned groups come on top of a number up to this, as in ops-nn.
 _MOST_GROUPS_WITH_PINNED_ON_TOP = 8
 
 

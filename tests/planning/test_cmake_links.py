@@ -107,6 +107,8 @@ def test_ways_to_name_a_source(tree, files):
         {"m": "macro(declare)\nadd_modules_sources(DEPENDENCIES ${ARGN})\nendmacro()", "m/b": "declare(a)"},
         {"m/b": "add_modules_sources(OPTYPE b)", "m/b/op_host": "add_modules_sources(OPTYPE b DEPENDENCIES a)"},
         {".": "macro(add_b)\nadd_modules_sources(DEPENDENCIES a)\nendmacro()", "m/b": "add_b()"},
+        {"m/b": "add_modules_sources(OPTYPE b DEPENDENCIES MC2 a)"},
+        {"m/b": "if(X)\nset(KEY DEPENDENCIES)\nendif()\nadd_modules_sources(OPTYPE b ${KEY} a)"},
         {"m/b/op_graph": "add_graph_sources(DEPENDENCIES a)"},
         {"m/b/op_graph": 'file(APPEND ${LIST} "OP_NAME;b;DEPENDENCIES;a\\n")'},
         {"m/b/op_host": "set(b_apt_depends n/a PARENT_SCOPE)"},

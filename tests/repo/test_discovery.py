@@ -110,7 +110,7 @@ def test_samples_and_mere_mentions_are_not_suspect(tree):
 
 @pytest.mark.parametrize("place", ["moe/3rd", "3rdparty", "extern/library", "copied"])
 def test_vendored_operators_are_not_the_repositorys_own(tree, place):
-    tree.write(".gitmodules", '[submodule "library"]\r\n\tpath = extern/library\r\n')
+    tree.write(".gitmodules", '[submodule "library"]\r\n\tpath = "extern/library/" ; a note\r\n')
     tree.write("opscan.toml", '[layout]\nvendored = ["copied"]')
     tree.operator("moe/own", A5)
     tree.operator(f"{place}/copy", A5)

@@ -21,8 +21,7 @@ from opscan.cpp.preprocess.unit import Unit
 from opscan.cpp.text.brackets import Unbalanced
 
 # Past a step budget, the evaluator steps over the loops and calls that cannot register.
-# Long work is
-# nearly always about data types.
+# Long work is nearly always about data types.
 # If it matters after all, that is a problem, and the second run follows it.
 _FIRST_STEP_BUDGET = 50
 _STEP_BUDGET = 20_000

@@ -47,8 +47,7 @@ class QuickLook:
             return look
 
         # Listing the whole tree takes longer than all the rest of a scan.
-        # Most host code is tiling or
-        # shapes, so such a file has to show a reason for it.
+        # Most host code is tiling or shapes, so such a file has to show a reason for it.
         may_hide_definition = _may_hide_definition(content, self._glances[path])
         if not may_hide_definition and self._is_side_file(path):
             return look

@@ -51,8 +51,7 @@ _DECLARES_REGISTRY = rf"""
       \# \s* define \s+ (?: {"|".join(sorted(sdk.FILE_SCOPE_MACROS))} ) \b
     | \b (?: class | struct ) \s+ (?: \w+ \s+ )? (?: {"|".join(sorted(sdk.CLASSES))} ) \b
 """
-# Macros for tiling, shapes, graphs, logs,
-# tests and Python bindings have one of these words in their names.
+# The name of a macro for tiling, shapes, graphs, logs, tests or bindings has one of these words.
 _OTHER_MACRO_WORDS = frozenset(
     {
         "TILING",

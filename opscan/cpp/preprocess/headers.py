@@ -3,24 +3,14 @@
 `text/header_search.py` finds the files that fit a name. This module says which of them to trust.
 """
 
-import re
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from opscan.cpp.text.header_search import Candidate, HeaderSearch, Place
-from opscan.cpp.text.includes import Include, mentioned_includes
+from opscan.cpp.text.includes import Include, is_system_header, mentioned_includes
 from opscan.cpp.text.lexer import Source, lex
 from opscan.tree import Tree, Unreadable, suffixes
 from opscan.tree.paths import is_within
-
-_SYSTEM_HEADER = r"""(?x)
-      (?: sys | linux | bits ) / .*
-    | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float | inttypes
-        | limits | math | omp | pthread | signal | time | unistd ) \.h
-    # People sometimes put these headers of the standard library in quotes.
-    | algorithm | array | cmath | cstd[a-z]+ | cstring | iostream
-    | map | memory | set | string | vector
-"""
 
 
 class Library(NamedTuple):
@@ -63,9 +53,7 @@ class Headers:
     def is_external(self, name: str) -> bool:
         """Whether the library or the system is known to have a header of this name."""
         if name not in self._is_external:
-            self._is_external[name] = self.library.has_header(name) or bool(
-                re.fullmatch(_SYSTEM_HEADER, name)
-            )
+            self._is_external[name] = self.library.has_header(name) or is_system_header(name)
         return self._is_external[name]
 
     def look_up(self, include: Include, includer: str, is_thorough: bool = True) -> Lookup:

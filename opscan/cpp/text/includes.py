@@ -20,6 +20,14 @@ _DIRECTIVE = rf"""
     )
     ({_NAME}+)
 """
+_SYSTEM_HEADER = r"""(?x)
+      (?: sys | linux | bits ) / .*
+    | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float | inttypes
+        | limits | math | omp | pthread | signal | time | unistd ) \.h
+    # People sometimes put these headers of the standard library in quotes.
+    | algorithm | array | cmath | cstd[a-z]+ | cstring | iostream
+    | map | memory | set | string | vector
+"""
 
 
 class Include(NamedTuple):
@@ -35,6 +43,11 @@ def parse_include(argument: str) -> Include | None:
         return None
     name = argument[1:].partition(closing)[0]
     return Include(_clean(name), is_quoted=closing == '"')
+
+
+def is_system_header(name: str) -> bool:
+    """Whether the C library, the C++ library or the system has a header of this name."""
+    return bool(re.fullmatch(_SYSTEM_HEADER, name))
 
 
 def mentioned_names(content: bytes) -> list[bytes]:

@@ -4,8 +4,8 @@ import re
 import sys
 
 # After `*` or `+`, this makes a repeat possessive, where Python can do that.
-# Use it only where giving
-# characters back could never help. It then changes no match, and saves a third of the time.
+# Use it only where giving characters back could never help.
+# It then changes no match, and saves a third of the time.
 POSSESSIVE = "+" if sys.version_info >= (3, 11) else ""
 
 # A string that never ends takes the rest of its line, as it does in a compiler.
