@@ -13,7 +13,12 @@ from opscan.planning.places import TESTS_AND_EXAMPLES, is_test_or_example
 from opscan.repo import Repository
 from opscan.repo.builds import MODULE_MACROS, Build
 from opscan.repo.call_arguments import DEPENDENCIES, ModuleArguments
-from opscan.repo.operator_cmake import DEPENDS_SUFFIX, TILING_DIR, dependency_means
+from opscan.repo.operator_cmake import (
+    DEPENDS_SUFFIX,
+    TILING_DIR,
+    dependency_means,
+    includes_sdk_scripts,
+)
 from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
 
@@ -127,7 +132,7 @@ class _BuildReader:
             if not is_test_or_example(file):
                 self._add_calls(script.invocations, needs)
                 _add_depends_variables(script, "", needs)
-                _add_unknown_code(script, directory, needs)
+                _add_unknown_code(self._build, script, directory, needs)
                 _add_unknown_sources(script, needs)
         for file in cmake_files:
             needs.dependencies.extend(self._written_to_file(file))
@@ -256,14 +261,14 @@ def _add_unknown_sources(script: Script, needs: Needs) -> None:
                 needs.unknown_sources.append(Problem(call.file, call.line, message))
 
 
-def _add_unknown_code(script: Script, directory: str, needs: Needs) -> None:
+def _add_unknown_code(build: Build, script: Script, directory: str, needs: Needs) -> None:
     needs.doubts.extend(script.errors)
     for command in script.unfollowed:
         needs.doubts.append(
             Problem(command.file, command.line, f"{command.reason}; write the command out")
         )
-    # A project's root includes the SDK's scripts, which are not in the tree.
-    if directory != "." and all(call.name == _TARGET_SOURCES for call in script.invocations):
+    declares_nothing = all(call.name == _TARGET_SOURCES for call in script.invocations)
+    if script.unread_files and declares_nothing and not includes_sdk_scripts(build, directory):
         for include in script.unread_files:
             message = (
                 "this include() was not found, "

@@ -19,7 +19,8 @@ AI_CPU_DIR = "op_kernel_aicpu"
 DEFINITION_SUFFIX = "_def.cpp"
 
 _HOST_DIRS = (HOST_DIR, "ophost")
-_OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", "framework"})
+_PLUGIN_DIR = "framework"
+_OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", _PLUGIN_DIR})
 # The build fetches whole projects into third_party/, so that is never searched for operators.
 _FETCHED = "third_party"
 _VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
@@ -170,7 +171,19 @@ class Layout(Listings):
             parts -= {
                 name for name in parts & _OTHER_PARTS if self._is_category(join(directory, name))
             }
+        if parts == {_PLUGIN_DIR} and self._has_operator_below(directory, names):
+            return frozenset()  # The word is too usual to claim the operators beside it.
         return parts
+
+    def _has_operator_below(self, directory: str, names: Sequence[str]) -> bool:
+        for name in names:
+            path = join(directory, name)
+            if name in self.part_names or self.is_skipped(path):
+                continue
+            below = self.entries(path)[0]
+            if not self.part_names.isdisjoint(below) or self._has_operator_below(path, below):
+                return True
+        return False
 
     def _is_category(self, directory: str) -> bool:
         """Whether a directory such as framework/ holds operators, or is one itself."""

@@ -118,8 +118,8 @@ def read_operator_cmake(repository: Repository, tree: Tree, directory: str) -> O
     module_calls = [call for call in script.invocations if call.name in MODULE_MACROS]
     # The host directory's file counts only if the operator's own makes no call.
     module_calls = [call for call in module_calls if call.directory == directory] or module_calls
-    hidden = _hidden_calls(script, directory, module_calls)
     build = repository.builds.of(directory)
+    hidden = _hidden_calls(build, script, directory, module_calls)
     required: list[Word | Opaque] = []
     for invocation in script.invocations:
         if invocation.name == "add_dependent_ops":
@@ -251,12 +251,11 @@ def _misread_keys(call: ModuleCall) -> list[Problem]:
 
 
 def _hidden_calls(
-    script: Script, directory: str, module_calls: Sequence[Invocation]
+    build: Build, script: Script, directory: str, module_calls: Sequence[Invocation]
 ) -> list[Problem]:
     """The places where code that was not read may add the operator's sources."""
     problems = []
-    # A project's root includes the SDK's scripts, which are not in the tree.
-    if not module_calls and directory != ".":
+    if script.unread_files and not module_calls and not includes_sdk_scripts(build, directory):
         message = (
             "this include() was not found, "
             "and may be what adds the operator's sources; give its path from here"
@@ -266,6 +265,12 @@ def _hidden_calls(
         message = f"{command.reason}; write the command out"
         problems.append(Problem(command.file, command.line, message))
     return problems
+
+
+def includes_sdk_scripts(build: Build, directory: str) -> bool:
+    """Whether it is the top of a CMake project, where a script that is not found is the SDK's."""
+    commands = build.files.commands(join(directory, CMAKE_FILE))
+    return directory == "." or any(command.name == "project" for command in commands)
 
 
 def _listed_in_variable(script: Script, directory: str) -> list[Word | Opaque]:

@@ -183,3 +183,10 @@ def test_a_module_that_a_whole_category_needs(sample):
     assert affected(nn, "matmul/common/op_host/block_sizes.cpp") == ["matmul/block_mat_mul", "matmul/linear"]
     changed = nn.changed("matmul/linear/op_kernel/linear.cpp")
     assert nn.lines("affected", "--names", "--with-dependencies", *changed) == ["block_mat_mul,linear,matmul.common"]
+
+
+@pytest.mark.parametrize(("first_line", "selected"), [("project(b)", ["m/a"]), ("", ["m/a", "m/b"])])
+def test_a_missing_include_is_the_sdks_only_at_the_top_of_a_project(tree, first_line, selected):
+    tree.operator("m/a", add("ascend950"), "")
+    tree.operator("m/b", add("ascend950"), f"{first_line}\ninclude($ENV{{SDK}}/kernels.cmake)")
+    assert tree.run("affected", *tree.changed("m/a/op_kernel/a.cpp")).stdout.split() == selected

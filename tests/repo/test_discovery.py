@@ -35,6 +35,16 @@ def test_operator_with_a_reserved_name(tree, name):
     assert names(tree) == [name, "other"]
 
 
+def test_a_framework_directory_beside_operators_is_no_operator(tree):
+    tree.write("ops/framework/module.cc")
+    tree.operator("ops/src/pick", A5)
+    tree.write("ops/src/launched/op_kernel/launched.cpp")
+    tree.write("math/plugin_only/framework/plugin.cpp")
+    tree.write("math/plugin_only/tests/ut/op_host/test.cpp")
+    changed = ["ops/src/launched/op_kernel/launched.cpp", "math/plugin_only/framework/plugin.cpp"]
+    assert tree.lines("affected", *tree.changed(*changed)) == ["math/plugin_only", "ops/src/launched"]
+
+
 def test_flat_project_that_is_the_experimental_tree(tree):
     tree.operator("math/other", A5)
     tree.write("experimental/op_host/pick.cpp", definition(A5, "Pick"))
