@@ -72,7 +72,7 @@ def signatures(
         soc = repository.table.parse_soc(soc)
     if operator is None:
         repository.require_definitions(experimental)
-        found = repository.operators(experimental)
+        found = repository.operators(experimental, with_vendored=True)
     else:
         found = repository.find(operator, experimental)
     evaluated = signatures_on(repository, found, soc)

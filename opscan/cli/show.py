@@ -59,7 +59,7 @@ def command(
         operators = list({(operator.path, operator.name): operator for operator in named}.values())
     else:
         session.require_all_operators(experimental)
-        operators = repository.operators(experimental)
+        operators = repository.operators(experimental, with_vendored=True)
 
     shown = []
     problems: set[Problem] = set()

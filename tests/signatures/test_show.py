@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+import opscan
 from tests.signatures.definitions import NORM, listed, parameter
 from tests.support.terminal import run_on_terminal
 from tests.support.tree import add
@@ -179,3 +180,11 @@ def test_a_mistyped_data_type_names_the_nearest(tree):
     assert "DT_FLAOT16 is no type or format that opscan knows (the nearest are DT_FLOAT16" in tree.error(
         "show", status=3
     )
+
+
+def test_a_whole_tree_includes_vendored_operators(tree):
+    for path in ("moe/own", "moe/3rd/copy", "third_party/library"):
+        tree.operator(path, parameter("Input", "x", "INT8") + add("ascend950"))
+    paths = ["moe/3rd/copy", "moe/own"]
+    assert sorted(found["operator"] for found in tree.json("show")["definitions"]) == paths
+    assert sorted(found.operator for found in opscan.signatures(root=tree.root)) == paths
