@@ -45,3 +45,5 @@ class Change:
     file: str
     line: int
     message: str
+    # Attributes change on every SoC, unless the type has several definitions.
+    spares_other_socs: bool = False

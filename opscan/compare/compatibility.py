@@ -173,6 +173,8 @@ def _flags(old: Signature, new: Signature) -> Iterator[Difference]:
 def _combinations(old: Signature, new: Signature) -> Iterator[Difference]:
     """Rows are compared as sets, over the parameters that both sides have."""
     pairs = _on_both_sides(old.inputs, new.inputs) + _on_both_sides(old.outputs, new.outputs)
+    if not pairs:
+        return  # There is no row to compare, and the change of the parameters says why.
     parameters = [after for _, after in pairs]
     old_rows = _rows_over(old, [before for before, _ in pairs])
     new_rows = _rows_over(new, parameters)

@@ -1,11 +1,14 @@
 """Pairs the operators of two sides by their type, and lists the changes of each pair."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from opscan.compare import change
 from opscan.compare.change import Change
 from opscan.compare.compatibility import Difference, compare_attributes, compare_signatures
+from opscan.compare.partners import partners
 from opscan.compare.revisions import Revisions, Side
 from opscan.compare.touched import Touched, find_touched
 from opscan.facts import Problem, Registration
@@ -46,10 +49,12 @@ class _Support(NamedTuple):
             registration.condition for registration in self.registrations if registration.soc == soc
         }
 
-    @property
-    def place(self) -> Place:
-        definition = next(found for found in self.operators[0].definitions if found.has_op_add)
-        return Place(definition.file, definition.line)
+    def with_condition(self, soc: str) -> str:
+        """The SoC's name, which says so if only some builds register it."""
+        conditions = self.conditions(soc)
+        if None in conditions:
+            return soc
+        return f"{soc} (only if {' || '.join(sorted(filter(None, conditions)))})"
 
     def change(
         self,
@@ -59,24 +64,33 @@ class _Support(NamedTuple):
         message: str,
         place: Place | None = None,
     ) -> Change:
-        file, line = place or self.place
+        """A change of the copy that holds the place, or else of the first."""
+        operator = self.operator_of(place.file) if place else self.operators[0]
+        if place is None:
+            definition = next(found for found in operator.definitions if found.has_op_add)
+            place = Place(definition.file, definition.line)
         return Change(
-            self.operators[0].path,
-            self.type,
-            kind,
-            tuple(sorted(socs)),
-            breaking,
-            file,
-            line,
-            message,
+            operator.path, self.type, kind, tuple(sorted(socs)), breaking, *place, message
         )
+
+    def operator_of(self, file: str) -> Operator:
+        for operator in self.operators:
+            if any(definition.file == file for definition in operator.definitions):
+                return operator
+        return self.operators[0]
+
+
+class _Key(NamedTuple):
+    """Supports with equal keys are compared."""
+
+    type: str
+    is_vendored_copy: bool
 
 
 def compare(revisions: Revisions, experimental: bool) -> Comparison:
     touched = find_touched(revisions, experimental)
-    types = sorted({name for operator in touched.old + touched.new for name in operator.types})
-    old = _by_type(touched.old + touched.same)
-    new = _by_type(touched.new + touched.same)
+    types = {name for operator in touched.old + touched.new for name in operator.types}
+    old, new = _supports(revisions, touched, types)
     result = Comparison(
         [], touched.problems, [*revisions.notes, *_not_compared(revisions, touched, experimental)]
     )
@@ -90,27 +104,25 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
         _OperatorsWithProblems(touched.new, touched.old),
     )
     pairs = []
-    for name in types:
-        if name not in new:
-            if not new_broken.may_hide(old[name]):
-                result.changes.append(_whole(change.OPERATOR_REMOVED, old[name]))
-        elif name not in old:
-            if not old_broken.may_hide(new[name]):
-                result.changes.append(_whole(change.OPERATOR_ADDED, new[name]))
-        elif not problems_of(old[name].operators + new[name].operators):
-            pairs.append((old[name], new[name]))
+    for key in sorted(old.keys() | new.keys()):
+        if key not in new:
+            if not new_broken.may_hide(old[key]):
+                result.changes.append(_whole(change.OPERATOR_REMOVED, old[key]))
+        elif key not in old:
+            if not old_broken.may_hide(new[key]):
+                result.changes.append(_whole(change.OPERATOR_ADDED, new[key]))
+        elif not problems_of(old[key].operators + new[key].operators):
+            pairs.append((old[key], new[key]))
         else:
-            result.problems.extend(revisions.old.located(problems_of(old[name].operators)))
-            result.problems.extend(revisions.new.located(problems_of(new[name].operators)))
+            result.problems.extend(revisions.old.located(problems_of(old[key].operators)))
+            result.problems.extend(revisions.new.located(problems_of(new[key].operators)))
 
     old_signatures = _signatures(revisions.old, [before for before, _ in pairs], result.problems)
     new_signatures = _signatures(revisions.new, [after for _, after in pairs], result.problems)
-    for before, after in pairs:
+    for (before, after), *signatures in zip(pairs, old_signatures, new_signatures, strict=True):
         pair = _Pair(revisions, before, after)
         result.changes.extend(pair.changes_of_socs())
-        result.changes.extend(
-            pair.changes_of_signatures(old_signatures[before.type], new_signatures[after.type])
-        )
+        result.changes.extend(pair.changes_of_signatures(*signatures))
         result.problems.extend([*pair.problems, *pair.new_conditions()])
     result.changes.sort(
         key=lambda found: (found.operator, found.type, change.KINDS.index(found.kind), found.socs)
@@ -144,12 +156,33 @@ def _not_compared(revisions: Revisions, touched: Touched, experimental: bool) ->
         yield f"gone, and not compared for lack of a definition: {', '.join(gone)}"
 
 
-def _by_type(operators: Iterable[Operator]) -> dict[str, _Support]:
-    supports: dict[str, _Support] = {}
-    for operator in operators:
-        for name in operator.types:
-            supports.setdefault(name, _Support(name, [])).operators.append(operator)
-    return supports
+def _supports(
+    revisions: Revisions, touched: Touched, types: set[str]
+) -> list[dict[_Key, _Support]]:
+    """What the old side and the new side have of some types.
+
+    A vendored copy beside the repository's own operator is kept apart from it. Otherwise the copy
+    would hide what the operator has lost.
+    """
+    sides = []
+    in_both_places = set()
+    for side, operators in ((revisions.old, touched.old), (revisions.new, touched.new)):
+        found = [
+            (name, side.repository.layout.is_vendored(operator.directory), operator)
+            for operator in operators + touched.same
+            for name in types & operator.types
+        ]
+        own = {name for name, is_vendored, _ in found if not is_vendored}
+        in_both_places |= {name for name, is_vendored, _ in found if is_vendored and name in own}
+        sides.append(found)
+    results = []
+    for found in sides:
+        supports: dict[_Key, _Support] = {}
+        for name, is_vendored, operator in found:
+            key = _Key(name, is_vendored and name in in_both_places)
+            supports.setdefault(key, _Support(name, [])).operators.append(operator)
+        results.append(supports)
+    return results
 
 
 def _whole(kind: str, support: _Support) -> Change:
@@ -178,14 +211,18 @@ class _OperatorsWithProblems:
 
 def _signatures(
     side: Side, supports: Sequence[_Support], problems: list[Problem]
-) -> dict[str, list[DefinitionSignatures]]:
+) -> list[list[DefinitionSignatures]]:
+    """The definitions of each support, in the same order."""
     operators = [operator for support in supports for operator in support.operators]
-    by_type: dict[str, list[DefinitionSignatures]] = {support.type: [] for support in supports}
-    for signatures in signatures_of_all(side.repository, operators):
-        problems += side.located(signatures.file_problems)
-        for definition in signatures.definitions:
-            by_type.setdefault(definition.type, []).append(definition)
-    return by_type
+    evaluated = iter(signatures_of_all(side.repository, operators))
+    results = []
+    for support in supports:
+        definitions = []
+        for signatures in islice(evaluated, len(support.operators)):
+            problems += side.located(signatures.file_problems)
+            definitions += [found for found in signatures.definitions if found.type == support.type]
+        results.append(definitions)
+    return results
 
 
 class _Pair:
@@ -213,7 +250,7 @@ class _Pair:
                 change.SOC_REMOVED, removed, True, f"no longer supports {', '.join(removed)}", place
             )
         if added := sorted(new.socs - set(self._kept.values())):
-            message = f"also supports {', '.join(added)}"
+            message = f"also supports {', '.join(map(new.with_condition, added))}"
             yield new.change(change.SOC_ADDED, added, False, message, self._registration(added[0]))
         for before, after in self._renamed.items():
             message = f"registers {after} in place of its old name {before}"
@@ -244,32 +281,56 @@ class _Pair:
         self, old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
     ) -> Iterator[Change]:
         """SoCs with the same change share one entry."""
-        shared: dict[tuple[str, bool, str], tuple[Difference, set[str]]] = {}
-        for difference, socs in self._differences(old, new):
-            key = (difference.kind, difference.breaking, difference.message)
-            shared.setdefault(key, (difference, set()))[1].update(socs)
-        for (kind, breaking, place, message), socs in shared.values():
-            yield self._new.change(kind, socs, breaking, message, place)
+        shared: dict[tuple[str, bool, str], Change] = {}
+        for definition, (kind, breaking, place, message), socs in self._differences(old, new):
+            key = (kind, breaking, message)
+            if key not in shared:
+                operator = self._new.operator_of(definition.file)
+                file, line = place or (definition.file, definition.line)
+                shared[key] = Change(
+                    operator.path, definition.type, kind, (), breaking, file, line, message
+                )
+            shared[key] = replace(shared[key], socs=tuple(sorted({*shared[key].socs, *socs})))
+        kept = set(self._kept.values())
+        for found in shared.values():
+            if found.kind == change.ATTRIBUTES_CHANGED and kept - set(found.socs):
+                found = replace(found, spares_other_socs=True)
+            yield found
 
     def _differences(
         self, old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
-    ) -> Iterator[tuple[Difference, Iterable[str]]]:
-        for before, after in _paired(old, new):
-            self._note_undecided(_defaults(before), _defaults(after))
-            if not isinstance(before.attributes, Undecided) and not isinstance(
-                after.attributes, Undecided
-            ):
-                for difference in compare_attributes(before.attributes, after.attributes):
-                    yield difference, after.socs
+    ) -> Iterator[tuple[DefinitionSignatures, Difference, Iterable[str]]]:
+        """Each difference, with the new definition that has it and the SoCs that it concerns."""
+        # A caller on a SoC meets the attributes of the definition that registers this SoC.
         for old_soc, new_soc in sorted(self._kept.items()):
             old_on_soc = [definition for definition in old if old_soc in definition.socs]
             new_on_soc = [definition for definition in new if new_soc in definition.socs]
-            for before, after in _paired(old_on_soc, new_on_soc):
-                old_signature, new_signature = before.socs[old_soc], after.socs[new_soc]
-                self._note_undecided(_flags(old_signature), _flags(new_signature))
-                if isinstance(old_signature, Signature) and isinstance(new_signature, Signature):
-                    for difference in compare_signatures(old_signature, new_signature):
-                        yield difference, [new_soc]
+            for before, after in partners(old_on_soc, new_on_soc):
+                gained = after.socs.keys() - self._kept.values()
+                for difference in self._of_attributes(before, after):
+                    yield after, difference, {new_soc, *gained}
+                for difference in self._of_signatures(before.socs[old_soc], after.socs[new_soc]):
+                    yield after, difference, [new_soc]
+        if not self._kept:
+            for before, after in partners(old, new):
+                for difference in self._of_attributes(before, after):
+                    yield after, difference, after.socs
+
+    def _of_attributes(
+        self, old: DefinitionSignatures, new: DefinitionSignatures
+    ) -> list[Difference]:
+        self._note_undecided(_defaults(old), _defaults(new))
+        if isinstance(old.attributes, Undecided) or isinstance(new.attributes, Undecided):
+            return []
+        return compare_attributes(old.attributes, new.attributes)
+
+    def _of_signatures(
+        self, old: Signature | Undecided, new: Signature | Undecided
+    ) -> list[Difference]:
+        self._note_undecided(_flags(old), _flags(new))
+        if isinstance(old, Undecided) or isinstance(new, Undecided):
+            return []
+        return compare_signatures(old, new)
 
     def _note_undecided(self, old_values: Iterable[object], new_values: Iterable[object]) -> None:
         self.problems += self._revisions.old.located(problems_in(old_values))
@@ -296,24 +357,3 @@ def _renamed_socs(old: set[str], new: set[str], table: SocTable) -> dict[str, st
         for after in other_names(before)
         if after in new - old and after in table
     }
-
-
-def _paired(
-    old: Sequence[DefinitionSignatures], new: Sequence[DefinitionSignatures]
-) -> list[tuple[DefinitionSignatures, DefinitionSignatures]]:
-    """A type may have alternative definitions.
-
-    Each old one goes with that of its own file, or else with a new one.
-    """
-    by_file = {definition.file: definition for definition in new}
-    old_files = {definition.file for definition in old}
-    unmatched = [definition for definition in new if definition.file not in old_files]
-    pairs = []
-    for before in old:
-        if before.file in by_file:
-            pairs.append((before, by_file[before.file]))
-        elif unmatched:
-            pairs.append((before, unmatched.pop(0)))
-        elif new:
-            pairs.append((before, new[0]))
-    return pairs

@@ -59,17 +59,25 @@ def summary(report: Report) -> str:
 
 def as_json(report: Report) -> str:
     return plain.as_json(
-        changes=[
-            asdict(change) | {"allowed": report.is_allowed(change)} for change in report.changes
-        ],
+        changes=[_json_entry(report, change) for change in report.changes],
         problems=[problem._asdict() for problem in report.problems],
     )
+
+
+def _json_entry(report: Report, change: Change) -> dict[str, object]:
+    entry = asdict(change)
+    del entry["spares_other_socs"]  # It only chooses the wording, and "socs" has the fact.
+    return entry | {"allowed": report.is_allowed(change)}
+
+
+def _is_on_every_soc(change: Change) -> bool:
+    return not change.socs or (change.kind in _WHOLE_OPERATOR and not change.spares_other_socs)
 
 
 def _sentence(change: Change) -> str:
     """The message with its SoCs."""
     socs = ", ".join(change.socs)
-    if not socs or change.kind in _NAME_THEIR_SOCS + _WHOLE_OPERATOR:
+    if _is_on_every_soc(change) or change.kind in _NAME_THEIR_SOCS:
         return change.message
     if change.kind in _LABELS:
         return f"{change.message}, with {socs}"
@@ -141,8 +149,7 @@ def as_markdown(report: Report) -> str:
 def _by_soc(report: Report, changes: Sequence[Change]) -> Iterator[str]:
     sections: dict[str, list[Change]] = {}
     for change in changes:
-        is_general = change.kind in _WHOLE_OPERATOR or not change.socs
-        for heading in (_ON_EVERY_SOC,) if is_general else change.socs:
+        for heading in (_ON_EVERY_SOC,) if _is_on_every_soc(change) else change.socs:
             sections.setdefault(heading, []).append(change)
     for heading in sorted(sections, key=lambda heading: (heading != _ON_EVERY_SOC, heading)):
         yield f"#### {markdown_text(heading)}"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.support.tree import add, by_arch
+from tests.support.tree import add, by_arch, definition
 
 FLOATS = "ge::DT_FLOAT16, ge::DT_FLOAT"
-A5 = add("ascend950")
+A2, A5 = add("ascend910b"), add("ascend950")
 
 
 def tensor(name, presence="REQUIRED", types=FLOATS, form="ND", direction="Input"):
@@ -126,3 +126,94 @@ def test_a_renamed_soc_is_compared_with_its_old_self(tree):
 def test_going_back_to_an_old_name_loses_the_soc(tree):
     found = changes(tree, X + A5, X + add("ascend910_95"))
     assert [change["kind"] for change in found] == ["soc-removed", "soc-added"]
+
+
+def test_a_soc_that_only_some_builds_gain_names_its_condition(tree):
+    (change,) = changes(tree, X + A2, f"{X}{A2}#ifdef NEW_CHIP\n{A5}#endif\n")
+    assert change["message"] == "also supports ascend950 (only if defined(NEW_CHIP))"
+
+
+def test_sides_that_share_no_parameter_have_no_rows_to_compare(tree):
+    misaligned = tensor("p") + tensor("q", types="ge::DT_INT8")
+    assert [change["kind"] for change in changes(tree, X + A5, misaligned + A5)] == ["parameters-changed"]
+
+
+def changes_of_files(tree, old, new):
+    """Each side maps the directory that holds a definition of `Op` to its body."""
+    tree.operator("math/other", A5)
+    for directory, body in old.items():
+        tree.write(f"{directory}/op_def.cpp", definition(body))
+    tree.commit()
+    for directory in old:
+        (tree.root / directory / "op_def.cpp").unlink()
+    for directory, body in new.items():
+        tree.write(f"{directory}/op_def.cpp", definition(body))
+    found = tree.json("diff", "HEAD")["changes"]
+    return [(change["kind"], change["file"].removesuffix("/op_def.cpp"), *change["socs"]) for change in found]
+
+
+HOST, ARCH35, COPY, VENDORED = "math/op/op_host", "math/op/op_host/arch35", "nn/op/op_host", "math/3rd/op/op_host"
+NARROW = tensor("x", types="ge::DT_FLOAT")
+SEVERAL_DEFINITIONS = {
+    "a SoC gets a definition with other attributes": (
+        {HOST: X + A2 + A5},
+        {HOST: X + A2, ARCH35: X + attribute("a") + A5},
+        [("attributes-changed", ARCH35, "ascend950")],
+    ),
+    "a SoC goes to a definition with other attributes": (
+        {HOST: X + A2 + A5, COPY: X + attribute("a") + add("ascend310p")},
+        {HOST: X + A2, COPY: X + attribute("a") + add("ascend310p") + A5},
+        [("attributes-changed", COPY, "ascend950")],
+    ),
+    "a definition goes with its SoC": (
+        {HOST: X + A2, ARCH35: X + attribute("a") + A5},
+        {HOST: X + A2},
+        [("soc-removed", HOST, "ascend950")],
+    ),
+    "a new alternative accepts less": (
+        {HOST: X + A5},
+        {HOST: X + A5, ARCH35: NARROW + A5},
+        [("combinations-removed", ARCH35, "ascend950")],
+    ),
+    "a new alternative accepts the same": ({HOST: X + A5}, {HOST: X + A5, ARCH35: X + A5}, []),
+    "alternatives move together": (
+        {HOST: X + A5, ARCH35: NARROW + A5},
+        {COPY: X + A5, f"{COPY}/arch35": NARROW + A5},
+        [("operator-moved", COPY, "ascend950")],
+    ),
+    "the second copy loses a parameter": (
+        {HOST: X + Y + A2, COPY: X + Y + A5},
+        {HOST: X + Y + A2 + "// Edited.", COPY: X + A5},
+        [("parameters-changed", COPY, "ascend950")],
+    ),
+    "a vendored copy keeps a SoC": (
+        {HOST: X + A2 + A5, VENDORED: X + A2 + A5},
+        {HOST: X + A2, VENDORED: X + A2 + A5},
+        [("soc-removed", HOST, "ascend950")],
+    ),
+    "only a vendored copy is left": (
+        {HOST: X + A5, VENDORED: X + A5},
+        {VENDORED: X + A5},
+        [("operator-removed", HOST, "ascend950")],
+    ),
+    "a vendored copy changes": (
+        {HOST: X + A5, VENDORED: X + A5},
+        {HOST: X + A5, VENDORED: NARROW + A5},
+        [("combinations-removed", VENDORED, "ascend950")],
+    ),
+}
+
+
+@pytest.mark.parametrize("title", SEVERAL_DEFINITIONS)
+def test_a_type_with_several_definitions(tree, title):
+    old, new, expected = SEVERAL_DEFINITIONS[title]
+    assert changes_of_files(tree, old, new) == expected
+
+
+def test_a_change_of_one_copy_names_that_copy_and_its_socs(tree):
+    changes_of_files(tree, {HOST: X + A2, COPY: X + A5}, {HOST: X + A2 + "// Edited.", COPY: X + attribute("a") + A5})
+    assert tree.lines("diff", "HEAD") == [
+        "Op  nn/op",
+        "  ~ on ascend950: optional attribute a is appended [attributes-changed]",
+    ]
+    assert "#### ascend950" in tree.lines("diff", "HEAD", "--format", "markdown")
