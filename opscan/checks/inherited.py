@@ -11,7 +11,7 @@ from typing import NamedTuple
 from opscan.checks import baseline, suppressions
 from opscan.checks.baseline import Baseline, Entry
 from opscan.checks.finding import Finding
-from opscan.checks.rules import definition_name
+from opscan.checks.rules import definition_name, shadows_operator
 from opscan.checks.run import Run
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
@@ -50,12 +50,19 @@ def inherited_findings(run: Run, accepted: Baseline, merge_base: MergeBase) -> l
     scope = Scope(base, paths, run.scope.against)
     earlier = Run(base, run.selection, scope).all_findings(accepted)
     moves = _moves(scope.operators, run.repository, findings)
+    new_types = _renamed_types(scope.operators, run.repository)
 
-    before = _Side(base.tree, run.repository.tree, earlier, moves)
-    after = _Side(run.repository.tree, base.tree, findings, {})
+    before = _Side(base.tree, run.repository.tree, earlier, moves, new_types)
+    after = _Side(run.repository.tree, base.tree, findings, {}, {})
     inherited = []
     # The strictest key goes first. So if two findings are alike, the one that was added is left.
-    for key in (_Side.same_line, _Side.same_file, _Side.moved_file, _Side.renamed_file):
+    for key in (
+        _Side.same_line,
+        _Side.same_file,
+        _Side.moved_file,
+        _Side.renamed_file,
+        _Side.renamed_type,
+    ):
         inherited += _take_pairs(before, after, key)
     return inherited
 
@@ -102,6 +109,19 @@ def _moves(
     return moves
 
 
+def _renamed_types(old_operators: Sequence[Operator], repository: Repository) -> dict[str, str]:
+    """The new name of each type that gave way to one other type at the same path."""
+    old_types: dict[str, set[str]] = defaultdict(set)
+    for old in old_operators:
+        old_types[old.path] |= old.types
+    new_names = {}
+    for path, before in old_types.items():
+        after = {name for new in _operators_at(repository, path) for name in new.types}
+        if len(before - after) == len(after - before) == 1:
+            new_names[min(before - after)] = min(after - before)
+    return new_names
+
+
 def _operators_at(repository: Repository, path: str) -> list[Operator]:
     directory = repository.directory_of(path)
     if directory is None:
@@ -126,11 +146,17 @@ class _Side:
     """
 
     def __init__(
-        self, tree: Tree, other: Tree, findings: Iterable[Finding], moves: dict[str, str]
+        self,
+        tree: Tree,
+        other: Tree,
+        findings: Iterable[Finding],
+        moves: dict[str, str],
+        new_types: dict[str, str],
     ) -> None:
         self._sources = Sources(tree)
         self._other = other
         self._moves = moves
+        self._new_types = new_types
         self.unpaired = list(findings)
 
     def same_line(self, finding: Finding) -> Hashable | None:
@@ -148,6 +174,12 @@ class _Side:
         if self._other.exists(finding.file):
             return None
         return self._entry(finding)._replace(file=""), self._code(finding)
+
+    def renamed_type(self, finding: Finding) -> Hashable | None:
+        if finding.rule == shadows_operator.RULE.name:
+            return None  # Under another name, the operator hides another one.
+        words = [self._new_types.get(word, word) for word in finding.subject.split(" ")]
+        return self._entry(finding)._replace(subject=" ".join(words))
 
     def _code(self, finding: Finding) -> str:
         lines = self._sources.lines(finding.file)

@@ -83,6 +83,17 @@ def test_a_copy_or_another_operator_with_the_same_fault_is_new(faulty):
     assert new(faulty) == ["math/sign/op_host/sign_def.cpp:5 unknown-soc"]
 
 
+def test_a_finding_that_names_the_type_stays_old_when_the_type_is_renamed(tree):
+    no_soc = "this->AICore().SetTiling(Tiling);"
+    tree.operator("math/abs", no_soc)
+    tree.operator("math/neg", add("ascend950"))
+    branch_off(tree)
+    tree.operator("math/abs", no_soc, type="AbsV2")
+    assert new(tree) == []
+    tree.operator("math/neg", no_soc, type="NegV2")
+    assert new(tree) == ["math/neg/op_host/neg_def.cpp:9 no-soc"]
+
+
 def test_a_renamed_file_of_a_flat_project(tree):
     tree.write("op_host/first.cpp", definition(add("x"), "Abs"))
     tree.write("op_host/second.cpp", definition(add("ascend950"), "Neg"))
