@@ -171,3 +171,16 @@ def test_each_operator_of_a_flat_project_has_its_own_config(tree):
         tree.write(f"op_host/config/ascend950/{name}_binary.json", json.dumps(config))
     findings = tree.json("check", "--select", RULES)["findings"]
     assert {finding["file"] for finding in findings} == {"op_host/config/ascend950/second_binary.json"}
+
+
+def test_a_config_is_reported_if_it_suits_none_of_the_alternative_definitions(tree):
+    for directory, dtype in {"op_host": "INT8", "op_host/arch35": "BOOL"}.items():
+        body = parameter("Input", "x", dtype) + add("ascend950")
+        tree.write(f"nn/op/{directory}/op_def.cpp", definition(body))
+
+    def rules_against(dtype):
+        write_config(tree, "op", "ascend950", [{"inputs": [{"dtype": dtype}]}])
+        return {finding["rule"] for finding in tree.json("check", "--select", RULES)["findings"]}
+
+    assert rules_against("int8") == rules_against("bool") == set()
+    assert rules_against("int64") == {"missing-binary", "unreachable-binary"}

@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.rules.signatures.evidence import pairings
+from opscan.checks.rules.signatures.evidence import Pairing, config_findings
 from opscan.repo import OperatorDir, Repository
 from opscan.repo.binary_entries import BinaryEntry
 from opscan.signature import Attribute, Undecided
@@ -22,24 +22,27 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for pairing in pairings(repository, directory):
-        attributes = pairing.definition.attributes
-        if isinstance(attributes, Undecided):
-            continue
-        faulty = [
-            entry for entry in pairing.entries if _first_difference(entry, attributes) is not None
-        ]
-        if not faulty:
-            continue
-        entry = faulty[0]
-        position = _first_difference(entry, attributes) or 0
-        message = f"{pairing.entries_subject(faulty)} {_difference(entry, attributes, position)}"
-        if position < len(attributes):
-            message += f" ({attributes[position].place})"
-        else:
-            message += f" ({pairing.definition.file})"
-        line = pairing.config.line_of("op_list", entry.position, "attrs", position, "name")
-        yield pairing.finding(RULE, line, message)
+    return config_findings(repository, directory, _judge)
+
+
+def _judge(pairing: Pairing) -> Finding | None:
+    attributes = pairing.definition.attributes
+    if isinstance(attributes, Undecided):
+        return None
+    faulty = [
+        entry for entry in pairing.entries if _first_difference(entry, attributes) is not None
+    ]
+    if not faulty:
+        return None
+    entry = faulty[0]
+    position = _first_difference(entry, attributes) or 0
+    message = f"{pairing.entries_subject(faulty)} {_difference(entry, attributes, position)}"
+    if position < len(attributes):
+        message += f" ({attributes[position].place})"
+    else:
+        message += f" ({pairing.definition.file})"
+    line = pairing.config.line_of("op_list", entry.position, "attrs", position, "name")
+    return pairing.finding(RULE, line, message)
 
 
 def _first_difference(entry: BinaryEntry, attributes: Sequence[Attribute]) -> int | None:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.rules.signatures.evidence import pairings
+from opscan.checks.rules.signatures.evidence import Pairing, config_findings
 from opscan.repo import OperatorDir, Repository
 
 RULE = Rule(
@@ -22,24 +22,25 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for pairing in pairings(repository, directory):
-        signature = pairing.signature
-        if signature is None:
-            continue
-        faulty = [entry for entry in pairing.entries if not entry.fits(signature)]
-        if not faulty:
-            continue
-        entry = faulty[0]
-        key, count, defined = "inputs", len(entry.inputs), signature.inputs
-        if count == len(defined):
-            key, count, defined = "outputs", len(entry.outputs), signature.outputs
-        noun = key.removesuffix("s") if count == 1 else key
-        message = (
-            f"{pairing.entries_subject(faulty)} has {count} {noun}, "
-            f"and the definition has {len(defined)}"
-        )
-        if defined:
-            message += (
-                f": {', '.join(parameter.name for parameter in defined)} ({defined[0].place})"
-            )
-        yield pairing.finding(RULE, pairing.config.line_of("op_list", entry.position, key), message)
+    return config_findings(repository, directory, _judge)
+
+
+def _judge(pairing: Pairing) -> Finding | None:
+    signature = pairing.signature
+    if signature is None:
+        return None
+    faulty = [entry for entry in pairing.entries if not entry.fits(signature)]
+    if not faulty:
+        return None
+    entry = faulty[0]
+    key, count, defined = "inputs", len(entry.inputs), signature.inputs
+    if count == len(defined):
+        key, count, defined = "outputs", len(entry.outputs), signature.outputs
+    noun = key.removesuffix("s") if count == 1 else key
+    message = (
+        f"{pairing.entries_subject(faulty)} has {count} {noun}, "
+        f"and the definition has {len(defined)}"
+    )
+    if defined:
+        message += f": {', '.join(parameter.name for parameter in defined)} ({defined[0].place})"
+    return pairing.finding(RULE, pairing.config.line_of("op_list", entry.position, key), message)

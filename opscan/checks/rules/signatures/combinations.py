@@ -1,24 +1,21 @@
 """What `missing-binary` and `unreachable-binary` share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from opscan.checks.rules.signatures.evidence import Pairing, pairings
-from opscan.repo import OperatorDir, Repository
+from opscan.checks.rules.signatures.evidence import Pairing
 from opscan.signature import Signature
 
 _MOST_NAMED = 6
 
 
-def comparable(
-    repository: Repository, directory: OperatorDir
-) -> Iterator[tuple[Pairing, Signature]]:
-    """The binary configs whose types can be compared. Other rules report why the rest cannot."""
-    for pairing in pairings(repository, directory):
-        signature = pairing.signature
-        if signature is None or any(fault.kind == "misaligned" for fault in signature.faults):
-            continue
-        if all(entry.fits(signature) for entry in pairing.entries):
-            yield pairing, signature
+def comparable_signature(pairing: Pairing) -> Signature | None:
+    """The signature, if the config's types can be compared with it. Other rules report why not."""
+    signature = pairing.signature
+    if signature is None or any(fault.kind == "misaligned" for fault in signature.faults):
+        return None
+    if not all(entry.fits(signature) for entry in pairing.entries):
+        return None
+    return signature
 
 
 def describe_row(signature: Signature, row: Sequence[str], stressed: int) -> str:

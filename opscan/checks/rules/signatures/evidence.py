@@ -3,7 +3,7 @@
 They ask about one directory in turn, which is evaluated once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -74,9 +74,30 @@ def _socs_by_fault(definition: DefinitionSignatures, kind: str) -> dict[Fault, l
     return socs
 
 
+def config_findings(
+    repository: Repository, directory: OperatorDir, judge: Callable[[Pairing], Finding | None]
+) -> Iterator[Finding]:
+    """A finding for each binary config that `judge` finds wrong.
+
+    If a type has alternative definitions, only the build knows which one it compiles. So a config
+    is reported only if it is wrong for each of them.
+    """
+    for alternatives in _pairings(repository, directory):
+        first, *others = map(judge, alternatives)
+        if first is None or None in others:
+            continue
+        if others:
+            message = f"{first.message}; the config suits no other definition of the type either"
+            first = first._replace(message=message)
+        yield first
+
+
 @lru_cache(maxsize=1)
-def pairings(repository: Repository, directory: OperatorDir) -> list[Pairing]:
-    """The binary configs that the build reads for registered SoCs. Other rules report the rest."""
+def _pairings(repository: Repository, directory: OperatorDir) -> list[list[Pairing]]:
+    """Each binary config that the build reads for a registered SoC, with each of its definitions.
+
+    Other rules report the other configs.
+    """
     configs = binary_configs(repository, directory.path)
     if not configs:
         return []
@@ -95,9 +116,9 @@ def pairings(repository: Repository, directory: OperatorDir) -> list[Pairing]:
         if not isinstance(config, BinaryConfig):
             continue
         readers = candidates.get(file, [])
-        if len(readers) > 1:
+        if len({definition.type for _, definition, _ in readers}) > 1:
             readers = [reader for reader in readers if reader[1].type == config.type]
-        # With alternative definitions of one type, only the build knows which one it compiles.
-        if len(readers) == 1:
-            found.append(Pairing(*readers[0], config, read_entries(config)))
+        if readers:
+            entries = read_entries(config)
+            found.append([Pairing(*reader, config, entries) for reader in readers])
     return found

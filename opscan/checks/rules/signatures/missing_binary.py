@@ -1,7 +1,12 @@
 from collections.abc import Iterator, Sequence
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.rules.signatures.combinations import alternatives, comparable, describe_row
+from opscan.checks.rules.signatures.combinations import (
+    alternatives,
+    comparable_signature,
+    describe_row,
+)
+from opscan.checks.rules.signatures.evidence import Pairing, config_findings
 from opscan.repo import OperatorDir, Repository
 from opscan.repo.binary_entries import BinaryEntry, RowIndex
 from opscan.signature import Signature
@@ -21,26 +26,32 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for pairing, signature in comparable(repository, directory):
-        index = RowIndex(signature)
-        served = 0
-        for entry in pairing.entries:
-            served |= index.rows_served(entry.tensors)
-        if served == index.all_rows or not signature.parameters:
-            continue
-        rows = signature.dtype_rows()
-        unserved = {row: number for number, row in enumerate(rows) if not served >> number & 1}
-        row, number = next(iter(unserved.items()))
-        position, configured = _first_gap(index, pairing.entries, number)
-        parameter = signature.parameters[position]
-        message = (
-            f"there is no entry for {describe_row(signature, row, position)}, "
-            f"which the definition accepts on {pairing.soc} ({parameter.dtypes_place}); "
-            f"{_what_entries_have(signature, position, configured)}"
-        )
-        if len(unserved) > 1:
-            message += f"; {len(unserved)} of the {len(set(rows))} combinations have no entry"
-        yield pairing.finding(RULE, pairing.config.line_of("op_list"), message)
+    return config_findings(repository, directory, _judge)
+
+
+def _judge(pairing: Pairing) -> Finding | None:
+    signature = comparable_signature(pairing)
+    if signature is None:
+        return None
+    index = RowIndex(signature)
+    served = 0
+    for entry in pairing.entries:
+        served |= index.rows_served(entry.tensors)
+    if served == index.all_rows or not signature.parameters:
+        return None
+    rows = signature.dtype_rows()
+    unserved = {row: number for number, row in enumerate(rows) if not served >> number & 1}
+    row, number = next(iter(unserved.items()))
+    position, configured = _first_gap(index, pairing.entries, number)
+    parameter = signature.parameters[position]
+    message = (
+        f"there is no entry for {describe_row(signature, row, position)}, "
+        f"which the definition accepts on {pairing.soc} ({parameter.dtypes_place}); "
+        f"{_what_entries_have(signature, position, configured)}"
+    )
+    if len(unserved) > 1:
+        message += f"; {len(unserved)} of the {len(set(rows))} combinations have no entry"
+    return pairing.finding(RULE, pairing.config.line_of("op_list"), message)
 
 
 def _first_gap(index: RowIndex, entries: Sequence[BinaryEntry], row: int) -> tuple[int, list[str]]:

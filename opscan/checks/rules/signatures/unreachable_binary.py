@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.rules.signatures.combinations import alternatives, comparable
-from opscan.checks.rules.signatures.evidence import Pairing
+from opscan.checks.rules.signatures.combinations import alternatives, comparable_signature
+from opscan.checks.rules.signatures.evidence import Pairing, config_findings
 from opscan.repo import OperatorDir, Repository
 from opscan.repo.binary_entries import BinaryEntry, RowIndex
 from opscan.signature import Signature
@@ -19,11 +19,18 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for pairing, signature in comparable(repository, directory):
-        index = RowIndex(signature)
-        faulty = [entry for entry in pairing.entries if not index.rows_served(entry.tensors)]
-        if faulty:
-            yield _finding(pairing, signature, index, faulty)
+    return config_findings(repository, directory, _judge)
+
+
+def _judge(pairing: Pairing) -> Finding | None:
+    signature = comparable_signature(pairing)
+    if signature is None:
+        return None
+    index = RowIndex(signature)
+    faulty = [entry for entry in pairing.entries if not index.rows_served(entry.tensors)]
+    if not faulty:
+        return None
+    return _finding(pairing, signature, index, faulty)
 
 
 def _finding(
