@@ -8,11 +8,12 @@ from typing import NamedTuple
 from opscan.compare import change
 from opscan.compare.change import Change
 from opscan.compare.compatibility import Difference, compare_attributes, compare_signatures
+from opscan.compare.notes import not_compared
 from opscan.compare.partners import partners
 from opscan.compare.revisions import Revisions, Side
 from opscan.compare.touched import Touched, find_touched
 from opscan.facts import Problem, Registration
-from opscan.repo import Operator, is_experimental, problems_of
+from opscan.repo import Operator, problems_of
 from opscan.repo.signatures import signatures_of_all
 from opscan.signature import DefinitionSignatures, Place, Signature, Undecided, problems_in
 from opscan.socs import SocTable, other_names
@@ -92,7 +93,7 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
     types = {name for operator in touched.old + touched.new for name in operator.types}
     old, new = _supports(revisions, touched, types)
     result = Comparison(
-        [], touched.problems, [*revisions.notes, *_not_compared(revisions, touched, experimental)]
+        [], touched.problems, [*revisions.notes, *not_compared(revisions, touched, experimental)]
     )
     for side, operators in ((revisions.old, touched.old), (revisions.new, touched.new)):
         result.problems.extend(
@@ -133,27 +134,6 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
             "so a header in one is not found"
         )
     return Comparison(result.changes, sorted(set(result.problems)), result.notes)
-
-
-def _not_compared(revisions: Revisions, touched: Touched, experimental: bool) -> Iterator[str]:
-    old, new = revisions.old.repository, revisions.new.repository
-    host_names = set(new.layout.host_names)
-    host_files = (path for path in revisions.changed if host_names.intersection(path.split("/")))
-    if any(is_experimental(path) != experimental for path in host_files):
-        tree, advice = (
-            ("the built-in tree", "leave out") if experimental else ("experimental/", "add")
-        )
-        yield f"host code in {tree} has changed too; to compare that, {advice} --experimental"
-    if old.config.declared_socs != new.config.declared_socs:
-        yield "[declared-socs] has changed; only definitions are compared"
-    kept = {operator.name for operator in touched.new}
-    gone = [
-        operator.path
-        for operator in touched.old
-        if not operator.scans and operator.name not in kept
-    ]
-    if gone:
-        yield f"gone, and not compared for lack of a definition: {', '.join(gone)}"
 
 
 def _supports(

@@ -217,3 +217,12 @@ def test_a_change_of_one_copy_names_that_copy_and_its_socs(tree):
         "  ~ on ascend950: optional attribute a is appended [attributes-changed]",
     ]
     assert "#### ascend950" in tree.lines("diff", "HEAD", "--format", "markdown")
+
+
+def test_a_definition_in_shared_code_gets_a_note(tree):
+    shared = "project/common/ops/op_host"
+    assert changes_of_files(tree, {shared: X + A5}, {HOST: X + A5}) == [("operator-added", HOST, "ascend950")]
+    assert f"in HEAD, {shared}/op_def.cpp has a definition that is not compared" in tree.run("diff", "HEAD").stderr
+    tree.commit()
+    tree.write(f"{shared}/helper.cpp", "// This has no OP_ADD(Op).")
+    assert "note:" not in tree.run("diff", "HEAD").stderr
