@@ -102,6 +102,10 @@ BINARY_CONFIGS = {
         [HALF, entry("float32", attributes="axis")],
         [("binary-config-attributes", '"attrs"', "lacks epsilon")],
     ),
+    "two more attributes": (
+        [HALF, entry("float32", attributes="axis epsilon mode scale")],
+        [("binary-config-attributes", "mode", "has the attributes mode, scale, and the definition has axis")],
+    ),
     "a missing output": (
         [HALF, SINGLE | {"outputs": []}],
         [("binary-config-parameters", '"outputs": []', "has 0 outputs, and the definition has 1: y")],

@@ -60,7 +60,7 @@ def _difference(entry: BinaryEntry, attributes: Sequence[Attribute], position: i
     missing = [name for name in defined if name not in configured]
     extra = [name for name in configured if name not in defined]
     if missing and extra:
-        return f"has the attribute {', '.join(extra)} where the definition has {', '.join(missing)}"
+        return f"has {_named(extra)} where the definition has {', '.join(missing)}"
     if missing:
         first = defined.index(missing[0]) + 1
         return (
@@ -68,7 +68,7 @@ def _difference(entry: BinaryEntry, attributes: Sequence[Attribute], position: i
             f"{missing[0]} is attribute {first} of the definition's {len(defined)}"
         )
     if extra:
-        return f"has the attribute {', '.join(extra)}, and the definition has {_listed(defined)}"
+        return f"has {_named(extra)}, and the definition has {_listed(defined)}"
     if len(configured) != len(defined):
         return f"has {_listed(configured)}, and the definition has {_listed(defined)}"
     moved = (
@@ -76,6 +76,11 @@ def _difference(entry: BinaryEntry, attributes: Sequence[Attribute], position: i
         f"where the definition has {defined[position]}"
     )
     return f"{moved}; its order is {_listed(defined)}"
+
+
+def _named(names: Sequence[str]) -> str:
+    noun = "attribute" if len(names) == 1 else "attributes"
+    return f"the {noun} {', '.join(names)}"
 
 
 def _listed(names: Sequence[str]) -> str:
