@@ -28,6 +28,9 @@ describe(aclnn op_def.cpp)
 """
 LINKS = "target_link_libraries(defs_${kind} PRIVATE $<TARGET_OBJECTS:opbase_util_objs>)\n"
 INCLUDES = "target_include_directories(defs_${kind} PRIVATE ${OPBASE_INC_DIRS})\n"
+PUBLIC = """add_library(opbase_util_objs OBJECT a.cpp)
+target_include_directories(opbase_util_objs PUBLIC ${OPBASE_INC_DIRS})
+"""
 
 
 def library(more=""):
@@ -63,6 +66,11 @@ def findings(tree, *paths):
         ("scripts/a.py", "\ufeff# 芯片\r\nP = 'AddConfig\\(\"(.*)\"'\r\n", 2),
         ("build.sh", 'echo\ngrep -q \\\n "AddConfig(\\"$1\\"" "$2" # not AddConfigByArch\n', 3),
         ("scripts/a.sh", 'pattern="AddConfig.*${soc}"\n', 1),
+        ("cmake/a.cmake", 'set(P "AddConfig(")\nexecute_process(COMMAND grep ${P} ${def})', 2),
+        ("math/CMakeLists.txt", 'execute_process(COMMAND grep "AddConfig(" ${def})', 1),
+        (".github/workflows/a.yml", "steps:\n  - run: grep -l 'AddConfig(' $FILES\n", 2),
+        ("scripts/a.py", "print('AddConfigByArch is new')\nprint('AddConfig(' in text)", 2),
+        ("scripts/a.sh", 'grep AddConfig "$1"\necho "AddConfigByArch is not read"', 1),
     ],
 )
 def test_a_search_for_the_old_call(tree, file, text, line):
@@ -75,6 +83,9 @@ def test_a_search_for_the_old_call(tree, file, text, line):
     [
         {"cmake/a.cmake": SEARCH.replace('"AddConfig', '-E "AddConfig(ByArch)?')},
         {"cmake/a.cmake": SEARCH.replace("  #", "by_arch()\n#") + "macro(by_arch)\nset(x AddConfigByArch)\nendmacro()"},
+        {"cmake/a.cmake": "set(NEW AddConfigByArch)\n" + SEARCH.replace("grep", "grep -e ${NEW} -e")},
+        {"cmake/a.cmake": SEARCH.replace('"AddConfig', '"AddConfig[A-Za-z]*')},
+        {"scripts/a.py": "P = r'AddConfig\\w*\\((.*)\\)'"},
         {"cmake/a.cmake": SEARCH + "include(Opscan)"},
         {"cmake/a.cmake": SEARCH, "CMakeLists.txt": "include(cmake/a.cmake)\ninclude(Opscan)"},
         {"cmake/a.cmake": 'message("grep finds no AddConfig")'},
@@ -95,6 +106,24 @@ def test_a_function_that_is_defined_after_opscans_replaces_it(tree):
     assert need(tree, "searches", files).state == NOT_READY
 
 
+def test_a_search_among_the_tools_is_no_sure_fault(tree):
+    found = need(tree, "searches", {"tools/a.py": "P = 'AddConfig('"})
+    assert (found.state, places(found)) == (UNKNOWN, ["tools/a.py:1"])
+
+
+def test_a_script_at_the_root_serves_the_builds_below_it(tree):
+    for build in ("one", "two"):
+        tree.operator(f"{build}/{build}_op", by_arch("DAV_2201"))
+        tree.write(f"{build}/CMakeLists.txt", "project(sample)")
+    tree.write("scripts/select.py", "P = 'AddConfig('")
+    assert [line.partition(": ")[0] for line in findings(tree)] == ["scripts/select.py:1"]
+
+
+def test_the_link_may_stand_in_a_file_that_is_included_indirectly(tree):
+    files = {"cmake/a.cmake": library() + "include(extra/b.cmake)", "extra/b.cmake": LINKS + INCLUDES}
+    assert need(tree, "link", files).state == READY
+
+
 def test_a_script_that_cannot_be_read_is_not_judged(tree):
     found = need(tree, "searches", {"scripts/a.py": "print 'AddConfig('"})
     assert (found.state, places(found)) == (UNKNOWN, ["scripts/a.py:1"])
@@ -109,6 +138,19 @@ def test_a_script_that_cannot_be_read_is_not_judged(tree):
         (library(INCLUDES + "#" + LINKS + LINKS.replace("defs_", "tiling_")), NOT_READY, ["target_link_libraries"]),
         (library(INCLUDES + "target_link_libraries(defs_aclnn nnopbase)"), NOT_READY, ["target_link_libraries"]),
         (library(LINKS + INCLUDES), READY, []),
+        (
+            library(INCLUDES + "set_property(TARGET defs_${kind} APPEND PROPERTY LINK_LIBRARIES ops_base)"),
+            READY,
+            [],
+        ),
+        (library("target_link_libraries(defs_${kind} opbase_util_objs)") + PUBLIC, READY, []),
+        (library(LINKS) + PUBLIC, NOT_READY, ["target_include_directories"]),
+        (library(INCLUDES + "sdk_add_base(defs_${kind})"), UNKNOWN, ["target_link_libraries"]),
+        (
+            "set(T gen_op_host_a)\nadd_library(${T} SHARED a.cpp)",
+            NOT_READY,
+            ["target_link_libraries", "target_include_directories"],
+        ),
         (library(INCLUDES + "set(L -lops_base)\ntarget_link_libraries(defs_${kind} ${L})"), READY, []),
         (
             library()

@@ -88,7 +88,7 @@ def faults_of(repository: Repository, operators: Iterable[Operator]) -> list[Gap
     faults = []
     for build, callers in by_build.items():
         faults += Readiness(repository, build).faults(callers)
-    return faults
+    return list(dict.fromkeys(faults))  # One script may serve several builds.
 
 
 def _calls_by_arch(operator: Operator) -> bool:

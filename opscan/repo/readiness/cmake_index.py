@@ -17,7 +17,7 @@ from opscan.tree.paths import join
 _REFERENCE = re.compile(r"\$\{([\w.+-]+)\}")
 # These commands put a value into the variable that their first argument names.
 _ASSIGNING = frozenset({"set", "find_library", "find_path", "find_file", "get_filename_component"})
-_MAKES_DEFINITIONS_LIBRARY = re.compile(r"op_build|npu_op_code_gen|gen_op_host", re.IGNORECASE)
+_HANDLES_DEFINITIONS = re.compile(r"op_build|npu_op_code_gen|gen_op_host|AddConfig", re.IGNORECASE)
 
 
 class Entry(NamedTuple):
@@ -72,6 +72,9 @@ class CMakeIndex:
     def body(self, function: str) -> list[Entry]:
         return self._bodies.get(function, [])
 
+    def defines(self, function: str) -> bool:
+        return function in self._bodies
+
     def is_reached(self, entry: Entry) -> bool:
         """Whether the command stands in no function, or in one that the build calls."""
         return entry.function_name is None or entry.function_name in self._by_name
@@ -94,6 +97,11 @@ class CMakeIndex:
                 seen.add(variable)
                 found += self._values.get(variable, ())
         return Expansion(" ".join(found), seen - self._values.keys())
+
+    def values_in(self, entry: Entry) -> list[str]:
+        """Return what the variables that the command itself names are ever set to."""
+        variables = _REFERENCE.findall(entry.text)
+        return [value for variable in variables for value in self._values.get(variable, ())]
 
     def meanings(self, entry: Entry, argument: str) -> set[str]:
         """Return what an argument may stand for, if it is one variable.
@@ -148,14 +156,14 @@ class CMakeIndex:
 
 
 def _host_projects(repository: Repository, build: Build) -> Iterator[str]:
-    """Yield the CMake files one level below the build that make its library of definitions."""
+    """Yield the CMake files one level below the build that compile or search definitions."""
     for name in sorted(repository.layout.entries(build.directory)[0]):
         directory = join(build.directory, name)
         file = join(directory, CMAKE_FILE)
         if repository.layout.is_skipped(directory) or file in build.cmake_files:
             continue
         if (
-            _MAKES_DEFINITIONS_LIBRARY.search(build.files.text(file))
+            _HANDLES_DEFINITIONS.search(build.files.text(file))
             and repository.builds.of(directory) is build
         ):
             yield file

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
@@ -19,18 +20,25 @@ _USUAL_TARGET = "gen_op_host_"
 
 _RUNS_OP_BUILD = re.compile(r"\bop_build\b|OP_BUILD_TOOL")
 _TARGET_FILE = re.compile(r"\$<TARGET_FILE:([^>]+)>")
+# These name a target without taking on its include directories and libraries.
+_ONLY_NAMED = re.compile(rf"\$<TARGET_(?:OBJECTS|EXISTS):{_OBJECTS}>")
 _HAS_CODE = re.compile(rf"{_OBJECTS}|{_HELPER}\.cpp|(?<![^\W_])(?:l|lib)?{_LIBRARY}\b")
 _HAS_HEADERS = re.compile(r"\bOPBASE_(?:INC|SOURCE)\w*|\b(?:opbase|ops-base)/(?:include|pkg_inc)")
 _SDK_HEADERS = "pkg_inc"  # the directory in which the SDK installs opbase's headers
 
+_PROPERTIES = ("set_target_properties", "set_property")
 _LINKING = (
     "add_library",
     "target_sources",
     "target_link_libraries",
     "target_link_options",
-    "set_target_properties",
+    *_PROPERTIES,
 )
-_INCLUDING = ("target_include_directories", "target_compile_options", "set_target_properties")
+_INCLUDING = ("target_include_directories", "target_compile_options", *_PROPERTIES)
+# CMake's own commands that may name a target first, beside those that begin with `target_`.
+_OF_CMAKE = frozenset(
+    {"add_library", "add_dependencies", "set_target_properties", "set", "if", "elseif", "message"}
+)
 
 
 class _Library(NamedTuple):
@@ -41,6 +49,7 @@ class _Library(NamedTuple):
     linked: str
     included: str
     unset: set[str]  # variables among its libraries that only a configure knows
+    unseen_calls: tuple[str, ...] = ()  # functions from outside the tree that are given the target
 
 
 def check_link(index: CMakeIndex) -> Need:
@@ -67,7 +76,8 @@ def _targets(index: CMakeIndex) -> Iterator[_Library]:
             loaded.update(_TARGET_FILE.findall(entry.text))
     for entry in index.calls("add_library"):
         name = entry.arguments[0]
-        if name in loaded or name.startswith(_USUAL_TARGET):
+        meanings = {name, *index.meanings(entry, name)}
+        if any(meaning in loaded or meaning.startswith(_USUAL_TARGET) for meaning in meanings):
             yield _read_target(entry, name, index)
 
 
@@ -77,23 +87,37 @@ def _read_target(entry: Entry, name: str, index: CMakeIndex) -> _Library:
     library_lists = [setting for setting in linking if setting.name == "target_link_libraries"]
     libraries = index.expand(text for setting in library_lists for text in setting.arguments[1:])
     # A library that it links may pass on more.
-    targets = {target.arguments[0] for target in index.calls("add_library")} - {name, _OBJECTS}
-    for target in sorted(targets.intersection(re.findall(r"[\w.+-]+", libraries.text))):
+    targets = {target.arguments[0] for target in index.calls("add_library")} - {name}
+    whole = _ONLY_NAMED.sub("", libraries.text)
+    for target in sorted(targets.intersection(re.findall(r"[\w.+-]+", whole))):
         linking += filter(_is_passed_on, _settings(target, _LINKING, index))
         including += filter(_is_passed_on, _settings(target, _INCLUDING, index))
     linked = index.expand(setting.text for setting in linking).text
     included = index.expand(setting.text for setting in including).text
-    return _Library(entry, name, linked, included, libraries.unset)
+    return _Library(entry, name, linked, included, libraries.unset, _unseen_calls(name, index))
+
+
+def _unseen_calls(target: str, index: CMakeIndex) -> tuple[str, ...]:
+    names = {entry.name for entry in index.entries if entry.arguments[:1] == [target]}
+    others = [name for name in sorted(names - _OF_CMAKE) if not name.startswith("target_")]
+    return tuple(name for name in others if not index.defines(name))
 
 
 def _settings(target: str, commands: Iterable[str], index: CMakeIndex) -> list[Entry]:
     """Return those of the commands that may be about the target."""
     found = []
     for entry in index.calls(*commands):
-        names = {entry.arguments[0], *index.meanings(entry, entry.arguments[0])}
+        written = _targets_set_by(entry)
+        names = {*written, *(name for text in written for name in index.meanings(entry, text))}
         if any(_may_name(name, target) or _may_name(target, name) for name in names):
             found.append(entry)
     return found
+
+
+def _targets_set_by(entry: Entry) -> list[str]:
+    if entry.name not in _PROPERTIES:
+        return entry.arguments[:1]
+    return list(takewhile(lambda word: not word.startswith("PROPERT"), entry.arguments))
 
 
 def _may_name(written: str, target: str) -> bool:
@@ -190,6 +214,8 @@ def _gap_of(library: _Library, opbase: _OpbaseNames) -> Gap | None:
 
     if library.unset:
         doubt = f"it links ${{{min(library.unset)}}}, which no file of the build sets"
+    elif library.unseen_calls:
+        doubt = f"it is given to {library.unseen_calls[0]}(), which no file of the build defines"
     elif lacks_code and _OBJECTS in library.linked:
         doubt = f"no file of the build defines {_OBJECTS}"
     elif lacks_code and opbase.mentions_helper:

@@ -150,8 +150,11 @@ class Opbase:
             return TABLE.with_gaps(gaps, f"they differ on {', '.join(differing)}")
         if self._source_table:
             return TABLE.ready(f"it agrees with {self._source_table.file}")
+        doubt = "the build's opbase is not in the tree"
+        if self.cmake_table:
+            doubt = f"it agrees with the table that opscan ships, but {doubt}"
         return TABLE.unknown(
-            "the build's opbase is not in the tree, and early versions lack some archs; "
+            f"{doubt}, and early versions lack some archs; "
             f"if its table is not what `opscan socs` shows, set [archs] in {CONFIG_FILE}",
         )
 

@@ -17,17 +17,27 @@ from opscan.tree.paths import join
 
 SEARCHES = Question("searches", f"the searches know {sdk.BY_ARCH}")
 
-_SCRIPT_DIRS = ("scripts", "cmake", "ci", ".ci", ".gitcode", ".github")
+_TOOLS_DIR = "tools"  # People may run these by hand, so a search there need not drop anything.
+_SCRIPT_DIRS = ("scripts", "cmake", _TOOLS_DIR, "ci", ".ci", ".gitcode", ".github")
+_SCRIPT_SUFFIXES = (".py", ".sh", ".yml", ".yaml")  # The steps of a workflow are shell code.
 _NOT_RUN_BY_BUILDS = frozenset({"test", "tests", "template", "third_party"})
 _CMAKE_SEARCH = "check_op_supported"
 _OPSCAN_MODULE = ("Opscan", "Opscan.cmake")
 
 _OLD_CALL = re.compile(rf"{sdk.BY_NAME}(?!\w)")
-_NEW_CALL = sdk.BY_ARCH.removeprefix(sdk.BY_NAME)  # a pattern may say `AddConfig(ByArch)?`
+_NEW_CALL = re.compile(
+    rf"""
+      {sdk.BY_ARCH.removeprefix(sdk.BY_NAME)}                    # also in `AddConfig(ByArch)?`
+    | {sdk.BY_NAME} (?: \\+w | \[ [\w:\[\]-]+ \] ) \\* [*+]     # any longer name: `AddConfig\w*`
+    """,
+    re.VERBOSE,
+)
 _CMAKE_MATCHING = re.compile(r"\b(?:e?grep|REGEX +MATCH\w*|STRINGS|MATCHES|FIND)\b")
 _SHELL_MATCHING = re.compile(r"\b(?:e?grep|rg|awk|sed +-n)\b|=~|== *\*|^\s*(?:local +)?\w+=\S+$")
 _LOADS_SCRIPT = re.compile(r"^[ \t]*(?:from|import|source|\.)[ \t].*", re.MULTILINE)
+_SHELL_MESSAGE = re.compile(r"^[ \t]*(?:echo|printf)(?:[ \t]+[^|\s]+){3,}[ \t]*$", re.MULTILINE)
 _WRITING_METHODS = frozenset({"replace", "sub", "subn", "write"})
+_PRINTING = frozenset({"print", "debug", "info", "warning", "error"})
 
 _CONSEQUENCE = (
     f"searches for {sdk.BY_NAME} alone, so an operator that calls {sdk.BY_ARCH} is skipped"
@@ -80,10 +90,11 @@ def _gap(file: str, line: int, name: str, remedy: _Remedy) -> Gap:
 def _cmake_gaps(build: Build, index: CMakeIndex) -> Iterator[Gap]:
     reported = set()
     for entry in index.entries:
-        if not _is_cmake_search(entry) or (entry.file, entry.function) in reported:
+        if not _is_cmake_search(entry, index) or (entry.file, entry.function) in reported:
             continue
         reported.add((entry.file, entry.function))
-        if any(_NEW_CALL in other.text for other in _context_of(entry, index)):
+        context = index.expand(other.text for other in _context_of(entry, index))
+        if _NEW_CALL.search(context.text):
             continue
         if entry.function is None or entry.function_name != _CMAKE_SEARCH:
             name = entry.function_name or os.path.basename(entry.file)
@@ -92,10 +103,13 @@ def _cmake_gaps(build: Build, index: CMakeIndex) -> Iterator[Gap]:
             yield _gap(entry.file, entry.function.line, _CMAKE_SEARCH, _LOAD_OPSCAN)
 
 
-def _is_cmake_search(entry: Entry) -> bool:
-    if entry.name == "message" or not _OLD_CALL.search(entry.text):
+def _is_cmake_search(entry: Entry, index: CMakeIndex) -> bool:
+    if entry.name == "message":
         return False
-    return entry.function_name == _CMAKE_SEARCH or bool(_CMAKE_MATCHING.search(entry.text))
+    if not _CMAKE_MATCHING.search(entry.text):
+        return entry.function_name == _CMAKE_SEARCH and bool(_OLD_CALL.search(entry.text))
+    # The pattern may stand in a variable.
+    return any(_OLD_CALL.search(text) for text in (entry.text, *index.values_in(entry)))
 
 
 def _context_of(search: Entry, index: CMakeIndex) -> list[Entry]:
@@ -142,10 +156,16 @@ def _in_running_order(file: str, index: CMakeIndex, seen: set[str]) -> list[Entr
 
 def _scripts(repository: Repository, build: Build) -> list[str]:
     layout = repository.layout
-    files = [join(build.directory, name) for name in layout.entries(build.directory)[1]]
-    for name in _SCRIPT_DIRS:
-        files += layout.files(join(build.directory, name), _NOT_RUN_BY_BUILDS)
-    scripts = {file for file in (*files, *build.scripts) if file.endswith((".py", ".sh"))}
+    tops = {build.directory}
+    # The CI scripts at the root serve this build, unless they have a build of operators there.
+    if repository.builds.of(".").own_tiling.value not in ("keys", "table"):
+        tops.add(".")
+    files = list(build.scripts)
+    for top in tops:
+        files += [join(top, name) for name in layout.entries(top)[1]]
+        for name in _SCRIPT_DIRS:
+            files += layout.files(join(top, name), _NOT_RUN_BY_BUILDS)
+    scripts = {file for file in files if file.endswith(_SCRIPT_SUFFIXES)}
     return sorted(file for file in scripts if not os.path.basename(file).startswith("test_"))
 
 
@@ -173,12 +193,9 @@ def _script_gaps(build: Build, files: list[str]) -> Iterator[Gap]:
         loaded = re.findall(r"[\w-]+", " ".join(_LOADS_SCRIPT.findall(build.files.text(file))))
         if script.search_lines and not script.knows_new_call and knowing.isdisjoint(loaded):
             name = os.path.basename(file)
-            yield _gap(
-                file,
-                min(script.search_lines),
-                name,
-                _REMEDY_BY_SCRIPT.get(name, _ASK_OPSCAN),
-            )
+            remedy = _REMEDY_BY_SCRIPT.get(name, _ASK_OPSCAN)
+            gap = _gap(file, min(script.search_lines), name, remedy)
+            yield gap._replace(is_certain=_TOOLS_DIR not in file.split("/"))
 
 
 def _stem(file: str) -> str:
@@ -195,7 +212,7 @@ def _read_shell(text: str) -> _Script:
             search_lines.append(number)
         if not line.endswith("\\"):
             statement = ""
-    return _Script(search_lines, _NEW_CALL in code)
+    return _Script(search_lines, bool(_NEW_CALL.search(_SHELL_MESSAGE.sub("", code))))
 
 
 def _read_python(text: str) -> _Script:
@@ -204,16 +221,23 @@ def _read_python(text: str) -> _Script:
         module = ast.parse(text.encode("utf-8", "replace"))
     strings = list(_strings_in(module))
     search_lines = [line for line, string in strings if _is_search_pattern(string)]
-    return _Script(search_lines, any(_NEW_CALL in string for _, string in strings))
+    return _Script(search_lines, any(_NEW_CALL.search(string) for _, string in strings))
 
 
 def _strings_in(node: ast.AST) -> Iterator[tuple[int, str]]:
-    """Yield each string with its line, except docstrings and those that serve to write a file."""
+    """Yield each string with its line, except docstrings and those that are written or printed."""
     match node:
         case ast.Expr(value=ast.Constant()):
             return
         case ast.Call(func=ast.Attribute(attr=method)) if method in _WRITING_METHODS:
             return
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=arguments) if (
+            name in _PRINTING
+        ):
+            # What is printed may still be the result of a search.
+            for argument in arguments:
+                if not isinstance(argument, ast.Constant | ast.JoinedStr):
+                    yield from _strings_in(argument)
         case ast.Constant(value=str(string)):
             yield node.lineno, string
         case ast.JoinedStr(values=parts):
