@@ -14,6 +14,8 @@ from opscan.planning.assignment import Assignment
 from opscan.planning.matrix import Job, Matrix, plan_matrix
 from opscan.planning.timings import Timings, read_timings
 from opscan.repo import Operator, Repository
+from opscan.repo.soc_names import under_other_names
+from opscan.repo.uncounted import misplaced_definitions
 from opscan.report import plans as report
 from opscan.tree.local import append_to
 
@@ -70,9 +72,8 @@ def command(
     if list_file == timings_file == "-":
         raise OpscanError("only one of -f and --timings can read stdin")
     repository = session.repository
-    assignment = Assignment(
-        repository, [repository.table.parse_soc(soc) for soc in socs], experimental
-    )
+    asked = [repository.table.parse_soc(soc) for soc in socs]
+    assignment = Assignment(repository, asked, experimental)
     problems: Sequence[Problem] = ()
     if list_file is None and base is None:
         operators = _assign_all(repository, assignment, experimental)
@@ -86,7 +87,9 @@ def command(
 
     matrix = plan_matrix(repository, assignment.work, shards, timings)
     emit_lines([report.matrix_as_json(matrix.jobs)])
-    _warn_of_socs(repository, assignment)
+    warn(repository.gaps.in_shared_code(experimental))
+    warn(misplaced_definitions(repository, operators))
+    _warn_of_socs(repository, operators, assignment, asked)
     _warn_of_costs(matrix, timings, timings_file)
     status = session.conclude_for(operators, more=[*problems, *assignment.problems])
     if github_output and status == Exit.DONE:
@@ -127,7 +130,14 @@ def _assign_affected(
     return operators, impact.problems
 
 
-def _warn_of_socs(repository: Repository, assignment: Assignment) -> None:
+def _warn_of_socs(
+    repository: Repository,
+    operators: Sequence[Operator],
+    assignment: Assignment,
+    asked: Sequence[str],
+) -> None:
+    for soc in asked:
+        warn(under_other_names(operators, [soc], repository.table))
     for soc in assignment.socs_without_list:
         say(f"warning: {soc} gets no job, since it has no marked list and other SoCs have one")
     for soc in sorted(assignment.work):

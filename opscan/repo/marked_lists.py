@@ -6,6 +6,7 @@ in a file that `[ci] list-files` names.
 
 import os
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from opscan import cmake
@@ -18,6 +19,7 @@ from opscan.tree import Unreadable, patterns
 from opscan.tree.paths import is_within
 
 if TYPE_CHECKING:
+    from opscan.repo.builds import Build
     from opscan.repo.list_files import ListFile
 
 _MARKER = re.compile(
@@ -28,6 +30,7 @@ _MARKER = re.compile(
     """,
     re.VERBOSE,
 )
+_MARKER_LINE = re.compile(r"#[ \t]*opscan:[ \t]*builds[ \t]*=")
 _EVERY_OPERATOR = "ALL"
 _EXAMPLE = "`# opscan: builds=ascend950`"
 
@@ -99,6 +102,20 @@ class MarkedLists:
             is_within(operator.path, builds.of(marked.file).directory) for marked in self.lists
         )
         return has_lists and not operator.is_experimental and not self.mentions_of(operator, soc)
+
+    def unread_markers(self, builds: Iterable["Build"]) -> list[Problem]:
+        """The first marker of each file of these builds that `list-files` does not name."""
+        found = {}
+        for build in builds:
+            for file in {*build.cmake_files, *build.scripts}.difference(self.files):
+                text = build.files.text(file)
+                if marker := _MARKER_LINE.search(text):
+                    message = (
+                        "this marker has no effect; "
+                        f'add "{file}" to list-files under [ci] in {CONFIG_FILE}'
+                    )
+                    found[file] = Problem(file, text.count("\n", 0, marker.start()) + 1, message)
+        return sorted(found.values())
 
     def _operators_in_tree(self, name: str, experimental: bool) -> list[Operator]:
         if (name, experimental) not in self._operators:

@@ -121,6 +121,9 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
         )
     if reason := why_unknown(repository, text):
         return OpscanError(f"unknown operator {text!r}: {reason}")
+    if below := _operators_below(repository, text):
+        advice = f"name one, such as {below[0]}"
+        return OpscanError(f"unknown operator {text!r}: that directory holds operators; {advice}")
     if _is_path(text):
         return unknown_name(
             "operator", text, [directory.path for directory in repository.visible_directories()]
@@ -129,4 +132,18 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
     known = [operator.name for operator in operators]
     if not text.islower():
         known += [type_name for operator in operators for type_name in operator.types]
+    # The name may have been typed in other letter case, or as that of the aclnn function.
+    meant = _bare(text).removeprefix("aclnn")
+    if same := sorted({name for name in known if _bare(name) == meant}):
+        return OpscanError(f"unknown operator {text!r}. Did you mean {', '.join(same)}?")
     return unknown_name("operator", text, known)
+
+
+def _operators_below(repository: Repository, text: str) -> list[str]:
+    path = repository.layout.locate(text) if text else None
+    paths = [directory.path for directory in repository.visible_directories()]
+    return [below for below in paths if path is not None and is_within(below, path)]
+
+
+def _bare(name: str) -> str:
+    return name.lower().replace("_", "")

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
+from opscan.facts import Problem
 from opscan.repo.builds import Build, Fact
 from opscan.repo.layout import way_to
+from opscan.repo.marked_lists import MarkedLists
 from opscan.repo.operator import Operator
 from opscan.repo.readiness import Need, Readiness
 from opscan.repo.reasons import unused_declarations
@@ -30,6 +32,8 @@ class Overview(NamedTuple):
     uncounted: list[Uncounted]
     unused_declarations: list[str]
     emptiness: str | None  # why there is no definition, with a remedy
+    marked_lists: MarkedLists
+    unread_markers: list[Problem]
 
 
 def overview_of(repository: Repository) -> Overview:
@@ -47,6 +51,7 @@ def overview_of(repository: Repository) -> Overview:
         builds = [_build_overview(repository, build, operators) for build in repository.builds.all]
         unused = unused_declarations(repository)
     uncounted = uncounted_definitions(repository)
+    marked_lists = MarkedLists(repository)
     return Overview(
         repository,
         operators,
@@ -55,6 +60,8 @@ def overview_of(repository: Repository) -> Overview:
         uncounted,
         unused,
         emptiness,
+        marked_lists,
+        marked_lists.unread_markers([overview.build for overview in builds]),
     )
 
 

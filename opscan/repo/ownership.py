@@ -1,6 +1,7 @@
 """Which operators a file belongs to, whether or not the file still exists."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -9,6 +10,10 @@ from opscan.repo.layout import EXPERIMENTAL, OperatorDir
 from opscan.repo.operator import Operator, file_stem
 from opscan.repo.repository import Repository
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.suffixes import CODE
+
+_SHARED_CODE_NAME = re.compile(r"(?:\w+_)?(?:common|utils?)|inc|include|tools")
+_SAMPLES = ("docs", "examples", "test", "tests")
 
 
 class Ownership:
@@ -86,7 +91,21 @@ class Ownership:
         if any(is_within(other, directory) for other in self._directories):
             return []
         operator = Operator(os.path.basename(directory), directory, directory)
-        return [self._repository.with_declared_socs(operator)]
+        operator = self._repository.with_declared_socs(operator)
+        if not operator.declared_socs and self._is_shared_code(directory):
+            return []
+        return [operator]
+
+    def _is_shared_code(self, directory: str) -> bool:
+        """Whether a directory without any part of an operator only serves its neighbours."""
+        if _SHARED_CODE_NAME.fullmatch(os.path.basename(directory)):
+            return True
+        if self._repository.builds.of(directory).names.value != "directory":
+            return False
+        # Such a build finds an operator by its CMake file, so it would ignore this name.
+        files = list(self._repository.layout.files(directory, _SAMPLES))
+        has_cmake = any(os.path.basename(file) == CMAKE_FILE for file in files)
+        return not has_cmake and any(file.endswith(CODE) for file in files)
 
 
 def _within_flat_project(path: str, operators: Sequence[Operator]) -> list[Operator]:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from opscan.config import CONFIG_FILE
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import mask
+from opscan.facts import Problem
 from opscan.repo.layout import AI_CPU_DIR, DEFINITION_SUFFIX, KERNEL_DIR, SHARED_CODE, OperatorDir
+from opscan.repo.operator import Operator, file_stem
 from opscan.repo.repository import Repository
 from opscan.tree import Unreadable, source_text
 from opscan.tree.paths import is_within, join, parent
@@ -49,6 +51,21 @@ def uncounted_definitions(
     return [
         uncounted for uncounted in found if repository.directory_of(uncounted.file) == directory
     ]
+
+
+def misplaced_definitions(repository: Repository, operators: Iterable[Operator]) -> list[Problem]:
+    """Warnings for those of the operators whose only `_def.cpp` is in a place that is not read."""
+    warnings = []
+    for operator in operators:
+        if operator.has_definition:
+            continue
+        skipping = (*_SAMPLES, AI_CPU_DIR)
+        files = repository.layout.files(operator.directory, skipping, (DEFINITION_SUFFIX,))
+        for found in _judge_all(repository, files):
+            if found.is_suspect:
+                message = f"this definition does not count, as {found.reason}; {found.remedy}"
+                warnings.append(Problem(found.file, found.line, message))
+    return warnings
 
 
 def stray_definitions(repository: Repository) -> list[Uncounted]:
@@ -182,7 +199,11 @@ def _in_skipped_directory(repository: Repository, file: str, line: int, skipped:
 
 def _outside_operators(repository: Repository, file: str, line: int) -> Uncounted:
     host = repository.layout.host_names[0]
-    remedy = f"move it into {join(parent(file), host)}/"
+    directory = parent(file)
+    # In `pick/host/pick_def.cpp`, the directory of the file is the host directory in all but name.
+    if file_stem(file) == os.path.basename(parent(directory)):
+        directory = parent(directory)
+    remedy = f"move it into {join(directory, host)}/"
     if "/" in file:
         name = os.path.basename(parent(file))
         remedy += f', or add host-dirs = ["{name}"] under [layout] in {CONFIG_FILE}'

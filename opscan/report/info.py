@@ -20,6 +20,7 @@ from opscan.version import __version__
 _WIDTH = 100
 _LABEL_WIDTH = 17
 _MOST_NAMED = 4  # Longer lists are cut, so that the text fits one screen. The JSON has them whole.
+_MOST_BUILDS = 3  # Of more builds, those that are alike are described once.
 _STATES = {READY: "ready", NOT_READY: "not ready", UNKNOWN: "cannot tell"}
 
 
@@ -90,11 +91,39 @@ _QUESTIONS = (
 
 def as_text(overview: Overview) -> str:
     lines = list(_repository_lines(overview))
-    for build in overview.builds:
-        lines += ["", *_build_lines(build)]
+    for first, *others in _alike(overview.builds):
+        lines += ["", *_build_lines(first), *_lines_of_alike(others)]
     if overview.uncounted:
         lines += ["", *_uncounted_lines(overview.uncounted)]
     return "".join(plain.printable(line) + "\n" for line in lines)
+
+
+def _alike(builds: Sequence[BuildOverview]) -> list[list[BuildOverview]]:
+    """Gathers the builds that work in the same way, as when each operator is its own project."""
+    if len(builds) <= _MOST_BUILDS:
+        return [[build] for build in builds]
+    by_answers: dict[object, list[BuildOverview]] = {}
+    for overview in builds:
+        build = overview.build
+        answers = (
+            *(getattr(build, question.attribute).value for question in _QUESTIONS),
+            *_tiling_lines(build),
+            *overview.groups,
+            *(need.state for need in overview.needs),
+            bool(overview.operators),
+        )
+        by_answers.setdefault(answers, []).append(overview)
+    return list(by_answers.values())
+
+
+def _lines_of_alike(builds: Sequence[BuildOverview]) -> list[str]:
+    if not builds:
+        return []
+    text = counted(len(builds), "more build")
+    if operators := sum(len(overview.operators) for overview in builds):
+        text += f" with {counted(operators, 'operator')}"
+    directories = _some([f"{overview.build.directory}/" for overview in builds])
+    return _row("alike", f"{text}: {directories}")
 
 
 def _row(label: str, text: str, place: str = "", indent: int = 2) -> list[str]:
@@ -131,6 +160,11 @@ def _repository_lines(overview: Overview) -> Iterator[str]:
         yield from _row("host code", ", ".join(f"{host}/" for host in hosts))
     if overview.vendored:
         yield from _row("vendored", _some(overview.vendored))
+    if lists := overview.marked_lists.lists:
+        files = _some(list(dict.fromkeys(marked.file for marked in lists)))
+        yield from _row("marked lists", f"for {', '.join(overview.marked_lists.socs)}", files)
+    for doubt in (*overview.marked_lists.problems[:1], *overview.unread_markers):
+        yield from _row("warning", doubt.message, f"{doubt.file}:{doubt.line}")
     if problems := problems_of(overview.operators):
         yield from _row("undecided", f"{counted(len(problems), 'place')}; `opscan scan` lists them")
     if overview.operators and overview.emptiness:
@@ -300,6 +334,10 @@ def as_json(overview: Overview) -> str:
         builds=[_build_as_json(build) for build in overview.builds],
         uncounted=[_uncounted_as_json(definition) for definition in overview.uncounted],
         unused_declarations=overview.unused_declarations,
+        marked_lists=[
+            {"soc": marked.soc, "file": marked.file, "line": marked.line}
+            for marked in overview.marked_lists.lists
+        ],
         problems=[problem._asdict() for problem in problems],
     )
 

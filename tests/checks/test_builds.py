@@ -138,3 +138,9 @@ def test_a_definition_whose_name_lost_its_suffix(tmp_path, name, expected):
     tree.write("nn/new/op_host/new_define.cpp", definition(add("ascend950"), "New"))
     findings = json.loads(tree.run("check", "nn/new", "--format", "json").stdout)["findings"]
     assert [finding["rule"] for finding in findings] == expected
+
+
+def test_an_option_behind_the_type_is_no_type(tree):
+    cmake = "add_ops_compile_options(OP_NAME Pick --cce-auto-sync=off OPTIONS -O2)"
+    tree.operator("math/pick", add("ascend950"), cmake)
+    assert tree.output("check") == ""

@@ -170,3 +170,16 @@ def test_a_group_is_listed_by_the_name_that_the_build_takes(tmp_path):
     reported = tree.lines("check")
     assert len(reported) == 2
     assert all("lacks sparse_index" in line for line in reported)
+
+
+def test_a_marker_in_a_build_file_that_the_config_does_not_name(tree):
+    tree.operator("math/abs", add("ascend950"))
+    tree.write("build.sh", "\n" + MARKER + "OPS=(abs)")
+    assert found(tree) == found(tree, "build.sh") == ["build.sh:2 malformed-list"]
+    assert 'add "build.sh" to list-files' in tree.output("check")
+    assert "this marker has no effect" in tree.output("info")
+
+    write_list(tree, tree.read("build.sh"))
+    assert found(tree) == []
+    assert "for ascend950  (build.sh)" in tree.output("info")
+    assert tree.json("info")["marked_lists"] == [{"soc": "ascend950", "file": "build.sh", "line": 2}]

@@ -274,3 +274,101 @@ def test_comments_of_a_script_tell_nothing(copy_of):
     tree.replace("csrc/build_operators.sh", '"cache_store"', '"cache_store"  # has no cache_store_binary.json as yet')
     build = described(tree, "csrc")
     assert (build["builds_for_soc"]["value"], build["reads_binary_configs"]["value"]) == ("listed", False)
+
+
+TAKES_NAMES = PROJECT_LINE + 'set(ASCEND_OP_NAME "ALL" CACHE STRING "")\nnpu_op_package(all)\n'
+
+
+def selected(tree, file):
+    return tree.output("affected", "--names", *tree.changed(file)).strip()
+
+
+@pytest.mark.parametrize(
+    ("file", "names"),
+    [
+        ("ops/utils/inc/log.h", "pick"),
+        ("ops/adapter/bridge.cpp", ""),
+        ("ops/launched/launched.cpp", "launched"),
+        ("ops/planned/tests/test.cpp", "planned"),
+    ],
+)
+def test_shared_code_beside_operators_is_no_operator(tree, file, names):
+    tree.write("CMakeLists.txt", TAKES_NAMES)
+    tree.operator("ops/pick", A5)
+    tree.write("ops/pick/op_kernel/pick.cpp", '#include "../../utils/inc/log.h"')
+    for other in (file, "ops/utils/CMakeLists.txt", "ops/launched/CMakeLists.txt"):
+        tree.write(other)
+    assert selected(tree, file) == names
+
+
+def test_shared_code_is_an_operator_once_it_is_declared(tree):
+    tree.write("CMakeLists.txt", TAKES_NAMES)
+    tree.operator("ops/pick", A5)
+    tree.write("ops/kernels/lora.cpp")
+    tree.write("opscan.toml", '[declared-socs]\n"ops/kernels" = ["ascend950"]')
+    assert selected(tree, "ops/kernels/lora.cpp") == "kernels"
+
+
+def test_flat_project_without_cmake_keeps_the_names_of_its_operators(tree):
+    tree.write("CMakeLists.txt", TAKES_NAMES)
+    for name in ("Pick", "Drop"):
+        tree.write(f"old/op_host/{name.lower()}.cpp", definition(A5, name))
+    assert build_names(tree) == {"pick": "pick", "drop": "drop"}
+    tree.write("old/op_host/CMakeLists.txt")
+    assert build_names(tree) == {"pick": "old", "drop": "old"}
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "names"),
+    [
+        ("scripts/build_kernels.sh", "cd out && cmake ..", ["pick"]),
+        ("build/build_ops.sh", "  cmake -S ../csrc -B .", ["pick"]),
+        ("scripts/build_docs.sh", "cmake --version\n# cmake ..\nmkdocs build", []),
+    ],
+)
+def test_script_that_runs_cmake_from_a_subdirectory_is_a_build_file(tree, file, text, names):
+    tree.write("csrc/CMakeLists.txt", TAKES_NAMES)
+    tree.operator("csrc/pick", A5)
+    tree.write(file, text)
+    assert built_with(tree, file) == names
+
+
+def test_file_that_is_included_indirectly_is_a_build_file(tree):
+    tree.write("CMakeLists.txt", TAKES_NAMES + "include(extra/a.cmake)")
+    tree.write("extra/a.cmake", "include(${CMAKE_CURRENT_LIST_DIR}/b.cmake)\n#[[\ninclude(c.cmake)]]")
+    tree.write("extra/b.cmake", "include(extra/a.cmake)")
+    tree.write("extra/c.cmake")
+    tree.operator("math/pick", A5)
+    assert (built_with(tree, "extra/b.cmake"), built_with(tree, "extra/c.cmake")) == (["pick"], [])
+
+
+def test_template_as_a_subdirectory_of_another_build(tree):
+    tree.write("CMakeLists.txt", PROJECT_LINE + "add_subdirectory(custom)")
+    tree.write("custom/CMakeLists.txt", "include(cmake/func.cmake)")
+    tree.write("custom/cmake/func.cmake", "execute_process(COMMAND ${SDK}/op_build all.so)")
+    tree.write("custom/op_host/pick.cpp", definition(A5, "Pick"))
+    assert described(tree, "custom")["builds_for_soc"]["value"] == "registered"
+    assert built_with(tree, "CMakeLists.txt") == ["custom"]
+
+
+@pytest.mark.parametrize("option", ["--ops=", "-n ", "-c ascend950 --op-name "])
+def test_list_of_operators_in_a_string(tree, option):
+    tree.write("CMakeLists.txt", TAKES_NAMES)
+    tree.operator("pick", A5)
+    tree.operator("drop", A5)
+    tree.write("build_all.sh", f'\nOPS="pick;drop;"\nbash build.sh {option}"$OPS"')
+    assert described(tree)["builds_for_soc"] == {"value": "listed", "file": "build_all.sh", "line": 2}
+
+
+def test_include_from_the_sdk_hides_no_tiling_in_a_build_without_keys(tree):
+    tree.operator("pick", A5, PROJECT_LINE + "include(${SDK}/ascendc.cmake)\nascendc_library(a a.cpp)")
+    assert tree.output("tiling", "--soc", "950", "pick") == tree.output("check") == ""
+
+
+def test_info_describes_builds_that_are_alike_once(tree):
+    for number in range(12):
+        tree.operator(f"ops/op{number}", A5, PROJECT_LINE + "npu_op_package(all)")
+    text = tree.output("info")
+    assert "11 more builds with 11 operators: ops/op1/" in text
+    assert len(text.splitlines()) <= 45
+    assert len(tree.json("info")["builds"]) == 12

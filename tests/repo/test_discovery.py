@@ -217,3 +217,22 @@ def test_tree_without_definitions_points_to_the_other(tree):
     file.unlink()
     tree.operator("experimental/math/pick", A5)
     assert "add --experimental" in tree.error("list")
+
+
+@pytest.mark.parametrize("file", ["common/pick/op_host/pick_def.cpp", "math/pick/op_graph/pick_def.cpp"])
+def test_matrix_warns_of_a_definition_that_is_not_counted(tree, file):
+    tree.operator("math/abs", add("ascend950"))
+    tree.write(file, definition(add("ascend950"), "Pick"))
+    for arguments in ((), tree.changed(file)):
+        assert f"{file}:" in tree.error("matrix", *arguments, status=0)
+
+
+def test_matrix_warns_of_a_soc_that_is_registered_under_its_old_name(tree):
+    tree.operator("math/abs", add("ascend910_95"))
+    assert "does not register ascend950" in tree.error("matrix", "--soc", "950", status=0)
+
+
+def test_a_host_directory_of_another_name_is_told_to_take_the_usual_one(tree):
+    tree.operator("math/abs", add("ascend950"))
+    tree.write("math/pick/host/pick_def.cpp", definition(add("ascend950"), "Pick"))
+    assert "move it into math/pick/op_host/" in tree.output("check")

@@ -95,3 +95,16 @@ def test_declared_soc_must_be_known(tree):
     tree.operator("csrc/defined", A5)
     tree.write("opscan.toml", '[declared-socs]\n"csrc/lora" = ["ascend905"]')
     assert "opscan.toml: declared-socs: unknown SoC 'ascend905'" in tree.error("list")
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("RMS_NORM", "Did you mean RmsNorm, rms_norm?"),
+        ("aclnnRmsNorm", "Did you mean RmsNorm, rms_norm?"),
+        ("norm", "name one, such as norm/rms_norm"),
+    ],
+)
+def test_a_name_that_is_nearly_right(tree, typed, advice):
+    tree.operator("norm/rms_norm", add("ascend950"))
+    assert advice in tree.error("supports", "--soc", "950", typed)

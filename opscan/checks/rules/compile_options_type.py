@@ -56,4 +56,6 @@ def _named_types(call: Invocation) -> list[Word]:
     for first in call.raw_arguments[:1]:
         if isinstance(first, Word) and first.text not in _KEYWORDS:
             return [first]
-    return words_after("OP_NAME", call, _KEYWORDS)
+    # OP_NAME takes one value, so an option that strays behind it is no type.
+    words = words_after("OP_NAME", call, _KEYWORDS)
+    return [word for word in words if not word.text.startswith("-")]

@@ -82,7 +82,9 @@ class Builds:
         if build.names.value == "type" or operator.directory == build.directory:
             return operator.name
         file_names = {os.path.basename(scan.file) for scan in operator.scans}
-        if build.names.value == "directory" or directory + DEFINITION_SUFFIX in file_names:
+        if directory + DEFINITION_SUFFIX in file_names:
+            return directory
+        if build.names.value == "directory" and not self._is_outside_cmake(operator):
             return directory
         # Snake case cannot restore every name: the type Nms3D is defined in
         # nms3d/op_host/nms3d.cpp.
@@ -117,6 +119,14 @@ class Builds:
             group = Fact(directory, CONFIG_FILE)
         return group
 
+    def _is_outside_cmake(self, operator: Operator) -> bool:
+        """Whether it is one of a flat project that the build around it has no way to add."""
+        files = self._repository.cmake_files_of(operator.directory)
+        if any(map(self._tree.is_file, files)):
+            return False
+        directory = OperatorDir(operator.directory, is_tentative=False)
+        return len(self._repository.operators_in(directory)) > 1
+
     def _has_operator_of_its_name(self, path: str) -> bool:
         directory = OperatorDir(path, is_tentative=False)
         return any(
@@ -138,6 +148,9 @@ class Builds:
             return build
         # An operator of a library may call project() and still be built by the library.
         if is_project and (build.own_tiling.value or not _is_library(outer)):
+            return build
+        # A copy of the SDK's template may be a subdirectory of a build that knows no operators.
+        if has_own_cmake and outer.own_tiling.value is None and build.own_tiling.value:
             return build
         return None
 

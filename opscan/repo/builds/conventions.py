@@ -33,8 +33,19 @@ _SDK_TOOLS = re.compile(
     """,
     re.VERBOSE,
 )
-_SHELL_ARRAY = re.compile(r"^[ \t]*\w+\+?=\([^()]*\)", re.MULTILINE)
-_PASSES_NAMES = re.compile(r"""--ops=["']?\$""")
+_SHELL_LIST = re.compile(
+    r"""
+    ^ [ \t]* \w+ \+?=
+    (?: \( [^()]* \)                   # an array
+      | " \w+ (?: [;,] \w* )+ "        # a string of several names
+    )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# Older builds take the names after -n or --op-name.
+_PASSES_NAMES = re.compile(
+    r"""(?:--ops=|\.sh[ \t][^\n]{0,200}?(?<!\S)(?:-n|--op-name)[ \t]+)["']?\$"""
+)
 
 
 def uses_sdk_tools(files: BuildFiles) -> Mention | None:
@@ -119,12 +130,12 @@ def builds_for_soc(files: BuildFiles, operator_names: Collection[str]) -> Fact[s
 
 
 def _list_of_operators(files: BuildFiles, operator_names: Collection[str]) -> Mention | None:
-    """An array of operators in a script that passes a variable to --ops=."""
+    """A list of operators in a script that passes a variable as the names to build."""
     for script in files.scripts:
         if not files.first(_PASSES_NAMES, [script]):
             continue
-        for array in files.mentions(_SHELL_ARRAY, [script]):
-            words = re.findall(r"\w+", array.text.partition("(")[2])
+        for array in files.mentions(_SHELL_LIST, [script]):
+            words = re.findall(r"\w+", array.text.partition("=")[2])
             known = [word for word in words if word in operator_names]
             if len(known) * 2 > len(words):
                 return array

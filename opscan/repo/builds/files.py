@@ -22,19 +22,12 @@ SHELL_COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 _TOP_FILES = (CMAKE_FILE, "CMakePresets.json")
 _FILES_OF_ANY_BUILD = (
     *("*.cmake", "Makefile", "makefile", "*.mk", "meson.build", "SConstruct", "SConscript"),
-    *(
-        "BUILD",
-        "BUILD.*",
-        "WORKSPACE",
-        "WORKSPACE.*",
-        "*.bazel",
-        "*.bzl",
-        "*.gn",
-        "*.gni",
-        "setup.py",
-    ),
+    *("BUILD", "BUILD.*", "WORKSPACE", "WORKSPACE.*", "*.bazel", "*.bzl"),
+    *("*.gn", "*.gni", "setup.py"),
 )
 _BUILD_SCRIPT = re.compile(r"build[\w.-]*\.sh")
+_SCRIPT_DIRS = ("build", "ci", "scripts")
+_RUNS_CMAKE = re.compile(r"(?:^|[;&|(])[ \t]*cmake[ \t]+(?!--version|-E\b)", re.MULTILINE)
 _INCLUDE = re.compile(
     r"""^[ \t]*include[ \t]*\(\s*"?([^\s")]{1,4096})""", re.IGNORECASE | re.MULTILINE
 )
@@ -86,24 +79,26 @@ class BuildFiles:
 
     @cached_property
     def cmake(self) -> list[str]:
-        """The top CMakeLists.txt, the files in cmake/, and whatever else the top includes."""
+        """The top CMakeLists.txt, the files in cmake/, and whatever else these include."""
         files = []
         if self.tree.is_file(self.top):
             files.append(self.top)
         below = self._layout.files(join(self.directory, CMAKE_DIR))
         files += [file for file in below if file.endswith(".cmake")]
-        files += self._named_in(self.top, _INCLUDE)
-        return list(dict.fromkeys(files))
+        return self._with_named(files, _INCLUDE)
 
     @cached_property
     def scripts(self) -> list[str]:
-        """The build*.sh at the top, and the scripts that they source."""
-        names = sorted(self._layout.entries(self.directory)[1])
-        scripts = [join(self.directory, name) for name in names if _BUILD_SCRIPT.fullmatch(name)]
-        for script in scripts:  # The list grows on the way.
-            sourced = dict.fromkeys(self._named_in(script, _SOURCED))
-            scripts += [file for file in sourced if file not in scripts]
-        return scripts
+        """The build*.sh at the top, and the scripts that they source.
+
+        One in a directory such as scripts/ counts if it runs cmake.
+        """
+        scripts = self._scripts_in(self.directory)
+        for name in sorted(self._layout.entries(self.directory)[0]):
+            if name in _SCRIPT_DIRS:
+                below = self._scripts_in(join(self.directory, name))
+                scripts += [script for script in below if self.first(_RUNS_CMAKE, [script])]
+        return self._with_named(scripts, _SOURCED)
 
     @property
     def problems(self) -> list[Problem]:
@@ -174,9 +169,23 @@ class BuildFiles:
     def first(self, pattern: re.Pattern[str], files: Iterable[str] | None = None) -> Mention | None:
         return next(self.mentions(pattern, files), None)
 
-    def _named_in(self, file: str, pattern: re.Pattern[str]) -> Iterator[str]:
+    def _scripts_in(self, directory: str) -> list[str]:
+        names = sorted(self._layout.entries(directory)[1])
+        return [join(directory, name) for name in names if _BUILD_SCRIPT.fullmatch(name)]
+
+    def _with_named(self, given: list[str], pattern: re.Pattern[str]) -> list[str]:
+        """The files, and those that they name, directly or not."""
+        files = list(given)
+        for file in files:  # The list grows on the way.
+            # Most files name nothing new, and need not be lexed.
+            if not set(files).issuperset(self._named_in(file, pattern.findall(self.text(file)))):
+                named = dict.fromkeys(self._named_in(file, pattern.findall(self.code(file))))
+                files += [other for other in named if other not in files]
+        return files
+
+    def _named_in(self, file: str, paths: Iterable[str]) -> Iterator[str]:
         """The existing files that a file names, from its own directory or from the build's."""
-        for written in pattern.findall(self.code(file)):
+        for written in paths:
             tail = _VARIABLE_START.sub("", written)
             for start in (parent(file), self.directory):
                 path = self.tree.from_root(join(start, tail))
