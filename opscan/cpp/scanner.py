@@ -167,8 +167,8 @@ class Scanner:
         if re.search(rf"\b{sdk.OP_ADD}\s*\(", text):
             return {}
         message = (
-            f"found no {sdk.OP_ADD}; the file is cut off, "
-            "or a macro from a header that was not found hides it"
+            f"found no {sdk.OP_ADD}, so nothing is registered; add it, "
+            "unless the file is cut off or a header that was not found hides it"
         )
         return {Problem(path, text.count("\n") + 1, message): None}
 

@@ -17,7 +17,7 @@ from opscan.planning.include_graph import IncludeGraph
 from opscan.planning.kernel_options import operators_with_changed_options
 from opscan.planning.named_files import NamedFiles
 from opscan.planning.narrowing import socs_served
-from opscan.planning.places import SHARED_DIR, is_test_or_example
+from opscan.planning.places import is_test_or_example, shared_directory
 from opscan.planning.submodules import Submodules
 from opscan.repo import Operator, OperatorDir, Repository
 from opscan.repo.marked_lists import MarkedLists
@@ -141,11 +141,10 @@ class Tracer:
             )
 
     def _shared_directory(self, file: str) -> str | None:
-        """The common/ that holds a file which is neither a test nor an operator's."""
-        names = file.split("/")[:-1]
-        if SHARED_DIR not in names or is_test_or_example(file) or self._ownership.holder(file):
+        """The directory of shared code for a file that is neither a test nor an operator's."""
+        if is_test_or_example(file) or self._ownership.holder(file):
             return None
-        return "/".join(names[: names.index(SHARED_DIR) + 1])
+        return shared_directory(file)
 
     def _served_by_shared(self, file: str) -> list[OperatorDir]:
         if shared := self._shared_directory(file):

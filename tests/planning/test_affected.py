@@ -36,6 +36,15 @@ def test_what_builds_read(demo):
     assert len(affected(demo, "scripts/x.py")) == 11
 
 
+def test_shared_code_in_a_directory_named_utils(tree):
+    for path in ("csrc/moe/a", "csrc/moe/b", "other/c"):
+        tree.operator(path, add("ascend950"))
+    tree.write("csrc/utils/CMakeLists.txt", "add_library(shared src/fallback.cpp)")
+    tree.write("csrc/utils/src/fallback.cpp", "void Fallback() {}")
+    for file in ("csrc/utils/CMakeLists.txt", "csrc/utils/src/fallback.cpp"):
+        assert affected(tree, file) == ["csrc/moe/a", "csrc/moe/b"]
+
+
 def test_socs_narrow_only_where_that_is_certain(demo):
     host = "math/is_finite/op_host"
     every = socs(demo, f"{host}/is_finite_def.cpp")["math/is_finite"]
