@@ -73,13 +73,30 @@ class MarkedLists:
         """The operators of one tree that the lists for a SoC name, each once."""
         found = {}
         for listed in self.names_for(soc):
-            for operator in self._operators_in_tree(listed.name, experimental):
+            in_tree = self._operators_in_tree(listed.name, experimental)
+            for operator in self._of_own_build(listed, in_tree):
                 found[operator.path, operator.name] = operator
         return list(found.values())
 
-    def operators_named(self, name: str) -> list[Operator]:
+    def operators_named(self, listed: ListedName) -> list[Operator]:
         """The operators that a name in a list stands for. The built-in tree goes first."""
-        return self._operators_in_tree(name, False) or self._operators_in_tree(name, True)
+        name = listed.name
+        found = self._operators_in_tree(name, False) or self._operators_in_tree(name, True)
+        return self._of_own_build(listed, found)
+
+    def name_to_write(self, listed: ListedName) -> str | None:
+        """The name that the build takes, if it is sure to pass over the one that is listed."""
+        builds = self._repository.builds
+        operators = self.operators_named(listed)
+        names = set(map(builds.name_of, operators))
+        if len(names) != 1 or listed.name in names or listed.name.upper() == _EVERY_OPERATOR:
+            return None
+        return names.pop() if builds.of(operators[0].directory).names.value else None
+
+    def _of_own_build(self, listed: ListedName, operators: list[Operator]) -> list[Operator]:
+        """Where several builds have an operator of one name, a list means that of its own."""
+        directory = self._repository.builds.of(listed.file).directory
+        return [found for found in operators if is_within(found.path, directory)] or operators
 
     def mentions_of(self, operator: Operator, soc: str) -> list[ListedName]:
         """Where the lists for a SoC name an operator. It does not look up the other names."""
@@ -91,7 +108,7 @@ class MarkedLists:
                 or "/" in listed.name
                 or listed.name.upper() == _EVERY_OPERATOR
             )
-            if may_mean_it and operator in self.operators_named(listed.name):
+            if may_mean_it and operator in self.operators_named(listed):
                 mentions.append(listed)
         return mentions
 

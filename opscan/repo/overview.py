@@ -9,7 +9,7 @@ from opscan.repo.layout import way_to
 from opscan.repo.marked_lists import MarkedLists
 from opscan.repo.operator import Operator
 from opscan.repo.readiness import Need, Readiness
-from opscan.repo.reasons import unused_declarations
+from opscan.repo.reasons import unused_declarations, unused_patterns
 from opscan.repo.repository import Repository
 from opscan.repo.uncounted import Uncounted, uncounted_definitions
 from opscan.tree.paths import parent
@@ -34,6 +34,7 @@ class Overview(NamedTuple):
     emptiness: str | None  # why there is no definition, with a remedy
     marked_lists: MarkedLists
     unread_markers: list[Problem]
+    unused_patterns: list[tuple[str, str]]  # each with its key in opscan.toml
 
 
 def overview_of(repository: Repository) -> Overview:
@@ -62,6 +63,7 @@ def overview_of(repository: Repository) -> Overview:
         emptiness,
         marked_lists,
         marked_lists.unread_markers([overview.build for overview in builds]),
+        unused_patterns(repository),
     )
 
 

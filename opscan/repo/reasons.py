@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from opscan.config import CONFIG_FILE
+from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
 from opscan.errors import OpscanError
 from opscan.repo.layout import EXPERIMENTAL, HOST_DIR, OperatorDir
 from opscan.repo.operator import Operator, file_stem, snake_case
@@ -100,6 +100,24 @@ def unused_declarations(repository: Repository) -> list[str]:
         if not any(patterns.matches(path, [pattern]) for path in paths):
             unused.append(pattern)
     return unused
+
+
+def unused_patterns(repository: Repository) -> list[tuple[str, str]]:
+    """The keys and patterns of opscan.toml that describe the model, and match no file."""
+    config = repository.config
+    given = [("operator-dirs", pattern) for pattern in config.layout.operator_dirs]
+    given += [("groups", pattern) for pattern in config.layout.groups or ()]
+    given += [("files", pattern) for build in config.builds for pattern in build.files or ()]
+    if config.ci.build_files != DEFAULT_BUILD_FILES:
+        given += [("build-files", pattern) for pattern in config.ci.build_files]
+    missing = [(key, pattern) for key, pattern in given if not repository.tree.has_entry(pattern)]
+    files = list(repository.layout.all_files()) if missing else []
+    return [
+        (key, pattern)
+        for key, pattern in missing
+        if not any(patterns.matches(file, [pattern]) for file in files)
+        and not patterns.glob(repository.tree, pattern)
+    ]
 
 
 def _hidden_definition(repository: Repository) -> str | None:

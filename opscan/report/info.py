@@ -169,6 +169,8 @@ def _repository_lines(overview: Overview) -> Iterator[str]:
         yield from _row("undecided", f"{counted(len(problems), 'place')}; `opscan scan` lists them")
     if overview.operators and overview.emptiness:
         yield from _row("warning", overview.emptiness)
+    for key, pattern in overview.unused_patterns:
+        yield from _row("warning", f"{pattern!r} under {key} matches no file", CONFIG_FILE)
     for pattern in overview.unused_declarations:
         yield from _row(
             "warning",
@@ -334,6 +336,7 @@ def as_json(overview: Overview) -> str:
         builds=[_build_as_json(build) for build in overview.builds],
         uncounted=[_uncounted_as_json(definition) for definition in overview.uncounted],
         unused_declarations=overview.unused_declarations,
+        unused_patterns=[{"key": key, "pattern": text} for key, text in overview.unused_patterns],
         marked_lists=[
             {"soc": marked.soc, "file": marked.file, "line": marked.line}
             for marked in overview.marked_lists.lists

@@ -183,3 +183,20 @@ def test_a_marker_in_a_build_file_that_the_config_does_not_name(tree):
     assert found(tree) == []
     assert "for ascend950  (build.sh)" in tree.output("info")
     assert tree.json("info")["marked_lists"] == [{"soc": "ascend950", "file": "build.sh", "line": 2}]
+
+
+def test_a_name_that_the_build_does_not_take(tree):
+    tree.operator("math/abs", add("ascend950"))
+    write_list(tree, MARKER + "OPS=(Abs\nmath/abs\nabs ALL)")
+    assert found(tree) == []
+    tree.write("CMakeLists.txt", "set(ASCEND_OP_NAME ALL CACHE STRING names)")
+    assert found(tree) == [f"build.sh:{line} unknown-listed-operator" for line in (2, 3)]
+    assert "passes over the name Abs; write abs" in tree.output("check")
+
+
+def test_a_list_means_the_operator_of_its_own_build(tree):
+    for build, soc in (("old", "ascend910b"), ("new", "ascend950")):
+        tree.write(f"{build}/CMakeLists.txt", "project(sample)")
+        tree.operator(f"{build}/abs", add(soc))
+    write_list(tree, MARKER + "OPS=(abs)", "old/build.sh")
+    assert found(tree) == ["old/build.sh:2 listed-but-not-registered"]

@@ -372,3 +372,12 @@ def test_info_describes_builds_that_are_alike_once(tree):
     assert "11 more builds with 11 operators: ops/op1/" in text
     assert len(text.splitlines()) <= 45
     assert len(tree.json("info")["builds"]) == 12
+
+
+def test_info_warns_of_a_pattern_that_matches_no_file(tree):
+    tree.operator("math/pick", A5)
+    tree.write("build/ops.sh")
+    files = '["build/*.sh", "**/pick_def.cpp", "cmak"]'
+    tree.write("opscan.toml", f'[layout]\ngroups = ["mat/*"]\n[[build]]\nfiles = {files}')
+    assert "'cmak' under files matches no file" in tree.output("info")
+    assert [unused["pattern"] for unused in tree.json("info")["unused_patterns"]] == ["mat/*", "cmak"]

@@ -28,7 +28,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
             if operator.registrations and soc not in operator.socs:
                 in_scope.update(lists.mentions_of(operator, soc))
         for listed in in_scope:
-            operators = lists.operators_named(listed.name)
+            operators = lists.operators_named(listed)
             defined = [operator for operator in operators if operator.registrations]
             is_registered = any(soc in operator.socs for operator in operators)
             if defined and not is_registered and not problems_of(operators):

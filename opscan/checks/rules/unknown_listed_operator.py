@@ -10,7 +10,8 @@ RULE = Rule(
     ERROR,
     "A marked list has a name that is no operator.",
     why="""The build passes over a name that it does not find. If the name is misspelt, or the
-    operator was renamed, the package for that SoC lacks the operator.""",
+    operator was renamed, the package for that SoC lacks the operator. A name that
+    opscan understands and the build does not take, such as a type, is a warning.""",
     example="""# opscan: builds=ascend950
 OPERATORS=("cache_stor")""",
     remedy="Correct the name, or remove it if the operator is gone.",
@@ -27,7 +28,10 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
         for listed in marked.names
     }
     for listed in names:
-        if lists.operators_named(listed.name):
+        if meant := lists.name_to_write(listed):
+            message = f"the build passes over the name {listed.name}; write {meant}, which it takes"
+            yield RULE.at(listed.file, listed.line, message, listed.name).as_warning()
+        if lists.operators_named(listed):
             continue
         known = map(repository.builds.name_of, repository.operators())
         advice = "correct the name, or remove it"
