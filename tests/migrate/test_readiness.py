@@ -379,3 +379,15 @@ def test_each_build_is_judged_by_its_own_files(tree):
     said = tree.error("migrate", "--write", status=0)
     assert re.findall(r"The build in (\w+) is not ready", said) == ["lacking"]
     assert [finding.split(":")[0] for finding in findings(tree)] == ["lacking/cmake/opbuild.cmake"]
+
+
+@pytest.mark.parametrize(
+    ("sdk", "advised"),
+    [("${ASCEND_CANN_PACKAGE_PATH}", "${ASCEND_CANN_PACKAGE_PATH}"), ("${KIT}", "$ENV{ASCEND_HOME_PATH}")],
+)
+def test_the_lines_to_add_use_no_variable_that_the_build_lacks(tree, sdk, advised):
+    cmake = f"execute_process(COMMAND g++ -shared a.cpp -L{sdk}/lib64 -lregister MORE)"
+    (gap,) = need(tree, "link", {"cmake/a.cmake": cmake}).gaps
+    assert gap.lines_to_add == ("-lops_base", f"-I{advised}/pkg_inc")
+    mended = cmake.replace("MORE", " ".join(gap.lines_to_add))
+    assert need(tree, "link", {"cmake/a.cmake": mended}).state == READY

@@ -246,7 +246,11 @@ def _argument_lines(entry: Entry, opbase: _OpbaseNames) -> tuple[str, str]:
         headers = "-I${OPBASE_SOURCE_PATH}/include"
     else:
         keyword, code = "LINK_OPTIONS", f"-l{_LIBRARY}"
-        headers = f"-I${{ASCEND_CANN_PACKAGE_PATH}}/{_SDK_HEADERS}"
+        sdk_path = "${ASCEND_CANN_PACKAGE_PATH}"
+        # The SDK's CMake sets that variable. A build that works without it may have another.
+        if entry.name != _SDK_GENERATOR and not opbase.has_sdk_path:
+            sdk_path = "$ENV{ASCEND_HOME_PATH}"
+        headers = f"-I{sdk_path}/{_SDK_HEADERS}"
     if entry.name == _SDK_GENERATOR:
         return f"{keyword} {code}", f"COMPILE_OPTIONS {headers}"
     return code, headers
