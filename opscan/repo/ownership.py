@@ -9,10 +9,12 @@ from opscan.cmake import CMAKE_FILE
 from opscan.repo.layout import EXPERIMENTAL, OperatorDir
 from opscan.repo.operator import Operator, file_stem
 from opscan.repo.repository import Repository
+from opscan.tree import Unreadable
 from opscan.tree.paths import is_within, join, parent
-from opscan.tree.suffixes import CODE
+from opscan.tree.suffixes import CODE, COMPILED
 
 _SHARED_CODE_NAME = re.compile(r"(?:\w+_)?(?:common|utils?)|inc|include|tools")
+_KERNEL_ENTRY = b"__global__"
 _SAMPLES = ("docs", "examples", "test", "tests")
 
 
@@ -21,6 +23,7 @@ class Ownership:
         self._repository = repository
         self._directories = {directory.path: directory for directory in repository.directories()}
         self._depth = max((path.count("/") + 1 for path in self._directories), default=0)
+        self._is_shared: dict[str, bool] = {}
 
     def holder(self, path: str) -> OperatorDir | None:
         """The innermost operator directory that is or holds the path. It reads no source."""
@@ -92,9 +95,9 @@ class Ownership:
             return []
         operator = Operator(os.path.basename(directory), directory, directory)
         operator = self._repository.with_declared_socs(operator)
-        if not operator.declared_socs and self._is_shared_code(directory):
-            return []
-        return [operator]
+        if directory not in self._is_shared:
+            self._is_shared[directory] = self._is_shared_code(directory)
+        return [] if self._is_shared[directory] and not operator.declared_socs else [operator]
 
     def _is_shared_code(self, directory: str) -> bool:
         """Whether a directory without any part of an operator only serves its neighbours."""
@@ -105,7 +108,16 @@ class Ownership:
         # Such a build finds an operator by its CMake file, so it would ignore this name.
         files = list(self._repository.layout.files(directory, _SAMPLES))
         has_cmake = any(os.path.basename(file) == CMAKE_FILE for file in files)
-        return not has_cmake and any(file.endswith(CODE) for file in files)
+        if has_cmake or not any(file.endswith(CODE) for file in files):
+            return False
+        # Another build may compile a kernel that is launched directly.
+        return not any(self._is_kernel(file) for file in files if file.endswith(COMPILED))
+
+    def _is_kernel(self, file: str) -> bool:
+        try:
+            return _KERNEL_ENTRY in self._repository.tree.read(file)
+        except Unreadable:
+            return True
 
 
 def _within_flat_project(path: str, operators: Sequence[Operator]) -> list[Operator]:

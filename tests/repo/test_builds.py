@@ -301,6 +301,13 @@ def test_shared_code_beside_operators_is_no_operator(tree, file, names):
     assert selected(tree, file) == names
 
 
+def test_kernel_that_is_launched_directly_is_no_shared_code(tree):
+    tree.write("CMakeLists.txt", TAKES_NAMES)
+    tree.operator("ops/pick", A5)
+    tree.write("ops/kernels/lora.cpp", 'extern "C" __global__ __aicore__ void lora() {}')
+    assert selected(tree, "ops/kernels/lora.cpp") == "kernels"
+
+
 def test_shared_code_is_an_operator_once_it_is_declared(tree):
     tree.write("CMakeLists.txt", TAKES_NAMES)
     tree.operator("ops/pick", A5)
