@@ -1,5 +1,6 @@
 """What a run records on its way."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,6 +9,15 @@ from opscan.cmake.scope import Scope
 from opscan.cmake.syntax import Command
 from opscan.cmake.values import Elements, Opaque, Value, Word, patterns_of
 from opscan.facts import Problem
+
+_GENERATOR_SYNTAX = re.compile(
+    rf"""
+      \$< \w* :? | ,
+    | > (?<! {paths.ROOT} ) (?<! {paths.BUILD_DIRECTORY} ) :?   # These two names end in `>` too.
+    """,
+    re.VERBOSE,
+)
+_PATH_OPTION = re.compile(r"\A(?:SHELL:)?(?:-I|-include|-isystem)?")
 
 
 class Invocation(NamedTuple):
@@ -72,7 +82,21 @@ def named_paths(mentions: Iterable[Mention]) -> list[paths.NamedPath]:
     found: dict[paths.NamedPath, None] = {}
     for value, directory, file, line, command in mentions:
         for pattern in patterns_of(value):
-            if "/" in pattern or "." in pattern:
-                for glob in paths.globs_from_root(pattern.removeprefix("-I"), directory):
+            for text in _possible_paths(pattern):
+                for glob in paths.globs_from_root(text, directory):
                     found[paths.NamedPath(glob, file, line, command)] = None
     return list(found)
+
+
+def _possible_paths(value: str) -> list[str]:
+    """A path may also stand in a generator expression, or among a compiler's options."""
+    pieces = [value]
+    if "$<" in value:
+        pieces = _GENERATOR_SYNTAX.split(value)
+    texts = []
+    for piece in pieces:
+        if piece.startswith(("-", "SHELL:")):
+            texts += [_PATH_OPTION.sub("", word) for word in piece.split()]
+        else:
+            texts.append(piece)
+    return [text for text in texts if "/" in text or "." in text]

@@ -4,19 +4,27 @@ Such a file is linked, not included.
 """
 
 import os
+from collections.abc import Iterable
 
+from opscan.planning.include_graph import IncludeGraph
 from opscan.planning.places import SHARED_DIR, is_test_or_example
-from opscan.repo import KERNEL_DIR, Repository
+from opscan.repo import DEFINITION_SUFFIX, KERNEL_DIR, OperatorDir, Repository
 from opscan.repo.ownership import Ownership
 from opscan.tree import suffixes
 from opscan.tree.paths import parent
 
 
 class Declarations:
-    """Takes `x.h` for the header of `x.cpp`."""
+    """Takes `x.h` for the header of `x.cpp`.
 
-    def __init__(self, repository: Repository, ownership: Ownership) -> None:
+    An operator's source that has no such header may implement any of its own that it includes.
+    """
+
+    def __init__(
+        self, repository: Repository, ownership: Ownership, includes: IncludeGraph
+    ) -> None:
         self._layout = repository.layout
+        self._includes = includes
         self._ownership = ownership
         # By the directory that was searched, and then by stem.
         self._headers: dict[str, dict[str, list[str]]] = {}
@@ -27,11 +35,19 @@ class Declarations:
         holder = self._ownership.holder(file)
         if holder and (KERNEL_DIR in file.split("/") or is_test_or_example(file)):
             return []  # a kernel or a test is a program of its own
-        searched = holder.path if holder else _top_of_shared_code(file)
-        headers = self._headers_below(searched).get(_stem(file), [])
+        if holder is None:
+            headers = self._headers_below(_top_of_shared_code(file)).get(_stem(file), [])
+            return [header for header in headers if self._ownership.holder(header) is None]
+        of_same_name = self._own_headers(holder, [_stem(file)])
+        if of_same_name or file.endswith(DEFINITION_SUFFIX):
+            return of_same_name
+        headers = self._own_headers(holder, self._headers_below(holder.path))
+        return [header for header in headers if file in self._includes.includers(header)]
+
+    def _own_headers(self, holder: OperatorDir, stems: Iterable[str]) -> list[str]:
+        by_stem = self._headers_below(holder.path)
+        headers = [header for stem in stems for header in by_stem.get(stem, ())]
         headers = [header for header in headers if self._ownership.holder(header) == holder]
-        if not holder:
-            return headers
         # An operator often gives its kernel's header the name of its API's.
         return [header for header in headers if KERNEL_DIR not in header.split("/")]
 

@@ -6,11 +6,12 @@ import re
 from opscan.cpp.scanner import is_sdk_header
 from opscan.cpp.text.header_search import Place
 from opscan.planning.cmake_needs import CMakeNeeds
-from opscan.planning.places import SHARED_DIR
-from opscan.repo import KERNEL_DIR, Repository, is_experimental
+from opscan.planning.places import SHARED_DIR, is_test_or_example
+from opscan.repo import AI_CPU_DIR, KERNEL_DIR, Repository, is_experimental
 from opscan.repo.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
 
+_INSTALLED_API = re.compile(r"(?:aclnnop/|level\d/)+([^/]+)")
 _LEADING_DOTS = re.compile(r"^(?:\.\./)+")
 
 
@@ -35,6 +36,8 @@ class IncludeSearch:
         copies = self._in_copied_kernels(includer, name)
         if target in copies or target == name or place in (Place.OWN, Place.CONFIGURED):
             return True
+        if _is_installed_as(includer, name, target):
+            return True
         if place is None and _may_be_copy(includer, name, target):
             place = self._place_of_copy(includer, name, target)
         if place in (None, Place.APART):
@@ -46,7 +49,7 @@ class IncludeSearch:
             return True
         if operator is not None and self._has_own_file(operator, includer, name, target):
             return False
-        return place is not Place.FOREIGN or self._may_use_foreign(includer, operator, target)
+        return place is not Place.FOREIGN or self._may_use_foreign(includer, name, target)
 
     def is_found(self, includer: str, name: str) -> bool:
         """Whether any file of the repository is a likely meaning of the name."""
@@ -74,14 +77,27 @@ class IncludeSearch:
             for found in candidates
         )
 
-    def _may_use_foreign(self, includer: str, operator: str | None, target: str) -> bool:
-        """A header of another operator is on the include path only if the CMake says so."""
-        if operator is None or (is_experimental(target) and not is_experimental(includer)):
+    def _may_use_foreign(self, includer: str, name: str, target: str) -> bool:
+        """A header of another operator counts if the CMake points there, or nothing else fits."""
+        operator = self._operator_of(includer)
+        if operator is None or not _may_see(includer, target):
             return False
         owner = self._operator_of(target) or parent(target)
-        return self._cmake.declares(operator, owner) or self._cmake.names_anything_in(
-            operator, owner
-        )
+        if self._cmake.declares(operator, owner) or self._cmake.names_anything_in(operator, owner):
+            return True
+        # A kernel sees only the SDK and its dependencies. The include path of host code is open.
+        is_kernel = not {KERNEL_DIR, AI_CPU_DIR}.isdisjoint(includer.split("/"))
+        if is_kernel or is_sdk_header(name):
+            return False
+        return not self._has_likelier_file(operator, includer, name)
+
+    def _has_likelier_file(self, operator: str, includer: str, name: str) -> bool:
+        if self.is_found(includer, name):
+            return True
+        owners = [
+            self._operator_of(found.path) for found in self._search.candidates(includer, name)
+        ]
+        return any(self._cmake.declares(operator, owner) for owner in owners if owner)
 
     def _in_copied_kernels(self, includer: str, name: str) -> list[str]:
         """The build copies each op_kernel/ into one directory, under the name of its operator."""
@@ -117,6 +133,22 @@ class IncludeSearch:
                 includer, f"{os.path.basename(above)}/{KERNEL_DIR}/{below}", target
             )
         return self._search.place(includer, below, target)
+
+
+def _may_see(includer: str, target: str) -> bool:
+    """The built-in tree is built without the experimental one."""
+    return is_experimental(includer) or not is_experimental(target)
+
+
+def _is_installed_as(includer: str, name: str, target: str) -> bool:
+    """Whether the name is the one under which the SDK ships this header of an op_api/.
+
+    The call then goes to the code beside the target, wherever the compiler finds the header.
+    """
+    installed = _INSTALLED_API.fullmatch(name)
+    if installed is None or is_test_or_example(includer):
+        return False
+    return target.endswith(f"/op_api/{installed[1]}") and _may_see(includer, target)
 
 
 def _may_be_copy(includer: str, name: str, target: str) -> bool:

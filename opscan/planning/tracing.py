@@ -51,12 +51,12 @@ class Tracer:
         self._repository = repository
         self._changes = changes
         self._ownership = Ownership(repository)
-        self._declarations = Declarations(repository, self._ownership)
         self._list_files = MarkedLists(repository).files
         cmake = CMakeNeeds(repository, self._ownership)
         self._named_files = NamedFiles(repository, self._ownership, cmake)
         self.dependencies = Dependencies(repository, self._ownership, cmake)
         self.includes = IncludeGraph(repository, self._ownership, cmake)
+        self._declarations = Declarations(repository, self._ownership, self.includes)
         self.submodules = Submodules(repository, changes, self.includes)
         self.operators: dict[Node, Operator] = {}  # those that were reached
         self.doubts: set[Problem] = set()

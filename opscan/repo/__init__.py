@@ -6,6 +6,7 @@ need are doors of their own, so that they load late: `builds`, `operator_cmake`,
 """
 
 from opscan.repo.layout import (
+    AI_CPU_DIR,
     DEFINITION_SUFFIX,
     EXPERIMENTAL,
     HOST_DIR,
@@ -20,6 +21,7 @@ from opscan.repo.repository import Repository, open_tree
 from opscan.repo.soc_table import ARCH_VARIABLES, arch_variables_file, understands_archs
 
 __all__ = [
+    "AI_CPU_DIR",
     "ARCH_VARIABLES",
     "DEFINITION_SUFFIX",
     "EXPERIMENTAL",

@@ -33,6 +33,9 @@ def test_dependencies(tree):
         ('file(GLOB S "${CMAKE_CURRENT_SOURCE_DIR}/../common/*.cpp")', "m/common/x.cpp"),
         ("target_sources(t PRIVATE\n${OPS_DIR}/m/a/op_host/x.cpp)", "m/a/op_host/x.cpp"),
         ("target_sources(t PRIVATE ../a/op_host/x.cpp)", "m/a/op_host/x.h"),
+        ("target_sources(t PRIVATE $<$<BOOL:${X}>:${CMAKE_SOURCE_DIR}/m/a/op_api/x.cpp>)", "m/a/op_api/x.cpp"),
+        ("target_sources(t PRIVATE $<IF:$<CONFIG:Debug>,own.cpp,../a/op_api/x.cpp>)", "m/a/op_api/x.cpp"),
+        ('target_compile_options(t PRIVATE "SHELL:-include ${CMAKE_SOURCE_DIR}/shared/x.h")', "shared/x.h"),
         ("include(${PROJECT_SOURCE_DIR}/shared/x.cmake)", "shared/x.cmake"),
         ("add_modules_sources(NPU_ARCH dav_3510 TILING_DIR ../../a/op_host/v)", "m/a/op_host/v/a_tiling.cpp"),
     ],
@@ -50,6 +53,7 @@ def test_what_cmake_takes_from_elsewhere(tree, cmake, file):
 
 def test_an_include_directory_that_cmake_adds(tree):
     tree.write("m/a/op_host/helper.h")
+    tree.write("common/inc/helper.h")
     for name, start in (("b", ""), ("c", "# ")):
         tree.write(f"m/{name}/op_host/x.cpp", '#include "helper.h"')
         tree.write(f"m/{name}/CMakeLists.txt", f"{start}target_include_directories(t PRIVATE ../a/op_host)")

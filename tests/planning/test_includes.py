@@ -75,6 +75,25 @@ def test_callers_of_another_operators_code(tree, part):
     assert affected(tree, "m/check/op_kernel/check.cpp") == ["m/check"]
 
 
+@pytest.mark.parametrize("name", ["check.h", "level0/check.h", "aclnnop/level2/check.h"])
+def test_callers_whose_include_does_not_name_the_operator(tree, name):
+    tree.write("m/check/op_api/check.h")
+    tree.write("m/check/op_api/check.cpp", '#include "check.h"')
+    tree.write("m/put/op_api/put.cpp", f'#include "{name}"')
+    tree.write("m/twin/op_api/twin.cpp", '#include "check.h"')
+    tree.write("m/twin/op_api/check.h")
+    assert affected(tree, "m/check/op_api/check.cpp") == ["m/check", "m/put"]
+
+
+def test_a_source_with_no_header_of_its_name_implements_those_that_it_includes(tree):
+    tree.write("m/a/op_api/a.h")
+    tree.write("m/a/op_api/other.h")
+    tree.write("m/a/op_api/a_impl.cpp", '#include "a.h"')
+    tree.write("m/b/op_api/b.cpp", '#include "m/a/op_api/a.h"')
+    tree.write("m/c/op_api/c.cpp", '#include "m/a/op_api/other.h"')
+    assert affected(tree, "m/a/op_api/a_impl.cpp") == ["m/a", "m/b"]
+
+
 def test_shared_code_with_no_header_of_its_name_may_be_linked_by_all(tree):
     for file in ("m/a/op_kernel/a.cpp", "n/b/op_kernel/b.cpp", "common/src/util.cpp", "m/common/util.cpp"):
         tree.write(file)
