@@ -45,5 +45,7 @@ class Change:
     file: str
     line: int
     message: str
-    # Attributes change on every SoC, unless the type has several definitions.
-    spares_other_socs: bool = False
+
+
+class PartialChange(Change):
+    """Attributes that change on only some SoCs, since the type has several definitions."""

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from opscan.compare import change
-from opscan.compare.change import Change
+from opscan.compare.change import Change, PartialChange
 from opscan.compare.compatibility import Difference, compare_attributes, compare_signatures
 from opscan.compare.notes import not_compared
 from opscan.compare.partners import partners
@@ -274,7 +274,7 @@ class _Pair:
         kept = set(self._kept.values())
         for found in shared.values():
             if found.kind == change.ATTRIBUTES_CHANGED and kept - set(found.socs):
-                found = replace(found, spares_other_socs=True)
+                found = PartialChange(**vars(found))
             yield found
 
     def _differences(

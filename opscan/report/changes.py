@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from opscan.compare import change as kinds
-from opscan.compare.change import Change
+from opscan.compare.change import Change, PartialChange
 from opscan.facts import Problem
 from opscan.report import plain
 from opscan.report.annotations import annotation
@@ -65,13 +65,13 @@ def as_json(report: Report) -> str:
 
 
 def _json_entry(report: Report, change: Change) -> dict[str, object]:
-    entry = asdict(change)
-    del entry["spares_other_socs"]  # It only chooses the wording, and "socs" has the fact.
-    return entry | {"allowed": report.is_allowed(change)}
+    return asdict(change) | {"allowed": report.is_allowed(change)}
 
 
 def _is_on_every_soc(change: Change) -> bool:
-    return not change.socs or (change.kind in _WHOLE_OPERATOR and not change.spares_other_socs)
+    if isinstance(change, PartialChange):
+        return False
+    return not change.socs or change.kind in _WHOLE_OPERATOR
 
 
 def _sentence(change: Change) -> str:
