@@ -185,6 +185,7 @@ def test_missing_header_may_define_what_an_if_tests(tree, name, default):
         {"after": '#include "late.h"\n'},
         {"members": "MORE_MEMBERS(x);"},
         {"body": "AICore().ADD_A5;"},
+        {"body": 'Input("x");\nmore_socs'},
         {"body": "bool ok = ADD_A5(1);"},
     ],
 )

@@ -30,12 +30,43 @@ from opscan.cpp.preprocess.integers import Unsigned
 # These change neither their arguments nor their object.
 # If one is not followed, only its result is lost.
 READING_METHODS = frozenset(
-    {"at", "c_str", "cbegin", "cend", "compare", "contains", "count", "empty", "ends_with"}
-    | {"find", "length", "rfind", "size", "starts_with", "substr"}
+    {
+        "at",
+        "c_str",
+        "cbegin",
+        "cend",
+        "compare",
+        "contains",
+        "count",
+        "empty",
+        "ends_with",
+        "find",
+        "length",
+        "rfind",
+        "size",
+        "starts_with",
+        "substr",
+    }
 )
 _READING_FUNCTIONS = frozenset(
-    {"assert", "atoi", "fprintf", "getenv", "max", "min", "printf", "puts", "stoi"}
-    | {"strcasecmp", "strchr", "strcmp", "strlen", "strncmp", "strstr", "to_string"}
+    {
+        "assert",
+        "atoi",
+        "fprintf",
+        "getenv",
+        "max",
+        "min",
+        "printf",
+        "puts",
+        "stoi",
+        "strcasecmp",
+        "strchr",
+        "strcmp",
+        "strlen",
+        "strncmp",
+        "strstr",
+        "to_string",
+    }
 )
 # `std::begin(list)` means `list.begin()`, and so on.
 _METHODS_AS_FUNCTIONS = frozenset({"begin", "end", "cbegin", "cend", "size", "empty"})

@@ -44,6 +44,7 @@ _IN_DEFINITION = re.compile(
     | (?<![\w:]) ({_MACRO}) \b (?! \s* :: )
     | (?: [;{{}})] | \belse\b ) \s*
       {_NOT_DESCRIBING} ([A-Za-z]\w*) (?= \s* [(;] )  # a whole statement
+    | ; \s* ([A-Za-z]\w*) (?= \s* (?: \}} | this\b ) )  # one that brings its own semicolon
     | (?<= \) ) \s* \. \s* {_NOT_DESCRIBING} (\w+) (?= \s* [(;] )  # a link of a chain
     """,
     re.VERBOSE,
@@ -64,27 +65,34 @@ _SDK_NAME = re.compile(
 )
 _KEYWORDS = frozenset(
     {
+        "NULL",
         "alignas",
         "asm",
-        "decltype",
-        "explicit",
-        "noexcept",
-        "requires",
-        "static_assert",
-        "throw",
-        "catch",
-    }
-    | {"auto", "bool", "char", "double", "float", "int", "long", "void", "NULL", "sizeof"}
-    | {
+        "auto",
+        "bool",
         "break",
+        "catch",
+        "char",
         "const",
         "continue",
+        "decltype",
         "default",
+        "double",
+        "explicit",
+        "float",
         "for",
         "if",
+        "int",
+        "long",
+        "noexcept",
         "override",
+        "requires",
         "return",
+        "sizeof",
+        "static_assert",
         "switch",
+        "throw",
+        "void",
         "while",
     }
 )

@@ -84,7 +84,10 @@ def _name_of(target: Value, kind: Kind) -> str | None:
 def why_unknown(value: Value, call: Node) -> str:
     """Why an argument is of no use."""
     if isinstance(value, Open):
-        return f"{value.text} is not defined here; if the build passes it in, give it with -D"
+        return (
+            f"{value.text} is not defined here; if the build passes it in, give it with -D, "
+            "and keep the quotes of a string, as in -D 'NAME=\"text\"'"
+        )
     if isinstance(value, Unknown):
         return value.reason
     return f"the argument in {excerpt(call)} is of another type"

@@ -54,20 +54,32 @@ _DECLARES_REGISTRY = rf"""
 # The name of a macro for tiling, shapes, graphs, logs, tests or bindings has one of these words.
 _OTHER_MACRO_WORDS = frozenset(
     {
-        "TILING",
-        "OPTILING",
-        "INFERSHAPE",
+        "ASSERT",
+        "BANK",
+        "CHECK",
+        "ERR",
+        "ERROR",
+        "EXPECT",
+        "IMPL",
         "INFER",
         "INFERFUNC",
-        "SCHEMA",
-        "BANK",
+        "INFERSHAPE",
         "LOG",
-        "CHECK",
-        "ASSERT",
+        "LOGD",
+        "LOGE",
+        "LOGI",
+        "LOGW",
+        "OPTILING",
+        "PROTO",
+        "PYBIND11",
+        "RELATE",
+        "SCHEMA",
         "TEST",
+        "TILING",
+        "TORCH",
+        "TPL",
+        "TUNING",
     }
-    | {"TORCH", "PYBIND11", "LOGD", "LOGI", "LOGW", "LOGE", "ERR", "ERROR", "EXPECT", "TPL"}
-    | {"IMPL", "PROTO", "RELATE", "TUNING"}
 )
 _OTHER_MACROS = frozenset({"REG_OP", "OP_END_FACTORY_REG", "OP_TYPE_REGISTER"})
 

@@ -17,18 +17,16 @@ _UNTIMED_BYTES = 8 * 1024  # so little text parses quickly even if it is full of
 _READ_BYTES = 256  # the deadline is checked each time that the parser asks for this much
 _NAMES = frozenset(
     {
-        "identifier",
-        "field_identifier",
-        "type_identifier",
-        "qualified_identifier",
-        "template_function",
-    }
-    | {
-        "template_method",
         "destructor_name",
-        "operator_name",
+        "field_identifier",
+        "identifier",
         "operator_cast",
+        "operator_name",
+        "qualified_identifier",
         "structured_binding_declarator",
+        "template_function",
+        "template_method",
+        "type_identifier",
     }
 )
 

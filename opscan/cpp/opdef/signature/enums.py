@@ -58,14 +58,18 @@ _IRREGULAR_NAMES = {
     "FORMAT_FRACTAL_DECONV_SP_STRIDE8_TRANS": "DECONV_SP_STRIDE8_TRANS",
 }
 _NAMELESS = frozenset(
-    {"DT_UINT2", "DT_VARIANT", "DT_HIFLOAT4", "DT_UNDEFINED", "DT_MAX"}
-    | {
-        "FORMAT_FRACTAL_ZZ",
-        "FORMAT_RESERVED",
+    {
+        "DT_HIFLOAT4",
+        "DT_MAX",
+        "DT_UINT2",
+        "DT_UNDEFINED",
+        "DT_VARIANT",
         "FORMAT_ALL",
-        "FORMAT_NULL",
         "FORMAT_END",
+        "FORMAT_FRACTAL_ZZ",
         "FORMAT_MAX",
+        "FORMAT_NULL",
+        "FORMAT_RESERVED",
     }
 )
 # What the SDK writes for a type or a format that its table lacks. The spelling is its own.
