@@ -1,8 +1,11 @@
 """Places that may hide operators: broken links, and the gaps of a sparse checkout."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from opscan.config import CONFIG_FILE
+from opscan.cpp.opdef import sdk
 from opscan.facts import Problem
 from opscan.repo.layout import (
     DEFINITION_SUFFIX,
@@ -11,10 +14,12 @@ from opscan.repo.layout import (
     directory_name,
     is_experimental,
 )
-from opscan.tree import Kind, Tree
+from opscan.tree import Kind, Tree, Unreadable
 from opscan.tree.paths import is_within, join
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
+_ONLY_SHARED_CODE = ("inc", "include", "stub")  # These are large, and hold no operators.
+_OP_ADD = f"{sdk.OP_ADD}(".encode()
 _SPARSE_REMEDY = "run `git sparse-checkout disable`, or ask about a commit, as --rev HEAD does"
 
 
@@ -67,25 +72,38 @@ class Gaps:
         layout = self._layout
         warnings = []
         for shared in layout.shared_code_dirs:
-            if experimental not in (None, is_experimental(shared)) or layout.is_configured_out(
-                shared
-            ):
+            is_asked = experimental in (None, is_experimental(shared))
+            if not is_asked or layout.is_configured_out(shared):
                 continue
-            for directory in (join(shared, name) for name in layout.entries(shared)[0]):
-                for host in layout.host_dirs(directory):
-                    file = f"{host}/{directory_name(directory)}{DEFINITION_SUFFIX}"
-                    if self._tree.is_file(file) and layout.first_skipped(directory):
-                        remedy = (
-                            f'add operator-dirs = ["{directory}"] under [layout] in {CONFIG_FILE}'
-                        )
-                        warnings.append(
-                            Problem(
-                                file,
-                                1,
-                                f"an operator in {shared}/ is not counted; to count it, {remedy}",
-                            )
-                        )
+            for directory in self._with_host_code_below(shared):
+                if layout.first_skipped(directory) and (file := self._definition_in(directory)):
+                    message = (
+                        f"an operator in {shared}/ is not counted; to count it, "
+                        f'add operator-dirs = ["{directory}"] under [layout] in {CONFIG_FILE}'
+                    )
+                    warnings.append(Problem(file, 1, message))
         return warnings
+
+    def _with_host_code_below(self, shared: str) -> Iterator[str]:
+        layout = self._layout
+        waiting = [shared]
+        while waiting:
+            directory = waiting.pop()
+            names = layout.entries(directory)[0]
+            if directory != shared and any(host in names for host in layout.host_names):
+                yield directory
+            others = [name for name in names if name not in layout.part_names]
+            below = [join(directory, name) for name in others if name not in _ONLY_SHARED_CODE]
+            waiting += [path for path in below if not layout.is_skipped(path)]
+
+    def _definition_in(self, directory: str) -> str | None:
+        """The first source of its host directories that looks like a definition."""
+        for host in self._layout.host_dirs(directory):
+            for file in self._layout.files(host, NOT_HOST_CODE, SOURCE_SUFFIXES):
+                with suppress(Unreadable):
+                    if file.endswith(DEFINITION_SUFFIX) or _OP_ADD in self._tree.read(file):
+                        return file
+        return None
 
     def why_absent(self, name: str) -> str | None:
         """Why an operator of that name or path is not on disk, if a gap explains it."""

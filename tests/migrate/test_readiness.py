@@ -173,6 +173,7 @@ def test_a_script_that_cannot_be_read_is_not_judged(tree):
         (library(LINKS + INCLUDES) + "set(ASCEND_CANN_PACKAGE_PATH /sdk)", UNKNOWN, ["target_link_libraries"]),
         ("npu_op_code_gen(SRC a.cpp)", NOT_READY, ["LINK_OPTIONS", "COMPILE_OPTIONS"]),
         ("npu_op_code_gen(SRC a.cpp LINK_OPTIONS -lops_base COMPILE_OPTIONS -I${SDK}/pkg_inc)", READY, []),
+        ("npu_op_code_gen(SRC a.cpp LINK_OPTIONS -lops_base)", UNKNOWN, ["COMPILE_OPTIONS"]),
         (library().replace("> out", "> out --aicpu"), UNKNOWN, []),
     ],
 )

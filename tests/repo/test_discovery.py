@@ -227,6 +227,18 @@ def test_matrix_warns_of_a_definition_that_is_not_counted(tree, file):
         assert f"{file}:" in tree.error("matrix", *arguments, status=0)
 
 
+def test_a_list_of_operators_warns_of_a_project_deep_in_shared_code(tree):
+    tree.operator("math/abs", A5)
+    tree.write("ops/common/op_host/tiling.cpp", "int Shared();")
+    tree.write("ops/common/util/op_host/tiling.cpp", "int Shared();")
+    tree.write("ops/common/kernels/flat/op_host/pick.cpp", definition(A5, "Pick"))
+    (warning,) = tree.error("supports", "--soc", "950", status=0).splitlines()
+    assert warning.startswith("ops/common/kernels/flat/op_host/pick.cpp:1: warning")
+    tree.write("opscan.toml", '[layout]\noperator-dirs = ["ops/common/kernels/flat"]')
+    assert 'operator-dirs = ["ops/common/kernels/flat"]' in warning
+    assert names(tree) == ["abs", "pick"]
+
+
 def test_matrix_warns_of_a_soc_that_is_registered_under_its_old_name(tree):
     tree.operator("math/abs", add("ascend910_95"))
     assert "does not register ascend950" in tree.error("matrix", "--soc", "950", status=0)

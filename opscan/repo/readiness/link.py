@@ -220,6 +220,8 @@ def _gap_of(library: _Library, opbase: _OpbaseNames) -> Gap | None:
         doubt = f"no file of the build defines {_OBJECTS}"
     elif lacks_code and opbase.mentions_helper:
         doubt = f"the build mentions {_HELPER}, in a way that opscan does not follow"
+    elif not lacks_code and entry.name == _SDK_GENERATOR:
+        doubt = f"{_SDK_GENERATOR}() adds include directories of its own, which depend on the SDK"
     else:
         return gap
     message = f"{what} may lack opbase: {doubt}. If it does, add {where}"
