@@ -1,5 +1,4 @@
-"""Times a CMake configure that asks about every built-in definition,
-with Opscan.cmake and with find and grep.
+"""Times a configure that asks about every definition, with Opscan.cmake and with find and grep.
 
 usage: python benchmarks/configure.py CHECKOUT [SOC...]
 """

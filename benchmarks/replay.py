@@ -1,5 +1,4 @@
-"""Replays a repository's last commits in a scratch clone,
-and compares `affected` with selection by path.
+"""Replays the last commits in a scratch clone, and compares `affected` with selection by path.
 
 usage: python benchmarks/replay.py CHECKOUT [COMMITS]
 """
@@ -48,9 +47,8 @@ def opscan(clone: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
 def select_by_path(clone: Path) -> set[str]:
     """Worked out apart from opscan, so that it can also show what opscan misses."""
     operators = set()
-    for file in map(
-        Path, git(clone, "diff", "--name-only", "--no-renames", "-z", "HEAD~1").split("\0")
-    ):
+    changed = git(clone, "diff", "--name-only", "--no-renames", "-z", "HEAD~1")
+    for file in map(Path, changed.split("\0")):
         if file.suffix in (".md", ".rst") or "docs" in file.parts:
             continue
         for directory in reversed(file.parents[:-1]):
@@ -91,9 +89,8 @@ def main(checkout: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         clone = Path(scratch)
         git(clone, "clone", "-q", "--shared", str(checkout), ".")
-        commits = git(
-            clone, "rev-list", "--first-parent", "--min-parents=1", f"-{count}", "HEAD"
-        ).split()
+        newest = ("--first-parent", "--min-parents=1", f"-{count}", "HEAD")
+        commits = git(clone, "rev-list", *newest).split()
         outcomes = [replay(clone, commit) for commit in commits]
     print_sizes("by path", [len(outcome.by_path) for outcome in outcomes])
     print_sizes("affected", [len(outcome.selected) for outcome in outcomes])

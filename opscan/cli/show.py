@@ -64,9 +64,8 @@ def command(
     shown = []
     problems: set[Problem] = set()
     status = Exit.DONE
-    for operator, signatures in zip(
-        operators, signatures_on(repository, operators, soc), strict=True
-    ):
+    evaluated = signatures_on(repository, operators, soc)
+    for operator, signatures in zip(operators, evaluated, strict=True):
         shown += [Shown(operator, definition) for definition in signatures.definitions]
         problems.update(signatures.problems)
         if names and not signatures.definitions:

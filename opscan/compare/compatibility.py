@@ -201,9 +201,8 @@ def _described(
 ) -> str:
     """The rows, without the parameters that are the same in every row of both sides."""
     all_columns = range(len(parameters))
-    columns = [
-        column for column in all_columns if len({row[column] for row in every_row}) > 1
-    ] or all_columns
+    varying = [column for column in all_columns if len({row[column] for row in every_row}) > 1]
+    columns = varying or all_columns
     names = ", ".join(parameters[column].name for column in columns)
     shown = [
         f"({', '.join(_tensor(row[column]) for column in columns)})" for row in rows[:_ROWS_SHOWN]

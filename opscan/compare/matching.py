@@ -237,8 +237,9 @@ class _Pair:
             yield new.change(change.SOC_RENAMED, [after], False, message, self._registration(after))
 
     def new_conditions(self) -> list[Problem]:
-        """A SoC that has moved under an open `#if` is lost in some builds,
-        and opscan cannot tell in which.
+        """A SoC that has moved under an open `#if` is lost in some builds.
+
+        opscan cannot tell in which.
         """
         problems = []
         for old_soc, new_soc in self._kept.items():

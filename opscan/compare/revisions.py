@@ -108,9 +108,7 @@ def _changed_paths(git: Git, old_commit: str, new_commit: str | None) -> list[st
 def types_named(
     revisions: Revisions, texts: Iterable[str], experimental: bool
 ) -> tuple[set[str], list[OpscanError]]:
-    """The types of the operators that a person names,
-    and an error for each name that neither side knows.
-    """
+    """The types of the operators that a person names, and an error for each unknown name."""
     old, new = revisions.old.repository, revisions.new.repository
     types: set[str] = set()
     errors = []

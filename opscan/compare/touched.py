@@ -1,6 +1,4 @@
-"""Finds the operators whose definitions may differ between two sides,
-without evaluating a signature.
-"""
+"""Finds the operators that may differ between two sides, without evaluating a signature."""
 
 import os
 from collections.abc import Iterable
@@ -118,9 +116,7 @@ class _ChangedFiles:
         return path in self._paths or not self._paths.isdisjoint(_directories_above(path))
 
     def may_alter_scan(self, directory: OperatorDir, operators: Iterable[Operator]) -> bool:
-        """Whether the old side of a directory may differ from the new one,
-        which has these operators.
-        """
+        """Whether a directory may differ on the old side. The operators are the new side's."""
         return (
             self._affect_everything
             or self._has_other_table
@@ -130,9 +126,7 @@ class _ChangedFiles:
         )
 
     def affect(self, operator: Operator) -> bool:
-        """Whether a file that defines the operator has changed,
-        or a header that it reads or asks for.
-        """
+        """Whether a file that defines the operator has changed, or a header that it asks for."""
         if self._affect_everything:
             return True
         # The scan has noted every link to a source, but not every link to a header.
@@ -140,9 +134,8 @@ class _ChangedFiles:
         for scan in operator.scans:
             if scan.file in self._paths or (has_links and self._is_changed(scan.file)):
                 return True
-            if any(map(self._is_changed, scan.headers)) or any(
-                map(self._came_or_went, scan.looked_up)
-            ):
+            has_changed_header = any(map(self._is_changed, scan.headers))
+            if has_changed_header or any(map(self._came_or_went, scan.looked_up)):
                 return True
         return False
 

@@ -1,3 +1,1 @@
-"""Moves operators from AddConfig to AddConfigByArch,
-and verifies each edit by reading the result.
-"""
+"""Moves operators to AddConfigByArch, and verifies each edit by reading the result."""

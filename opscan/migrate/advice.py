@@ -95,9 +95,7 @@ def _cmake_notes(keys: Keys, sibling: str, gained: str) -> Iterator[Remark]:
 
 
 def _server_type_notes(source: SourceFile, move: Move) -> Iterator[Remark]:
-    """The SDK looks this setting up by the SoC's exact name,
-    so a gained SoC does not get its sibling's.
-    """
+    """The SDK looks this setting up by the SoC's exact name, so a gained SoC gets none."""
     named: dict[str, tuple[str, int]] = {}
     for file, outline in source.outlines_with(_SERVER_TYPE_CALL):
         for call in _SERVER_TYPE_CALL.finditer(outline.code):

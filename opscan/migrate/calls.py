@@ -124,10 +124,8 @@ def _why_not_editable(
     if is_linked(source.repository.tree, definition.file):
         return "the file is reached through a symbolic link"
     for other in source.scan.definitions:
-        if other.type != definition.type and _call_of(registration) in map(
-            _call_of,
-            other.registrations,
-        ):
+        other_calls = map(_call_of, other.registrations)
+        if other.type != definition.type and _call_of(registration) in other_calls:
             return f"the same line registers for {other.type} too"
     return None
 

@@ -1,6 +1,4 @@
-"""An operator's CMake files as they are written:
-where a word stands, and what else depends on it.
-"""
+"""An operator's CMake files as written: where a word stands, and what else depends on it."""
 
 import os
 import re
@@ -147,10 +145,8 @@ class CMakeFiles:
             raise Unsafe(file, line, f"code that was not read may read {variable} too: {message}")
         Readers(self._visible.commands, self._module_calls).check(variable, harmless_keywords)
         for template in self._files:
-            if template.endswith(".in") and re.search(
-                rf"[@{{]{re.escape(variable)}[@}}]",
-                self._build.files.text(template),
-            ):
+            reference = rf"[@{{]{re.escape(variable)}[@}}]"
+            if template.endswith(".in") and re.search(reference, self._build.files.text(template)):
                 raise Unsafe(template, 1, f"configure_file() may read {variable} here too")
 
     @cached_property
@@ -169,9 +165,7 @@ class CMakeFiles:
                 yield file, command
 
     def tiling_guard(self, soc: str, other_soc: str) -> tuple[str, Command] | None:
-        """Return an if() that tells the two SoCs apart,
-        around a command that decides about tiling.
-        """
+        """Return an if() that tells the two SoCs apart, around a command about tiling."""
         open_ifs: list[list[Command]] = []  # each with its branches so far
         host_dir = self._repository.layout.host_dir(self._directory)
         for file, command in self._commands:

@@ -66,9 +66,7 @@ class Keys:
         return self._rewrites(self._edits)
 
     def follow(self, moves: Iterable[Move], earlier_archs: set[str]) -> None:
-        """Move the keys of these moves' archs,
-        and of archs that moved earlier, where that is safe.
-        """
+        """Move the keys of these archs, and of those that moved earlier, where that is safe."""
         if self.before.tiling_problems or not self.may_be_edited:
             return
         new_socs: dict[str, set[str]] = {arch: set() for arch in earlier_archs}

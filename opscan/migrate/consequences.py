@@ -1,6 +1,4 @@
-"""Checks what a move would mean in the build:
-which SoCs opbase registers, and what tiling they get.
-"""
+"""Checks which SoCs opbase would register after a move, and what tiling they would get."""
 
 from itertools import product
 
@@ -17,9 +15,7 @@ def check_opbase_table(
     move: Move,
     table: SocTable,
 ) -> None:
-    """Raise Unsafe if opbase disagrees with the tree on the arch,
-    in a way that changes the operator.
-    """
+    """Raise Unsafe if opbase and the tree disagree on the arch, and that changes the operator."""
     disagreement = readiness.opbase.disagreements.get(move.arch)
     if disagreement is None:
         return

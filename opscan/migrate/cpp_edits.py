@@ -134,9 +134,7 @@ def _new_chain(outline: Outline, chain: Chain, replacements: _Replacements) -> s
 
 
 def _new_include(outline: Outline, first_call: int) -> Edit | None:
-    """Put the include after the unconditional ones at the top of the file,
-    or else before all code.
-    """
+    """Put the include after the unconditional ones at the top, or else before all code."""
     includes = [
         directive
         for directive in outline.directives_in(0, first_call)

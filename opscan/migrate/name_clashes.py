@@ -34,9 +34,7 @@ _INCLUDE_OR_DEFINE = re.compile(r"#\s*(?:include|define)")
 
 
 def check_names(source: SourceFile, arch: str, line: int) -> None:
-    """Raise Unsafe if the call for the arch, or its #include,
-    could mean something other than the SDK's.
-    """
+    """Raise Unsafe if the new call, or its #include, could mean anything but the SDK's."""
     written = {*ARCH_CALL.split("::"), *ARCH_NAMESPACE.split("::"), arch.upper()}
     if macros := sorted(written & source.macros):
         raise Unsafe(source.file, line, f"the macro {macros[0]} would change the new call")
@@ -61,9 +59,7 @@ def _check_header(source: SourceFile, line: int) -> None:
 
 
 def _clashes(outline: Outline, may_be_nested: bool) -> Iterator[tuple[str, int]]:
-    """Yield the SDK's names that are declared as anything but a global namespace,
-    with their offsets.
-    """
+    """Yield each SDK name that is declared as anything but a global namespace, and its offset."""
     opens_sdk_namespace = False
     for match in _SCOPE_IN_CONTEXT.finditer(outline.code):
         names = re.findall(r"\w+", match["declared"] or match["path"] or "")

@@ -1,5 +1,4 @@
-"""Checks a merge against the builds that -D,
--U and the defaults of macros have left out of the scan.
+"""Checks a merge against the builds that -D, -U and the defaults of macros left out.
 
 Those choose the calls to look at. The edited file is still compiled by every build.
 """
@@ -60,8 +59,9 @@ def _registrations(merge: Merge, operators: Sequence[Operator]) -> list[Registra
 
 
 def _may_interfere(registration: Registration, merge: Merge) -> bool:
-    """A call that surely runs before or after all merged ones keeps its effect,
-    unless SoCs are gained.
+    """A call that surely runs before or after all merged ones keeps its effect.
+
+    That does not hold if SoCs are gained.
     """
     if registration.soc not in merge.move.socs + merge.move.gains:
         return False

@@ -13,9 +13,8 @@ class Options(NamedTuple):
     archs: frozenset[str]  # empty for all
     cmake_knows_archs: bool
     shared_files: frozenset[str] = frozenset()  # files that operators of several directories read
-    redefined_archs: frozenset[str] = (
-        frozenset()
-    )  # opscan.toml gives them other SoCs than CMake does
+    # The archs to which opscan.toml gives other SoCs than CMake does.
+    redefined_archs: frozenset[str] = frozenset()
 
     def wants(self, arch: str) -> bool:
         return not self.archs or arch in self.archs

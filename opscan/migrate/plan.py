@@ -179,9 +179,7 @@ class _DirectoryPlanner:
         return edited.without_macros().operators_in(self._operator_directory)
 
     def _settle(self, draft: _Draft, keys: Keys) -> Outcome:
-        """Drop the moves whose gained SoCs would lack tiling,
-        and collect the notes of the others.
-        """
+        """Drop the moves whose gained SoCs would lack tiling, and collect the others' notes."""
         moves = []
         notes = []
         left = list(draft.outcome.left)
@@ -215,9 +213,7 @@ class _DirectoryPlanner:
         )
 
     def _rewrites(self, merges: Sequence[Merge]) -> tuple[list[Rewrite], dict[Move, Remark]]:
-        """Return the verified C++ files,
-        and a note for each move that could not be verified in full.
-        """
+        """Return the verified C++ files, and a note for each move that is verified in part."""
         rewrites = []
         unverified: dict[Move, Remark] = {}
         for file in sorted({merge.move.file for merge in merges}):

@@ -25,8 +25,7 @@ class Readers:
         self._module_calls = module_calls
 
     def check(self, variable: str, harmless_keywords: Sequence[str]) -> None:
-        """Raise Unsafe if the variable, or a copy of it,
-        is read as anything but keys or directories.
+        """Raise Unsafe if the variable or a copy is read as anything but keys or directories.
 
         Any command may also read it after one of the harmless keywords.
         """

@@ -1,6 +1,4 @@
-"""The JSON files that steer kernel builds:
-an operator's binary configs, and the tree's ascendc_config.json.
-"""
+"""The JSON files that steer kernel builds: binary configs, and ascendc_config.json."""
 
 import json
 from functools import lru_cache

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from opscan import cmake
 from opscan.facts import Problem
 
-_MARK = re.compile(
-    r"opscan\s*:\s*build", re.IGNORECASE
-)  # loose, so that a misspelt marker is reported
+# It is loose, so that a misspelt marker is reported.
+_MARK = re.compile(r"opscan\s*:\s*build", re.IGNORECASE)
 _NAME = re.compile(r"[\w./-]+")
 _REFERENCE = re.compile(
     r"""

@@ -101,9 +101,7 @@ def _collect(operator: Operator, evaluated: dict[_Sources, Signatures]) -> Signa
 def _completed(
     scanned: Definition, added_socs: set[str], found: Signatures
 ) -> DefinitionSignatures:
-    """The signatures of a definition,
-    with `Undecided` for whatever the evaluation did not reach.
-    """
+    """The signatures of a definition. What the evaluation did not reach is `Undecided`."""
 
     def undecided(what: str) -> Undecided:
         fallback = Problem(scanned.file, scanned.line, f"cannot tell {what} of {scanned.type}")

@@ -1,6 +1,4 @@
-"""Names of SoCs that definitions register and the SoC table does not have,
-or has under another name.
-"""
+"""Registered names of SoCs that the SoC table lacks, or has under another name."""
 
 from collections.abc import Collection, Iterable
 
@@ -20,10 +18,8 @@ def asked_soc(repository: Repository, typed: str) -> str:
         return repository.table.parse_soc(typed)
     except OpscanError:
         name = full_name(typed)
-        if any(
-            name in operator.socs
-            for operator in repository.operators_of(repository.visible_directories())
-        ):
+        operators = repository.operators_of(repository.visible_directories())
+        if any(name in operator.socs for operator in operators):
             return name
         raise
 
@@ -31,9 +27,7 @@ def asked_soc(repository: Repository, typed: str) -> str:
 def under_other_names(
     operators: Iterable[Operator], socs: Collection[str], table: SocTable
 ) -> list[Problem]:
-    """A warning for each old name or other spelling
-    of these SoCs that is registered in their place.
-    """
+    """A warning for each old name or other spelling that is registered in place of these SoCs."""
     by_name: dict[str, dict[str, Registration]] = {}
     for operator in operators:
         if operator.socs.isdisjoint(socs):

@@ -90,9 +90,8 @@ def as_text(report: Report, in_colour: bool) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if in_colour else text
 
     lines = []
-    for (operator, type_name), changes in groupby(
-        report.changes, lambda change: (change.operator, change.type)
-    ):
+    by_operator = groupby(report.changes, lambda change: (change.operator, change.type))
+    for (operator, type_name), changes in by_operator:
         lines.append(styled(f"{type_name}  {operator}", _BOLD))
         for change in changes:
             if change.breaking:

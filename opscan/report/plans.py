@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from opscan.planning.affected import Affected, Impact
     from opscan.planning.matrix import Job
 
+_SINGULAR = {"seconds": "second", "kernel binaries": "kernel binary"}
 _NAMES_IN_NOTE = 5
 # A job summary may have 1 MiB.
 _NAMES_FOR_ONE_JOB = 200
@@ -82,18 +83,18 @@ def matrix_as_outputs(jobs: Sequence[Job]) -> str:
     return f"matrix={matrix_as_json(jobs)}\nempty={json.dumps(not jobs)}\n"
 
 
+def _cost(job: Job) -> str:
+    if round(job.cost) == 1:
+        return f"1 {_SINGULAR[job.unit]}"
+    return f"{job.cost:,.0f} {job.unit}"
+
+
 def matrix_as_markdown(jobs: Sequence[Job]) -> str:
     table = "No operator needs a job.\n"
     if jobs:
         most = min(_NAMES_FOR_ONE_JOB, _NAMES_IN_SUMMARY // len(jobs))
         rows = [
-            (
-                job.soc,
-                str(job.shard),
-                f"{job.cost:,.0f} {job.unit}",
-                _first_few(job.operators, most),
-            )
-            for job in jobs
+            (job.soc, str(job.shard), _cost(job), _first_few(job.operators, most)) for job in jobs
         ]
         table = plain.as_markdown(("SoC", "shard", "cost", "operators"), rows)
     return f"### Operators by SoC\n\n{table}\n"

@@ -54,9 +54,7 @@ def soc_groups(definition: DefinitionSignatures) -> list[SocGroup]:
 
 
 def label(parameter: Parameter) -> str:
-    """The name, marked as in a usage line:
-    `[bias]` is optional, and `xs...` is a list of tensors.
-    """
+    """The name, marked as in a usage line: `[bias]` is optional, and `xs...` is a list."""
     if parameter.presence == "required":
         return parameter.name
     if parameter.presence == "optional":

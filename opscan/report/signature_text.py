@@ -123,8 +123,9 @@ class _Page:
             yield from self._combinations(signature, table)
 
     def _combinations(self, signature: Signature, full: Table) -> Iterator[Line]:
-        """The plainest layout that fits: all columns,
-        or only those that tell something, or those on their side.
+        """The plainest layout that fits.
+
+        That is all columns, or only those that tell something, or those turned on their side.
         """
         table = full if self._detail.all_rows else tables.shortened(full)
         if table is full and self._fits(full):

@@ -38,7 +38,7 @@ def test_github_output(tree, tmp_path):
     output.write_text("earlier=1\n")
     printed = tree.output("matrix", "--github-output", env={"GITHUB_OUTPUT": output, "GITHUB_STEP_SUMMARY": summary})
     assert output.read_text() == f"earlier=1\nmatrix={printed}empty=false\n"
-    assert r"| ascend950 | 1 | 1 kernel binaries | a\|\*b\* |" in summary.read_text()
+    assert r"| ascend950 | 1 | 1 kernel binary | a\|\*b\* |" in summary.read_text()
     assert "GITHUB_OUTPUT" in tree.error("matrix", "--github-output")
 
 

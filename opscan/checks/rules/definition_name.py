@@ -24,9 +24,8 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     files = {os.path.basename(scan.file) for operator in operators for scan in operator.scans}
     for operator in operators:
         expected = (directory.name if operator.is_flat else operator.name) + DEFINITION_SUFFIX
-        if expected in files or not _is_looked_up(
-            repository, operator, is_alone=len(operators) == 1
-        ):
+        is_alone = len(operators) == 1
+        if expected in files or not _is_looked_up(repository, operator, is_alone=is_alone):
             continue
         added_by_hand = _added_by_hand(repository.cmake_of(directory.path))
         for definition in operator.definitions:

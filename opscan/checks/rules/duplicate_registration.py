@@ -50,9 +50,8 @@ def _repeats(registrations: Sequence[Registration]) -> Iterator[tuple[Registrati
 
     Calls under different conditions may exclude each other, so they are no pair.
     """
-    latest: dict[
-        str, dict[str | None, Registration]
-    ] = {}  # by SoC and condition, the most recent last
+    # By SoC and condition. The most recent comes last.
+    latest: dict[str, dict[str | None, Registration]] = {}
     for second in registrations:
         earlier = latest.setdefault(second.soc, {})
         for condition, first in reversed(earlier.items()):
@@ -78,17 +77,15 @@ def _finding(
             f"{first.arch.upper()} at {earlier}{when}, and this config "
             "replaces that one; if that is meant, add `// opscan: ignore=duplicate-registration`"
         )
-        return RULE.at(
-            file, line, message, f"{second.soc} after {first.arch}", operator.path
-        ).as_warning()
+        subject = f"{second.soc} after {first.arch}"
+        return RULE.at(file, line, message, subject, operator.path).as_warning()
 
     name = second.soc
     how = ""
     advice = "remove one of the two calls"
     if first.arch and second.arch:
-        name = (
-            second.arch.upper()
-        )  # all SoCs of the arch then give the same finding, which is reported once
+        # All SoCs of the arch then give the same finding, which is reported once.
+        name = second.arch.upper()
     elif second.arch:
         how = f" through {second.arch.upper()}"
         advice = "register the arch first, or remove one call"

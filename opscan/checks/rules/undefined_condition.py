@@ -95,9 +95,8 @@ def _lost_without(
         kept.update(map(_without_condition, definition.registrations))
     for definition in scan.definitions:
         for registration in definition.registrations:
-            if _without_condition(registration) not in kept and undefined.intersection(
-                _macros_in(registration)
-            ):
+            is_lost = _without_condition(registration) not in kept
+            if is_lost and undefined.intersection(_macros_in(registration)):
                 yield registration
 
 

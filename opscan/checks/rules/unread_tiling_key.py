@@ -43,9 +43,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 def _socs_without(
     paired: Word, key: Word, call: ModuleCall, operator: Operator, repository: Repository
 ) -> list[str]:
-    """The registered SoCs that a key stands for,
-    and that do not get the directory paired with it.
-    """
+    """The registered SoCs that a key stands for, but that do not get its directory."""
     table = repository.table
     cmake = repository.cmake_of(operator.directory)
     if table.arch_of(key.text) in [other.text for other in call.keys]:

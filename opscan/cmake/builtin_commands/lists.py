@@ -120,9 +120,8 @@ def _transform(call: Call, old: Value) -> None:
 
 def _positions(words: Words, arguments: list[str]) -> list[int] | None:
     valid = range(-len(words), len(words))
-    if not arguments or not all(
-        _INDEX.fullmatch(text) and int(text) in valid for text in arguments
-    ):
+    are_valid = all(_INDEX.fullmatch(text) and int(text) in valid for text in arguments)
+    if not arguments or not are_valid:
         return None
     return [int(text) % len(words) for text in arguments]
 

@@ -1,6 +1,4 @@
-"""Call expressions: finds out what is called,
-and passes the call to the code that knows its meaning.
-"""
+"""Finds out what a call expression calls, and passes it to the code that knows its meaning."""
 
 from tree_sitter import Node
 
@@ -130,9 +128,8 @@ def _call_by_name(machine: Machine, name: Name, call: Call) -> Cell:
         return result
     if cls is not None or resolved.name in types.BUILT_IN | host.classes | host.enums:
         return Cell(make(machine, written, call.arguments, call.node))
-    if name.path[:-1] in _STANDARD_NAMESPACES and (
-        result := _call_standard_function(machine, name, call)
-    ):
+    is_standard = name.path[:-1] in _STANDARD_NAMESPACES
+    if is_standard and (result := _call_standard_function(machine, name, call)):
         return result
     return _call_undeclared(machine, call)
 
@@ -234,9 +231,7 @@ def static_class(
 
 
 def _overriders(machine: Machine, record: Record, found: Cell) -> Cell:
-    """Replaces each virtual method with the one
-    that the object has at this stage of its construction.
-    """
+    """Replaces each virtual method with the one that the object has at this stage."""
     if not isinstance(found.value, Overloads) or record.dynamic_class is None:
         return found
     chosen = [

@@ -79,9 +79,8 @@ def add_missing_key(machine: Machine, receiver: Cell, key: Cell, at: Node) -> No
     items = receiver.value
     if not isinstance(items, Items) or items.type.name not in types.MAPS:
         return
-    if isinstance(key.value, str | int | Constant) and position(items, key.value) == len(
-        items.cells
-    ):
+    is_known = isinstance(key.value, str | int | Constant)
+    if is_known and position(items, key.value) == len(items.cells):
         default = Cell(make(machine, items.type.argument(1), [], at))
         _add_entry(machine, receiver, items, Cell(Items([key, default], BRACES)), at)
 
@@ -121,9 +120,8 @@ def _change_sequence(machine: Machine, receiver: Cell, items: Items, call: Call)
 
 
 def _append(machine: Machine, receiver: Cell, items: Items, added: Cell, at: Node) -> Cell:
-    items.cells.append(
-        added
-    )  # In place, since a loop that builds a list would otherwise be quadratic.
+    # In place, since a loop that builds a list would otherwise be quadratic.
+    items.cells.append(added)
     machine.assign(receiver, Items(items.cells, items.type), at)
     return added
 

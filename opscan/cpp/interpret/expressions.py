@@ -209,9 +209,8 @@ def _member(machine: Machine, node: Node) -> Cell:
         index = 0 if name.path[-1] == "first" else 1
         return Pointer(value.cells, index).target()
     if host_object_of(value) and name_lookup.is_macro_style(name.path[-1]):
-        pass_to_unseen(
-            machine, [owner], node
-        )  # It may be a macro that stands for calls of methods.
+        # It may be a macro that stands for calls of methods.
+        pass_to_unseen(machine, [owner], node)
     return Cell(unknown_from(value, f"opscan does not know {excerpt(node)}"))
 
 
@@ -403,9 +402,8 @@ def _store(machine: Machine, target: Cell, source: Cell, at: Node) -> None:
     value = convert(machine, _type_of_variable(target), source, at)
     if isinstance(value, float) and isinstance(target.value, int):
         value = Unknown("opscan does not know the type of the variable that takes a fraction")
-    if isinstance(
-        target.value, Items
-    ):  # References to its elements would go on seeing the old ones.
+    if isinstance(target.value, Items):
+        # References to its elements would go on seeing the old ones.
         machine.invalidate(Cell(target.value), f"the list is replaced on {machine.where(at)}")
     machine.assign(target, value, at)
 

@@ -57,9 +57,7 @@ class Host(Protocol):
         """The result of a method of anything but a `Record`. An assignment is `operator=`."""
 
     def call_base_method(self, receiver: Cell, record: Record, call: Call) -> Cell:
-        """The result of a method that a record inherits from `base_class`,
-        or of that constructor.
-        """
+        """The result of a method or constructor that a record inherits from `base_class`."""
 
     # Code that is not followed
 

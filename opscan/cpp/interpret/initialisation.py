@@ -78,9 +78,7 @@ def initialise_from(machine: Machine, declared: Type, arguments: Sequence[Cell],
 
 
 def bind(machine: Machine, declared: Type, source: Cell, at: Node) -> Cell:
-    """A variable that is initialised from one value:
-    the same cell for a reference, or else a copy.
-    """
+    """A variable that is initialised from one value. It is a copy, unless it is a reference."""
     resolved, cls = resolve(machine, declared)
     value = source.value
     if resolved.name == "decltype":  # It may be a reference or a copy.
@@ -233,8 +231,9 @@ def convert(machine: Machine, declared: Type, source: Cell, at: Node) -> Value:
 
 
 def _to_pointer(machine: Machine, target: Type, source: Cell, at: Node) -> Value:
-    """Writes to single characters are not followed,
-    so a string is unknown once a `char*` points to it.
+    """A string is unknown once a `char*` points to it.
+
+    Writes to single characters are not followed.
     """
     value = source.value
     owner = source if source.is_buffer else None

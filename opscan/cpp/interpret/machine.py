@@ -98,9 +98,7 @@ class Machine(ABC):
         steps: limits.Budget,
         step_budget: int,
     ) -> None:
-        """Past `step_budget` steps,
-        only loops and calls that may have the host's effect are followed.
-        """
+        """Past `step_budget`, only the loops and calls that may have the host's effect run."""
         self.program = program
         self.unit = unit
         self.host = host
@@ -292,9 +290,7 @@ class Machine(ABC):
         self._doubts.append(_Doubt(reason, jump))
 
     def may_have_jumped(self, jump: Jump | None) -> None:
-        """The last statement may have made this jump,
-        so the code that it would skip is in doubt.
-        """
+        """The last statement may have made this jump, so the code that it skips is in doubt."""
         if jump and self._statement:
             statement = f"the `{jump.value}` on {self.where(self._statement)}"
             self.doubt_until(jump, f"{statement} is not reached, which opscan cannot decide")
@@ -351,15 +347,11 @@ class Machine(ABC):
 
     @property
     def has_invalid_function(self) -> bool:
-        """Whether a lambda or function pointer
-        that may have the host's effect has become unknown.
-        """
+        """Whether a lambda or function pointer that may have the host's effect is unknown."""
         return self._has_invalid_function
 
     def invalidate_names(self, names: set[str]) -> None:
-        """Takes note of names that unfollowed code mentions,
-        for statics that are initialised later.
-        """
+        """Notes the names that unfollowed code mentions, for statics that are made later."""
         self._invalid_names |= names
 
     def is_invalid_name(self, name: str) -> bool:

@@ -159,9 +159,8 @@ def _initial_cell(machine: Machine, variable: Variable) -> Cell:
     is_only_declared = syntax.has_specifier(node, "extern") or node.type == "field_declaration"
     if variable.declarator.value is None and is_only_declared:
         return Cell(Unknown(f"{variable.name} is defined in another file"))
-    if any(
-        syntax.row(node) < row <= syntax.last_row(node) for row, _ in machine.unit.missing_headers
-    ):
+    missing_rows = (row for row, _ in machine.unit.missing_headers)
+    if any(syntax.row(node) < row <= syntax.last_row(node) for row in missing_rows):
         return Cell(Unknown(f"a header that {variable.name} includes was not found"))
     cell = initialise(machine, variable.declarator, node, is_static=True)
     invalidate_if_changed_unseen(machine, variable, cell)
@@ -169,9 +168,7 @@ def _initial_cell(machine: Machine, variable: Variable) -> Cell:
 
 
 def invalidate_if_changed_unseen(machine: Machine, static: Declared, cell: Cell) -> None:
-    """At the first use of a static variable:
-    code that was not followed may have changed it already.
-    """
+    """Code that was not followed may have changed a static variable before its first use."""
     if cell.const:
         return
     name = static.name

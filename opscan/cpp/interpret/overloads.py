@@ -107,9 +107,7 @@ def _fit(machine: Machine, declared: Type, value: Value) -> _Fit:
 
 
 def _holds_other_enum(machine: Machine, parameter: Type, value: Value) -> bool:
-    """Whether the parameter is a list of one of the host's enums,
-    and the argument a list of another.
-    """
+    """Whether the parameter and the argument are lists of different enums of the host."""
     if parameter.name not in types.SEQUENCES or not isinstance(value, Items) or not value.cells:
         return False
     wanted = resolve(machine, parameter.argument(0)).type.name

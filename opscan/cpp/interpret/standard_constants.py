@@ -1,6 +1,4 @@
-"""The constants of the standard library,
-as they are on the 64-bit Linux systems that build operators.
-"""
+"""The constants of the standard library on 64-bit Linux, where operators are built."""
 
 import math
 import re

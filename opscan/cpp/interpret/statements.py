@@ -102,9 +102,8 @@ def _expression(machine: Machine, node: Node) -> None:
         kind = expression.type
         if kind == "identifier" and name_lookup.find(machine, syntax.name_of(expression)) is None:
             machine.host.check_unreadable(expression)
-        if kind == "binary_expression" and (
-            declarator := declarations.misread_declarator(machine, expression)
-        ):
+        is_binary = kind == "binary_expression"
+        if is_binary and (declarator := declarations.misread_declarator(machine, expression)):
             declarations.declare(machine, declarator, initialise(machine, declarator, node))
         else:
             machine.evaluate(expression)

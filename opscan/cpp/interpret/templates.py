@@ -25,22 +25,21 @@ def template_arguments_of(written: Type) -> Node | None:
 
 
 def deduced_types(function: Function, arguments: Sequence[Cell]) -> dict[str, Type]:
-    """What `T` stands for in a parameter such as `std::vector<T>&`,
-    or in a `T` that is given a fraction.
+    """What `T` stands for in a parameter such as `std::vector<T>&`.
+
+    A plain `T` is deduced too, if its argument is a fraction.
     """
     deduced = {}
-    for parameter, argument in zip(
-        function.parameters if function.template else (), arguments, strict=False
-    ):
+    parameters = function.parameters if function.template else ()
+    for parameter, argument in zip(parameters, arguments, strict=False):
         value = argument.value
         if isinstance(value, float):
             deduced[parameter.type.name] = Type(
                 ("float" if isinstance(value, Single) else "double",)
             )
         elif isinstance(value, Items) and value.type.name == parameter.type.name:
-            for written, actual in zip(
-                parameter.type.arguments, value.type.arguments, strict=False
-            ):
+            pairs = zip(parameter.type.arguments, value.type.arguments, strict=False)
+            for written, actual in pairs:
                 if written == Type((written.name,)):
                     deduced[written.name] = actual
     return deduced
@@ -100,8 +99,9 @@ def _default_value(
 
 
 def _is_deduced(parameter: Node, name: str) -> bool:
-    """A template parameter that the function's own parameters mention is deduced,
-    whatever its default.
+    """A template parameter that the function's parameters mention is deduced.
+
+    Its default does not count.
     """
     if parameter.parent is None or parameter.parent.parent is None:
         return False
@@ -151,9 +151,7 @@ def expand(machine: Machine, node: Node) -> Cell:
 
 
 def _pack_in(machine: Machine, pattern: Node) -> tuple[str, list[Cell]] | None:
-    """The name and arguments of the parameter pack that an expression mentions,
-    if there is just one.
-    """
+    """The name and arguments of the only parameter pack that an expression mentions."""
     packs = []
     for name in words(text(pattern)):
         if scope := machine.frame.scope.declaring(name):

@@ -28,9 +28,7 @@ class Base(NamedTuple):
 
 
 def require_compiled(machine: Machine, declarations: Sequence[DeclaredT]) -> Sequence[DeclaredT]:
-    """Returns the declarations,
-    once it is sure that no open condition adds, removes or alters one.
-    """
+    """Returns the declarations, once it is sure that no open condition changes them."""
     if machine.unit.is_conditional:
         for declared in declarations:
             first_row = syntax.row(declared.node)

@@ -70,9 +70,7 @@ def show_to_unseen(machine: Machine, cells: Iterable[Cell], at: Node) -> None:
 
 
 def may_have_effect(machine: Machine, node: Node) -> bool:
-    """Whether the code may have the host's effect,
-    by itself or through a variable that it names.
-    """
+    """Whether the code may have the host's effect, by itself or through a variable."""
     code = syntax.text(node)
     # After a stray quote, a call may look like part of a string.
     if node.has_error and machine.host.may_have_effect(re.sub("[\"']", " ", code)):

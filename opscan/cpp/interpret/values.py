@@ -150,9 +150,8 @@ class Scope:
     def __init__(self, parent: Scope | None = None) -> None:
         self.parent = parent
         self.variables: dict[str, Cell] = {}
-        self.conditions: dict[
-            str, Condition
-        ] = {}  # For variables declared under an open condition.
+        # Of the variables that are declared under an open condition.
+        self.conditions: dict[str, Condition] = {}
 
     def declaring(self, name: str) -> Scope | None:
         """The innermost scope that declares the name."""

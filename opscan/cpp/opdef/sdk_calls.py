@@ -46,9 +46,7 @@ def _base_constructor(registrar: Registrar, definition: Value, call: Call) -> Ce
 @_handles(DEFINITION_METHODS, "SetInferShape", "SetInferShapeRange", "SetInferDataType")
 @_handles(DEFINITION_METHODS, "Comment", "FormatMatchMode", "EnableFallBack")
 def _setting(registrar: Registrar, definition: Value, call: Call) -> Cell:
-    """These return the definition,
-    so a chain of calls may go on to its inputs or its `AICore()`.
-    """
+    """These return the definition, so a chain may go on to its inputs or its `AICore()`."""
     return Cell(definition)
 
 

@@ -59,9 +59,7 @@ class SdkHost(Registrar):
         is_extension: bool = False,
         pruned_names: Collection[str] = (),
     ) -> None:
-        """`pruned_names` are those of the variables
-        whose declarations were left out of the program.
-        """
+        """`pruned_names` are the variables whose declarations were left out of the program."""
         super().__init__(
             Interpreter(program, unit, decisions, self, steps, step_budget), is_extension
         )

@@ -38,9 +38,7 @@ def check_statement(machine: Machine, statement: Node) -> None:
 
 
 def undeclared_macros(machine: Machine, statement: Node) -> Iterator[tuple[str, str]]:
-    """Yields each word that begins a statement and may be a macro,
-    with the start of its arguments.
-    """
+    """Yields each possible macro that begins a statement, with the start of its arguments."""
     program = machine.program
     for word, arguments in _LEADING_WORD.findall(syntax.text(statement)):
         is_declared = (
@@ -62,9 +60,7 @@ def check_call(machine: Machine, call: Call) -> None:
 
 
 def may_be_describing_macro(machine: Machine, call: Call) -> bool:
-    """Whether the call of a name that is not declared may add an input,
-    an output or an attribute.
-    """
+    """Whether the call of an undeclared name may add an input, an output or an attribute."""
     if _begins_statement(call):
         return is_macro_style(call.name) or bool(machine.unit.missing_headers)
     # An unknown argument is a problem only for the call that it is given to.

@@ -175,9 +175,8 @@ class Build:
     def category_module(self, directory: str) -> str | None:
         """The name, such as matmul.common, of the shared code of an operator's category."""
         category = parent(directory)
-        if category == self.directory or not self._repository.tree.is_directory(
-            join(category, "common")
-        ):
+        shared = join(category, "common")
+        if category == self.directory or not self._repository.tree.is_directory(shared):
             return None
         if not self.has_category_modules.value:
             return None

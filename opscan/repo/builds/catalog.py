@@ -86,11 +86,10 @@ class Builds:
             return directory
         if build.names.value == "directory" and not self._is_outside_cmake(operator):
             return directory
-        # Snake case cannot restore every name: the type Nms3D is defined in
-        # nms3d/op_host/nms3d.cpp.
-        if directory + ".cpp" in file_names and not self._has_operator_of_its_name(
-            operator.directory
-        ):
+        # Snake case cannot restore every name.
+        # For example, the type Nms3D is defined in nms3d/op_host/nms3d.cpp.
+        is_named_so = directory + ".cpp" in file_names
+        if is_named_so and not self._has_operator_of_its_name(operator.directory):
             return directory
         return operator.name
 

@@ -68,9 +68,7 @@ class Groups:
 
 
 def _line_of_filter(commands: list[Command]) -> int | None:
-    """Looks for a loop variable that is looked up among the names,
-    and then added as a subdirectory.
-    """
+    """Looks for a loop variable that is found among the names, and added as a subdirectory."""
     loop_variables: set[str] = set()
     compared: dict[str, int] = {}
     for command in commands:

@@ -1,6 +1,4 @@
-"""What can be known of the opbase that a build uses:
-whether it has the call, and its table of archs.
-"""
+"""What is known of a build's opbase: whether it has the call, and its table of archs."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping

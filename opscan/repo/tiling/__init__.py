@@ -108,8 +108,7 @@ class Tiling:
             if fnmatchcase(name, TILING_SOURCE):
                 directories.add(directory)
         # A directory with a CMake file of its own may add itself.
-        if "" in directories or any(
-            f"{directory}/{CMAKE_FILE}" in files for directory in directories
-        ):
+        cmake_files = (f"{directory}/{CMAKE_FILE}" for directory in directories)
+        if "" in directories or any(file in files for file in cmake_files):
             return []
         return sorted(directories)

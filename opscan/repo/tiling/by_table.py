@@ -129,9 +129,8 @@ class ByTable(Picker):
         added: set[str] = set()
         for macro in definitions.named(call.name):
             appending = [command for command in macro.commands if command.name == "list"]
-            if present.isdisjoint(
-                argument.text for command in appending for argument in command.arguments
-            ):
+            appended = (argument.text for command in appending for argument in command.arguments)
+            if present.isdisjoint(appended):
                 continue
             script = Script(
                 self._cmake.tree, given=given, is_sealed=True, top=self._build.directory

@@ -55,9 +55,7 @@ def _judge(pairing: Pairing) -> Finding | None:
 
 
 def _first_gap(index: RowIndex, entries: Sequence[BinaryEntry], row: int) -> tuple[int, list[str]]:
-    """The parameter at which the last entries part from a row,
-    and the types that they have there.
-    """
+    """The parameter at which the nearest entries differ from a row, and their types there."""
     position = 0
     while entries:
         tensors = [entry.tensors[position] for entry in entries]

@@ -29,9 +29,7 @@ class _Ignored(Exception):
 
 
 def apply_follows(description: Description) -> list[ListFollower]:
-    """Gives each follower what its target has at that moment,
-    for the inputs and then the outputs.
-    """
+    """Gives each follower what its target has at that moment. The inputs come first."""
     # The SDK remembers a follower by its name alone, so an input and an output may share an entry.
     resolved: dict[str, Follow] = {}
     followers = []

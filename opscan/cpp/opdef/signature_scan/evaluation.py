@@ -60,9 +60,7 @@ def signatures_of(
     failures: Iterable[Problem],
     table: SocTable,
 ) -> Signatures:
-    """`config_variants` are those of other files,
-    whose REGISTER_OP_AICORE_CONFIG may name these types.
-    """
+    """`config_variants` are those of other files, which may add configs to these types."""
     problems = set(failures)
     for variant in (*variants, *config_variants):
         problems.update(apply_table(variant.found, path, table).problems)

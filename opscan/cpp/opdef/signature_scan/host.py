@@ -294,9 +294,7 @@ class SignatureHost(SdkHost):
         return self._problem_at(call.name_node, message)
 
     def _as_vector(self, cell: Cell, call: Call) -> Value:
-        """In `{3, ge::FORMAT_ND}` and `{first, last}`,
-        the braces hold the arguments of a constructor.
-        """
+        """In `{3, ge::FORMAT_ND}` and `{first, last}`, braces hold a constructor's arguments."""
         value = cell.value
         if not isinstance(value, Items) or len(value.cells) != 2 or not value.is_braced:
             return value

@@ -1,6 +1,4 @@
-"""Runs the evaluation of signatures over every variant of a file,
-and of the files that add configs to it.
-"""
+"""Evaluates signatures over every variant of a file, and of the files that add configs to it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -54,9 +52,8 @@ def _variants_of(
     ).explore(path, use)
 
     # A build that reaches an #error is no build, unless all of them do.
-    builds = [
-        outcome for outcome in outcomes if not isinstance(outcome, Failure) or outcome.compiles
-    ] or outcomes
+    compiling = [found for found in outcomes if not isinstance(found, Failure) or found.compiles]
+    builds = compiling or outcomes
     variants = [outcome for outcome in builds if isinstance(outcome, Variant)]
     return variants, [outcome.problem for outcome in builds if isinstance(outcome, Failure)]
 
