@@ -80,7 +80,7 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
                 f"{asked.old} and {asked.new or 'HEAD'} have no commit in common; "
                 "comparing them as they are"
             )
-    older = newer.on(CommitTree(newer.root, old_commit, label=old_label))
+    older = newer.on(CommitTree(newer.root, old_commit, label=old_label, beside=newer.tree))
     changed = frozenset(
         relative(f"{git.top}/{path}", newer.root)
         for path in _changed_paths(git, old_commit, new_commit)

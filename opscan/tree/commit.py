@@ -30,16 +30,24 @@ class CommitTree(Tree):
     """
 
     def __init__(
-        self, root: str | os.PathLike[str], revision: str, label: str | None = None
+        self,
+        root: str | os.PathLike[str],
+        revision: str,
+        label: str | None = None,
+        beside: Tree | None = None,
     ) -> None:
-        """The label names the revision in an error, if the user did not type it."""
+        """The label names the revision in an error, if the user did not type it.
+
+        If `beside` is another commit with this root, what the two have in common is read once.
+        """
         super().__init__(os.path.realpath(root))
         self._disk = DiskTree(self.root)
         git = Git.holding(
             self.root, f"read {revision}", "Run it in a clone, or name one with --root."
         )
         self.commit = git.require_commit(revision)
-        self._objects = ObjectStore(git, self.commit)
+        shared = beside._objects if isinstance(beside, CommitTree) else None
+        self._objects: ObjectStore = ObjectStore(git, self.commit, shared)
         self._top = _Place(git.top, Kind.DIRECTORY, self._objects.top_directory())
         root_from_top = relative(self.root, git.top)
         self._places = {".": self._follow(self._top, root_from_top)}
@@ -97,10 +105,17 @@ class CommitTree(Tree):
         if path not in self._places:
             directory, _, name = path.rpartition("/")
             if directory in self._places:
-                self._places[path] = self._follow(self._places[directory], name)
+                self._places[path] = self._child(self._places[directory], name)
             else:
                 self._places[path] = self._follow(self._places["."], path)
         return self._places[path]
+
+    def _child(self, directory: _Place, name: str) -> _Place:
+        """Like `_follow`, but quick for the usual name: one of the commit's that is no link."""
+        entry = self._children(directory).get(name)
+        if entry is None or entry.mode == LINK:
+            return self._follow(directory, name)
+        return _place_of(entry, os.path.join(directory.path, name))
 
     def _follow(self, place: _Place, path: str) -> _Place:
         """Walks a path name by name, as the operating system does."""
@@ -144,12 +159,16 @@ class CommitTree(Tree):
         entry = self._children(directory).get(name)
         if entry is None:
             return _Place(path, Kind.MISSING)
-        return _Place(path, Kind.DIRECTORY if _is_directory(entry) else Kind.FILE, entry)
+        return _place_of(entry, path)
 
     def _at(self, real_path: str) -> _Place:
         if is_within(real_path, self._top.path):
             return self._follow(self._top, relative(real_path, self._top.path))
         return _Place(real_path, self._disk.kind(relative(real_path, self.root)))
+
+
+def _place_of(entry: Entry, path: str) -> _Place:
+    return _Place(path, Kind.DIRECTORY if _is_directory(entry) else Kind.FILE, entry)
 
 
 def _is_directory(entry: Entry) -> bool:

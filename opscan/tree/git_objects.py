@@ -22,12 +22,15 @@ class Entry(NamedTuple):
 
 
 class ObjectStore:
-    def __init__(self, git: Git, commit: str) -> None:
+    def __init__(self, git: Git, commit: str, shares_with: "ObjectStore | None" = None) -> None:
+        """Two commits have most directories in common, so their stores may share those."""
         self._git = git
         self._commit = commit
         # An entry of a tree object is a mode, a name, and a raw id of the repository's hash size.
         self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(commit) // 2), re.DOTALL)
-        self._directories: dict[bytes, dict[str, Entry]] = {}
+        self._directories: dict[bytes, dict[str, Entry]] = (
+            shares_with._directories if shares_with else {}
+        )
         # By process id, since forked processes cannot share a pipe.
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
 
