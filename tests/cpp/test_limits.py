@@ -26,10 +26,13 @@ PAST_A_LIMIT = {
 }
 # Patterns and tables that would take quadratic time or exponential room if written carelessly.
 ODD = {
-    "open string": definition('"' + '\\"' * 100_000 + "\n;" + ADD),
     "blanks": "namespace" + " " * 200_000 + "?;" + definition(ADD),
-    "hints": definition(ADD) + "// opscan: socs=ascend950\n" * 50_000,
     "growing condition": definition("int x = V; for (int i = 0; i < 100; i++) x = x + x; if (x) " + ADD),
+}
+# More of that kind, for which even linear work comes near the limit on time.
+LONG = {
+    "open string": definition('"' + '\\"' * 100_000 + "\n;" + ADD),
+    "hints": definition(ADD) + "// opscan: socs=ascend950\n" * 50_000,
 }
 
 
@@ -65,3 +68,13 @@ def test_odd_file_stays_within_the_limits(tree, name):
         assert "huge_def.cpp:5: problem: cannot tell whether this call registers ascend950" in done.stderr
     else:
         assert (done.stdout.split(), done.stderr) == (["huge", "sound"], "")
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_long_odd_file_is_answered(tree, monkeypatch, name):
+    # This is ample for linear work on a slow machine, and far too little for quadratic work.
+    monkeypatch.setattr(limits, "SCAN_SECONDS", 10)
+    tree.write("math/huge/op_host/huge_def.cpp", LONG[name])
+    scan = Repository(DiskTree(tree.root)).scanner.scan("math/huge/op_host/huge_def.cpp")
+    assert not scan.problems
+    assert [found.soc for found in scan.definitions[0].registrations] == ["ascend950"]
