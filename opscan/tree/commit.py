@@ -105,17 +105,10 @@ class CommitTree(Tree):
         if path not in self._places:
             directory, _, name = path.rpartition("/")
             if directory in self._places:
-                self._places[path] = self._child(self._places[directory], name)
+                self._places[path] = self._follow(self._places[directory], name)
             else:
                 self._places[path] = self._follow(self._places["."], path)
         return self._places[path]
-
-    def _child(self, directory: _Place, name: str) -> _Place:
-        """Like `_follow`, but quick for the usual name: one of the commit's that is no link."""
-        entry = self._children(directory).get(name)
-        if entry is None or entry.mode == LINK:
-            return self._follow(directory, name)
-        return _place_of(entry, os.path.join(directory.path, name))
 
     def _follow(self, place: _Place, path: str) -> _Place:
         """Walks a path name by name, as the operating system does."""
@@ -159,16 +152,12 @@ class CommitTree(Tree):
         entry = self._children(directory).get(name)
         if entry is None:
             return _Place(path, Kind.MISSING)
-        return _place_of(entry, path)
+        return _Place(path, Kind.DIRECTORY if _is_directory(entry) else Kind.FILE, entry)
 
     def _at(self, real_path: str) -> _Place:
         if is_within(real_path, self._top.path):
             return self._follow(self._top, relative(real_path, self._top.path))
         return _Place(real_path, self._disk.kind(relative(real_path, self.root)))
-
-
-def _place_of(entry: Entry, path: str) -> _Place:
-    return _Place(path, Kind.DIRECTORY if _is_directory(entry) else Kind.FILE, entry)
 
 
 def _is_directory(entry: Entry) -> bool:
