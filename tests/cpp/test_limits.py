@@ -1,6 +1,8 @@
 """Each limit trips with a problem that names it, within a cap on memory, and the other operators are answered."""
 
 import resource
+import sys
+from functools import partial
 
 import pytest
 
@@ -36,11 +38,12 @@ LONG = {
 }
 
 
-def scan_beside_a_sound_operator(tree, text):
+def scan_beside_a_sound_operator(tree, text, run=None):
     tree.operator("math/sound", ADD)
     tree.write("math/huge/op_host/huge_def.cpp", text)
     tree.write("math/huge/op_host/table.h", "int a; " * 20_000)
-    done = tree.run("supports", "--soc", "950", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30,) * 2))
+    run = run or tree.run
+    done = run("supports", "--soc", "950", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30,) * 2))
     assert "sound" in done.stdout.split()
     return done
 
@@ -71,10 +74,8 @@ def test_odd_file_stays_within_the_limits(tree, name):
 
 
 @pytest.mark.parametrize("name", LONG)
-def test_long_odd_file_is_answered(tree, monkeypatch, name):
+def test_long_odd_file_is_answered(tree, name):
     # This is ample for linear work on a slow machine, and far too little for quadratic work.
-    monkeypatch.setattr(limits, "SCAN_SECONDS", 10)
-    tree.write("math/huge/op_host/huge_def.cpp", LONG[name])
-    scan = Repository(DiskTree(tree.root)).scanner.scan("math/huge/op_host/huge_def.cpp")
-    assert not scan.problems
-    assert [found.soc for found in scan.definitions[0].registrations] == ["ascend950"]
+    patient_opscan = "from opscan import cli, limits; limits.SCAN_SECONDS = 10; cli.run()"
+    done = scan_beside_a_sound_operator(tree, LONG[name], partial(tree.call, sys.executable, "-c", patient_opscan))
+    assert (done.stdout.split(), done.stderr) == (["huge", "sound"], "")
