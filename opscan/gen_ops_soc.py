@@ -3,7 +3,8 @@
 import os
 
 from opscan.errors import IncompleteError
-from opscan.repo import Repository, open_tree, problems_of
+from opscan.model import Repository, open_tree
+from opscan.operators.operator import problems_of
 from opscan.upstream.groups import group
 
 __all__ = ["main"]

@@ -7,7 +7,7 @@ from opscan.compare.change import Change
 from opscan.compare.matching import compare
 from opscan.compare.revisions import Range, open_revisions
 from opscan.errors import IncompleteError
-from opscan.repo import Repository, open_tree
+from opscan.model import Repository, open_tree
 
 __all__ = ["Change", "diff"]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from opscan.errors import IncompleteError
-from opscan.repo import Repository, open_tree
-from opscan.repo.signatures import signatures_on
+from opscan.model import Repository, open_tree
+from opscan.operators.signatures import signatures_on
 from opscan.signature import (
     Attribute,
     AttributeValue,

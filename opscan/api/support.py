@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from opscan.errors import IncompleteError
 from opscan.facts import Problem, Registration
-from opscan.repo import Operator, Repository, open_tree, problems_of
-from opscan.repo.soc_names import asked_soc
+from opscan.lookup.soc_names import asked_soc
+from opscan.model import Repository, open_tree
+from opscan.operators.operator import Operator, problems_of
 
 
 @dataclass(frozen=True)

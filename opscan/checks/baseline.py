@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.errors import OpscanError
-from opscan.repo.kernel_configs import KERNEL_OPTIONS
+from opscan.operators.kernel_configs import KERNEL_OPTIONS
 from opscan.tree import Tree
 from opscan.tree.disk import DiskTree
 from opscan.tree.local import read_input, read_settings, real_path

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
+from opscan.builds.operator_cmake import run_operator_cmake
 from opscan.checks.sources import Sources
 from opscan.cmake import CMAKE_FILE, Invocation, Opaque, Script, Word
-from opscan.repo import KERNEL_DIR, OperatorDir, Repository
-from opscan.repo.operator_cmake import run_operator_cmake
+from opscan.layout.directories import KERNEL_DIR, OperatorDir
+from opscan.model import Repository
 from opscan.tree.paths import join
 
 

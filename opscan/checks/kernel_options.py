@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from opscan.checks.scope import Scope
 from opscan.facts import Problem
-from opscan.repo import Operator
-from opscan.repo.kernel_configs import KernelOptions
+from opscan.operators.kernel_configs import KernelOptions
+from opscan.operators.operator import Operator
 from opscan.socs import SocTable, is_arch_name
 
 

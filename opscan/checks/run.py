@@ -13,8 +13,8 @@ from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
 from opscan.errors import nearest
 from opscan.facts import Problem
-from opscan.repo import Repository
-from opscan.repo.kernel_configs import KERNEL_OPTIONS
+from opscan.model import Repository
+from opscan.operators.kernel_configs import KERNEL_OPTIONS
 
 
 class Outcome(NamedTuple):

@@ -12,7 +12,7 @@ from opscan.cli.options import (
 )
 from opscan.cli.output import Exit, emit, emit_lines
 from opscan.cli.session import Session
-from opscan.planning.comma_list import comma_list
+from opscan.matrix.comma_list import comma_list
 from opscan.report import plans as report
 
 

@@ -15,8 +15,8 @@ from opscan.cli.options import covers_both_trees, format_option, rev_option, wit
 from opscan.cli.output import Exit, emit, on_terminal, say
 from opscan.cli.session import Session
 from opscan.errors import OpscanError
-from opscan.repo import Repository, open_tree
-from opscan.repo.given_paths import path_in_root
+from opscan.lookup.given_paths import path_in_root
+from opscan.model import Repository, open_tree
 from opscan.report import findings as report
 from opscan.report.plain import counted
 

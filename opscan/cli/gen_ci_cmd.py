@@ -2,11 +2,11 @@ import sys
 
 import click
 
+from opscan.affected.changes import read_changes
 from opscan.cli.options import change_options, precise_option, switch_option, with_session
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
-from opscan.planning.changes import read_changes
-from opscan.planning.comma_list import comma_list
+from opscan.matrix.comma_list import comma_list
 from opscan.upstream.ci_commands import Plan, Planner
 from opscan.upstream.names import select
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from opscan.affected.changes import read_changes
+from opscan.affected.selection import Affected, Impact, find_affected
 from opscan.cli.output import say, warn
-from opscan.planning.affected import Affected, Impact, find_affected
-from opscan.planning.changes import read_changes
-from opscan.repo import Repository
+from opscan.model import Repository
 from opscan.report import plans as report
 
 

@@ -21,8 +21,8 @@ def command(session: Session, form: str) -> Exit:
     Example:
       opscan info --format json
     """
-    from opscan.repo.overview import overview_of
     from opscan.report import info as report
+    from opscan.report.overview import overview_of
 
     overview = overview_of(session.repository)
     if form == "json":

@@ -1,5 +1,6 @@
 import click
 
+from opscan.affected.changes import read_changes
 from opscan.cli.options import (
     change_options,
     format_option,
@@ -9,8 +10,7 @@ from opscan.cli.options import (
 )
 from opscan.cli.output import Exit, emit, emit_lines, warn
 from opscan.cli.session import Session
-from opscan.planning.changes import read_changes
-from opscan.planning.comma_list import comma_list
+from opscan.matrix.comma_list import comma_list
 from opscan.report import stages as report
 from opscan.upstream.names import default_soc, select
 from opscan.upstream.stages import STAGES, Stages, recent_changes

@@ -10,12 +10,13 @@ from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
 from opscan.errors import OpscanError
 from opscan.facts import Problem
-from opscan.planning.assignment import Assignment
-from opscan.planning.matrix import Job, Matrix, plan_matrix
-from opscan.planning.timings import Timings, read_timings
-from opscan.repo import Operator, Repository
-from opscan.repo.soc_names import under_other_names
-from opscan.repo.uncounted import misplaced_definitions
+from opscan.lookup.soc_names import under_other_names
+from opscan.matrix.assignment import Assignment
+from opscan.matrix.jobs import Job, Matrix, plan_matrix
+from opscan.matrix.timings import Timings, read_timings
+from opscan.model import Repository
+from opscan.operators.operator import Operator
+from opscan.operators.uncounted import misplaced_definitions
 from opscan.report import plans as report
 from opscan.tree.local import append_to
 

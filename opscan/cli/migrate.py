@@ -11,9 +11,9 @@ from opscan.cli.output import Exit, emit, on_terminal, say
 from opscan.cli.session import Session
 
 if TYPE_CHECKING:
+    from opscan.builds.build import Build
     from opscan.migrate.outcome import Change, Remark
     from opscan.migrate.plan import Migration
-    from opscan.repo.builds import Build
 
 
 @click.command("migrate", cls=HookCommand)
@@ -55,11 +55,11 @@ def command(
       opscan migrate math/addr
       opscan migrate --widen --arch dav_3510 --write
     """
+    from opscan.builds.soc_table import understands_archs
     from opscan.migrate.outcome import Options
     from opscan.migrate.plan import Migration
     from opscan.migrate.selection import select
     from opscan.migrate.writing import remove_leftovers, write_changes
-    from opscan.repo import understands_archs
     from opscan.report import migration as report
     from opscan.tree.staging import locked_directory
 
@@ -105,7 +105,7 @@ def command(
 
 
 def _say_what_builds_lack(migration: Migration, changes: Sequence[Change]) -> None:
-    from opscan.repo import arch_variables_file
+    from opscan.builds.soc_table import arch_variables_file
     from opscan.report import migration as report
 
     lacks = migration.lacks(changes)

@@ -3,7 +3,7 @@ import click
 from opscan.cli.options import covers_both_trees, format_option, rev_option, with_session
 from opscan.cli.output import Exit, emit
 from opscan.cli.session import Session
-from opscan.repo.scanning import scan_paths
+from opscan.lookup.scanning import scan_paths
 from opscan.report import scans as report
 
 

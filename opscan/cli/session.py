@@ -13,7 +13,8 @@ from opscan.errors import OpscanError
 from opscan.facts import Problem
 
 if TYPE_CHECKING:
-    from opscan.repo import Operator, Repository
+    from opscan.model import Repository
+    from opscan.operators.operator import Operator
 
 
 class Session:
@@ -38,8 +39,8 @@ class Session:
 
     @cached_property
     def repository(self) -> Repository:
+        from opscan.model import Repository, open_tree
         from opscan.parallel import Runner, usable_cores
-        from opscan.repo import Repository, open_tree
 
         progress = None
         if sys.stderr.isatty():
@@ -59,7 +60,7 @@ class Session:
 
     def soc(self, typed: str) -> str:
         """The SoC that a question is about."""
-        from opscan.repo.soc_names import asked_soc
+        from opscan.lookup.soc_names import asked_soc
 
         soc = asked_soc(self.repository, typed)
         if soc not in self.repository.table:

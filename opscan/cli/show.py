@@ -12,8 +12,8 @@ from opscan.cli.options import (
 from opscan.cli.output import Exit, emit, on_terminal, say, warn
 from opscan.cli.session import Session
 from opscan.facts import Problem
-from opscan.repo import Operator
-from opscan.repo.signatures import signatures_on
+from opscan.operators.operator import Operator
+from opscan.operators.signatures import signatures_on
 from opscan.report.signatures import Detail, Shown, as_json
 from opscan.signature import Signature
 

@@ -6,8 +6,9 @@ from opscan.cli.options import experimental_option, rev_option, soc_option, with
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
 from opscan.facts import Problem
-from opscan.repo import Operator, Repository
-from opscan.repo.soc_names import under_other_names
+from opscan.lookup.soc_names import under_other_names
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 
 
 @click.command("supports")
@@ -59,7 +60,7 @@ def command(
     refusals: list[tuple[Operator, str]] = []
     problems: list[Problem] = []
     if dtypes:
-        from opscan.repo.dtype_filter import filter_by_dtypes
+        from opscan.lookup.dtype_filter import filter_by_dtypes
 
         supporting, refusals, problems = filter_by_dtypes(repository, supporting, socs, dtypes)
     if not names:
@@ -84,7 +85,7 @@ def _say_why_not(
     socs: Collection[str],
     refusals: Sequence[tuple[Operator, str]],
 ) -> None:
-    from opscan.repo.reasons import why_not
+    from opscan.lookup.reasons import why_not
 
     for operator in operators:
         if operator.socs.isdisjoint(socs):

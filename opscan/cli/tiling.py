@@ -23,7 +23,7 @@ def command(session: Session, soc: str, experimental: bool, name: str) -> Exit:
     Example:
       opscan tiling --soc ascend950 math/addr
     """
-    from opscan.repo.tiling import Tiling
+    from opscan.builds.tiling import Tiling
 
     repository = session.repository
     soc = repository.table.parse_soc(soc)

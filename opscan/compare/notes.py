@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from opscan.compare.revisions import Revisions, Side
 from opscan.compare.touched import Touched
 from opscan.cpp.opdef import sdk
-from opscan.repo import is_experimental
+from opscan.layout.directories import is_experimental
 from opscan.tree import Unreadable
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
@@ -42,7 +42,7 @@ def _uncounted(side: Side, changed: frozenset[str], experimental: bool) -> Itera
     }
     if not files:
         return
-    from opscan.repo.uncounted import stray_definitions
+    from opscan.operators.uncounted import stray_definitions
 
     strays = [stray for stray in stray_definitions(side.repository) if stray.file in files]
     if strays:

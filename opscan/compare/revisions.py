@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.facts import Problem
-from opscan.repo import Repository
-from opscan.repo.names import split_names
+from opscan.lookup.names import split_names
+from opscan.model import Repository
 from opscan.tree.commit import CommitTree
 from opscan.tree.git import Git
 from opscan.tree.paths import relative

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from opscan.compare.revisions import Revisions, Side
 from opscan.errors import OpscanError
 from opscan.facts import Problem
-from opscan.repo import Operator, OperatorDir, Repository
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within, parent
 
 

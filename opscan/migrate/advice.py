@@ -7,14 +7,15 @@ from itertools import product
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.outcome import Move, Remark
 from opscan.migrate.source_file import SourceFile
-from opscan.repo import Operator, Repository
-from opscan.repo.kernel_configs import (
+from opscan.model import Repository
+from opscan.operators.kernel_configs import (
     KernelOptions,
     Malformed,
     binary_config_files,
     read_kernel_options,
 )
-from opscan.repo.readme import read_product_table
+from opscan.operators.operator import Operator
+from opscan.operators.readme import read_product_table
 
 _SERVER_TYPE = "HcclServerType"
 _SERVER_TYPE_CALL = re.compile(rf"(?:\.|->)\s*{_SERVER_TYPE}\s*\(")

@@ -11,7 +11,7 @@ from opscan.migrate.name_clashes import check_names
 from opscan.migrate.outcome import Merge, Move, Options, Remark, Unsafe
 from opscan.migrate.source_file import SourceFile
 from opscan.migrate.written_calls import Site
-from opscan.repo import Operator
+from opscan.operators.operator import Operator
 from opscan.socs import SocTable
 from opscan.tree import Unreadable
 

@@ -11,7 +11,7 @@ from opscan.cmake import Argument, CMakeSyntaxError, Command, Visible, Word, is_
 from opscan.migrate.edits import Edit, as_read, is_linked, read_exact
 from opscan.migrate.outcome import Unsafe
 from opscan.migrate.variable_readers import Readers, assigned_variable, outlives_directory
-from opscan.repo import Repository
+from opscan.model import Repository
 from opscan.tree import Unreadable
 from opscan.tree.paths import is_within, join, parent
 

@@ -14,12 +14,12 @@ Where the keys keep SoC names, a gained SoC is added by name.
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 
+from opscan.builds.operator_cmake import BY_ARCH, ModuleCall, OperatorCMake
 from opscan.cmake import Word
 from opscan.migrate.cmake_files import CMakeFiles, FileEdit
 from opscan.migrate.edits import Rewrite, apply, with_rewrites
 from opscan.migrate.outcome import Move, Options, Remark, Unsafe
-from opscan.repo import Repository
-from opscan.repo.operator_cmake import BY_ARCH, ModuleCall, OperatorCMake
+from opscan.model import Repository
 from opscan.socs import is_arch_name
 
 # For each arch that moves, the SoCs that no operator of the directory has registered so far.

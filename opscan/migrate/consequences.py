@@ -2,10 +2,11 @@
 
 from itertools import product
 
+from opscan.builds.tiling import Tiling
 from opscan.migrate.outcome import Move, Remark, Unsafe
-from opscan.repo import Operator, Repository
-from opscan.repo.readiness import Readiness
-from opscan.repo.tiling import Tiling
+from opscan.model import Repository
+from opscan.operators.operator import Operator
+from opscan.readiness import Readiness
 from opscan.socs import SocTable
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from opscan.facts import Registration
 from opscan.migrate.outcome import Merge, Unsafe
-from opscan.repo import Operator
+from opscan.operators.operator import Operator
 
 
 def check_other_builds(merge: Merge, scanned: Operator, operators: Sequence[Operator]) -> None:

@@ -5,6 +5,8 @@ from functools import cache, cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
+from opscan.builds.build import Build
+from opscan.builds.soc_table import arch_variables_file, read_arch_variables, understands_archs
 from opscan.facts import FileScan
 from opscan.migrate.advice import Adviser
 from opscan.migrate.calls import find_merges
@@ -18,10 +20,9 @@ from opscan.migrate.outcome import Change, Merge, Move, Options, Outcome, Remark
 from opscan.migrate.selection import Selected, shared_files
 from opscan.migrate.source_file import SourceFile
 from opscan.migrate.verification import verify
-from opscan.repo import Operator, Repository, arch_variables_file, understands_archs
-from opscan.repo.builds import Build
-from opscan.repo.readiness import Need, Readiness
-from opscan.repo.soc_table import read_arch_variables
+from opscan.model import Repository
+from opscan.operators.operator import Operator
+from opscan.readiness import Need, Readiness
 from opscan.tree import Unreadable
 
 _KEYS_STAY = "the keys keep SoC names"

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from opscan.errors import OpscanError
-from opscan.repo import Operator, OperatorDir, Repository
-from opscan.repo.given_paths import path_in_root
-from opscan.repo.names import split_names
+from opscan.layout.directories import OperatorDir
+from opscan.lookup.given_paths import path_in_root
+from opscan.lookup.names import split_names
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within
 
 

@@ -9,7 +9,7 @@ from opscan.facts import FileScan
 from opscan.migrate.edits import as_read, read_exact
 from opscan.migrate.outline import Outline
 from opscan.migrate.written_calls import Site, find_sites
-from opscan.repo import Repository
+from opscan.model import Repository
 
 _DEFINE = re.compile(r"#\s*define\s+(\w+)")
 

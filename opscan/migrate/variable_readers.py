@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from opscan.builds.operator_cmake import BY_ARCH, BY_SOC, TILING_DIR
 from opscan.cmake import Argument, Command
 from opscan.migrate.outcome import Unsafe
-from opscan.repo.operator_cmake import BY_ARCH, BY_SOC, TILING_DIR
 
 _TILING_KEYWORDS = (BY_ARCH, BY_SOC, TILING_DIR)
 _KEYWORD = re.compile(r"[A-Z_]+")

@@ -8,7 +8,7 @@ from opscan.cpp.scanner import Scanner
 from opscan.facts import Definition, FileScan, Problem, Registration
 from opscan.migrate.edits import Rewrite, with_rewrites
 from opscan.migrate.outcome import Merge, Move, Remark, Unsafe
-from opscan.repo import Repository
+from opscan.model import Repository
 from opscan.signature import DefinitionSignatures, Signature, Signatures, Undecided
 
 # How often a definition registers each SoC, with which arch, and under which condition.

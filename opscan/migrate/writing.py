@@ -9,7 +9,7 @@ from typing import NamedTuple
 from opscan.migrate.edits import Rewrite, read_exact, to_bytes
 from opscan.migrate.outcome import Change, Remark, Unsafe
 from opscan.migrate.selection import Selected, files_of
-from opscan.repo import Repository
+from opscan.model import Repository
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import parent
 from opscan.tree.staging import locked_file, remove_abandoned, stage

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
-from opscan.repo import Repository
+from opscan.model import Repository
 from opscan.report.plain import printable
 from opscan.socs import BUILT_IN
 from opscan.upstream.support import Answers, Support

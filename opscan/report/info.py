@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from opscan.builds.build import Build
+from opscan.builds.files import Fact
+from opscan.builds.tiling_macro import TilingMacro
 from opscan.config import CONFIG_FILE
-from opscan.repo import Operator, problems_of
-from opscan.repo.builds import Build, Fact, TilingMacro
-from opscan.repo.overview import BuildOverview, Overview
-from opscan.repo.readiness import NOT_READY, READY, UNKNOWN, Need
-from opscan.repo.uncounted import Uncounted
+from opscan.operators.operator import Operator, problems_of
+from opscan.operators.uncounted import Uncounted
+from opscan.readiness import NOT_READY, READY, UNKNOWN, Need
 from opscan.report import plain
+from opscan.report.overview import BuildOverview, Overview
 from opscan.report.plain import counted
 from opscan.tree.paths import is_within, join
 from opscan.version import __version__

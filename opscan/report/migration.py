@@ -6,7 +6,7 @@ from difflib import unified_diff
 
 from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Outcome
-from opscan.repo.readiness import Gap, Need
+from opscan.readiness import Gap, Need
 from opscan.report.plain import counted, printable
 
 # Only `\n` ends a line for git, whereas `str.splitlines` knows many more line ends.

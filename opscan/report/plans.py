@@ -6,12 +6,12 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from opscan.planning.comma_list import comma_list
+from opscan.matrix.comma_list import comma_list
 from opscan.report import plain
 
 if TYPE_CHECKING:
-    from opscan.planning.affected import Affected, Impact
-    from opscan.planning.matrix import Job
+    from opscan.affected.selection import Affected, Impact
+    from opscan.matrix.jobs import Job
 
 _SINGULAR = {"seconds": "second", "kernel binaries": "kernel binary"}
 _NAMES_IN_NOTE = 5

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from opscan.facts import Problem
-from opscan.repo import Operator
+from opscan.operators.operator import Operator
 from opscan.report.plain import SCHEMA
 from opscan.signature import (
     Attribute,

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE, PinnedGroups
 from opscan.errors import OpscanError
-from opscan.repo import Operator, Repository
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 from opscan.upstream import support
 
 MOST_GROUPS = 10_000

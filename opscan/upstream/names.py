@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from opscan.affected.changes import Changes
 from opscan.facts import Problem
-from opscan.planning.changes import Changes
-from opscan.repo import Operator, Repository, problems_of
-from opscan.repo.ownership import Ownership
+from opscan.model import Repository
+from opscan.operators.operator import Operator, problems_of
+from opscan.operators.ownership import Ownership
 from opscan.tree.paths import join
 
 _ONNX_PLUGIN = re.compile(
@@ -70,7 +71,7 @@ def _is_in_common_of_build(repository: Repository, file: str) -> bool:
 
 
 def _by_effect(repository: Repository, changes: Changes) -> Selection:
-    from opscan.planning.affected import find_affected
+    from opscan.affected.selection import find_affected
 
     impact = find_affected(repository, changes)
     selection = Selection({}, {}, impact.problems, impact.doubts)

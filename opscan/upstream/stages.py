@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from opscan.affected.changes import Changes
+from opscan.affected.git_changes import WorkTree
 from opscan.errors import OpscanError
-from opscan.planning.changes import Changes
-from opscan.planning.git_changes import WorkTree
-from opscan.repo import Operator, Repository
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 from opscan.upstream.names import Named, Selection, ci_socs, default_soc, look_up, operators_of
 
 STAGES = (

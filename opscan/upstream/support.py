@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import FileScan, Problem
-from opscan.repo import DEFINITION_SUFFIX, Operator, Repository
+from opscan.layout.directories import DEFINITION_SUFFIX
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within
 
 

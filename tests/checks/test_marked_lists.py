@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from opscan.repo import Repository, open_tree
-from opscan.repo.marked_lists import MarkedLists
+from opscan.lookup.marked_lists import MarkedLists
+from opscan.model import Repository, open_tree
 from tests.support.tree import PROJECT, Tree, add
 
 MARKER = "# opscan: builds=ascend950\n"

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from opscan.repo import Repository
-from opscan.repo.layout import Layout
+from opscan.layout.directories import Layout
+from opscan.model import Repository
 from opscan.tree.disk import DiskTree
 from tests.support.tree import add, definition
 

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from opscan import limits
-from opscan.repo import Repository
+from opscan.model import Repository
 from opscan.tree.disk import DiskTree
 from tests.support.tree import add, definition
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from opscan.repo import Repository, open_tree
-from opscan.repo.readiness import NOT_READY, READY, UNKNOWN, Readiness
+from opscan.model import Repository, open_tree
+from opscan.readiness import NOT_READY, READY, UNKNOWN, Readiness
 from tests.migrate import macros
 from tests.support.compiler import SDK
 from tests.support.tree import add, by_arch

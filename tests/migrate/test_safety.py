@@ -5,7 +5,7 @@ import pytest
 from opscan.migrate import calls, outcome
 from opscan.migrate.plan import Migration
 from opscan.migrate.selection import select
-from opscan.repo import Repository, open_tree
+from opscan.model import Repository, open_tree
 from tests.support.compiler import run_definitions
 from tests.support.tree import add, by_arch
 

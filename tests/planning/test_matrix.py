@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from opscan.planning.balance import balance, lower_bound
+from opscan.matrix.balance import balance, lower_bound
 from tests.planning.answers import jobs, names_by_soc
 from tests.support.tree import add
 

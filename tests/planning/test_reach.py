@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from opscan.planning.reach import Reach
+from opscan.affected.reach import Reach
 
 
 def distances_from(start, edges):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from opscan.planning.timing_table import BadRow, read_table
+from opscan.matrix.timing_table import BadRow, read_table
 from tests.planning.answers import jobs
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from opscan.repo import Repository, open_tree
+from opscan.model import Repository, open_tree
 from tests.support.tree import PROJECT, Tree, add, definition
 from tests.test_docs import blocks, examples
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from opscan.repo import Repository
+from opscan.model import Repository
 from opscan.tree.disk import DiskTree
 from opscan.tree.overlay import OverlayTree
 from tests.support.tree import DEMO, add

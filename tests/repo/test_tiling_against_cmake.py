@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from opscan.repo import Repository, open_tree
-from opscan.repo.tiling import Tiling
+from opscan.builds.tiling import Tiling
+from opscan.model import Repository, open_tree
 from tests.support.tree import PROJECT, Tree, add
 
 SOCS = {"ascend910b": "dav_2201", "ascend910_93": "dav_2201", "ascend950": "dav_3510", "ascend310p": "dav_2002"}

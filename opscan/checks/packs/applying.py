@@ -16,7 +16,7 @@ from opscan.checks.suppressions import Suppression
 from opscan.cpp.call_sites import CallSite, find_calls, last_word
 from opscan.cpp.text.lexer import BrokenSource
 from opscan.facts import Problem
-from opscan.repo import Repository
+from opscan.model import Repository
 from opscan.tree import Unreadable, source_text, suffixes
 from opscan.tree.paths import is_within
 

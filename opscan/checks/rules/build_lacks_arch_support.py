@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
-from opscan.repo import Operator, Repository
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within, join
 
 RULE = Rule(
@@ -30,7 +31,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
 def _findings(repository: Repository, operators: list[Operator]) -> list[Finding]:
     if not any(map(_calls_by_arch, operators)):
         return []
-    from opscan.repo.readiness import faults_of
+    from opscan.readiness import faults_of
 
     findings = []
     for gap in faults_of(repository, operators):

@@ -1,10 +1,12 @@
 import os
 from collections.abc import Iterator
 
+from opscan.builds.operator_cmake import OperatorCMake
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.cmake import Word
-from opscan.repo import DEFINITION_SUFFIX, Operator, OperatorDir, Repository
-from opscan.repo.operator_cmake import OperatorCMake
+from opscan.layout.directories import DEFINITION_SUFFIX, OperatorDir
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 
 RULE = Rule(
     "definition-name",

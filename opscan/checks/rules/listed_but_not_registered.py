@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
-from opscan.repo import Operator, Repository, problems_of
-from opscan.repo.kernel_configs import binary_config_path
-from opscan.repo.marked_lists import ListedName
+from opscan.lookup.marked_lists import ListedName
+from opscan.model import Repository
+from opscan.operators.kernel_configs import binary_config_path
+from opscan.operators.operator import Operator, problems_of
 
 RULE = Rule(
     "listed-but-not-registered",

@@ -3,8 +3,9 @@ from collections.abc import Iterator
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
 from opscan.facts import Problem
-from opscan.repo import OperatorDir, Repository
-from opscan.repo.kernel_configs import binary_configs
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
+from opscan.operators.kernel_configs import binary_configs
 
 RULE = Rule(
     "malformed-file",

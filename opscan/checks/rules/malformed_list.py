@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
+from opscan.builds.build import Build
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
 from opscan.cmake import is_cmake_file
-from opscan.repo import Repository
-from opscan.repo.builds import Build
+from opscan.model import Repository
 
 RULE = Rule(
     "malformed-list",

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
+from opscan.builds.tiling import Tiling
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.repo import OperatorDir, Repository
-from opscan.repo.tiling import Tiling
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 
 RULE = Rule(
     "no-tiling-source",

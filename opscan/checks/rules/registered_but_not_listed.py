@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
-from opscan.repo import Repository
+from opscan.model import Repository
 
 RULE = Rule(
     "registered-but-not-listed",

@@ -6,7 +6,8 @@ from opscan.checks.cmake_calls import run_own_files
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.sources import Sources
 from opscan.facts import FileScan, Registration
-from opscan.repo import OperatorDir, Repository
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 from opscan.tree.paths import join, parent
 
 RULE = Rule(

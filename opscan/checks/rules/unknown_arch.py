@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.errors import nearest
-from opscan.repo import OperatorDir, Repository
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 from opscan.socs import SocTable, is_arch_name
 
 RULE = Rule(

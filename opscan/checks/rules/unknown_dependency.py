@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 from glob import escape
 
+from opscan.builds.operator_cmake import dependency_means
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.errors import nearest
-from opscan.repo import OperatorDir, Repository
-from opscan.repo.operator_cmake import dependency_means
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 from opscan.tree.paths import join, parent
 from opscan.tree.patterns import glob
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
 from opscan.errors import nearest
-from opscan.repo import Repository
+from opscan.model import Repository
 
 RULE = Rule(
     "unknown-listed-operator",

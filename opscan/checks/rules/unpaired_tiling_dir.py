@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.cmake import CMakeSyntaxError, Command, Invocation, Opaque, Word, commands, parse
-from opscan.repo import OperatorDir, Repository
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 from opscan.tree import Tree, Unreadable
 
 RULE = Rule(

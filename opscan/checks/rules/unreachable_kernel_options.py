@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.kernel_options import is_found_for, operators_using, readable_files, socs_covered
 from opscan.checks.scope import Scope
-from opscan.repo import Repository
+from opscan.model import Repository
 
 RULE = Rule(
     "unreachable-kernel-options",

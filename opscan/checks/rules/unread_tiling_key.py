@@ -1,11 +1,13 @@
 import os
 from collections.abc import Iterator
 
+from opscan.builds.operator_cmake import BY_ARCH, BY_SOC, ModuleCall
+from opscan.builds.tiling import Tiling
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.cmake import Word
-from opscan.repo import Operator, OperatorDir, Repository
-from opscan.repo.operator_cmake import BY_ARCH, BY_SOC, ModuleCall
-from opscan.repo.tiling import Tiling
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
+from opscan.operators.operator import Operator
 from opscan.socs import is_arch_name
 
 RULE = Rule(

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.repo import OperatorDir, Repository
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 
 RULE = Rule(
     "unresolved-tiling",

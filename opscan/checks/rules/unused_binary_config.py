@@ -2,8 +2,10 @@ from collections.abc import Iterator
 
 from opscan.checks.binary_configs import build_may_read_them
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.repo import OperatorDir, Repository, problems_of
-from opscan.repo.kernel_configs import binary_config_files
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
+from opscan.operators.kernel_configs import binary_config_files
+from opscan.operators.operator import problems_of
 
 RULE = Rule(
     "unused-binary-config",

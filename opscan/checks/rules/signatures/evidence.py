@@ -8,11 +8,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from opscan.checks.finding import Finding, Rule
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
+from opscan.operators.binary_entries import BinaryEntry, read_entries
+from opscan.operators.kernel_configs import BinaryConfig, binary_config_path, binary_configs
+from opscan.operators.operator import Operator, file_stem
+from opscan.operators.signatures import signatures_of_all
 from opscan.parallel import Runner
-from opscan.repo import Operator, OperatorDir, Repository, file_stem
-from opscan.repo.binary_entries import BinaryEntry, read_entries
-from opscan.repo.kernel_configs import BinaryConfig, binary_config_path, binary_configs
-from opscan.repo.signatures import signatures_of_all
 from opscan.signature import DefinitionSignatures, Fault, Signature, Signatures
 
 

@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.rules.signatures.evidence import fault_findings
-from opscan.repo import OperatorDir, Repository
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 
 RULE = Rule(
     "misaligned-types",

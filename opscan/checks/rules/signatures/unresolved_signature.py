@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.rules.signatures.evidence import signatures_in
 from opscan.facts import Problem
-from opscan.repo import OperatorDir, Repository
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 
 RULE = Rule(
     "unresolved-signature",

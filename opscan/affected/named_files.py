@@ -1,0 +1,156 @@
+"""Finds the operators whose CMake compiles, copies or includes a file that is not their own."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from opscan.affected.cmake_needs import CMakeNeeds
+from opscan.cmake import CMAKE_FILE, NamedPath
+from opscan.facts import Problem
+from opscan.model import Repository
+from opscan.operators.ownership import Ownership
+from opscan.tree import suffixes
+from opscan.tree.paths import is_within, parent
+
+_WILDCARD = re.compile(r"[*?\[]")
+# These commands take all the files of a directory. Others name it only as a place to search.
+_TAKES_DIRECTORY = re.compile(r"file|install|add_subdirectory|add_\w*sources\w*")
+_COMPILES = re.compile(r"\w*_(?:sources|library|executable)\w*|include")
+_ONLY_LOOKS = re.compile(r"if|elseif|while|message|\w*_directories")
+_ANYTHING = "**"
+
+
+class Use(NamedTuple):
+    user: str  # an operator directory
+    cmake_file: str  # that names the file
+
+
+class _Claim(NamedTuple):
+    """A path that CMake names, and the operator directories that are built with it."""
+
+    path: NamedPath
+    users: list[str]
+    is_from_parent: bool
+
+
+class NamedFiles:
+    def __init__(self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds) -> None:
+        self._repository = repository
+        self._ownership = ownership
+        self._cmake = cmake
+
+    def uses_of(self, file: str) -> Iterator[Use]:
+        names = file.split("/")
+        starts = [
+            "/".join(names[:length]) for length in range(min(len(names), self._deepest_start) + 1)
+        ]
+        for key in (*starts, f"{_ANYTHING}/{names[-1]}"):
+            for claim in self._claims.get(key, ()):
+                if self._takes(claim, file):
+                    yield from (Use(user, claim.path.file) for user in claim.users)
+
+    def users_of_directory(self, directory: str) -> list[str]:
+        """The operator directories whose CMake names it, or anything in it."""
+        return [
+            user
+            for user in self._cmake.by_directory
+            if self._cmake.names_anything_in(user, directory)
+        ]
+
+    @cached_property
+    def in_doubt(self) -> dict[str, Problem]:
+        """The operator directories that compile sources whose paths cannot be told."""
+        needs_by_user = self._cmake.by_directory.items()
+        return {
+            user: needs.unknown_sources[0] for user, needs in needs_by_user if needs.unknown_sources
+        }
+
+    def _takes(self, claim: _Claim, file: str) -> bool:
+        path = claim.path
+        if claim.is_from_parent:
+            # If a parent names a file of an operator below it, only that operator gets the file.
+            holder = self._ownership.holder(file)
+            return path.matches(file) and (holder is None or holder.path not in claim.users)
+        if path.matches(file):
+            return True
+        is_above_user = is_within(path.file, path.pattern)
+        return (
+            bool(_TAKES_DIRECTORY.fullmatch(path.command))
+            and is_within(file, path.pattern)
+            and not is_above_user
+        )
+
+    @cached_property
+    def _claims(self) -> dict[str, list[_Claim]]:
+        """By a part of the path that has no wildcard, so that a file is compared with few."""
+        claims = []
+        for above in self._cmake.parents.values():
+            claims += [
+                _Claim(path, above.directories, is_from_parent=True)
+                for path in above.paths
+                if _is_for_all_below(path)
+            ]
+        for user, needs in self._cmake.by_directory.items():
+            claims += [
+                _Claim(path, [user], is_from_parent=False)
+                for path in needs.paths
+                if not _ONLY_LOOKS.fullmatch(path.command)
+            ]
+        by_key: dict[str, list[_Claim]] = {}
+        for claim in claims:
+            if not self._is_vague(claim.path):
+                by_key.setdefault(_key(claim.path.pattern), []).append(claim)
+        return by_key
+
+    @cached_property
+    def _deepest_start(self) -> int:
+        return max((key.count("/") + 1 for key in self._claims), default=0)
+
+    def _is_vague(self, path: NamedPath) -> bool:
+        """Whether a path is so vague, like `**/op_host/*.cpp`, that it fits every operator."""
+        if _ANYTHING not in path.pattern:
+            return False
+        start = _literal_start(path.pattern)
+        if not start and path.pattern.endswith("*"):
+            return True
+        if start and "/".join(start) not in self._above_operators:
+            return False
+        if start and path.command == "file" and path.pattern.endswith(suffixes.CODE):
+            return False  # file(GLOB_RECURSE) means just that
+        common_names = {*self._repository.layout.part_names, CMAKE_FILE}
+        rest = path.pattern.split("/")[len(start) :]
+        return all(_WILDCARD.search(name) or name in common_names for name in rest)
+
+    @cached_property
+    def _above_operators(self) -> set[str]:
+        above = set()
+        for directory in self._cmake.by_directory:
+            while (directory := parent(directory)) != ".":
+                above.add(directory)
+        return above
+
+
+def _is_for_all_below(path: NamedPath) -> bool:
+    """Whether a parent builds the path into its operators.
+
+    It names a single header for `-include`.
+    """
+    is_one_header = path.pattern.endswith(suffixes.HEADERS) and not _WILDCARD.search(path.pattern)
+    return is_one_header or bool(_COMPILES.fullmatch(path.command))
+
+
+def _key(pattern: str) -> str:
+    last = pattern.rpartition("/")[2]
+    if _ANYTHING in pattern and not _WILDCARD.search(last):
+        return f"{_ANYTHING}/{last}"
+    return "/".join(_literal_start(pattern))
+
+
+def _literal_start(pattern: str) -> tuple[str, ...]:
+    start = []
+    for name in pattern.split("/"):
+        if _WILDCARD.search(name):
+            break
+        start.append(name)
+    return tuple(start)

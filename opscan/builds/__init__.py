@@ -1,0 +1,1 @@
+"""How the builds of a repository work, as their own files tell it."""

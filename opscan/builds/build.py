@@ -1,0 +1,237 @@
+"""One build: what its files tell, and what opscan.toml says in their place."""
+
+import os
+import re
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import TypeVar
+
+from opscan.builds import conventions
+from opscan.builds.files import BuildFiles, Fact
+from opscan.builds.groups import Groups
+from opscan.builds.macros import Macros
+from opscan.builds.tiling_macro import ProbedMacro, TilingMacro
+from opscan.builds.tiling_table import PICKED_VARIABLE, TilingTable, read_tiling_table
+from opscan.cmake import Project
+from opscan.config import CONFIG_FILE
+from opscan.config.builds import BuildConfig
+from opscan.model import Repository
+from opscan.tree import patterns
+from opscan.tree.paths import is_within, join, parent
+
+T = TypeVar("T")
+
+MODULE_MACROS = ("add_all_modules_sources", "add_modules_sources")
+
+_USUAL_SOURCE_MACROS = (*MODULE_MACROS, "add_modules_sources_with_soc")
+_SOURCE_MACRO = re.compile(r"add_\w*modules_sources\w*")
+_READS_TABLE = re.compile(PICKED_VARIABLE)
+_KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
+_CALLS_MODULE_MACRO = re.compile(rf"\b(?:{'|'.join(MODULE_MACROS)})\s*\(", re.IGNORECASE)
+
+
+class Build:
+    def __init__(self, repository: Repository, overrides: BuildConfig) -> None:
+        self.directory = overrides.directory
+        self.files = BuildFiles(repository.tree, repository.layout, self.directory)
+        self.definitions = Macros(self.files)
+        self.groups = Groups(self.files, repository.layout)
+        self.kernel_options = join(self.directory, _KERNEL_OPTIONS)
+        self.overrides = overrides
+        self._repository = repository
+        self._macros: dict[str, TilingMacro | None] = {}
+
+    @property
+    def cmake_files(self) -> list[str]:
+        return self.files.cmake
+
+    @property
+    def scripts(self) -> list[str]:
+        return self.files.scripts
+
+    @cached_property
+    def project(self) -> Project:
+        """For questions that need the build's CMake to be run."""
+        return Project(self._repository.tree, self.directory)
+
+    def has_file(self, path: str) -> bool:
+        """Whether a change to the path can change how every operator of this build is built."""
+        if self.overrides.files is not None:
+            return patterns.matches(path, self.overrides.files)
+        if self.files.holds(path):
+            return True
+        if not self.files.may_hold(path) or self.is_recognised:
+            return False
+        holder = self._repository.directory_of(path)
+        return holder is None or holder.path == self.directory
+
+    @property
+    def is_recognised(self) -> bool:
+        """Whether the build follows any convention that opscan knows."""
+        return self.tiling.value is not None
+
+    @cached_property
+    def tiling(self) -> Fact[str | None]:
+        """How tiling is picked: by each operator's "keys", by one "table", or "none" at all."""
+        if self.own_tiling.value is not None:
+            return self.own_tiling
+        return self._tiling_by_operators()
+
+    @cached_property
+    def own_tiling(self) -> Fact[str | None]:
+        """Like `tiling`, but from the build's own files alone."""
+        return _overridden(self.overrides.tiling, self._read_tiling)
+
+    @cached_property
+    def tiling_table(self) -> TilingTable | None:
+        if self.overrides.tiling_table is not None:
+            parse_soc = self._repository.parse_configured_soc
+            rows = {
+                parse_soc(soc, "tiling-table"): row
+                for soc, row in self.overrides.tiling_table.items()
+            }
+            return TilingTable(CONFIG_FILE, 1, rows)
+        if self.overrides.tiling not in (None, "table"):
+            return None
+        return read_tiling_table(self.files)
+
+    def macro(self, name: str) -> TilingMacro | None:
+        """The build's macro or function that adds an operator's sources.
+
+        None if it is not in the tree.
+        """
+        if name not in self._macros:
+            self._macros[name] = self._read_macro(name)
+        return self._macros[name]
+
+    @property
+    def macros(self) -> list[TilingMacro]:
+        """Those that take keys."""
+        defined = [self.macro(name) for name in MODULE_MACROS]
+        return [macro for macro in defined if macro and macro.takes_keys]
+
+    @cached_property
+    def source_macros(self) -> list[str]:
+        """The macros that add an operator's sources, defined in the tree or not."""
+        defined = filter(_SOURCE_MACRO.fullmatch, self.definitions.names)
+        return list(dict.fromkeys([*_USUAL_SOURCE_MACROS, *defined]))
+
+    def reads_table(self, name: str) -> bool:
+        """Whether such a macro takes the directories of the build's table.
+
+        One from outside the tree may.
+        """
+        definitions = self.definitions.named(name)
+        if not definitions or self.overrides.tiling_table is not None:
+            return True
+        helpers = [
+            helper for macro in definitions for helper in self.definitions.with_helpers(macro)
+        ]
+        return any(helper.mentions(_READS_TABLE) for helper in helpers)
+
+    @cached_property
+    def has_macro_for_table(self) -> bool:
+        """Whether the tree shows which macros take the table.
+
+        If not, it counts for every operator.
+        """
+        defined = [name for name in self.source_macros if self.definitions.named(name)]
+        return self.overrides.tiling_table is None and any(map(self.reads_table, defined))
+
+    @cached_property
+    def names(self) -> Fact[str | None]:
+        """What --ops= takes: an operator's "directory", or its "type" in snake case."""
+        return _overridden(self.overrides.names, lambda: conventions.names(self.files))
+
+    @cached_property
+    def finds_definition_by_directory(self) -> Fact[bool | None]:
+        given = self.overrides.definition_by_directory
+        return _overridden(given, lambda: conventions.finds_definition_by_directory(self.files))
+
+    @cached_property
+    def builds_for_soc(self) -> Fact[str | None]:
+        """One of "registered", "registered-or-configured", "listed" and "all"."""
+
+        def read() -> Fact[str | None]:
+            return conventions.builds_for_soc(self.files, self._directory_names())
+
+        return _overridden(self.overrides.builds_for_soc, read)
+
+    @cached_property
+    def reads_binary_configs(self) -> Fact[bool | None]:
+        return _overridden(self.overrides.binary_configs, self._read_binary_configs)
+
+    @cached_property
+    def module_ext(self) -> Fact[str | None]:
+        """Whether MODULE_EXT "replaces" the definitions, or only "adds" to them."""
+        given = self.overrides.module_ext
+        return _overridden(given, lambda: conventions.module_ext(self.files, self.definitions))
+
+    @cached_property
+    def has_category_modules(self) -> Fact[bool]:
+        given = self.overrides.category_modules
+        return _overridden(given, lambda: conventions.has_category_modules(self.files))
+
+    def category_module(self, directory: str) -> str | None:
+        """The name, such as matmul.common, of the shared code of an operator's category."""
+        category = parent(directory)
+        shared = join(category, "common")
+        if category == self.directory or not self._repository.tree.is_directory(shared):
+            return None
+        if not self.has_category_modules.value:
+            return None
+        return os.path.basename(category) + ".common"
+
+    def _read_macro(self, name: str) -> TilingMacro | None:
+        table = self._repository.table
+        if self.overrides.tiling_keys is not None:
+            return TilingMacro(name, CONFIG_FILE, 1, table, self.overrides.tiling_keys)
+        candidates = []
+        for macro in self.definitions.named(name):
+            candidates.append(ProbedMacro(self.files, self.definitions.with_helpers(macro), table))
+        return max(candidates, key=lambda candidate: bool(candidate.takes_keys), default=None)
+
+    def _read_binary_configs(self) -> Fact[bool | None]:
+        if mention := conventions.reads_binary_configs(self.files):
+            return mention.tells(True)
+        # A build with keys leaves part of the work to scripts that are not searched.
+        if self.tiling.value in ("table", "none") and not self.files.problems:
+            return Fact(False, self.files.top)
+        return Fact(None)
+
+    def _read_tiling(self) -> Fact[str | None]:
+        if table := self.tiling_table:
+            return Fact("table", table.file, table.line)
+        if macros := self.macros:
+            return Fact("keys", macros[0].file, macros[0].line)
+        for name in MODULE_MACROS:
+            if (macro := self.macro(name)) and macro.takes_keys is False:
+                return Fact("none", macro.file, macro.line)
+        if mention := conventions.uses_sdk_tools(self.files):
+            return mention.tells("none")
+        return Fact(None)
+
+    def _tiling_by_operators(self) -> Fact[str | None]:
+        """The macros may come from outside the tree.
+
+        Then the operators' calls show the convention.
+        """
+        for directory in self._repository.layout.walk():
+            if self._repository.builds.of(directory.path) is self:
+                files = self._repository.cmake_files_of(directory.path)
+                if mention := self.files.first(_CALLS_MODULE_MACRO, files):
+                    return mention.tells("keys")
+        return Fact(None)
+
+    def _directory_names(self) -> Collection[str]:
+        """The names of the build's operator directories, and of the directories above them."""
+        paths = [directory.path for directory in self._repository.layout.walk()]
+        return {
+            name for path in paths if is_within(path, self.directory) for name in path.split("/")
+        }
+
+
+def _overridden(given: T | None, read: Callable[[], Fact[T]]) -> Fact[T]:
+    if given is None:
+        return read()
+    return Fact(given, CONFIG_FILE)

@@ -1,0 +1,195 @@
+"""Where the builds of a repository are, and which operators each of them builds."""
+
+import os
+import re
+from functools import cached_property
+
+from opscan.builds.build import Build
+from opscan.builds.files import CMAKE_DIR, Fact
+from opscan.cmake import CMAKE_FILE
+from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
+from opscan.config.builds import BuildConfig
+from opscan.errors import OpscanError
+from opscan.layout.directories import (
+    DEFINITION_SUFFIX,
+    OperatorDir,
+    directory_name,
+    is_version_directory,
+)
+from opscan.model import Repository
+from opscan.operators.operator import Operator
+from opscan.tree import patterns
+from opscan.tree.paths import is_within, join, parent
+
+_PROJECT = re.compile(r"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
+_ADDS_SUBDIRECTORY = r"(?i:add_subdirectory|externalproject_add)\s*\([^()]*"
+
+
+class Builds:
+    """The root always counts as a build, even if it has no build files."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._tree = repository.tree
+        self._overrides = {build.directory: build for build in repository.config.builds}
+        for directory in self._overrides:
+            if not self._tree.is_directory(directory):
+                raise OpscanError(
+                    f"{CONFIG_FILE}: the directory {directory} of a [[build]] does not exist"
+                )
+        self._innermost = {".": self._new_build(".")}
+
+    def of(self, path: str) -> Build:
+        """The innermost build that is or holds a path."""
+        build = self._innermost["."]
+        directory = "."
+        for name in path.split("/"):
+            directory = join(directory, name)
+            if directory not in self._innermost:
+                if name == ".." or not self._tree.is_directory(directory):
+                    break
+                self._innermost[directory] = self._build_at(directory, build) or build
+            build = self._innermost[directory]
+        return build
+
+    @cached_property
+    def all(self) -> list[Build]:
+        """The builds that build any operator, the outer ones first."""
+        return sorted(
+            self._directories_by_build, key=lambda build: (build.directory != ".", build.directory)
+        )
+
+    def directories_of(self, build: Build) -> list[OperatorDir]:
+        """The operator directories that a build builds. One of an inner build may be among them."""
+        return self._directories_by_build.get(build, [])
+
+    def built_with(self, path: str) -> list[OperatorDir]:
+        """The operator directories for which a path is a build file. The path need not exist."""
+        given = self._repository.config.ci.build_files
+        is_given = given != DEFAULT_BUILD_FILES
+        if is_given and patterns.matches(path, given):
+            return self._repository.directories()
+        found: set[OperatorDir] = set()
+        for build in self.all:
+            is_replaced = is_given and build.overrides.files is None
+            if not is_replaced and build.has_file(path):
+                found.update(self.directories_of(build))
+        return sorted(found)
+
+    def name_of(self, operator: Operator) -> str:
+        """The name that the operator's build takes for it."""
+        if group := self.group_of(operator.directory):
+            return os.path.basename(group)
+        directory = directory_name(operator.directory)
+        if directory == operator.name:
+            return directory
+        build = self.of(operator.directory)
+        if build.names.value == "type" or operator.directory == build.directory:
+            return operator.name
+        file_names = {os.path.basename(scan.file) for scan in operator.scans}
+        if directory + DEFINITION_SUFFIX in file_names:
+            return directory
+        if build.names.value == "directory" and not self._is_outside_cmake(operator):
+            return directory
+        # Snake case cannot restore every name.
+        # For example, the type Nms3D is defined in nms3d/op_host/nms3d.cpp.
+        is_named_so = directory + ".cpp" in file_names
+        if is_named_so and not self._has_operator_of_its_name(operator.directory):
+            return directory
+        return operator.name
+
+    def group_of(self, directory: str) -> str | None:
+        """The directory of the group that holds an operator directory."""
+        if group := self.explain_group(directory):
+            return group.value
+        return None
+
+    def shared_directory(self, directory: str) -> str | None:
+        """The directory of an operator's group, or the one that holds its versions."""
+        if group := self.group_of(directory):
+            return group
+        if is_version_directory(directory):
+            return parent(directory)
+        return None
+
+    def explain_group(self, directory: str) -> Fact[str] | None:
+        """Like `group_of`, with the place that shows it to be a group."""
+        given = self._repository.config.layout.groups
+        if given is None:
+            return self.of(directory).groups.holding(directory)
+        group = None
+        while patterns.matches(parent(directory), given) and directory != ".":
+            directory = parent(directory)
+            group = Fact(directory, CONFIG_FILE)
+        return group
+
+    def _is_outside_cmake(self, operator: Operator) -> bool:
+        """Whether it is one of a flat project that the build around it has no way to add."""
+        files = self._repository.cmake_files_of(operator.directory)
+        if any(map(self._tree.is_file, files)):
+            return False
+        directory = OperatorDir(operator.directory, is_tentative=False)
+        return len(self._repository.operators_in(directory)) > 1
+
+    def _has_operator_of_its_name(self, path: str) -> bool:
+        directory = OperatorDir(path, is_tentative=False)
+        return any(
+            operator.name == directory.name for operator in self._repository.operators_in(directory)
+        )
+
+    def _new_build(self, directory: str) -> Build:
+        return Build(self._repository, self._overrides.get(directory, BuildConfig(directory)))
+
+    def _build_at(self, directory: str, outer: Build) -> Build | None:
+        if directory in self._overrides:
+            return self._new_build(directory)
+        has_own_cmake = self._tree.is_directory(join(directory, CMAKE_DIR))
+        if not has_own_cmake and not self._tree.is_file(join(directory, CMAKE_FILE)):
+            return None
+        build = self._new_build(directory)
+        is_project = build.files.first(_PROJECT, [build.files.top]) is not None
+        if has_own_cmake and (is_project or build.scripts):
+            return build
+        # An operator of a library may call project() and still be built by the library.
+        if is_project and (build.own_tiling.value or not _is_library(outer)):
+            return build
+        # A copy of the SDK's template may be a subdirectory of a build that knows no operators.
+        if has_own_cmake and outer.own_tiling.value is None and build.own_tiling.value:
+            return build
+        return None
+
+    @cached_property
+    def _directories_by_build(self) -> dict[Build, list[OperatorDir]]:
+        by_build: dict[Build, list[OperatorDir]] = {}
+        for directory in self._repository.directories():
+            innermost = build = self.of(directory.path)
+            by_build.setdefault(build, []).append(directory)
+            while build.directory != ".":
+                build = self.of(parent(build.directory))
+                if _also_builds(build, innermost, directory.path):
+                    by_build.setdefault(build, []).append(directory)
+        return by_build
+
+
+def _is_library(build: Build) -> bool:
+    """Whether the build finds its operators by searching its directories."""
+    return build.own_tiling.value in ("keys", "table")
+
+
+def _also_builds(outer: Build, inner: Build, directory: str) -> bool:
+    """Whether an outer build may have a part in building an operator of an inner one."""
+    files = outer.files
+    if not files.cmake and not files.scripts and outer.overrides.files is None:
+        return False
+    if outer.own_tiling.value != "none":
+        return True
+    # The outer build lists what it compiles, so it must name the operator or the inner build.
+    inner_path = re.escape(os.path.relpath(inner.directory, outer.directory))
+    operator_path = re.escape(os.path.relpath(directory, outer.directory))
+    named = re.compile(rf"""\b{operator_path}/|{_ADDS_SUBDIRECTORY}\b{inner_path}/?["\s)]""")
+    if files.first(named):
+        return True
+    way_in = re.compile(rf"\b{inner_path.partition('/')[0]}\b")
+    if files.first(way_in, files.scripts):
+        return True
+    return any(not is_within(file, inner.directory) for file in inner.cmake_files)

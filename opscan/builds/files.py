@@ -1,0 +1,203 @@
+"""The files that make up one build, and a search that passes over their comments."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse, without_comments
+from opscan.facts import Problem
+from opscan.layout.directories import Layout
+from opscan.tree import Tree, Unreadable
+from opscan.tree.paths import is_within, join, parent
+
+T = TypeVar("T")
+
+CMAKE_DIR = "cmake"
+SHELL_COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
+
+_TOP_FILES = (CMAKE_FILE, "CMakePresets.json")
+_FILES_OF_ANY_BUILD = (
+    *("*.cmake", "Makefile", "makefile", "*.mk", "meson.build", "SConstruct", "SConscript"),
+    *("BUILD", "BUILD.*", "WORKSPACE", "WORKSPACE.*", "*.bazel", "*.bzl"),
+    *("*.gn", "*.gni", "setup.py"),
+)
+_BUILD_SCRIPT = re.compile(r"build[\w.-]*\.sh")
+_SCRIPT_DIRS = ("build", "ci", "scripts")
+_RUNS_CMAKE = re.compile(r"(?:^|[;&|(])[ \t]*cmake[ \t]+(?!--version|-E\b)", re.MULTILINE)
+_INCLUDE = re.compile(
+    r"""^[ \t]*include[ \t]*\(\s*"?([^\s")]{1,4096})""", re.IGNORECASE | re.MULTILINE
+)
+_SOURCED = re.compile(r"^[ \t]*(?:source|\.)[ \t]+([^\n;#]{1,4096}\.sh)", re.MULTILINE)
+# The part of a path after its last variable, as `cmake/a.cmake` in `${TOP}/cmake/a.cmake`.
+_VARIABLE_START = re.compile(r"""^.*(?:[})"']|\$\w+)/|^["']""")
+
+
+@dataclass(frozen=True)
+class Fact(Generic[T]):
+    """An answer about a build, with the place that gave it. Without a file, it is an assumption."""
+
+    value: T
+    file: str = ""
+    line: int = 0
+
+    @property
+    def place(self) -> str:
+        if self.line:
+            return f"{self.file}:{self.line}"
+        return self.file
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A place where a search found its pattern."""
+
+    file: str
+    line: int
+    start: int
+    text: str
+
+    def tells(self, value: T) -> Fact[T]:
+        return Fact(value, self.file, self.line)
+
+
+class BuildFiles:
+    """Reads each file once. One that cannot be read counts as empty, and is in `problems`."""
+
+    def __init__(self, tree: Tree, layout: Layout, directory: str) -> None:
+        self.tree = tree
+        self.directory = directory
+        self.top = join(directory, CMAKE_FILE)
+        self._layout = layout
+        self._texts: dict[str, str] = {}
+        self._faults: dict[str, Problem] = {}
+        self._code: dict[str, str] = {}
+        self._commands: dict[str, list[Command]] = {}
+
+    @cached_property
+    def cmake(self) -> list[str]:
+        """The top CMakeLists.txt, the files in cmake/, and whatever else these include."""
+        files = []
+        if self.tree.is_file(self.top):
+            files.append(self.top)
+        below = self._layout.files(join(self.directory, CMAKE_DIR))
+        files += [file for file in below if file.endswith(".cmake")]
+        return self._with_named(files, _INCLUDE)
+
+    @cached_property
+    def scripts(self) -> list[str]:
+        """The build*.sh at the top, and the scripts that they source.
+
+        One in a directory such as scripts/ counts if it runs cmake.
+        """
+        scripts = self._scripts_in(self.directory)
+        for name in sorted(self._layout.entries(self.directory)[0]):
+            if name in _SCRIPT_DIRS:
+                below = self._scripts_in(join(self.directory, name))
+                scripts += [script for script in below if self.first(_RUNS_CMAKE, [script])]
+        return self._with_named(scripts, _SOURCED)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The CMake files that cannot be read, or in which a syntax error has been met."""
+        for file in self.cmake:
+            self.text(file)
+        return [self._faults[file] for file in self.cmake if file in self._faults]
+
+    def holds(self, path: str) -> bool:
+        """Whether a path is a file of the build. It need not exist any more."""
+        if is_within(path, join(self.directory, CMAKE_DIR)):
+            return True
+        name = os.path.basename(path)
+        if parent(path) == self.directory and (name in _TOP_FILES or _BUILD_SCRIPT.fullmatch(name)):
+            return True
+        if name.endswith(".sh"):
+            return path in self.scripts
+        return name.endswith(".cmake") and path in self.cmake
+
+    def may_hold(self, path: str) -> bool:
+        """Whether some build system reads such a file. It is for unrecognised builds."""
+        if not is_within(path, self.directory):
+            return False
+        name = os.path.basename(path)
+        if parent(path) == self.directory and name.endswith(".sh"):
+            return True
+        return any(fnmatchcase(name, pattern) for pattern in _FILES_OF_ANY_BUILD)
+
+    def text(self, file: str) -> str:
+        if file not in self._texts:
+            try:
+                self._texts[file] = self.tree.text(file)
+            except Unreadable as error:
+                self._faults[file] = Problem(file, 1, str(error))
+                self._texts[file] = ""
+        return self._texts[file]
+
+    def code(self, file: str) -> str:
+        """The text of a CMake file or a shell script, with blanks for its comments."""
+        if file not in self._code:
+            text = self.text(file)
+            if file.endswith(".sh"):
+                self._code[file] = SHELL_COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+            else:
+                self._code[file] = without_comments(text)
+        return self._code[file]
+
+    def commands(self, file: str) -> list[Command]:
+        """The commands of a CMake file; none if it is malformed."""
+        if file not in self._commands:
+            try:
+                self._commands[file] = parse(self.text(file))
+            except CMakeSyntaxError as error:
+                self._faults[file] = Problem(file, error.line, str(error))
+                self._commands[file] = []
+        return self._commands[file]
+
+    def mentions(
+        self, pattern: re.Pattern[str], files: Iterable[str] | None = None
+    ) -> Iterator[Mention]:
+        """Each match outside comments, in the given files or else in the build's CMake."""
+        for file in self.cmake if files is None else files:
+            # Most files have no match at all, and need not be lexed.
+            if not pattern.search(self.text(file)):
+                continue
+            yield from _matches_in(file, self.code(file), pattern)
+
+    def first(self, pattern: re.Pattern[str], files: Iterable[str] | None = None) -> Mention | None:
+        return next(self.mentions(pattern, files), None)
+
+    def _scripts_in(self, directory: str) -> list[str]:
+        names = sorted(self._layout.entries(directory)[1])
+        return [join(directory, name) for name in names if _BUILD_SCRIPT.fullmatch(name)]
+
+    def _with_named(self, given: list[str], pattern: re.Pattern[str]) -> list[str]:
+        """The files, and those that they name, directly or not."""
+        files = list(given)
+        for file in files:  # The list grows on the way.
+            # Most files name nothing new, and need not be lexed.
+            if not set(files).issuperset(self._named_in(file, pattern.findall(self.text(file)))):
+                named = dict.fromkeys(self._named_in(file, pattern.findall(self.code(file))))
+                files += [other for other in named if other not in files]
+        return files
+
+    def _named_in(self, file: str, paths: Iterable[str]) -> Iterator[str]:
+        """The existing files that a file names, from its own directory or from the build's."""
+        for written in paths:
+            tail = _VARIABLE_START.sub("", written)
+            for start in (parent(file), self.directory):
+                path = self.tree.from_root(join(start, tail))
+                if not is_within(path, "..") and self.tree.is_file(path):
+                    yield path
+                    break
+
+
+def _matches_in(file: str, text: str, pattern: re.Pattern[str]) -> Iterator[Mention]:
+    line = 1
+    counted = 0
+    for match in pattern.finditer(text):
+        line += text.count("\n", counted, match.start())
+        counted = match.start()
+        yield Mention(file, line, match.start(), match[0])

@@ -1,0 +1,277 @@
+"""Where the operator directories are, told from the names of directories alone."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from opscan.config import Config
+from opscan.layout.gitmodules import GITMODULES, submodule_settings
+from opscan.layout.listings import BUILD_OUTPUT, Listings
+from opscan.tree import Tree, Unreadable, patterns
+from opscan.tree.paths import is_within, join, parent
+
+EXPERIMENTAL = "experimental"
+HOST_DIR = "op_host"
+KERNEL_DIR = "op_kernel"
+AI_CPU_DIR = "op_kernel_aicpu"
+DEFINITION_SUFFIX = "_def.cpp"
+
+_HOST_DIRS = (HOST_DIR, "ophost")
+_PLUGIN_DIR = "framework"
+_OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", _PLUGIN_DIR})
+# The build fetches whole projects into third_party/, so that is never searched for operators.
+_FETCHED = "third_party"
+_VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
+_NO_OPERATORS = frozenset(
+    {"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED}
+)
+# A definition in any other reserved directory is a sample, a test or a copy.
+SHARED_CODE = ("common", "cmake")
+NOT_HOST_CODE = _NO_OPERATORS | {"config", "op_api"}  # below a host directory
+
+_VERSION = re.compile(r"[vc]\d{3}\w*|v\d+|arch\d+")
+
+
+class OperatorDir(NamedTuple):
+    """A directory with some part of an operator: one nested operator, or a flat project of many."""
+
+    path: str  # from the root; "." for the root itself
+    # It is the root or lies within another, so it counts only if it has a definition.
+    is_tentative: bool
+
+    @property
+    def name(self) -> str:
+        return directory_name(self.path)
+
+    @property
+    def is_experimental(self) -> bool:
+        return is_experimental(self.path)
+
+
+def is_experimental(path: str) -> bool:
+    return EXPERIMENTAL in path.split("/")
+
+
+def is_reserved(path: str) -> bool:
+    """Whether a path leads through a directory for samples, tools or vendored code."""
+    names = path.split("/")
+    return not (_NO_OPERATORS.isdisjoint(names) and _VENDORED.isdisjoint(names))
+
+
+def is_version_directory(directory: str) -> bool:
+    """Whether a directory, such as `pick/v220`, holds one version of the operator above it."""
+    above, _, name = directory.rpartition("/")
+    return bool(above and _VERSION.fullmatch(name))
+
+
+def directory_name(directory: str) -> str:
+    """The name that an operator takes from its directory."""
+    if is_version_directory(directory):
+        directory = parent(directory)
+    return directory.rpartition("/")[2]
+
+
+class Layout(Listings):
+    def __init__(self, tree: Tree, config: Config) -> None:
+        super().__init__(tree)
+        self._skip_patterns = _at_any_depth(config.skip_dirs)
+        self._vendored_patterns = _at_any_depth(config.layout.vendored)
+        self._counted = config.layout.operator_dirs
+        self._parts: dict[str, frozenset[str]] = {}
+        self._hosts: dict[str, list[str]] = {}
+        self.host_names = tuple(dict.fromkeys((*_HOST_DIRS, *config.layout.host_dirs)))
+        self.part_names = _OTHER_PARTS.union(self.host_names)
+        self.broken_links: dict[str, None] = {}  # those that the walk met where operators may be
+        # Those that the walk skipped where a category may be.
+        self.shared_code_dirs: dict[str, None] = {}
+
+    # Operator directories
+
+    def walk(
+        self, experimental: bool | None = None, with_vendored: bool = False
+    ) -> list[OperatorDir]:
+        """The operator directories of one tree, or with None of both."""
+        found = []
+        waiting = [(".", False)]
+        while waiting:
+            directory, is_inside_operator = waiting.pop()
+            names, files = self.entries(directory)
+            parts = self._parts[directory] = self._parts_among(directory, names, files)
+            if parts:
+                found.append(OperatorDir(directory, is_inside_operator or directory == "."))
+            holds_operator = is_inside_operator or (bool(parts) and directory != ".")
+            for name in names:
+                if name in parts or (name == EXPERIMENTAL and experimental is False):
+                    continue
+                if holds_operator and name in _NO_OPERATORS and not self._counted:
+                    continue  # This spares a closer look at the tests/ and docs/ of every operator.
+                path = join(directory, name)
+                if not self.is_skipped(path, with_vendored):
+                    waiting.append((path, holds_operator))
+                elif name in SHARED_CODE and not holds_operator:
+                    self.shared_code_dirs[path] = None
+            if self.links and not holds_operator:
+                self._note_broken_links(directory, files)
+        if experimental is not None:
+            found = [directory for directory in found if directory.is_experimental == experimental]
+        return sorted(found)
+
+    def enclosing(self, path: str, in_skipped: bool = False) -> list[OperatorDir]:
+        """The operator directories around a path, the innermost first. It needs no walk."""
+        found = []
+        if self.parts_of("."):
+            found.append(OperatorDir(".", is_tentative=True))
+        directory = "."
+        is_inside_operator = False
+        for name in path.split("/"):
+            if name in ("", "."):
+                continue
+            if name == ".." or name in self.parts_of(directory):
+                break
+            directory = join(directory, name)
+            if not self._tree.is_directory(directory):
+                break
+            if not in_skipped and self.is_skipped(directory):
+                break
+            if self.parts_of(directory):
+                found.append(OperatorDir(directory, is_tentative=is_inside_operator))
+                is_inside_operator = True
+        return found[::-1]
+
+    def parts_of(self, directory: str) -> frozenset[str]:
+        """The names, such as op_host and op_kernel, that make a directory an operator's."""
+        if directory not in self._parts:
+            self._parts[directory] = self._parts_among(directory, *self.entries(directory))
+        return self._parts[directory]
+
+    def host_dirs(self, directory: str) -> list[str]:
+        """The host directories that an operator directory has."""
+        if directory not in self._hosts:
+            parts = self.parts_of(directory)
+            self._hosts[directory] = [
+                join(directory, name) for name in self.host_names if name in parts
+            ]
+        return self._hosts[directory]
+
+    def host_dir(self, directory: str) -> str:
+        """Where an operator directory has its host code, or would have it."""
+        return next(iter(self.host_dirs(directory)), join(directory, HOST_DIR))
+
+    def _parts_among(
+        self, directory: str, names: Sequence[str], files: Sequence[str]
+    ) -> frozenset[str]:
+        parts = self.part_names.intersection(names)
+        if self.links:
+            # A broken link still makes an operator, so that its problem has an owner.
+            hosts = [name for name in self.host_names if name in files]
+            parts |= {name for name in hosts if join(directory, name) in self.links}
+        if directory == "." or parts.isdisjoint(self.host_names):
+            parts -= {
+                name for name in parts & _OTHER_PARTS if self._is_category(join(directory, name))
+            }
+        if parts == {_PLUGIN_DIR} and self._has_operator_below(directory, names):
+            return frozenset()  # The word is too usual to claim the operators beside it.
+        return parts
+
+    def _has_operator_below(self, directory: str, names: Sequence[str]) -> bool:
+        for name in names:
+            path = join(directory, name)
+            if name in self.part_names or self.is_skipped(path):
+                continue
+            below = self.entries(path)[0]
+            if not self.part_names.isdisjoint(below) or self._has_operator_below(path, below):
+                return True
+        return False
+
+    def _is_category(self, directory: str) -> bool:
+        """Whether a directory such as framework/ holds operators, or is one itself."""
+        name = os.path.basename(directory)
+        if self._tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"):
+            return True
+        for name in self.entries(directory)[0]:
+            if name not in _NO_OPERATORS:
+                hosts = (f"{directory}/{name}/{host}" for host in self.host_names)
+                if any(map(self._tree.has_entry, hosts)):
+                    return True
+        return False
+
+    def _note_broken_links(self, directory: str, files: Sequence[str]) -> None:
+        """A broken link may stand for operators, unless it is named like a file."""
+        for name in files:
+            link = join(directory, name)
+            if link not in self.links or "." in name or name in (*self.host_names, *BUILD_OUTPUT):
+                continue
+            if not self.is_skipped(link) and self.dangles(link):
+                self.broken_links[link] = None
+
+    # Directories that hold no operators
+
+    def is_skipped(self, directory: str, with_vendored: bool = False) -> bool:
+        """Whether the search for operators passes over this directory."""
+        if self.is_configured_out(directory):
+            return True
+        if not self._counted:
+            return self._is_skipped_by_default(directory, with_vendored)
+        if any(is_within(counted, directory) for counted in self._counted):
+            return False
+        # The way to a counted directory may pass through a skipped one.
+        # The other children of that one stay out.
+        way = way_to(directory)
+        for counted in self._counted:
+            if is_within(directory, counted):
+                way = [step for step in way if not is_within(counted, step)]
+        return any(self._is_skipped_by_default(step, with_vendored) for step in way)
+
+    def first_skipped(self, path: str) -> str | None:
+        """The outermost skipped directory on the way to a path."""
+        return next(filter(self.is_skipped, way_to(path)), None)
+
+    def is_configured_out(self, directory: str) -> bool:
+        return bool(self._skip_patterns) and patterns.matches(directory, self._skip_patterns)
+
+    def is_vendored(self, path: str) -> bool:
+        """Whether a path lies in a copy of another project's code, or in a submodule."""
+        if any(is_within(path, counted) for counted in self._counted):
+            return False
+        return (
+            not _VENDORED.isdisjoint(path.split("/"))
+            or any(is_within(path, submodule) for submodule in self.submodules)
+            or patterns.matches(path, self._vendored_patterns)
+        )
+
+    @cached_property
+    def submodules(self) -> frozenset[str]:
+        try:
+            return frozenset(submodule_settings(self._tree.text(GITMODULES)))
+        except Unreadable:
+            return frozenset()
+
+    def _is_skipped_by_default(self, directory: str, with_vendored: bool) -> bool:
+        name = directory.rpartition("/")[2]
+        if name in _NO_OPERATORS:
+            # An operator may itself have such a name.
+            return not self._tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}")
+        if name.startswith("."):
+            return True
+        if with_vendored:
+            return False
+        if self._vendored_patterns and patterns.matches(directory, self._vendored_patterns):
+            return True
+        return name in _VENDORED or directory in self.submodules
+
+
+def _at_any_depth(given: Sequence[str]) -> list[str]:
+    """A pattern without a `/` is the name of a directory, wherever that is."""
+    return [pattern if "/" in pattern else f"**/{pattern}" for pattern in given]
+
+
+def way_to(path: str) -> list[str]:
+    """The directories from the root down to a path, and the path itself."""
+    way = []
+    step = "."
+    for name in path.split("/"):
+        step = join(step, name)
+        way.append(step)
+    return way

@@ -1,0 +1,1 @@
+"""The names that people type, and why an answer is no."""

@@ -1,0 +1,149 @@
+"""The operators that a person means by a name, a path, an OP_ADD type or the name of a group."""
+
+import re
+from collections.abc import Iterable
+
+from opscan.errors import OpscanError, unknown_name
+from opscan.model import Repository
+from opscan.operators.operator import Operator, snake_case
+from opscan.tree.paths import is_within
+
+_SEPARATOR = re.compile(r"[,;，；]")
+
+
+def split_names(repository: Repository, arguments: Iterable[str]) -> list[str]:
+    """The names in the arguments, each once. A path that exists is never split."""
+    names = []
+    for argument in arguments:
+        parts = [part.strip() for part in _SEPARATOR.split(argument)]
+        if not any(parts) or (parts != [argument] and repository.layout.locate(argument)):
+            names.append(argument)
+        else:
+            names += filter(None, parts)
+    return list(dict.fromkeys(names))
+
+
+def lookup(repository: Repository, text: str, experimental: bool) -> list[Operator]:
+    if not text:
+        return []
+    if _is_path(text):
+        return _at_path(repository, text)
+    return (
+        _of_type_at_a_glance(repository, text, experimental)
+        or repository.named(text, experimental)
+        or _by_other_name(repository, text, experimental)
+        or _at_path(repository, text)
+    )
+
+
+def find(repository: Repository, text: str, experimental: bool) -> list[Operator]:
+    found = lookup(repository, text, experimental)
+    if not found:
+        raise _unknown(repository, text, experimental)
+    directories = {operator.directory for operator in found}
+    is_flat_project = len(found) > 1 and len(directories) == 1
+    if is_flat_project and _is_path(text):
+        path = repository.layout.locate(text)
+        if not any(
+            operator.path == path or operator.is_defined_in(path or "") for operator in found
+        ):
+            names = ", ".join(operator.name for operator in found)
+            raise OpscanError(f"{text} holds several operators; name one of {names}")
+    return found
+
+
+def _is_path(text: str) -> bool:
+    return "/" in text or "\\" in text or text in (".", "..")
+
+
+def _of_type_at_a_glance(repository: Repository, text: str, experimental: bool) -> list[Operator]:
+    """Finds a type that is its directory's name in camel case, without a full scan."""
+    if text.islower():
+        return []
+    name = snake_case(text)
+    directories = [
+        directory
+        for directory in repository.visible_directories(experimental)
+        if directory.name == name
+    ]
+    return [operator for operator in repository.operators_of(directories) if text in operator.types]
+
+
+def _by_other_name(repository: Repository, text: str, experimental: bool) -> list[Operator]:
+    """By type, or by the name that the build takes."""
+    operators = repository.operators_of(repository.visible_directories(experimental))
+    if of_type := [operator for operator in operators if text in operator.types]:
+        return of_type
+    # The build's name is that of a directory on the way to the operator.
+    candidates = [operator for operator in operators if text in operator.directory.split("/")]
+    return _defined_ones(
+        [operator for operator in candidates if repository.builds.name_of(operator) == text]
+    )
+
+
+def _at_path(repository: Repository, text: str) -> list[Operator]:
+    path = repository.layout.locate(text)
+    if path is None:
+        return []
+    directory = repository.directory_of(path, in_skipped=True)
+    if directory is None:
+        return _of_group_at(repository, path)
+    if not _is_path(text) and directory.path != path:
+        return []
+    operators = repository.owners_of(directory)
+    return [operator for operator in operators if operator.is_defined_in(path)] or operators
+
+
+def _of_group_at(repository: Repository, path: str) -> list[Operator]:
+    """The operators of the group, or of the versions, whose directory is or holds the path."""
+    members = []
+    for directory in repository.visible_directories():
+        shared = repository.builds.shared_directory(directory.path)
+        if shared is not None and is_within(path, shared):
+            members.append(directory)
+    return _defined_ones(repository.operators_of(members))
+
+
+def _defined_ones(members: list[Operator]) -> list[Operator]:
+    """A member of a group that has no definition is code that the others share."""
+    return [operator for operator in members if operator.has_definition] or members
+
+
+def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanError:
+    from opscan.lookup.reasons import why_unknown
+
+    if not _is_path(text) and lookup(repository, text, not experimental):
+        advice = "add --experimental"
+        if experimental:
+            advice = "leave out --experimental"
+        return OpscanError(
+            f"operator {text!r} is only in the other tree; {advice}, or give its path"
+        )
+    if reason := why_unknown(repository, text):
+        return OpscanError(f"unknown operator {text!r}: {reason}")
+    if below := _operators_below(repository, text):
+        advice = f"name one, such as {below[0]}"
+        return OpscanError(f"unknown operator {text!r}: that directory holds operators; {advice}")
+    if _is_path(text):
+        return unknown_name(
+            "operator", text, [directory.path for directory in repository.visible_directories()]
+        )
+    operators = repository.operators_of(repository.visible_directories(experimental))
+    known = [operator.name for operator in operators]
+    if not text.islower():
+        known += [type_name for operator in operators for type_name in operator.types]
+    # The name may have been typed in other letter case, or as that of the aclnn function.
+    meant = _bare(text).removeprefix("aclnn")
+    if same := sorted({name for name in known if _bare(name) == meant}):
+        return OpscanError(f"unknown operator {text!r}. Did you mean {', '.join(same)}?")
+    return unknown_name("operator", text, known)
+
+
+def _operators_below(repository: Repository, text: str) -> list[str]:
+    path = repository.layout.locate(text) if text else None
+    paths = [directory.path for directory in repository.visible_directories()]
+    return [below for below in paths if path is not None and is_within(below, path)]
+
+
+def _bare(name: str) -> str:
+    return name.lower().replace("_", "")

@@ -1,0 +1,142 @@
+"""Why an answer is "no" or empty, and what the user can do about it."""
+
+import os
+from collections.abc import Collection
+
+from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
+from opscan.errors import OpscanError
+from opscan.layout.directories import EXPERIMENTAL, HOST_DIR, OperatorDir
+from opscan.model import Repository
+from opscan.operators.operator import Operator, file_stem, snake_case
+from opscan.operators.uncounted import Uncounted, uncounted_definitions
+from opscan.tree import patterns
+
+
+def why_not(repository: Repository, operator: Operator, socs: Collection[str]) -> str:
+    """Why an operator supports none of the SoCs. The sentence begins with its name."""
+    if operator.registrations:
+        return _registers_others(repository, operator, socs)
+    if operator.declared_socs:
+        declared = ", ".join(sorted(operator.declared_socs))
+        return f"{operator.name} has only {declared} in [declared-socs] of {CONFIG_FILE}"
+    if operator.problems:
+        return f"{operator.name} registers no SoC that opscan can be sure of"
+    if operator.unknown_archs:
+        return f"{operator.name} registers only archs that the SoC table lacks"
+    advice = f"[declared-socs] in {CONFIG_FILE} can give the answer"
+    if operator.has_definition:
+        return f"{operator.name} has a definition that registers no SoC for the AI Core; {advice}"
+    directory = OperatorDir(operator.directory, is_tentative=False)
+    for uncounted in uncounted_definitions(repository, directory):
+        if uncounted.is_suspect:
+            return f"{operator.name} has no definition that counts: {_explained(uncounted)}"
+    return f"{operator.name} has no AI Core definition, so its source does not tell; {advice}"
+
+
+def _registers_others(repository: Repository, operator: Operator, socs: Collection[str]) -> str:
+    reason = f"{operator.name} registers only {', '.join(sorted(operator.socs))}"
+    table = repository.table
+    for registered in sorted(operator.socs):
+        likeliest = table.suggest(registered)[:1]
+        if registered not in table and likeliest and likeliest[0] in socs:
+            return (
+                f"{reason}; names in source count as written, so {registered} is not {likeliest[0]}"
+            )
+    return reason
+
+
+def why_unknown(repository: Repository, name: str) -> str | None:
+    """Why no operator has that name, if there is a trace of one."""
+    if reason := repository.gaps.why_absent(name):
+        return reason
+    wanted = snake_case(name)
+    # Looking at the names of files first spares reading them all for a mere typing error.
+    if not any(file_stem(file) == wanted for file in repository.layout.all_files()):
+        return None
+    for uncounted in uncounted_definitions(repository):
+        if file_stem(uncounted.file) == wanted:
+            return _explained(uncounted)
+    return None
+
+
+def no_operators(repository: Repository) -> OpscanError:
+    hint = _hidden_definition(repository) or f"no directory has an {HOST_DIR}/. Is --root right?"
+    return OpscanError(f"no operators under {repository.root}: {hint}")
+
+
+def no_definitions(repository: Repository, experimental: bool | None) -> OpscanError:
+    """The error for a question about all operators of a tree that has no definition."""
+    others = []
+    if experimental is not None:
+        others = [
+            operator
+            for operator in repository.operators(not experimental)
+            if operator.has_definition
+        ]
+    if others and experimental:
+        return OpscanError(
+            f"no definitions in any {EXPERIMENTAL}/ under {repository.root}; "
+            "leave out --experimental"
+        )
+    if others:
+        return OpscanError(
+            f"all definitions under {repository.root} are in {EXPERIMENTAL}/; add --experimental"
+        )
+    hint = _hidden_definition(repository) or (
+        f"no {HOST_DIR}/ holds an OP_ADD, "
+        "so the sources do not tell which SoCs the operators support; "
+        f"[declared-socs] in {CONFIG_FILE} can give the answer"
+    )
+    return OpscanError(f"no definitions under {repository.root}: {hint}")
+
+
+def unused_declarations(repository: Repository) -> list[str]:
+    """The patterns of [declared-socs] that speak for no operator."""
+    if not repository.config.declared_socs:
+        return []
+    paths = [operator.path for operator in repository.operators() if not operator.registrations]
+    unused = []
+    for pattern in repository.config.declared_socs:
+        if not any(patterns.matches(path, [pattern]) for path in paths):
+            unused.append(pattern)
+    return unused
+
+
+def unused_patterns(repository: Repository) -> list[tuple[str, str]]:
+    """The keys and patterns of opscan.toml that describe the model, and match no file."""
+    config = repository.config
+    given = [("operator-dirs", pattern) for pattern in config.layout.operator_dirs]
+    given += [("groups", pattern) for pattern in config.layout.groups or ()]
+    given += [("files", pattern) for build in config.builds for pattern in build.files or ()]
+    if config.ci.build_files != DEFAULT_BUILD_FILES:
+        given += [("build-files", pattern) for pattern in config.ci.build_files]
+    missing = [(key, pattern) for key, pattern in given if not repository.tree.has_entry(pattern)]
+    files = list(repository.layout.all_files()) if missing else []
+    return [
+        (key, pattern)
+        for key, pattern in missing
+        if not any(patterns.matches(file, [pattern]) for file in files)
+        and not patterns.glob(repository.tree, pattern)
+    ]
+
+
+def _hidden_definition(repository: Repository) -> str | None:
+    """Where a definition is or may be, and how to have it counted."""
+    if gaps := repository.gaps.in_tree(None):
+        return f"{gaps[0].file}: {gaps[0].message}"
+    with_remedy = [uncounted for uncounted in uncounted_definitions(repository) if uncounted.remedy]
+    if not with_remedy:
+        return None
+    first = min(with_remedy, key=lambda uncounted: not uncounted.is_suspect)
+    hint = _explained(first)
+    project = repository.directory_of(first.file, in_skipped=True)
+    if project is not None and repository.directory_of(first.file) is None:
+        hint += f", or run with --root {os.path.relpath(repository.tree.absolute(project.path))}"
+    return hint
+
+
+def _explained(uncounted: Uncounted) -> str:
+    sentence = f"{uncounted.file} is not counted, because {uncounted.reason}"
+    if uncounted.remedy:
+        return f"{sentence}; {uncounted.remedy}"
+    return sentence

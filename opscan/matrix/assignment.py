@@ -1,0 +1,67 @@
+"""Decides on which SoCs each operator gets a job."""
+
+from collections.abc import Iterable, Sequence
+
+from opscan.lookup.marked_lists import MarkedLists
+from opscan.model import Repository
+from opscan.operators.operator import Operator
+
+
+class Assignment:
+    """Collects the work for each SoC, under the names that the build takes."""
+
+    def __init__(self, repository: Repository, asked: Sequence[str], experimental: bool) -> None:
+        """With no SoC asked for, every SoC that has work gets jobs."""
+        self._repository = repository
+        self._asked = frozenset(asked)
+        lists = MarkedLists(repository)
+        self._listed: dict[str, set[str]] = {}
+        for soc in lists.socs:
+            self._listed[soc] = set(
+                map(repository.builds.name_of, lists.operators_for(soc, experimental))
+            )
+        self.problems = lists.problems
+        self.work: dict[str, dict[str, list[Operator]]] = {}
+
+    @property
+    def follows_lists(self) -> bool:
+        return bool(self._listed)
+
+    @property
+    def socs_without_list(self) -> list[str]:
+        """The SoCs that were asked for and can get no job, since only others have a marked list."""
+        if not self._listed:
+            return []
+        return sorted(self._asked.difference(self._listed))
+
+    def add_all(self, operators: Iterable[Operator]) -> None:
+        """An operator with no SoCs of its own gets a job only from a marked list."""
+        for operator in operators:
+            self._add(operator, operator.socs or self._socs_of_undefined(operator, ()))
+
+    def add_affected(self, operator: Operator, socs: frozenset[str]) -> None:
+        """An operator with no SoCs of its own is still built, so a change to it needs a job."""
+        fallback = self._asked or [
+            self._repository.table.parse_soc(self._repository.config.ci.default_soc)
+        ]
+        self._add(operator, socs or self._socs_of_undefined(operator, fallback))
+
+    def has_job(self, name: str) -> bool:
+        return any(name in names for names in self.work.values())
+
+    def _socs_of_undefined(self, operator: Operator, fallback: Iterable[str]) -> Iterable[str]:
+        # The shared code of a group is built wherever the group's operators are.
+        if group := self._repository.builds.group_of(operator.directory):
+            members = self._repository.operators_of(self._repository.directories_under(group))
+            if socs := {soc for member in members for soc in member.socs}:
+                return socs
+        return self._listed or fallback
+
+    def _add(self, operator: Operator, socs: Iterable[str]) -> None:
+        name = self._repository.builds.name_of(operator)
+        for soc in socs:
+            if self._asked and soc not in self._asked:
+                continue
+            if self._listed and name not in self._listed.get(soc, ()):
+                continue
+            self.work.setdefault(soc, {}).setdefault(name, []).append(operator)

@@ -1,0 +1,1 @@
+"""Operators, as their definitions and the files beside them describe them."""

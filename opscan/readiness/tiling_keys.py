@@ -1,0 +1,68 @@
+"""Checks that a build's tiling macro takes archs as keys."""
+
+from collections.abc import Iterator
+
+from opscan.builds.build import Build
+from opscan.builds.operator_cmake import BY_ARCH, BY_SOC
+from opscan.builds.tiling_macro import TilingMacro
+from opscan.model import Repository
+from opscan.operators.operator import Operator
+from opscan.readiness.needs import Gap, Need, Question
+from opscan.socs import is_arch_name
+
+TILING_KEYS = Question("tiling-keys", "the tiling macro takes archs")
+
+
+def check_tiling_keys(build: Build) -> Need:
+    if build.tiling.value in ("table", "none"):
+        return TILING_KEYS.ready("the build has no tiling keys")
+    if not build.macros:
+        return TILING_KEYS.unknown("no tiling macro is defined in this tree")
+    gaps = [_gap_of(macro) for macro in build.macros if not macro.takes_npu_arch]
+    if not gaps:
+        names = " and ".join(macro.name for macro in build.macros)
+        return TILING_KEYS.ready(f"{BY_ARCH} is a keyword of {names}")
+    names = " or ".join(gap.subject for gap in gaps)
+    return TILING_KEYS.with_gaps(
+        gaps,
+        f"{BY_ARCH} is no keyword of {names}, so keys must name SoCs",
+    )
+
+
+def _gap_of(macro: TilingMacro) -> Gap:
+    if macro.takes_npu_arch is None:
+        message = (
+            f"{macro.name} may not take the keyword {BY_ARCH}, so the tiling keys keep SoC names"
+        )
+        return Gap(macro.file, macro.line, message, subject=macro.name, is_certain=False)
+    message = (
+        f"{macro.name} does not take the keyword {BY_ARCH}, "
+        "so the tiling keys must keep SoC names; "
+        f"to allow arch keys, parse {BY_ARCH} too, and search it for the arch that these lines give"
+    )
+    lines = (
+        'list(FIND ASCEND_ALL_COMPUTE_UNIT "${ASCEND_COMPUTE_UNIT}" position)',
+        "list(GET SOC_TO_ARCH_VALUES ${position} arch)",
+    )
+    return Gap(macro.file, macro.line, message, lines, macro.name)
+
+
+def unread_keys(repository: Repository, build: Build, operator: Operator) -> Iterator[Gap]:
+    """Yield the arch keys of an operator that its macro is seen not to read."""
+    for call in repository.cmake_of(operator.directory).calls:
+        macro = build.macro(call.command)
+        arch_keys = [key for key in call.keys if is_arch_name(key.text)]
+        if macro is None or not macro.takes_keys or not arch_keys:
+            continue
+        reads_archs = {BY_ARCH: macro.takes_npu_arch, BY_SOC: macro.archs_under_compute_unit}
+        if reads_archs[call.keyword_name] is not False:
+            continue
+        remedy = f"name SoCs under {BY_SOC}"
+        if macro.takes_npu_arch:
+            remedy += f", or only archs under {BY_ARCH}"
+        key = arch_keys[0]
+        message = (
+            f"{macro.name} ({macro.file}:{macro.line}) reads no arch under {call.keyword_name}, "
+            f"so the key {key.text} matches nothing; {remedy}"
+        )
+        yield Gap(key.file, key.line, message, subject=key.text)
