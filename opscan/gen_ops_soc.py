@@ -2,9 +2,9 @@
 
 import os
 
+from opscan.definitions.operator import problems_of
 from opscan.errors import IncompleteError
 from opscan.model import Repository, open_tree
-from opscan.operators.operator import problems_of
 from opscan.upstream.groups import group
 
 __all__ = ["main"]

@@ -12,6 +12,7 @@ from opscan.builds.soc_table import load_table
 from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, load_config
 from opscan.cpp.scanner import Scanner, command_line_macros
+from opscan.definitions.operator import Operator, assemble
 from opscan.errors import OpscanError
 from opscan.facts import FileScan, Problem
 from opscan.layout.directories import (
@@ -22,7 +23,6 @@ from opscan.layout.directories import (
     OperatorDir,
 )
 from opscan.layout.gaps import Gaps
-from opscan.operators.operator import Operator, assemble
 from opscan.parallel import Runner
 from opscan.tree import Tree, patterns
 from opscan.tree.disk import DiskTree

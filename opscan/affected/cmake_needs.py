@@ -17,9 +17,9 @@ from opscan.builds.operator_cmake import (
     includes_sdk_scripts,
 )
 from opscan.cmake import CMAKE_FILE, Elements, Invocation, NamedPath, Opaque, Project, Script, Word
+from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
 
 _TARGET_SOURCES = "target_sources"

@@ -10,10 +10,10 @@ from opscan.affected.cmake_needs import CMakeNeeds, Dependency
 from opscan.affected.places import SHARED_DIR, is_test_or_example
 from opscan.builds.build import MODULE_MACROS
 from opscan.builds.operator_cmake import dependency_means
+from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir, is_experimental
 from opscan.model import Repository
-from opscan.operators.ownership import Ownership
 from opscan.tree.paths import is_within, join, parent
 
 _MODULE_CALL = re.compile(rf"\b(?:{'|'.join(MODULE_MACROS)})\s*\(", re.IGNORECASE)

@@ -12,9 +12,9 @@ from opscan import limits
 from opscan.affected.cmake_needs import CMakeNeeds
 from opscan.affected.include_search import IncludeSearch
 from opscan.cpp.text.includes import included_names, mentioned_names
+from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.ownership import Ownership
 from opscan.tree import Unreadable, suffixes
 
 # Generated tables are large, and only their directives are read.

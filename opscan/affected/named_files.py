@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from opscan.affected.cmake_needs import CMakeNeeds
 from opscan.cmake import CMAKE_FILE, NamedPath
+from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.ownership import Ownership
 from opscan.tree import suffixes
 from opscan.tree.paths import is_within, parent
 

@@ -1,8 +1,8 @@
 """Tells which SoCs a file of an operator is built for."""
 
 from opscan.builds.tiling import Tiling
+from opscan.definitions.operator import Operator
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 
 
 def socs_served(repository: Repository, operator: Operator, file: str) -> frozenset[str]:

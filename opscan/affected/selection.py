@@ -8,9 +8,9 @@ from opscan.affected.narrowing import socs_served
 from opscan.affected.places import is_test_or_example
 from opscan.affected.reach import Reach
 from opscan.affected.tracing import Kind, Node, Tracer
+from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 
 
 class Reason(NamedTuple):

@@ -18,12 +18,12 @@ from opscan.affected.places import is_test_or_example, shared_directory
 from opscan.affected.submodules import Submodules
 from opscan.cmake import CMAKE_FILE, is_cmake_file
 from opscan.config import CONFIG_FILE
+from opscan.definitions.operator import Operator
+from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
-from opscan.operators.operator import Operator
-from opscan.operators.ownership import Ownership
 from opscan.tree import patterns, suffixes
 from opscan.tree.paths import is_within, parent
 

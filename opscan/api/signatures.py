@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from opscan.definitions.signatures import signatures_on
 from opscan.errors import IncompleteError
 from opscan.model import Repository, open_tree
-from opscan.operators.signatures import signatures_on
 from opscan.signature import (
     Attribute,
     AttributeValue,

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from opscan.definitions.operator import Operator, problems_of
 from opscan.errors import IncompleteError
 from opscan.facts import Problem, Registration
 from opscan.lookup.soc_names import asked_soc
 from opscan.model import Repository, open_tree
-from opscan.operators.operator import Operator, problems_of
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from opscan.builds.files import CMAKE_DIR, Fact
 from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
 from opscan.config.builds import BuildConfig
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.layout.directories import (
     DEFINITION_SUFFIX,
@@ -17,7 +18,6 @@ from opscan.layout.directories import (
     is_version_directory,
 )
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
 

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.definitions.kernel_configs import KERNEL_OPTIONS
 from opscan.errors import OpscanError
-from opscan.operators.kernel_configs import KERNEL_OPTIONS
 from opscan.tree import Tree
 from opscan.tree.disk import DiskTree
 from opscan.tree.local import read_input, read_settings, real_path

@@ -2,9 +2,9 @@
 
 import os
 
+from opscan.definitions.operator import Operator, file_stem
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.operator import Operator, file_stem
 
 
 def config_names(operator: Operator) -> set[str]:

@@ -10,9 +10,9 @@ from opscan.checks.finding import Extent, Finding
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
+from opscan.definitions.readme import README
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.readme import README
 from opscan.tree.paths import is_within, join
 
 

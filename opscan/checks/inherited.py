@@ -15,9 +15,9 @@ from opscan.checks.rules import definition_name, shadows_operator
 from opscan.checks.run import Run
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
+from opscan.definitions.operator import Operator
 from opscan.layout.directories import DEFINITION_SUFFIX
 from opscan.model import Repository, open_tree
-from opscan.operators.operator import Operator
 from opscan.tree import Tree
 from opscan.tree.git import Git
 from opscan.tree.paths import is_within

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from opscan.checks.scope import Scope
+from opscan.definitions.kernel_configs import KernelOptions
+from opscan.definitions.operator import Operator
 from opscan.facts import Problem
-from opscan.operators.kernel_configs import KernelOptions
-from opscan.operators.operator import Operator
 from opscan.socs import SocTable, is_arch_name
 
 

@@ -11,10 +11,10 @@ from opscan.checks.rules import malformed_file, shadows_operator
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
+from opscan.definitions.kernel_configs import KERNEL_OPTIONS
 from opscan.errors import nearest
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.kernel_configs import KERNEL_OPTIONS
 
 
 class Outcome(NamedTuple):

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from opscan.facts import Problem
-from opscan.layout.directories import OperatorDir
-from opscan.lookup.marked_lists import MarkedLists
-from opscan.model import Repository
-from opscan.operators.kernel_configs import (
+from opscan.definitions.kernel_configs import (
     KERNEL_OPTIONS,
     KernelOptions,
     Malformed,
     read_kernel_options,
 )
-from opscan.operators.operator import Operator
+from opscan.definitions.operator import Operator
+from opscan.facts import Problem
+from opscan.layout.directories import OperatorDir
+from opscan.lookup.marked_lists import MarkedLists
+from opscan.model import Repository
 from opscan.tree import patterns
 from opscan.tree.paths import parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES

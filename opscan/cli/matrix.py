@@ -8,6 +8,8 @@ import click
 from opscan.cli.options import change_options, experimental_option, soc_option, with_session
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
+from opscan.definitions.operator import Operator
+from opscan.definitions.uncounted import misplaced_definitions
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.lookup.soc_names import under_other_names
@@ -15,8 +17,6 @@ from opscan.matrix.assignment import Assignment
 from opscan.matrix.jobs import Job, Matrix, plan_matrix
 from opscan.matrix.timings import Timings, read_timings
 from opscan.model import Repository
-from opscan.operators.operator import Operator
-from opscan.operators.uncounted import misplaced_definitions
 from opscan.report import plans as report
 from opscan.tree.local import append_to
 

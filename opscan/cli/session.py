@@ -13,8 +13,8 @@ from opscan.errors import OpscanError
 from opscan.facts import Problem
 
 if TYPE_CHECKING:
+    from opscan.definitions.operator import Operator
     from opscan.model import Repository
-    from opscan.operators.operator import Operator
 
 
 class Session:

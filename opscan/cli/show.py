@@ -11,9 +11,9 @@ from opscan.cli.options import (
 )
 from opscan.cli.output import Exit, emit, on_terminal, say, warn
 from opscan.cli.session import Session
+from opscan.definitions.operator import Operator
+from opscan.definitions.signatures import signatures_on
 from opscan.facts import Problem
-from opscan.operators.operator import Operator
-from opscan.operators.signatures import signatures_on
 from opscan.report.signatures import Detail, Shown, as_json
 from opscan.signature import Signature
 

@@ -5,10 +5,10 @@ import click
 from opscan.cli.options import experimental_option, rev_option, soc_option, with_session
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
+from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.lookup.soc_names import under_other_names
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 
 
 @click.command("supports")

@@ -12,9 +12,9 @@ from opscan.compare.notes import not_compared
 from opscan.compare.partners import partners
 from opscan.compare.revisions import Revisions, Side
 from opscan.compare.touched import Touched, find_touched
+from opscan.definitions.operator import Operator, problems_of
+from opscan.definitions.signatures import signatures_of_all
 from opscan.facts import Problem, Registration
-from opscan.operators.operator import Operator, problems_of
-from opscan.operators.signatures import signatures_of_all
 from opscan.signature import DefinitionSignatures, Place, Signature, Undecided, problems_in
 from opscan.socs import SocTable, other_names
 

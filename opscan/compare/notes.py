@@ -42,7 +42,7 @@ def _uncounted(side: Side, changed: frozenset[str], experimental: bool) -> Itera
     }
     if not files:
         return
-    from opscan.operators.uncounted import stray_definitions
+    from opscan.definitions.uncounted import stray_definitions
 
     strays = [stray for stray in stray_definitions(side.repository) if stray.file in files]
     if strays:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from opscan.compare.revisions import Revisions, Side
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within, parent
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE
+from opscan.definitions.dtypes import parse_dtype
+from opscan.definitions.operator import Operator
+from opscan.definitions.signatures import signatures_of_all
 from opscan.errors import OpscanError, unknown_name
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.dtypes import parse_dtype
-from opscan.operators.operator import Operator
-from opscan.operators.signatures import signatures_of_all
 from opscan.signature import Signature, Signatures, problems_in
 
 

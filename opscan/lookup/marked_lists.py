@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from opscan import cmake
 from opscan.config import CONFIG_FILE
+from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.socs import SocTable
 from opscan.tree import Unreadable, patterns
 from opscan.tree.paths import is_within

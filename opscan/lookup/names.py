@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from opscan.definitions.operator import Operator, snake_case
 from opscan.errors import OpscanError, unknown_name
 from opscan.model import Repository
-from opscan.operators.operator import Operator, snake_case
 from opscan.tree.paths import is_within
 
 _SEPARATOR = re.compile(r"[,;，；]")

@@ -4,11 +4,11 @@ import os
 from collections.abc import Collection
 
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
+from opscan.definitions.operator import Operator, file_stem, snake_case
+from opscan.definitions.uncounted import Uncounted, uncounted_definitions
 from opscan.errors import OpscanError
 from opscan.layout.directories import EXPERIMENTAL, HOST_DIR, OperatorDir
 from opscan.model import Repository
-from opscan.operators.operator import Operator, file_stem, snake_case
-from opscan.operators.uncounted import Uncounted, uncounted_definitions
 from opscan.tree import patterns
 
 

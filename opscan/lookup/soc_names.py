@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.facts import Problem, Registration
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.socs import SocTable, full_name
 
 

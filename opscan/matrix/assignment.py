@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from opscan.definitions.operator import Operator
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 
 
 class Assignment:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from opscan.definitions.kernel_configs import Malformed, binary_config_path, read_binary_config
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.matrix.balance import balance
 from opscan.matrix.timings import Timings
 from opscan.model import Repository
-from opscan.operators.kernel_configs import Malformed, binary_config_path, read_binary_config
-from opscan.operators.operator import Operator
 
 MOST_JOBS = 256  # GitHub's limit
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.matrix.timing_table import BadRow, Timing, read_table, to_seconds
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.local import read_input
 
 _LOG_MARK = "--exe_time="

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from opscan.migrate.cmake_keys import Keys
-from opscan.migrate.outcome import Move, Remark
-from opscan.migrate.source_file import SourceFile
-from opscan.model import Repository
-from opscan.operators.kernel_configs import (
+from opscan.definitions.kernel_configs import (
     KernelOptions,
     Malformed,
     binary_config_files,
     read_kernel_options,
 )
-from opscan.operators.operator import Operator
-from opscan.operators.readme import read_product_table
+from opscan.definitions.operator import Operator
+from opscan.definitions.readme import read_product_table
+from opscan.migrate.cmake_keys import Keys
+from opscan.migrate.outcome import Move, Remark
+from opscan.migrate.source_file import SourceFile
+from opscan.model import Repository
 
 _SERVER_TYPE = "HcclServerType"
 _SERVER_TYPE_CALL = re.compile(rf"(?:\.|->)\s*{_SERVER_TYPE}\s*\(")

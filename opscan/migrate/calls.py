@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from opscan.cpp.opdef import sdk
+from opscan.definitions.operator import Operator
 from opscan.facts import Definition, Registration
 from opscan.migrate.config_flow import why_configs_may_differ
 from opscan.migrate.edits import as_read, is_linked
@@ -11,7 +12,6 @@ from opscan.migrate.name_clashes import check_names
 from opscan.migrate.outcome import Merge, Move, Options, Remark, Unsafe
 from opscan.migrate.source_file import SourceFile
 from opscan.migrate.written_calls import Site
-from opscan.operators.operator import Operator
 from opscan.socs import SocTable
 from opscan.tree import Unreadable
 

@@ -3,9 +3,9 @@
 from itertools import product
 
 from opscan.builds.tiling import Tiling
+from opscan.definitions.operator import Operator
 from opscan.migrate.outcome import Move, Remark, Unsafe
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.readiness import Readiness
 from opscan.socs import SocTable
 

@@ -6,9 +6,9 @@ Those choose the calls to look at. The edited file is still compiled by every bu
 from collections import Counter
 from collections.abc import Sequence
 
+from opscan.definitions.operator import Operator
 from opscan.facts import Registration
 from opscan.migrate.outcome import Merge, Unsafe
-from opscan.operators.operator import Operator
 
 
 def check_other_builds(merge: Merge, scanned: Operator, operators: Sequence[Operator]) -> None:

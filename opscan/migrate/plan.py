@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from opscan.builds.build import Build
 from opscan.builds.soc_table import arch_variables_file, read_arch_variables, understands_archs
+from opscan.definitions.operator import Operator
 from opscan.facts import FileScan
 from opscan.migrate.advice import Adviser
 from opscan.migrate.calls import find_merges
@@ -21,7 +22,6 @@ from opscan.migrate.selection import Selected, shared_files
 from opscan.migrate.source_file import SourceFile
 from opscan.migrate.verification import verify
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.readiness import Need, Readiness
 from opscan.tree import Unreadable
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.layout.directories import OperatorDir
 from opscan.lookup.given_paths import path_in_root
 from opscan.lookup.names import split_names
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within
 
 

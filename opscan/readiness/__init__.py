@@ -13,8 +13,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from opscan.builds.build import Build
+from opscan.definitions.operator import Operator
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.readiness.cmake_index import CMakeIndex
 from opscan.readiness.link import check_link
 from opscan.readiness.needs import NOT_READY, READY, UNKNOWN, Gap, Need

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from opscan.builds.build import Build
 from opscan.builds.operator_cmake import BY_ARCH, BY_SOC
 from opscan.builds.tiling_macro import TilingMacro
+from opscan.definitions.operator import Operator
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.readiness.needs import Gap, Need, Question
 from opscan.socs import is_arch_name
 

@@ -10,8 +10,8 @@ from opscan.builds.build import Build
 from opscan.builds.files import Fact
 from opscan.builds.tiling_macro import TilingMacro
 from opscan.config import CONFIG_FILE
-from opscan.operators.operator import Operator, problems_of
-from opscan.operators.uncounted import Uncounted
+from opscan.definitions.operator import Operator, problems_of
+from opscan.definitions.uncounted import Uncounted
 from opscan.readiness import NOT_READY, READY, UNKNOWN, Need
 from opscan.report import plain
 from opscan.report.overview import BuildOverview, Overview

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from opscan.operators.operator import Operator, problems_of
+from opscan.definitions.operator import Operator, problems_of
 from opscan.report import plain
 
 # The ways in which an operator supports a SoC.

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from opscan.operators.operator import Operator
+from opscan.definitions.operator import Operator
 from opscan.report import operators as listing
 from opscan.report.plain import counted, printable
 from opscan.report.socs import by_arch

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from opscan.builds.build import Build
 from opscan.builds.files import Fact
+from opscan.definitions.operator import Operator
+from opscan.definitions.uncounted import Uncounted, uncounted_definitions
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.layout.directories import way_to
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.lookup.reasons import unused_declarations, unused_patterns
 from opscan.model import Repository
-from opscan.operators.operator import Operator
-from opscan.operators.uncounted import Uncounted, uncounted_definitions
 from opscan.readiness import Need, Readiness
 from opscan.tree.paths import parent
 from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from opscan.definitions.operator import Operator
 from opscan.facts import Problem
-from opscan.operators.operator import Operator
 from opscan.report.plain import SCHEMA
 from opscan.signature import (
     Attribute,

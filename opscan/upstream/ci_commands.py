@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE
+from opscan.definitions.operator import Operator
 from opscan.layout.directories import KERNEL_DIR
 from opscan.matrix.comma_list import comma_list
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.paths import join, parent
 from opscan.upstream.names import Named, ci_socs, default_soc, look_up, operators_of
 

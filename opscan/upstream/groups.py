@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE, PinnedGroups
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.upstream import support
 
 MOST_GROUPS = 10_000

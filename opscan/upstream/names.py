@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opscan.affected.changes import Changes
+from opscan.definitions.operator import Operator, problems_of
+from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.operator import Operator, problems_of
-from opscan.operators.ownership import Ownership
 from opscan.tree.paths import join
 
 _ONNX_PLUGIN = re.compile(

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from opscan.affected.changes import Changes
 from opscan.affected.git_changes import WorkTree
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.upstream.names import Named, Selection, ci_socs, default_soc, look_up, operators_of
 
 STAGES = (

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE
+from opscan.definitions.operator import Operator
 from opscan.facts import FileScan, Problem
 from opscan.layout.directories import DEFINITION_SUFFIX
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within
 
 

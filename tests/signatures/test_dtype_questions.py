@@ -4,7 +4,7 @@ import pytest
 
 import opscan
 from opscan.cpp.opdef.signature import enums
-from opscan.operators.dtypes import BITS, parse_dtype
+from opscan.definitions.dtypes import BITS, parse_dtype
 from tests.signatures.definitions import NORM, parameter
 from tests.support.tree import add
 

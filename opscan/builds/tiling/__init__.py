@@ -13,9 +13,9 @@ from opscan.builds.tiling.by_nothing import ByNothing
 from opscan.builds.tiling.by_table import ByTable
 from opscan.builds.tiling.picker import ALWAYS_COMPILED, TILING_SOURCE, Picker
 from opscan.cmake import CMAKE_FILE
+from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within
 from opscan.tree.suffixes import HEADERS
 

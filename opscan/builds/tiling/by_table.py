@@ -10,9 +10,9 @@ from opscan.builds.tiling.picker import TILING_SOURCE, Picker
 from opscan.builds.tiling_macro import SOC_VARIABLE
 from opscan.builds.tiling_table import PICKED_VARIABLE, TilingTable
 from opscan.cmake import Elements, Invocation, Script, Word, words_in
+from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within, parent
 
 _BY_HAND = "target_sources"

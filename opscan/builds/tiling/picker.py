@@ -6,10 +6,10 @@ from glob import escape
 
 from opscan.builds.build import Build
 from opscan.builds.operator_cmake import OperatorCMake
+from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.layout.directories import NOT_HOST_CODE
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.patterns import glob
 
 TILING_SOURCE = "*_tiling*.cpp"

@@ -3,9 +3,9 @@ from collections.abc import Iterator
 
 from opscan.checks.binary_configs import build_may_read_them, config_names
 from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.definitions.kernel_configs import BINARY_SUFFIX, binary_config_files, binary_config_path
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.kernel_configs import BINARY_SUFFIX, binary_config_files, binary_config_path
 
 RULE = Rule(
     "binary-config-name",

@@ -2,15 +2,15 @@ from collections.abc import Iterator
 
 from opscan.checks.binary_configs import build_may_read_them, config_names
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.layout.directories import OperatorDir
-from opscan.model import Repository
-from opscan.operators.kernel_configs import (
+from opscan.definitions.kernel_configs import (
     BinaryConfig,
     binary_config_files,
     binary_config_path,
     binary_configs,
 )
-from opscan.operators.operator import Operator
+from opscan.definitions.operator import Operator
+from opscan.layout.directories import OperatorDir
+from opscan.model import Repository
 
 RULE = Rule(
     "binary-config-type",

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
+from opscan.definitions.operator import Operator
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.tree.paths import is_within, join
 
 RULE = Rule(

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from opscan.checks.cmake_calls import calls_of, words_after
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.cmake import Invocation, Word
+from opscan.definitions.operator import Operator, problems_of
 from opscan.errors import nearest
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.operator import Operator, problems_of
 
 RULE = Rule(
     "compile-options-type",

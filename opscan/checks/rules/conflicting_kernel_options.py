@@ -5,8 +5,8 @@ from typing import NamedTuple
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.kernel_options import is_found_for, operators_using, readable_files, socs_covered
 from opscan.checks.scope import Scope
+from opscan.definitions.kernel_configs import KernelOptions
 from opscan.model import Repository
-from opscan.operators.kernel_configs import KernelOptions
 from opscan.socs import SocTable
 
 RULE = Rule(

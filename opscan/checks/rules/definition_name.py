@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from opscan.builds.operator_cmake import OperatorCMake
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.cmake import Word
+from opscan.definitions.operator import Operator
 from opscan.layout.directories import DEFINITION_SUFFIX, OperatorDir
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 
 RULE = Rule(
     "definition-name",

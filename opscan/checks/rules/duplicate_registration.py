@@ -3,10 +3,10 @@ from collections.abc import Iterator, Sequence
 from opscan.checks.finding import ERROR, Finding, Rule, place
 from opscan.checks.sources import Sources
 from opscan.cpp.opdef.sdk import AT_FILE_SCOPE
+from opscan.definitions.operator import Operator
 from opscan.facts import Registration
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 
 RULE = Rule(
     "duplicate-registration",

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
+from opscan.definitions.kernel_configs import binary_config_path
+from opscan.definitions.operator import Operator, problems_of
 from opscan.lookup.marked_lists import ListedName
 from opscan.model import Repository
-from opscan.operators.kernel_configs import binary_config_path
-from opscan.operators.operator import Operator, problems_of
 
 RULE = Rule(
     "listed-but-not-registered",

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
+from opscan.definitions.kernel_configs import binary_configs
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.kernel_configs import binary_configs
 
 RULE = Rule(
     "malformed-file",

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.definitions.readme import read_product_table
 from opscan.layout.directories import OperatorDir
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
-from opscan.operators.readme import read_product_table
 
 RULE = Rule(
     "readme-denies-support",

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.scope import Scope
+from opscan.definitions.operator import Operator, problems_of
 from opscan.facts import Definition, Problem
 from opscan.model import Repository
-from opscan.operators.operator import Operator, problems_of
 
 RULE = Rule(
     "shadows-operator",

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.scope import Scope
+from opscan.definitions.uncounted import Uncounted, stray_definitions, uncounted_definitions
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.uncounted import Uncounted, stray_definitions, uncounted_definitions
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 RULE = Rule(

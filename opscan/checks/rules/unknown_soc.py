@@ -6,10 +6,10 @@ from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.kernel_options import readable_files
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
+from opscan.definitions.kernel_configs import KernelOptions, binary_config_files
 from opscan.facts import Registration
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.kernel_configs import KernelOptions, binary_config_files
 from opscan.socs import SocTable, is_arch_name
 
 RULE = Rule(

@@ -5,9 +5,9 @@ from opscan.builds.operator_cmake import BY_ARCH, BY_SOC, ModuleCall
 from opscan.builds.tiling import Tiling
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.cmake import Word
+from opscan.definitions.operator import Operator
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.socs import is_arch_name
 
 RULE = Rule(

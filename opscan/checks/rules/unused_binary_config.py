@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from opscan.checks.binary_configs import build_may_read_them
 from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.definitions.kernel_configs import binary_config_files
+from opscan.definitions.operator import problems_of
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.kernel_configs import binary_config_files
-from opscan.operators.operator import problems_of
 
 RULE = Rule(
     "unused-binary-config",

@@ -2,9 +2,9 @@ from collections.abc import Iterator, Sequence
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.rules.signatures.evidence import Pairing, config_findings
+from opscan.definitions.binary_entries import BinaryEntry
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.binary_entries import BinaryEntry
 from opscan.signature import Attribute, Undecided
 
 RULE = Rule(

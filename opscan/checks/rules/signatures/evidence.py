@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from opscan.checks.finding import Finding, Rule
+from opscan.definitions.binary_entries import BinaryEntry, read_entries
+from opscan.definitions.kernel_configs import BinaryConfig, binary_config_path, binary_configs
+from opscan.definitions.operator import Operator, file_stem
+from opscan.definitions.signatures import signatures_of_all
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.binary_entries import BinaryEntry, read_entries
-from opscan.operators.kernel_configs import BinaryConfig, binary_config_path, binary_configs
-from opscan.operators.operator import Operator, file_stem
-from opscan.operators.signatures import signatures_of_all
 from opscan.parallel import Runner
 from opscan.signature import DefinitionSignatures, Fault, Signature, Signatures
 

@@ -7,9 +7,9 @@ from opscan.checks.rules.signatures.combinations import (
     describe_row,
 )
 from opscan.checks.rules.signatures.evidence import Pairing, config_findings
+from opscan.definitions.binary_entries import BinaryEntry, RowIndex
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.binary_entries import BinaryEntry, RowIndex
 from opscan.signature import Signature
 
 RULE = Rule(

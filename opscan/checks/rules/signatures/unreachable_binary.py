@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.rules.signatures.combinations import alternatives, comparable_signature
 from opscan.checks.rules.signatures.evidence import Pairing, config_findings
+from opscan.definitions.binary_entries import BinaryEntry, RowIndex
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
-from opscan.operators.binary_entries import BinaryEntry, RowIndex
 from opscan.signature import Signature
 
 RULE = Rule(

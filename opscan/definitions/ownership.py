@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from opscan.cmake import CMAKE_FILE
+from opscan.definitions.operator import Operator, file_stem
 from opscan.layout.directories import EXPERIMENTAL, OperatorDir
 from opscan.model import Repository
-from opscan.operators.operator import Operator, file_stem
 from opscan.tree import Unreadable
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.suffixes import CODE, COMPILED

@@ -4,9 +4,9 @@ import json
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from opscan.definitions import json_places
 from opscan.facts import Problem
 from opscan.layout.directories import HOST_DIR, Layout
-from opscan.operators import json_places
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join
 

@@ -6,9 +6,9 @@ They cost several times as much as the SoCs, so only a question asks for them.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from opscan.definitions.operator import Operator
 from opscan.facts import Definition, Problem
 from opscan.model import Repository
-from opscan.operators.operator import Operator
 from opscan.parallel import Runner
 from opscan.signature import DefinitionSignatures, Signatures, Undecided
 

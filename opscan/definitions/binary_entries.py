@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from opscan.operators.dtypes import BITS, find_dtype
-from opscan.operators.kernel_configs import BinaryConfig
+from opscan.definitions.dtypes import BITS, find_dtype
+from opscan.definitions.kernel_configs import BinaryConfig
 from opscan.signature import Signature
 
 

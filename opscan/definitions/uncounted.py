@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opscan.config import CONFIG_FILE
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import mask
+from opscan.definitions.operator import Operator, file_stem
 from opscan.facts import Problem
 from opscan.layout.directories import (
     AI_CPU_DIR,
@@ -17,7 +18,6 @@ from opscan.layout.directories import (
     OperatorDir,
 )
 from opscan.model import Repository
-from opscan.operators.operator import Operator, file_stem
 from opscan.tree import Unreadable, source_text
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES
