@@ -37,10 +37,10 @@ def _prepare_process() -> None:
 
 
 def run() -> None:
-    """The one place where errors become a line and an exit code."""
+    """The program: `main`, with the signals, the streams and the end of its process."""
     _prepare_process()
     try:
-        status = _outcome()
+        status = main(sys.argv[1:])
         sys.stdout.flush()
     except _Terminated as terminated:
         # Whoever sent the signal must see that it ended the process.
@@ -57,9 +57,12 @@ def run() -> None:
     os._exit(status)  # all is written, and taking the model apart would add a twentieth to the run
 
 
-def _outcome() -> int:
+def main(arguments: list[str]) -> int:
+    """Runs one command, and turns its errors into a line and an exit code.
+
+    An OSError is left to the caller, since it may mean that the streams cannot be written.
+    """
     try:
-        arguments = sys.argv[1:]
         if (status := configure.answer_usual_call(arguments)) is not None:
             return status
         from opscan.cli.group import run_command

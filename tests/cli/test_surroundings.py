@@ -42,7 +42,7 @@ def test_links_odd_names_and_the_c_locale_change_nothing(tmp_path, command):
     assert clean.returncode == 0, clean.stderr
     for link, target in {"数 学/up": "..", "数 学/加法/op_host/self": "self", "数 学/加法/NOTES.md": "nowhere"}.items():
         (tree.root / link).symlink_to(target)
-    odd = tree.run(*command, input=changed, env=C_LOCALE)
+    odd = tree.spawn(*command, input=changed, env=C_LOCALE)
     assert (odd.returncode, odd.stdout) == (0, clean.stdout), odd.stderr
 
 

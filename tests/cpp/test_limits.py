@@ -42,7 +42,7 @@ def scan_beside_a_sound_operator(tree, text, run=None):
     tree.operator("math/sound", ADD)
     tree.write("math/huge/op_host/huge_def.cpp", text)
     tree.write("math/huge/op_host/table.h", "int a; " * 20_000)
-    run = run or tree.run
+    run = run or tree.spawn
     done = run("supports", "--soc", "950", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30,) * 2))
     assert "sound" in done.stdout.split()
     return done

@@ -126,6 +126,6 @@ def test_near_misses_are_declined(parts):
 
 def test_plain_definitions_do_not_load_the_parser(tree):
     tree.operator("math/op", add("ascend950"))
-    imports = tree.run("supports", "--soc", "950", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imports = tree.spawn("supports", "--soc", "950", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "opscan.cpp.opdef.plain" in imports
     assert "tree_sitter" not in imports

@@ -81,7 +81,9 @@ def test_a_file_that_cannot_be_written_leaves_its_operator_as_it_was(tree):
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
     options = {"preexec_fn": fill_disk, "env": {"PYTHONDONTWRITEBYTECODE": "1"}}
-    said = tree.error("migrate", "--cmake-archs", "--write", **options)
+    done = tree.spawn("migrate", "--cmake-archs", "--write", **options)
+    assert done.returncode == 2
+    said = done.stderr
     assert f"{FILE}:1: error: the file cannot be written" in said
     assert "1 moved (0 widened, 0 only in part), 1 skipped" in said
     assert "ByArch" in other.read_text()

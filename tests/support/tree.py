@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.in_process import run_in_process
+
 PROJECT = Path(__file__).parents[2]
 DEMO = PROJECT / "fixtures" / "ops-demo"
 FLAT = PROJECT / "fixtures" / "flat-project"
@@ -39,6 +41,12 @@ def camel(name):
     return "".join(part.title() for part in name.split("_"))
 
 
+def _without_crash(done):
+    assert "Traceback" not in done.stderr, done.stderr
+    assert "internal error" not in done.stderr + done.stdout, done.stderr + done.stdout
+    return done
+
+
 class Tree:
     def __init__(self, root):
         self.root = root
@@ -68,11 +76,12 @@ class Tree:
         environment = ENVIRONMENT | (env or {})
         return subprocess.run(command, cwd=self.root / cwd, env=environment, capture_output=True, **options)
 
-    def run(self, *arguments, **options):
-        done = self.call(sys.executable, "-m", "opscan", *arguments, **options)
-        assert "Traceback" not in done.stderr, done.stderr
-        assert "internal error" not in done.stderr + done.stdout, done.stderr + done.stdout
-        return done
+    def run(self, *arguments, cwd=".", env=None, input=""):
+        return _without_crash(run_in_process(arguments, self.root / cwd, ENVIRONMENT | (env or {}), input))
+
+    def spawn(self, *arguments, **options):
+        """Like `run`, but in a process of its own, for tests of limits, locales, imports and forks."""
+        return _without_crash(self.call(sys.executable, "-m", "opscan", *arguments, **options))
 
     def output(self, *arguments, status=0, **options):
         done = self.run(*arguments, **options)
