@@ -8,10 +8,10 @@ import codecs
 import os
 import re
 
-from opscan.affected.git_changes import was_ever_tracked
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.model import Repository
+from opscan.tree.git import was_ever_tracked
 from opscan.tree.local import read_input, work_tree_top
 from opscan.tree.paths import is_within
 

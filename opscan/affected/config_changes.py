@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from opscan.affected.changes import Changes
 from opscan.config import CONFIG_FILE
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.model import Repository
+from opscan.tree.changes import Changes
 from opscan.tree.overlay import OverlayTree
 
 

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from opscan.affected.changes import Changes
 from opscan.definitions.kernel_configs import KernelOptions, Malformed, parse_kernel_options
 from opscan.definitions.operator import Operator, snake_case
 from opscan.model import Repository
 from opscan.tree import Tree, Unreadable, source_text
+from opscan.tree.changes import Changes
 
 _LARGEST_FILE = 32 * 1024 * 1024
 

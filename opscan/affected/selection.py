@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from opscan.affected.changes import Changes
 from opscan.affected.narrowing import socs_served
 from opscan.affected.places import is_test_or_example
 from opscan.affected.reach import Reach
@@ -11,6 +10,7 @@ from opscan.affected.tracing import Kind, Node, Tracer
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.model import Repository
+from opscan.tree.changes import Changes
 
 
 class Reason(NamedTuple):

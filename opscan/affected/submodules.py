@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from opscan.affected.changes import Changes
 from opscan.affected.include_graph import IncludeGraph
 from opscan.cpp.scanner import is_sdk_header
 from opscan.cpp.text.includes import is_system_header
 from opscan.layout.gitmodules import GITMODULES, submodule_settings
 from opscan.model import Repository
 from opscan.tree import Unreadable
+from opscan.tree.changes import Changes
 from opscan.tree.paths import is_within
 
 # Headers that are installed on the machine that builds, besides those that definitions include.

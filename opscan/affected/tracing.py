@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from opscan.affected.changes import Changes
 from opscan.affected.cmake_needs import CMakeNeeds
 from opscan.affected.config_changes import operators_with_changed_socs
 from opscan.affected.declarations import Declarations
@@ -25,6 +24,7 @@ from opscan.layout.directories import OperatorDir
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes
+from opscan.tree.changes import Changes
 from opscan.tree.paths import is_within, parent
 
 

@@ -6,7 +6,6 @@ The rules run again on that commit, but only where there are findings to compare
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple
 
 from opscan.checks import baseline, suppressions
 from opscan.checks.baseline import Baseline, Entry
@@ -15,10 +14,12 @@ from opscan.checks.rules import definition_name, shadows_operator
 from opscan.checks.run import Run
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
+from opscan.definitions.moves import find_moves
 from opscan.definitions.operator import Operator
 from opscan.layout.directories import DEFINITION_SUFFIX
 from opscan.model import Repository, open_tree
 from opscan.tree import Tree
+from opscan.tree.changes import Changes
 from opscan.tree.git import Git
 from opscan.tree.paths import is_within
 
@@ -26,29 +27,22 @@ from opscan.tree.paths import is_within
 _ABOUT_THE_RUN = (baseline.RULE.name, suppressions.RULE.name)
 
 
-class MergeBase(NamedTuple):
-    commit: str
-    deleted: list[str]  # the files below the root that only this commit has
+def changes_since(base: str, root: str, revision: str | None) -> Changes:
+    """From where a revision left the base. Without a revision, that is HEAD with the work tree."""
+    git = Git(root, "find the merge base", "Leave out --base.")
+    head = None if revision is None else git.require_commit(revision)
+    return Changes.between(git, git.merge_base(base, "", "leave out --base", head or "HEAD"), head)
 
 
-def find_merge_base(tree: Tree, base: str, revision: str | None) -> MergeBase:
-    """Where a revision left the base. Without a revision, that is HEAD with the work tree."""
-    git = Git.holding(tree.root, "find the merge base", "Leave out --base.")
-    head = [] if revision is None else [git.require_commit(revision)]
-    commit = git.merge_base(base, "", "leave out --base", *head)
-    options = ("--name-only", "--no-renames", "--no-relative", "--diff-filter=D")
-    from_top = git.paths("diff", *options, commit, *head, "--")
-    paths = [tree.from_root(os.path.join(git.top, path)) for path in from_top]
-    return MergeBase(commit, [path for path in paths if not is_within(path, "..")])
-
-
-def inherited_findings(run: Run, accepted: Baseline, merge_base: MergeBase) -> list[Finding]:
+def inherited_findings(run: Run, accepted: Baseline, changes: Changes) -> list[Finding]:
     """The findings of a run that the merge base has too."""
     findings = run.all_findings(accepted)
     if not findings:
         return []
-    base = run.repository.on(open_tree(run.repository.root, merge_base.commit))
-    paths = _paths_to_compare(findings, run.scope, base.tree, merge_base.deleted)
+    (merge_base,) = changes.since
+    base = run.repository.on(open_tree(run.repository.root, merge_base))
+    deleted = [path for path in changes.files if not run.repository.tree.has_entry(path)]
+    paths = _paths_to_compare(findings, run.scope, base.tree, deleted)
     scope = Scope(base, paths, run.scope.against)
     earlier = Run(base, run.selection, scope).all_findings(accepted)
     moves = _moves(scope.operators, run.repository, findings)
@@ -84,31 +78,19 @@ def _paths_to_compare(
         finding.operator or "." for finding in findings
     }
     if not all(map(base.exists, places)):
-        paths.update(deleted)  # a new file may be a deleted one that has moved
+        # A new file may be a deleted one that has moved.
+        paths.update(filter(base.has_entry, deleted))
     return paths
 
 
 def _moves(
-    old_operators: Iterable[Operator], repository: Repository, findings: Sequence[Finding]
+    old_operators: Sequence[Operator], repository: Repository, findings: Sequence[Finding]
 ) -> dict[str, str]:
-    """The new path of each operator that has moved and has findings, by its old path."""
+    """Only a move to an operator with findings matters, so the others are not scanned."""
     paths = {finding.operator for finding in findings if finding.operator}
-    candidates = [
-        operator for path in sorted(paths) for operator in _operators_at(repository, path)
-    ]
-    old_operators = list(old_operators)
-    arrived = [new for new in candidates if not any(_stayed(old, new) for old in old_operators)]
-    moves = {}
-    for old in old_operators:
-        if any(_stayed(old, new) for new in _operators_at(repository, old.path)):
-            continue
-        # Both trees may have an operator of one type.
-        for new in sorted(arrived, key=lambda new: new.is_experimental != old.is_experimental):
-            if _is_same(old, new):
-                moves[old.path] = new.path
-                arrived.remove(new)
-                break
-    return moves
+    paths |= {old.path for old in old_operators}
+    new_operators = [new for path in sorted(paths) for new in _operators_at(repository, path)]
+    return find_moves(old_operators, new_operators)
 
 
 def _renamed_types(old_operators: Sequence[Operator], repository: Repository) -> dict[str, str]:
@@ -129,16 +111,6 @@ def _operators_at(repository: Repository, path: str) -> list[Operator]:
     if directory is None:
         return []
     return [operator for operator in repository.operators_in(directory) if operator.path == path]
-
-
-def _stayed(old: Operator, new: Operator) -> bool:
-    return old.path == new.path and bool(old.scans) == bool(new.scans) and _is_same(old, new)
-
-
-def _is_same(old: Operator, new: Operator) -> bool:
-    if old.types and new.types:
-        return not old.types.isdisjoint(new.types)
-    return old.name == new.name
 
 
 class _Side:

@@ -155,11 +155,11 @@ def _other_repository(repository: Repository, typed: str) -> Repository:
 
 
 def _inherited(session: Session, run: Run, accepted: Baseline, base: str) -> list[Finding]:
-    from opscan.checks.inherited import find_merge_base, inherited_findings
+    from opscan.checks.inherited import changes_since, inherited_findings
 
-    merge_base = find_merge_base(session.repository.tree, base, session.rev)
+    changes = changes_since(base, session.repository.root, session.rev)
     try:
-        return inherited_findings(run, accepted, merge_base)
+        return inherited_findings(run, accepted, changes)
     except OpscanError as error:
         # The change may be the one that adds the root, or that fixes opscan.toml.
         say(f"warning: every finding counts as new, as the merge base cannot be checked: {error}")

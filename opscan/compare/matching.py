@@ -12,6 +12,7 @@ from opscan.compare.notes import not_compared
 from opscan.compare.partners import partners
 from opscan.compare.revisions import Revisions, Side
 from opscan.compare.touched import Touched, find_touched
+from opscan.definitions.moves import find_moves
 from opscan.definitions.operator import Operator, problems_of
 from opscan.definitions.signatures import signatures_of_all
 from opscan.facts import Problem, Registration
@@ -218,10 +219,8 @@ class _Pair:
 
     def changes_of_socs(self) -> Iterator[Change]:
         old, new = self._old, self._new
-        old_paths = {operator.path for operator in old.operators}
-        new_paths = {operator.path for operator in new.operators}
-        if old_paths - new_paths and new_paths - old_paths:
-            message = f"is moved from {', '.join(sorted(old_paths - new_paths))}"
+        if moves := find_moves(old.operators, new.operators):
+            message = f"is moved from {', '.join(sorted(moves))}"
             yield new.change(change.OPERATOR_MOVED, new.socs, False, message)
         if removed := sorted(old.socs - self._kept.keys()):
             # The call is gone, so the nearest line to show is that of one that is left.

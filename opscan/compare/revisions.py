@@ -7,9 +7,9 @@ from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.lookup.names import split_names
 from opscan.model import Repository
+from opscan.tree.changes import Changes
 from opscan.tree.commit import CommitTree
 from opscan.tree.git import Git
-from opscan.tree.paths import relative
 
 WORK_TREE = "the work tree"
 _SHORT_ID_LENGTH = 10
@@ -56,9 +56,7 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
     """`newer` is the repository at `asked.new`."""
     if base is not None and asked.old is not None:
         raise OpscanError("give either --base or the old revision, not both")
-    git = Git.holding(
-        newer.root, "compare revisions", "Run it in a clone, or name one with --root."
-    )
+    git = Git(newer.root, "compare revisions", "Run it in a clone, or name one with --root.")
     new_commit = None if asked.new is None else git.require_commit(asked.new)
     notes = []
     if asked.old is None:
@@ -81,28 +79,11 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
                 "comparing them as they are"
             )
     older = newer.on(CommitTree(newer.root, old_commit, label=old_label, beside=newer.tree))
-    changed = frozenset(
-        relative(f"{git.top}/{path}", newer.root)
-        for path in _changed_paths(git, old_commit, new_commit)
-    )
+    # A definition may include a header from outside the root.
+    changed = frozenset(Changes.between(git, old_commit, new_commit, beyond_root=True).files)
     return Revisions(
         Side(old_label, older), Side(asked.new or WORK_TREE, newer), changed, tuple(notes)
     )
-
-
-def _changed_paths(git: Git, old_commit: str, new_commit: str | None) -> list[str]:
-    """From git's top, since a definition may include a header from outside the root."""
-    diff = (
-        "--name-only",
-        "--no-renames",
-        "--no-relative",
-        "--no-ext-diff",
-        "--ignore-submodules=dirty",
-    )
-    if new_commit is not None:
-        return git.paths("diff", *diff, old_commit, new_commit, "--")
-    untracked = git.paths("ls-files", "--others", "--exclude-standard", "--full-name", "--", ":/")
-    return git.paths("diff", *diff, old_commit, "--") + untracked
 
 
 def types_named(

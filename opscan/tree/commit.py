@@ -42,9 +42,7 @@ class CommitTree(Tree):
         """
         super().__init__(os.path.realpath(root))
         self._disk = DiskTree(self.root)
-        git = Git.holding(
-            self.root, f"read {revision}", "Run it in a clone, or name one with --root."
-        )
+        git = Git(self.root, f"read {revision}", "Run it in a clone, or name one with --root.")
         self.commit = git.require_commit(revision)
         shared = beside._objects if isinstance(beside, CommitTree) else None
         self._objects: ObjectStore = ObjectStore(git, self.commit, shared)

@@ -17,11 +17,14 @@ _FULL_ID_LENGTH = 40
 
 
 class Git:
-    """Paths are from the directory that it runs in, which may lie below git's top."""
+    """The repository around a root, which may lie below git's top."""
 
-    def __init__(self, directory: str, purpose: str, remedy: str) -> None:
+    def __init__(self, root: str, purpose: str, remedy: str) -> None:
         """The purpose and the remedy complete the error for a directory that git does not know."""
-        self._directory = directory
+        self.root = directory = root
+        while not os.path.isdir(directory):  # The root may exist only in another commit.
+            directory = os.path.dirname(directory)
+        self.directory = directory  # where git runs
         # opscan writes nothing, so a partial clone must not fetch objects behind the user's back.
         self._environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
         if work_tree_top(directory):
@@ -40,23 +43,16 @@ class Git:
         self.is_shallow = is_shallow == "true"
         self.top = os.path.normpath(os.path.join(directory, way_up.strip()))
 
-    @classmethod
-    def holding(cls, directory: str, purpose: str, remedy: str) -> "Git":
-        """The repository around a directory that may exist only in another commit."""
-        while not os.path.isdir(directory):
-            directory = os.path.dirname(directory)
-        return cls(directory, purpose, remedy)
-
     def run(self, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
         return subprocess.run(
-            [*_GIT, *arguments], cwd=self._directory, env=self._environment, capture_output=True
+            [*_GIT, *arguments], cwd=self.directory, env=self._environment, capture_output=True
         )
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         """A running git, with pipes to and from it."""
         return subprocess.Popen(
             [*_GIT, *arguments],
-            cwd=self._directory,
+            cwd=self.directory,
             env=self._environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -69,6 +65,11 @@ class Git:
         if asked.returncode:
             raise OpscanError(f"git {command} failed: {_complaint(asked)}")
         return [os.fsdecode(path).rstrip("/") for path in asked.stdout.split(b"\0") if path]
+
+    def content(self, commit: str, path: str) -> bytes | None:
+        """None if the commit has no such file."""
+        asked = self.run("cat-file", "blob", f"{commit}:./{path}")
+        return None if asked.returncode else asked.stdout
 
     def commit(self, revision: str) -> str | None:
         """The id of the commit that a revision names, if this clone has it."""
@@ -187,6 +188,16 @@ class Git:
         if re.fullmatch(r"v[\d.]+(-.*)?", name):
             return [origin, "tag", name]
         return [origin, f"{name}:{name}"]
+
+
+def was_ever_tracked(root: str, path: str) -> bool:
+    """Whether the history of HEAD has the path. False also where git cannot tell."""
+    try:
+        git = Git(root, "read the history", "")
+    except OpscanError:
+        return False
+    asked = git.run("--literal-pathspecs", "rev-list", "--max-count=1", "HEAD", "--", path)
+    return bool(asked.stdout)
 
 
 def _ref_in(revision: str) -> str:

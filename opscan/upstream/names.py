@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from opscan.affected.changes import Changes
 from opscan.definitions.operator import Operator, problems_of
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
+from opscan.tree.changes import Changes
 from opscan.tree.paths import join
 
 _ONNX_PLUGIN = re.compile(

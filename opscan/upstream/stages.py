@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from opscan.affected.changes import Changes
-from opscan.affected.git_changes import WorkTree
+from opscan.affected.changes import find_start
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.model import Repository
+from opscan.tree.changes import Changes
 from opscan.upstream.names import Named, Selection, ci_socs, default_soc, look_up, operators_of
 
 STAGES = (
@@ -41,25 +41,18 @@ def recent_changes(repository: Repository, base: str | None, precise: bool) -> C
 
     Untracked files count only if precise.
     """
-    work_tree = WorkTree(repository.root)
-    starts = [work_tree.merge_base(base, repository.config.ci.base)]
-    if previous := work_tree.git.commit("HEAD~1"):
+    git, start = find_start(repository, base)
+    starts = [start]
+    if previous := git.commit("HEAD~1"):
         starts.append(previous)
-    elif work_tree.git.is_shallow:
+    elif git.is_shallow:
         raise OpscanError(
             "this shallow clone cannot tell what the last commit changed; run: git fetch --deepen=1"
         )
-    comparisons: list[tuple[str, ...]] = [(start, "HEAD") for start in starts]
-    files: set[str] = set()
-    for revisions in (*comparisons, ("--cached",), ("HEAD",)):
-        files.update(work_tree.changed(*revisions, both_ends_of_renames=precise))
-    if precise:
-        files.update(work_tree.untracked())
-
-    def earlier(path: str) -> list[bytes | None]:
-        return [work_tree.content(commit, path) for commit in (*starts, "HEAD")]
-
-    return Changes(tuple(sorted(files)), earlier)
+    files = set(Changes.between(git, "HEAD", complete=precise).files)
+    for start in starts:
+        files.update(Changes.between(git, start, "HEAD", complete=precise).files)
+    return Changes(tuple(sorted(files)), git, (*starts, "HEAD"))
 
 
 class Stages:

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from opscan.affected.changes import Changes
 from opscan.affected.selection import find_affected
 from opscan.model import Repository, open_tree
+from opscan.tree.changes import Changes
 from tests.planning.answers import affected
 from tests.support.tree import add
 

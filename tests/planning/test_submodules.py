@@ -65,3 +65,19 @@ def test_an_entry_of_gitmodules(project):
     assert project.lines("affected", "--base", "HEAD") == []
     project.write(".gitmodules", entry + "\tcommit = 1234567\n")
     assert project.lines("affected", "--base", "HEAD") == affected(project, ".gitmodules") == USERS
+
+
+def test_an_edit_in_a_submodule_selects_its_users(project):
+    project.write(f"{SUBMODULE}/include/tiles/tile.h", "int edited;")
+    assert "m/by_name" in project.lines("affected", "--base", "HEAD")
+
+
+def test_diff_reports_an_edited_submodule_of_operators(project, tmp_path):
+    library = Tree(tmp_path / "more")
+    library.operator("inner", add("ascend950"))
+    library.commit()
+    project.git(*FILE_URLS, "submodule", "add", "-q", str(library.root), "more")
+    project.commit()
+    assert project.run("diff", "HEAD").returncode == 0
+    project.replace("more/inner/op_host/inner_def.cpp", "ascend950", "ascend910b")
+    assert "this operator is in a submodule that changed" in project.run("diff", "HEAD").stderr
