@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 
@@ -8,7 +10,14 @@ import pytest
         ("[ci]\nsoc = []", "unknown key ci.soc"),
         ('skip-dirs = "x"', "skip-dirs must be a list"),
         ("defines = [1]", "list of strings"),
-        ("version = 2", "upgrade opscan"),
+        ("later-key = 1\nversion = 2", "upgrade opscan"),
+        ("version = true", "opscan.toml: version must be a whole number"),
+        ('defines = [""]', "none of them empty"),
+        ("ci = 1", "ci must be a table"),
+        ('[check]\nstrict = "yes"', "check.strict must be true or false"),
+        ('[ci.pinned-groups]\ndefault = ["sort"]', "ci.pinned-groups.default must be a list of lists"),
+        ("[build]", "build must be a list of tables, each begun with [[build]]"),
+        ("[[build]]\n[[build]]\ndirectory = 1", "build[2].directory must be a string"),
         ('[archs]\nascend950 = ["x"]', "not the name of an arch"),
         ('[archs]\ndav_1 = ["x"]\ndav_2 = ["x"]', "a SoC has one arch"),
         ("skip-dirs = [", "not valid TOML"),
@@ -19,6 +28,14 @@ import pytest
 def test_bad_config_is_a_clear_error(demo, content, message):
     demo.write("opscan.toml", content)
     assert message in demo.error("list")
+
+
+def test_msgspec_is_loaded_only_for_a_config(demo):
+    command = (sys.executable, "-X", "importtime", "-m", "opscan", "supports", "--soc", "950")
+    (demo.root / "opscan.toml").unlink(missing_ok=True)
+    assert "msgspec" not in demo.call(*command, "--root", ".").stderr
+    demo.write("opscan.toml", "version = 1")
+    assert "msgspec" in demo.call(*command).stderr
 
 
 def test_config_as_windows_saves_it(demo):

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.definitions.kernel_configs import KERNEL_OPTIONS
@@ -54,6 +54,18 @@ class Entry(NamedTuple):
             # Operators of both trees can share an entry of that file, and a run may see either.
             operator = ""
         return cls(finding.rule, finding.file, operator, finding.subject)
+
+
+class _StoredEntry(TypedDict):
+    rule: str
+    file: str
+    operator: str
+    subject: str
+
+
+class _StoredBaseline(TypedDict):
+    version: Literal[1]
+    entries: list[_StoredEntry]
 
 
 class Baseline(NamedTuple):
@@ -141,37 +153,25 @@ def _read_named(tree: Tree, path: str) -> Baseline:
 
 def _parse(text: str, tree: Tree, path: str) -> Baseline:
     """The path is absolute, or starts at the current directory."""
-    entries = []
-    for number, item in enumerate(_items(text, path), 1):
-        fields = item if isinstance(item, dict) else {}
-        if not all(isinstance(fields.get(key), str) for key in Entry._fields):
-            raise OpscanError(
-                f"the baseline {path}: entry {number} needs the strings {', '.join(Entry._fields)}"
-            )
-        entries.append(Entry(*(item[key] for key in Entry._fields)))
-    file = tree.resolve(tree.from_root(os.path.abspath(path)))
-    return Baseline(file, entries, _lines_of_entries(text, len(entries)))
+    import msgspec  # A run without a baseline need not load it.
 
-
-def _items(text: str, path: str) -> list[Any]:
     try:
+        # msgspec's own parser refuses the escapes of a file name that is not UTF-8.
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise OpscanError(f"the baseline {path} is not valid JSON: {error}") from None
-    if not isinstance(content, dict):
-        content = {}
-    version = content.get("version")
-    items = content.get("entries")
-    if type(version) is int and version > FORMAT_VERSION:
-        raise OpscanError(
-            f"the baseline {path} has version {version}, which is too new; upgrade opscan"
-        )
-    if version != FORMAT_VERSION or not isinstance(items, list):
-        raise OpscanError(
-            f'{path} is not a baseline: it needs "version" and "entries", '
-            "as --write-baseline writes"
-        )
-    return items
+    match content:
+        case {"version": int(version)} if version > FORMAT_VERSION:
+            raise OpscanError(
+                f"the baseline {path} has version {version}, which is too new; upgrade opscan"
+            )
+    try:
+        stored = msgspec.convert(content, _StoredBaseline)
+    except msgspec.ValidationError as error:
+        raise OpscanError(f"{path} is not a baseline as --write-baseline writes: {error}") from None
+    entries = [Entry(**entry) for entry in stored["entries"]]
+    file = tree.resolve(tree.from_root(os.path.abspath(path)))
+    return Baseline(file, entries, _lines_of_entries(text, len(entries)))
 
 
 def _lines_of_entries(text: str, count: int) -> list[int]:

@@ -27,7 +27,7 @@ class Selection:
         files += [reading.locate(name, tree, ".") for name in pack_names]
         self._pack_rules = reading.load(files, taken=RESERVED_NAMES)
         self.rules = {rule.name: rule for rule in BUILT_IN}
-        self.rules |= {pack_rule.rule.name: pack_rule.rule for pack_rule in self._pack_rules}
+        self.rules |= {rule.name: rule for rule in self._pack_rules}
 
         for names in (config.select, config.ignore, *config.per_path_ignore.values()):
             self._require_known(names, f"{CONFIG_FILE}: ")
@@ -62,8 +62,8 @@ class Selection:
     def known(self) -> dict[str, Rule]:
         """The rules of this run, and those of the shipped packs that it does not use."""
         known = dict(self.rules)
-        for pack_rule in reading.load(map(reading.shipped_file, reading.shipped())):
-            known.setdefault(pack_rule.rule.name, pack_rule.rule)
+        for rule in reading.load(map(reading.shipped_file, reading.shipped())):
+            known.setdefault(rule.name, rule)
         return known
 
     def _require_known(self, names: Iterable[str], source: str = "") -> None:
@@ -83,7 +83,7 @@ class Selection:
 
     @property
     def pack_rules(self) -> list[PackRule]:
-        return [pack_rule for pack_rule in self._pack_rules if pack_rule.rule.name in self._active]
+        return [rule for rule in self._pack_rules.values() if rule.name in self._active]
 
     @property
     def active(self) -> list[Rule]:

@@ -8,14 +8,17 @@ _DRIVE = re.compile(r"[A-Za-z]:/")
 _MOST_ALTERNATIVES = 1000
 
 
-def clean_patterns(written: str) -> list[str]:
+def patterns_in(written: str) -> list[str]:
     """The patterns that one string stands for. Raises ValueError if it could never match."""
     patterns = []
-    for alternative in _alternatives(written):
-        # A name may hold a comma,
-        # but it is likelier that several patterns were written in one string.
-        parts = [part for part in _SEPARATOR.split(alternative) if part.strip()]
-        patterns += [_clean(part) for part in dict.fromkeys([alternative, *parts])]
+    try:
+        for alternative in _alternatives(written):
+            # A name may hold a comma,
+            # but it is likelier that several patterns were written in one string.
+            parts = [part for part in _SEPARATOR.split(alternative) if part.strip()]
+            patterns += [_clean(part) for part in dict.fromkeys([alternative, *parts])]
+    except ValueError as error:
+        raise ValueError(f"has the pattern {written!r}, which {error}") from None
     return patterns
 
 

@@ -1,112 +1,95 @@
-"""Reads the TOML tables that users write. Every key has a type, and none goes unread."""
+"""Reads the TOML files that users write into named tuples, whose fields are the schema.
 
-import os
-from collections.abc import Iterator
-from typing import Any, TypeVar
+The field `skip_dirs` is the key `skip-dirs`, and a field with no default is required. msgspec
+checks each value against the field's type. The functions in an `Annotated` type then clean the
+value in turn, or raise a ValueError whose message completes a sentence about the key.
 
-from opscan.config.patterns import clean_patterns
+The tuples are no msgspec structs, so that a repository without such files never loads msgspec.
+"""
+
+from collections.abc import Mapping
+from types import NoneType
+from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
+
 from opscan.errors import OpscanError, nearest
 
 T = TypeVar("T")
-_TYPE_NAMES = {
+_EXPECTED = {
     str: "a string",
     int: "a whole number",
     bool: "true or false",
-    list: "a list",
     dict: "a table",
+    tuple[str, ...]: "a list of strings",
+    tuple[tuple[str, ...], ...]: 'a list of lists of names, such as [["a"], ["b", "c"]]',
+    list[dict[str, Any]]: "a list of tables, each begun with [[{key}]]",
 }
 
 
-class Table:
-    """One table of a file. Take each key that you know, then call `finish`."""
+def read(schema: type[T], content: dict[str, Any], file: str) -> T:
+    try:
+        return cast(T, _table(schema, content, ""))
+    except OpscanError as error:
+        raise OpscanError(f"{file}: {error}") from None
 
-    def __init__(self, content: dict[str, Any], file: str, prefix: str = "") -> None:
-        self._content, self._file, self._prefix = content, file, prefix
-        self._known: list[str] = []
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._content)
-
-    def error(self, key: str, complaint: str) -> OpscanError:
-        return OpscanError(f"{self._file}: {self._prefix}{key} {complaint}")
-
-    def get(self, key: str, default: T) -> T:
-        """The key's value, which must have the type of the default."""
-        self._known.append(key)
-        value: T = self._content.get(key, default)
-        if type(value) is not type(default):
-            raise self.error(key, f"must be {_TYPE_NAMES[type(default)]}")
-        return value
-
-    def required(self, key: str) -> str:
-        if not (value := self.get(key, "")):
-            raise self.error(key, "is missing")
-        return value
-
-    def strings(self, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
-        values = self.get(key, list(default))
-        if not all(isinstance(value, str) and value for value in values):
-            raise self.error(key, "must be a list of strings, none of them empty")
-        return tuple(values)
-
-    def paths(self, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
-        """A list of path patterns, in the form that `tree.patterns.matches` takes."""
-        return tuple(
-            pattern
-            for written in self.strings(key, default)
-            for pattern in self.patterns_in(key, written)
-        )
-
-    def directories(self, key: str) -> tuple[str, ...]:
-        """A list of plain paths, which may also be absolute or lead out of the root."""
-        return tuple(map(clean_directory, self.strings(key)))
-
-    def patterns_in(self, key: str, written: str) -> list[str]:
-        """The patterns that one string stands for. The key serves to name the place in an error."""
-        try:
-            return clean_patterns(written)
-        except ValueError as error:
-            raise self.error(key, f"has the pattern {written!r}, which {error}") from None
-
-    def keyed_by_pattern(self) -> dict[str, tuple[str, ...]]:
-        """A whole table whose keys are path patterns, and whose values are lists of strings."""
-        values: dict[str, tuple[str, ...]] = {}
-        for written in self:
-            for pattern in self.patterns_in(f'"{written}"', written):
-                values[pattern] = values.get(pattern, ()) + self.strings(written)
-        return values
-
-    def table(self, key: str) -> "Table":
-        content: dict[str, Any] = self.get(key, {})
-        return Table(content, self._file, f"{self._prefix}{key}.")
-
-    def tables(self, key: str) -> list["Table"]:
-        items: list[Any] = self.get(key, [])
-        if not all(isinstance(item, dict) for item in items):
-            raise self.error(key, f"must be a list of tables, each begun with [[{key}]]")
-        return [
-            Table(item, self._file, f"{self._prefix}{key}[{index}].")
-            for index, item in enumerate(items, 1)
-        ]
-
-    def check_version(self, newest: int) -> None:
-        version = self.get("version", 1)
-        if not 1 <= version <= newest:
-            raise self.error(
-                "version", f"is {version}, but this opscan reads up to {newest}; upgrade opscan"
+def _table(schema: Any, content: dict[str, Any], prefix: str) -> Any:
+    kinds = get_type_hints(schema, include_extras=True)
+    fields = {field.replace("_", "-"): field for field in kinds}
+    # Known keys come first, so that a file of a later version is refused for its version.
+    values = {
+        field: _value(kinds[field], content[key], prefix + key)
+        for key, field in fields.items()
+        if key in content
+    }
+    for key in content:
+        if key not in fields:
+            near = nearest(key, fields)
+            advice = (
+                f"Did you mean {near[0]}?" if near else f"The keys here are {', '.join(fields)}."
             )
-
-    def finish(self) -> None:
-        for key in self._content:
-            if key not in self._known:
-                known = nearest(key, self._known)
-                advice = (
-                    f"Did you mean {known[0]}?"
-                    if known
-                    else f"The keys here are {', '.join(self._known)}."
-                )
-                raise OpscanError(f"{self._file}: unknown key {self._prefix}{key}. {advice}")
+            raise OpscanError(f"unknown key {prefix}{key}. {advice}")
+    for key, field in fields.items():
+        if key not in content and field not in schema._field_defaults:
+            raise OpscanError(f"{prefix}{key} is missing")
+    return schema(**values)
 
 
-def clean_directory(written: str) -> str:
-    return os.path.normpath(written.strip().replace("\\", "/"))
+def _value(kind: Any, written: object, key: str) -> Any:
+    """Tables are taken apart here, since msgspec's errors name neither their keys nor typos."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        value = _value(arguments[0], written, key)
+        try:
+            for clean in arguments[1:]:
+                value = clean(value)
+        except ValueError as complaint:
+            raise OpscanError(f"{key} {complaint}") from None
+        return value
+    if NoneType in arguments:  # TOML has no null, so None is only ever a default.
+        return _value(arguments[0], written, key)
+    if origin is Mapping:
+        items = _checked(dict, written, key).items()
+        return {name: _value(arguments[1], item, f"{key}.{name}") for name, item in items}
+    if _is_table(kind):
+        return _table(kind, _checked(dict, written, key), f"{key}.")
+    if origin is tuple and _is_table(arguments[0]):
+        tables = enumerate(_checked(list[dict[str, Any]], written, key), 1)
+        return tuple(_value(arguments[0], table, f"{key}[{number}]") for number, table in tables)
+    return _checked(kind, written, key)
+
+
+def _is_table(kind: Any) -> bool:
+    return hasattr(get_args(kind)[0] if get_origin(kind) is Annotated else kind, "_fields")
+
+
+def _checked(kind: Any, written: object, key: str) -> Any:
+    import msgspec
+
+    try:
+        return msgspec.convert(written, kind)
+    except msgspec.ValidationError:
+        if get_origin(kind) is Literal:
+            complaint = f"is {written!r}, but must be one of {', '.join(get_args(kind))}"
+        else:
+            complaint = f"must be {_EXPECTED[kind].format(key=key)}"
+        raise OpscanError(f"{key} {complaint}") from None

@@ -73,7 +73,7 @@ def test_a_broken_file_loses_no_entry(adopted):
         ("<<<<<<< HEAD", "not valid JSON"),
         ('{"name": "other"}', "is not a baseline"),
         ('{"version": 2}', "upgrade opscan"),
-        ('{"version": 1, "entries": [{"rule": 1}]}', "entry 1 needs"),
+        ('{"version": 1, "entries": [{"rule": 1}]}', "Expected `str`, got `int` - at `$.entries[0].rule`"),
     ],
 )
 def test_bad_baseline_is_an_error_and_is_not_overwritten(adopted, content, message):

@@ -145,8 +145,8 @@ def _read(repository: Repository, path: str, words: dict[PackRule, list[bytes]])
 
 
 def _finding(rule: PackRule, file: str, call: CallSite, fault: str, subject: str) -> Finding:
-    remedy = " ".join(rule.rule.remedy.split())
-    return rule.rule.at(file, call.line, f"{fault}. {remedy}", subject)
+    remedy = " ".join(rule.remedy.split())
+    return rule.description().at(file, call.line, f"{fault}. {remedy}", subject)
 
 
 def _value(rule: PackRule, call: CallSite, position: int) -> str | None:

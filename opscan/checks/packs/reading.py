@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sized
+from typing import Annotated, Literal, NamedTuple
 
-from opscan.checks.finding import ERROR, WARNING, Rule
-from opscan.config.schema import Table
+from opscan.checks.finding import Rule
+from opscan.config import schema
+from opscan.config.values import Patterns, Strings, version_up_to
 from opscan.errors import OpscanError, unknown_name
 from opscan.tree import Tree, patterns
 from opscan.tree.disk import DiskTree
@@ -17,6 +18,13 @@ BANNED = "banned-call"
 PAIRED = "paired-calls"
 UNIQUE = "unique-argument"
 
+_ONLY_FOR_KINDS = {
+    "argument": (PAIRED, UNIQUE),
+    "ignore_qualifier": (PAIRED, UNIQUE),
+    "partners": (PAIRED,),
+    "partner_argument": (PAIRED,),
+    "both_ways": (PAIRED,),
+}
 _NOT_A_PACK = "socs.toml"
 _RULE_NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _CALL_NAME = re.compile(
@@ -30,15 +38,47 @@ _CALL_NAME = re.compile(
 )
 
 
+def _rule_name(name: str) -> str:
+    if not _RULE_NAME.fullmatch(name):
+        raise ValueError(f"is {name!r}, but must be lower-case words joined by hyphens")
+    return name
+
+
+def _call_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    for name in names:
+        if not _CALL_NAME.fullmatch(name):
+            raise ValueError(f"has {name!r}, which is not a name such as open, ns::open or .open")
+    return tuple(dict.fromkeys(names))
+
+
+def _not_empty(value: Sized) -> Sized:
+    if not value:
+        raise ValueError("is empty")
+    return value
+
+
+def _position(position: int) -> int:
+    if position < 1:
+        raise ValueError("must be 1 or more; the first argument is 1")
+    return position
+
+
 class PackRule(NamedTuple):
-    rule: Rule
-    kind: str
-    calls: tuple[str, ...]
-    include: tuple[str, ...]
-    exclude: tuple[str, ...]
-    argument: int = 0  # counted from 1; 0 for none
-    partners: tuple[str, ...] = ()
-    partner_argument: int = 0
+    """One [[rules]] table."""
+
+    name: Annotated[str, _rule_name]
+    kind: Literal["banned-call", "paired-calls", "unique-argument"]
+    calls: Annotated[Strings, _not_empty, _call_names]
+    summary: Annotated[str, _not_empty, str.strip]
+    remedy: Annotated[str, _not_empty, str.strip]
+    severity: Literal["error", "warning"] = "error"
+    why: Annotated[str, str.strip] = ""
+    example: Annotated[str, str.strip] = ""
+    include: Patterns = ()
+    exclude: Patterns = ()
+    argument: Annotated[int, _position] = 0  # counted from 1; 0 for none
+    partners: Annotated[Strings, _not_empty, _call_names] = ()
+    partner_argument: Annotated[int, _position] = 0
     both_ways: bool = False
     ignore_qualifier: bool = False
 
@@ -50,6 +90,31 @@ class PackRule(NamedTuple):
         if self.include and not patterns.matches(file, self.include):
             return False
         return not patterns.matches(file, self.exclude)
+
+    def description(self, pack: str = "") -> Rule:
+        return Rule(
+            self.name, self.severity, self.summary, self.why, self.example, self.remedy, pack=pack
+        )
+
+
+def _fitted_to_kind(rule: PackRule) -> PackRule:
+    """Refuses the keys that the rule's kind has no use for, and fills in its defaults."""
+    for field, kinds in _ONLY_FOR_KINDS.items():
+        if getattr(rule, field) and rule.kind not in kinds:
+            raise ValueError(f"has {field.replace('_', '-')}, which {rule.kind} does not take")
+    if rule.kind == PAIRED and not rule.partners:
+        raise ValueError(f"is {PAIRED}, but partners is missing")
+    if rule.partner_argument and not rule.argument:
+        raise ValueError("has partner-argument, but no argument to compare it with")
+    if rule.kind == UNIQUE:
+        return rule._replace(argument=rule.argument or 1)
+    return rule._replace(partner_argument=rule.partner_argument or rule.argument)
+
+
+class _Pack(NamedTuple):
+    version: Annotated[int, version_up_to(FORMAT_VERSION)] = 1
+    exclude: Patterns = ()
+    rules: tuple[Annotated[PackRule, _fitted_to_kind], ...] = ()
 
 
 class PackFile(NamedTuple):
@@ -97,92 +162,21 @@ def _from_disk(path: str) -> PackFile:
     return PackFile(path, real_path(path), read_input(path, "the pack"))
 
 
-def load(files: Iterable[PackFile], taken: Iterable[str] = ()) -> list[PackRule]:
-    """The rules of these packs. No two of them, and none of `taken`, may share a name."""
-    rules: list[PackRule] = []
+def load(files: Iterable[PackFile], taken: Iterable[str] = ()) -> dict[Rule, PackRule]:
+    """The rules of these packs, by description. No two, and none of `taken`, may share a name."""
+    rules = {}
     names = set(taken)
     for file in {file.real_path: file for file in files}.values():
-        top = Table(parse_toml(file.text, f"the pack {file.shown}"), file.shown)
-        top.check_version(FORMAT_VERSION)
-        exclude = top.paths("exclude")
-        tables = top.tables("rules")
-        top.finish()
-        if not tables:
+        pack = schema.read(_Pack, parse_toml(file.text, f"the pack {file.shown}"), file.shown)
+        if not pack.rules:
             raise OpscanError(f"the pack {file.shown} has no rules; begin each with [[rules]]")
-        pack = os.path.basename(file.shown).removesuffix(".toml")
-        for table in tables:
-            pack_rule = _pack_rule(table, pack, exclude)
-            name = pack_rule.rule.name
-            if name in names:
-                raise table.error("name", f"is {name}, which another rule has already")
-            names.add(name)
-            rules.append(pack_rule)
+        pack_name = os.path.basename(file.shown).removesuffix(".toml")
+        for number, rule in enumerate(pack.rules, 1):
+            if rule.name in names:
+                raise OpscanError(
+                    f"{file.shown}: rules[{number}].name is {rule.name}, "
+                    "which another rule has already"
+                )
+            names.add(rule.name)
+            rules[rule.description(pack_name)] = rule._replace(exclude=pack.exclude + rule.exclude)
     return rules
-
-
-def _description(table: Table, pack: str) -> Rule:
-    name = table.required("name")
-    if not _RULE_NAME.fullmatch(name):
-        raise table.error("name", f"is {name!r}, but must be lower-case words joined by hyphens")
-    severity = table.get("severity", ERROR)
-    if severity not in (ERROR, WARNING):
-        raise table.error("severity", f"is {severity!r}, but must be {ERROR} or {WARNING}")
-    return Rule(
-        name,
-        severity,
-        table.required("summary").strip(),
-        why=table.get("why", "").strip(),
-        example=table.get("example", "").strip(),
-        remedy=table.required("remedy").strip(),
-        pack=pack,
-    )
-
-
-def _pack_rule(table: Table, pack: str, excluded_by_pack: tuple[str, ...]) -> PackRule:
-    description = _description(table, pack)
-    kind = table.required("kind")
-    if kind not in (BANNED, PAIRED, UNIQUE):
-        raise table.error("kind", f"is {kind!r}, but must be {BANNED}, {PAIRED} or {UNIQUE}")
-    rule = PackRule(
-        description,
-        kind,
-        calls=_calls(table, "calls"),
-        include=table.paths("include"),
-        exclude=excluded_by_pack + table.paths("exclude"),
-    )
-    if kind != BANNED:
-        rule = rule._replace(
-            argument=_position(table, "argument", 1 if kind == UNIQUE else 0),
-            ignore_qualifier=table.get("ignore-qualifier", False),
-        )
-    if kind == PAIRED:
-        rule = rule._replace(
-            partners=_calls(table, "partners"),
-            partner_argument=_position(table, "partner-argument", rule.argument),
-            both_ways=table.get("both-ways", False),
-        )
-        if rule.partner_argument and not rule.argument:
-            raise table.error(
-                "argument", "is missing, and partner-argument has nothing to be compared with"
-            )
-    table.finish()
-    return rule
-
-
-def _calls(table: Table, key: str) -> tuple[str, ...]:
-    names = table.strings(key)
-    if not names:
-        raise table.error(key, "is missing")
-    for name in names:
-        if not _CALL_NAME.fullmatch(name):
-            raise table.error(
-                key, f"has {name!r}, which is not a name such as open, ns::open or .open"
-            )
-    return tuple(dict.fromkeys(names))
-
-
-def _position(table: Table, key: str, default: int) -> int:
-    position = table.get(key, default)
-    if position < 1 and key in table:
-        raise table.error(key, "must be 1 or more; the first argument is 1")
-    return position
