@@ -3,15 +3,13 @@
 import time
 from collections.abc import Iterator
 from functools import cache
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 from typing import NamedTuple
 
+import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Range
 
 from opscan import limits
 from opscan.cpp.parse.types import Type, array_of, parse_type
-from opscan.errors import OpscanError
 
 _UNTIMED_BYTES = 8 * 1024  # so little text parses quickly even if it is full of errors
 _READ_BYTES = 256  # the deadline is checked each time that the parser asks for this much
@@ -33,16 +31,7 @@ _NAMES = frozenset(
 
 @cache
 def _language() -> Language:
-    """The grammar's compiled module, without its package.
-
-    The package imports importlib.resources,
-    which takes a quarter of the time to load the evaluator.
-    """
-    package = find_spec("tree_sitter_cpp")
-    binding = package and PathFinder.find_spec("_binding", package.submodule_search_locations)
-    if binding is None:
-        raise OpscanError("tree-sitter-cpp is not installed; install opscan again")
-    return Language(module_from_spec(binding).language())
+    return Language(tree_sitter_cpp.language())
 
 
 @cache
