@@ -1,4 +1,4 @@
-"""From C++ source to registrations and signatures. Only this package uses tree-sitter.
+"""From C++ source to registrations and signatures.
 
 Each stage imports only those above it:
 
