@@ -58,7 +58,7 @@ class CMakeNeeds:
     def by_directory(self) -> dict[str, Needs]:
         """For every operator directory."""
         cmake_files: dict[str, list[str]] = {
-            directory.path: [] for directory in self._repository.directories()
+            directory.path: [] for directory in self._repository.inventory.directories()
         }
         for file in self._repository.scanner.header_search.files:
             if os.path.basename(file) == CMAKE_FILE and (holder := self._ownership.holder(file)):
@@ -77,7 +77,7 @@ class CMakeNeeds:
     def parents(self) -> dict[str, Parent]:
         """The directories above operators that have a CMakeLists.txt."""
         parents: dict[str, Parent] = {}
-        for directory in self._repository.directories():
+        for directory in self._repository.inventory.directories():
             reader = self._reader(directory.path)
             for above in reader.parents_of(directory.path):
                 if above not in parents:

@@ -16,7 +16,7 @@ def operators_with_changed_socs(
     """Each operator, with the reason. An old version that is not known counts as empty."""
     for content in changes.earlier(CONFIG_FILE):
         old_socs = _socs_with_config(repository, content or b"")
-        for operator in repository.operators():
+        for operator in repository.inventory.operators():
             if old_socs is None:
                 yield operator, "its SoCs may have changed: the old version cannot be read"
             elif operator.socs != old_socs.get((operator.path, operator.name)):
@@ -30,6 +30,9 @@ def _socs_with_config(
         return None  # an overlay cannot bring a deleted file back
     try:
         earlier = repository.on(OverlayTree(repository.tree, {CONFIG_FILE: content}))
-        return {(operator.path, operator.name): operator.socs for operator in earlier.operators()}
+        return {
+            (operator.path, operator.name): operator.socs
+            for operator in earlier.inventory.operators()
+        }
     except OpscanError:
         return None

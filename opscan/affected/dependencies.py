@@ -66,7 +66,7 @@ class Dependencies:
     def needs_of(self, directories: Iterable[str]) -> Iterator[Need]:
         """What these operator directories depend on, directly or not."""
         direct: dict[str, list[Need]] = {}
-        for directory in self._repository.directories():
+        for directory in self._repository.inventory.directories():
             for user, dependency in self._declaring(directory.path):
                 direct.setdefault(user, []).append(Need(directory, user, dependency.file))
         waiting = list(directories)
@@ -119,13 +119,13 @@ class Dependencies:
         builds = self._repository.builds
         members = [
             found.path
-            for found in self._repository.directories()
+            for found in self._repository.inventory.directories()
             if is_within(found.path, category)
         ]
         return [member for member in members if builds.of(member).category_module(member)]
 
     def _has_module(self, category: str) -> bool:
-        cmake_files = self._repository.cmake_files_of(join(category, SHARED_DIR))
+        cmake_files = self._repository.layout.cmake_files_of(join(category, SHARED_DIR))
         return (
             self._repository.builds.of(category).files.first(_MODULE_CALL, cmake_files) is not None
         )
@@ -134,7 +134,7 @@ class Dependencies:
     def _built_in_names(self) -> set[str]:
         return {
             directory.name
-            for directory in self._repository.directories()
+            for directory in self._repository.inventory.directories()
             if not directory.is_experimental
         }
 

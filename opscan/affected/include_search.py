@@ -24,7 +24,7 @@ class IncludeSearch:
         self._ownership = ownership
         self._cmake = cmake
         self._operators_by_name: dict[str, list[str]] = {}
-        for directory in repository.directories():
+        for directory in repository.inventory.directories():
             self._operators_by_name.setdefault(directory.name, []).append(directory.path)
 
     def can_mean(self, includer: str, name: str, target: str) -> bool:

@@ -18,11 +18,11 @@ def operators_with_changed_options(
     """Each operator, with the reason."""
     types = _changed_types(repository.tree, changes, file)
     if types is None:
-        for operator in repository.operators():
+        for operator in repository.inventory.operators():
             yield operator, "any entry may have changed: the old version cannot be compared"
         return
     names = set(map(snake_case, types))
-    for operator in repository.operators():
+    for operator in repository.inventory.operators():
         if types & operator.types or (not operator.types and operator.name in names):
             yield operator, "its entry changed"
         elif types and operator.problems:

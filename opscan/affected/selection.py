@@ -72,7 +72,7 @@ class Impact:
         found = {affected.operator: affected for affected in selected}
         dependencies = self._tracer.dependencies
         for need in dependencies.needs_of(affected.operator.directory for affected in selected):
-            for operator in self._repository.owners_of(need.directory):
+            for operator in self._repository.inventory.owners_of(need.directory):
                 if operator not in found:
                     found[operator] = Affected(
                         operator, operator.socs, (), is_wholly_affected=False

@@ -52,7 +52,7 @@ class Tracer:
     def __init__(self, repository: Repository, changes: Changes) -> None:
         self._repository = repository
         self._changes = changes
-        self._ownership = Ownership(repository)
+        self._ownership = Ownership(repository.inventory, repository.builds)
         self._list_files = MarkedLists(repository).files
         cmake = CMakeNeeds(repository, self._ownership)
         self._named_files = NamedFiles(repository, self._ownership, cmake)
@@ -69,7 +69,7 @@ class Tracer:
     def steps_from(self, nodes: Sequence[Node]) -> Iterator[tuple[Node, Node, str]]:
         # Asking for all their operators at once lets the scan use several cores.
         holders = {self._ownership.holder(node.path) for node in nodes if node.kind is Kind.FILE}
-        self._repository.operators_of(sorted(filter(None, holders)))
+        self._repository.inventory.operators_of(sorted(filter(None, holders)))
         for node in nodes:
             for target, words in self._steps(node):
                 yield node, target, words
@@ -95,11 +95,11 @@ class Tracer:
         repository = self._repository
         if built := repository.builds.built_with(path):
             yield from self._operators_in(built, "every build reads it")
-            if len(built) == len(repository.directories()):
+            if len(built) == len(repository.inventory.directories()):
                 return
         if path in self._list_files:
             yield from self._operators_in(
-                repository.directories(), "it lists what is built for each SoC"
+                repository.inventory.directories(), "it lists what is built for each SoC"
             )
         if path == CONFIG_FILE:
             for operator, words in operators_with_changed_socs(repository, self._changes):
@@ -236,7 +236,7 @@ class Tracer:
     def _operators_in(self, directories: Sequence[OperatorDir], words: str) -> list[Step]:
         return [
             (self._node_of(operator), words)
-            for operator in self._repository.operators_of(directories)
+            for operator in self._repository.inventory.operators_of(directories)
         ]
 
     def _node_of(self, operator: Operator) -> Node:
@@ -247,13 +247,13 @@ class Tracer:
     def _below(self, directory: str) -> list[OperatorDir]:
         return [
             found
-            for found in self._repository.directories()
+            for found in self._repository.inventory.directories()
             if is_within(parent(found.path), directory)
         ]
 
     def _belongs_to_one_operator(self, file: str) -> bool:
         holder = self._ownership.holder(file)
-        return holder is not None and len(self._repository.operators_in(holder)) == 1
+        return holder is not None and len(self._repository.inventory.operators_in(holder)) == 1
 
     def _spared_socs(self, file: str) -> frozenset[str]:
         """The SoCs of the file's operator for which the file is not built."""

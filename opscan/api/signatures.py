@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from opscan.definitions.emptiness import require_definitions
 from opscan.definitions.signatures import signatures_on
 from opscan.errors import IncompleteError
+from opscan.lookup.names import find
 from opscan.model import Repository, open_tree
 from opscan.signature import (
     Attribute,
@@ -71,11 +73,11 @@ def signatures(
     if soc is not None:
         soc = repository.table.parse_soc(soc)
     if operator is None:
-        repository.require_definitions(experimental)
-        found = repository.operators(experimental, with_vendored=True)
+        require_definitions(repository.inventory, experimental)
+        found = repository.inventory.operators(experimental, with_vendored=True)
     else:
-        found = repository.find(operator, experimental)
-    evaluated = signatures_on(repository, found, soc)
+        found = find(repository, operator, experimental)
+    evaluated = signatures_on(repository.inventory, found, soc)
     problems = set(repository.layout.problems)
     for result in evaluated:
         problems.update(result.problems)

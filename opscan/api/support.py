@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from opscan.definitions.emptiness import require_definitions, require_operators
 from opscan.definitions.operator import Operator, problems_of
 from opscan.errors import IncompleteError
 from opscan.facts import Problem, Registration
@@ -35,7 +36,8 @@ def operators(
     Raises IncompleteError if whole operators may be hidden, as in a sparse checkout.
     """
     repository = Repository(open_tree(root, rev), defines, undefines)
-    found = repository.operators(experimental)
+    require_operators(repository.inventory, experimental)
+    found = repository.inventory.operators(experimental)
     if hidden := repository.layout.problems.keys() - problems_of(found):
         raise IncompleteError(sorted(hidden))
     return [_info(operator) for operator in found]
@@ -63,8 +65,8 @@ def supports(
     """
     repository = Repository(open_tree(root, rev), defines, undefines)
     soc = asked_soc(repository, soc)
-    repository.require_definitions(experimental)
-    found = repository.operators(experimental)
+    require_definitions(repository.inventory, experimental)
+    found = repository.inventory.operators(experimental)
     if problems := [*problems_of(found), *repository.layout.problems]:
         raise IncompleteError(problems)
     return sorted({operator.name for operator in found if soc in operator.socs})

@@ -62,7 +62,7 @@ class Build:
             return True
         if not self.files.may_hold(path) or self.is_recognised:
             return False
-        holder = self._repository.directory_of(path)
+        holder = self._repository.inventory.directory_of(path)
         return holder is None or holder.path == self.directory
 
     @property
@@ -218,7 +218,7 @@ class Build:
         """
         for directory in self._repository.layout.walk():
             if self._repository.builds.of(directory.path) is self:
-                files = self._repository.cmake_files_of(directory.path)
+                files = self._repository.layout.cmake_files_of(directory.path)
                 if mention := self.files.first(_CALLS_MODULE_MACRO, files):
                     return mention.tells("keys")
         return Fact(None)

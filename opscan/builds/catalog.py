@@ -68,7 +68,7 @@ class Builds:
         given = self._repository.config.ci.build_files
         is_given = given != DEFAULT_BUILD_FILES
         if is_given and patterns.matches(path, given):
-            return self._repository.directories()
+            return self._repository.inventory.directories()
         found: set[OperatorDir] = set()
         for build in self.all:
             is_replaced = is_given and build.overrides.files is None
@@ -125,16 +125,17 @@ class Builds:
 
     def _is_outside_cmake(self, operator: Operator) -> bool:
         """Whether it is one of a flat project that the build around it has no way to add."""
-        files = self._repository.cmake_files_of(operator.directory)
+        files = self._repository.layout.cmake_files_of(operator.directory)
         if any(map(self._tree.is_file, files)):
             return False
         directory = OperatorDir(operator.directory, is_tentative=False)
-        return len(self._repository.operators_in(directory)) > 1
+        return len(self._repository.inventory.operators_in(directory)) > 1
 
     def _has_operator_of_its_name(self, path: str) -> bool:
         directory = OperatorDir(path, is_tentative=False)
         return any(
-            operator.name == directory.name for operator in self._repository.operators_in(directory)
+            operator.name == directory.name
+            for operator in self._repository.inventory.operators_in(directory)
         )
 
     def _new_build(self, directory: str) -> Build:
@@ -161,7 +162,7 @@ class Builds:
     @cached_property
     def _directories_by_build(self) -> dict[Build, list[OperatorDir]]:
         by_build: dict[Build, list[OperatorDir]] = {}
-        for directory in self._repository.directories():
+        for directory in self._repository.inventory.directories():
             innermost = build = self.of(directory.path)
             by_build.setdefault(build, []).append(directory)
             while build.directory != ".":

@@ -162,7 +162,7 @@ def run_operator_cmake(
     """Runs the operator's own file and that of its host directory, without the files above them."""
     top = repository.builds.of(directory).directory
     script = Script(tree, wanted, given=given, top=top, skipping=_not_run(repository, directory))
-    for file in repository.cmake_files_of(directory):
+    for file in repository.layout.cmake_files_of(directory):
         # The first file usually adds the second, which then sees its variables.
         if tree.has_entry(file) and file not in script.files:
             script.run_file(file)

@@ -12,7 +12,7 @@ from opscan.tree.paths import join
 
 def cmake_files(repository: Repository, directory: OperatorDir) -> list[str]:
     """The CMakeLists.txt of an operator directory, of its host directory and of its kernels."""
-    files = [*repository.cmake_files_of(directory.path), _kernel_file(directory)]
+    files = [*repository.layout.cmake_files_of(directory.path), _kernel_file(directory)]
     return [file for file in files if repository.tree.has_entry(file)]
 
 

@@ -101,7 +101,7 @@ def _check_directories(
 def _commented_files(repository: Repository, scope: Scope, directory: OperatorDir) -> set[str]:
     """The files in which a rule for this directory could report something."""
     files = {*cmake_files(repository, directory), join(directory.path, README)}
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         if not scope.leaves_out(operator.path):
             for scan in operator.scans:
                 files.update((scan.file, *scan.headers))

@@ -107,10 +107,14 @@ def _renamed_types(old_operators: Sequence[Operator], repository: Repository) ->
 
 
 def _operators_at(repository: Repository, path: str) -> list[Operator]:
-    directory = repository.directory_of(path)
+    directory = repository.inventory.directory_of(path)
     if directory is None:
         return []
-    return [operator for operator in repository.operators_in(directory) if operator.path == path]
+    return [
+        operator
+        for operator in repository.inventory.operators_in(directory)
+        if operator.path == path
+    ]
 
 
 class _Side:

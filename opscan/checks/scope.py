@@ -42,7 +42,7 @@ class Scope:
         for path in self.paths:
             if self.excludes(path):
                 continue
-            holder = repository.directory_of(path)
+            holder = repository.inventory.directory_of(path)
             if holder:
                 found.add(holder)
             if (holder is None or holder.path == ".") and repository.tree.is_directory(path):
@@ -56,10 +56,10 @@ class Scope:
         for directory in repository.layout.walk():
             if not self.has_file(directory.path):
                 continue
-            if not directory.is_tentative or repository.operators_in(directory):
+            if not directory.is_tentative or repository.inventory.operators_in(directory):
                 yield directory
         # A sparse checkout or a broken link may hide more, which makes the answer incomplete.
-        for problem in repository.gaps.in_tree(None):
+        for problem in repository.inventory.gaps.in_tree(None):
             if self.checks_file(problem.file):
                 repository.layout.problems[problem] = None
 
@@ -67,18 +67,20 @@ class Scope:
         """In a flat project, leaves out the operators whose definition files were not given."""
         given: dict[OperatorDir, set[str]] = {}
         for path in self.paths:
-            if holder := self._repository.directory_of(path):
+            if holder := self._repository.inventory.directory_of(path):
                 given.setdefault(holder, set()).add(path)
         left_out: set[str] = set()
         for directory, paths in given.items():
             are_sources = all(path.endswith(SOURCE_SUFFIXES) for path in paths)
             if are_sources and not self.has_file(directory.path):
-                left_out |= _not_defined_in(paths, self._repository.operators_in(directory))
+                left_out |= _not_defined_in(
+                    paths, self._repository.inventory.operators_in(directory)
+                )
         return left_out
 
     @cached_property
     def operators(self) -> list[Operator]:
-        found = self._repository.operators_of(self.directories)
+        found = self._repository.inventory.operators_of(self.directories)
         return [operator for operator in found if not self.leaves_out(operator.path)]
 
     def leaves_out(self, operator: str | None) -> bool:
@@ -152,7 +154,7 @@ class Scope:
         If one of the files was given, they are all operators. Otherwise they are those in scope.
         """
         if any(map(self.checks_file, files)) and not self.is_whole:
-            return self._repository.operators_of(self._repository.layout.walk())
+            return self._repository.inventory.operators_of(self._repository.layout.walk())
         return self.operators
 
 

@@ -14,6 +14,7 @@ from opscan.cli.hooks import HookCommand
 from opscan.cli.options import covers_both_trees, format_option, rev_option, with_session
 from opscan.cli.output import Exit, emit, on_terminal, say
 from opscan.cli.session import Session
+from opscan.definitions.emptiness import require_definitions, require_operators
 from opscan.errors import OpscanError
 from opscan.lookup.given_paths import path_in_root
 from opscan.model import Repository, open_tree
@@ -106,7 +107,7 @@ def command(
     accepted = baseline.load(repository.tree, config.baseline, baseline_file, target)
     run = Run(repository, selection, _scope(repository, selection, paths, against))
     if run.scope.is_whole and not selection.has_packs and not run.all_findings(accepted):
-        repository.require_definitions()  # "no findings" would be a claim about nothing
+        require_definitions(repository.inventory)  # "no findings" would be a claim about nothing
     if target:
         accepted = baseline.write(repository.tree, target, run.renewed(accepted))
         say(f"opscan: wrote {counted(len(accepted.entries), 'finding')} to {target}")
@@ -134,7 +135,7 @@ def _scope(
 ) -> Scope:
     paths = {path_in_root(repository, typed) for typed in typed_paths} or {"."}
     if "." in paths and not selection.has_packs:
-        repository.directories()  # an error if there are none
+        require_operators(repository.inventory)
     others = {
         other.root: other for other in (_other_repository(repository, typed) for typed in against)
     }
@@ -148,7 +149,7 @@ def _other_repository(repository: Repository, typed: str) -> Repository:
         other = Repository(open_tree(typed), runner=repository.runner)
         if other.root == repository.root:
             raise OpscanError("this is the repository that is being checked")
-        other.require_definitions(experimental=False)
+        require_definitions(other.inventory, experimental=False)
     except OpscanError as error:
         raise OpscanError(f"--against {typed}: {error}") from None
     return other

@@ -23,7 +23,7 @@ def command(session: Session, form: str, experimental: bool) -> Exit:
     session.require_all_operators(experimental)
     operators = [
         operator
-        for operator in session.repository.operators(experimental)
+        for operator in session.repository.inventory.operators(experimental)
         if operator.scans or operator.socs
     ]
     if form == "text" and on_terminal():

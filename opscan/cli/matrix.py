@@ -8,6 +8,7 @@ import click
 from opscan.cli.options import change_options, experimental_option, soc_option, with_session
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
+from opscan.definitions.emptiness import require_definitions, require_operators
 from opscan.definitions.operator import Operator
 from opscan.definitions.uncounted import misplaced_definitions
 from opscan.errors import OpscanError
@@ -88,8 +89,8 @@ def command(
 
     matrix = plan_matrix(repository, assignment.work, shards, timings)
     emit_lines([report.matrix_as_json(matrix.jobs)])
-    warn(repository.gaps.in_shared_code(experimental))
-    warn(misplaced_definitions(repository, operators))
+    warn(repository.inventory.gaps.in_shared_code(experimental))
+    warn(misplaced_definitions(repository.inventory, operators))
     _warn_of_socs(repository, operators, assignment, asked)
     _warn_of_costs(matrix, timings, timings_file)
     status = session.conclude_for(operators, more=[*problems, *assignment.problems])
@@ -101,10 +102,11 @@ def command(
 def _assign_all(
     repository: Repository, assignment: Assignment, experimental: bool
 ) -> list[Operator]:
-    operators = repository.operators(experimental)
+    require_operators(repository.inventory, experimental)
+    operators = repository.inventory.operators(experimental)
     assignment.add_all(operators)
     if not assignment.work:
-        repository.require_definitions(experimental)
+        require_definitions(repository.inventory, experimental)
     return operators
 
 

@@ -9,10 +9,13 @@ from opscan.cli.hooks import HookCommand
 from opscan.cli.options import covers_both_trees, with_session
 from opscan.cli.output import Exit, emit, on_terminal, say
 from opscan.cli.session import Session
+from opscan.editing.diff import as_diff
+from opscan.report.patches import coloured
 
 if TYPE_CHECKING:
     from opscan.builds.build import Build
-    from opscan.migrate.outcome import Change, Remark
+    from opscan.editing.edits import Remark
+    from opscan.migrate.outcome import Change
     from opscan.migrate.plan import Migration
 
 
@@ -86,8 +89,8 @@ def command(
             changes, failures = write_changes(repository, migration.plan(selection))
     else:
         changes = migration.plan(select(repository, paths))
-        diff = report.as_diff(rewrite for change in changes for rewrite in change.rewrites)
-        emit(report.coloured(diff) if on_terminal() else diff)
+        diff = as_diff(rewrite for change in changes for rewrite in change.rewrites)
+        emit(coloured(diff) if on_terminal() else diff)
 
     _say_what_builds_lack(migration, changes)
     outcomes = [outcome for change in changes for outcome in change.outcomes]

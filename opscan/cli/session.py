@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from opscan.cli.output import Exit, say, warn
+from opscan.definitions.emptiness import require_definitions
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 
@@ -55,8 +56,8 @@ class Session:
 
         The tree must have definitions. One that is passed over gets a warning.
         """
-        self.repository.require_definitions(experimental)
-        warn(self.repository.gaps.in_shared_code(experimental))
+        require_definitions(self.repository.inventory, experimental)
+        warn(self.repository.inventory.gaps.in_shared_code(experimental))
 
     def soc(self, typed: str) -> str:
         """The SoC that a question is about."""

@@ -14,6 +14,7 @@ from opscan.cli.session import Session
 from opscan.definitions.operator import Operator
 from opscan.definitions.signatures import signatures_on
 from opscan.facts import Problem
+from opscan.lookup.names import find_all
 from opscan.report.signatures import Detail, Shown, as_json
 from opscan.signature import Signature
 
@@ -53,18 +54,18 @@ def command(
     if names:
         named = [
             operator
-            for found in repository.find_all(names, experimental).values()
+            for found in find_all(repository, names, experimental).values()
             for operator in found
         ]
         operators = list({(operator.path, operator.name): operator for operator in named}.values())
     else:
         session.require_all_operators(experimental)
-        operators = repository.operators(experimental, with_vendored=True)
+        operators = repository.inventory.operators(experimental, with_vendored=True)
 
     shown = []
     problems: set[Problem] = set()
     status = Exit.DONE
-    evaluated = signatures_on(repository, operators, soc)
+    evaluated = signatures_on(repository.inventory, operators, soc)
     for operator, signatures in zip(operators, evaluated, strict=True):
         shown += [Shown(operator, definition) for definition in signatures.definitions]
         problems.update(signatures.problems)

@@ -7,6 +7,7 @@ from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
+from opscan.lookup.names import find_all
 from opscan.lookup.soc_names import under_other_names
 from opscan.model import Repository
 
@@ -49,12 +50,12 @@ def command(
     repository = session.repository
     table = repository.table
     socs = {session.soc(soc or "")} if arch is None else set(table.socs_of(table.parse_arch(arch)))
-    asked = repository.find_all(names, experimental)
+    asked = find_all(repository, names, experimental)
     if names:
         operators = [operator for found in asked.values() for operator in found]
     else:
         session.require_all_operators(experimental)
-        operators = repository.operators(experimental)
+        operators = repository.inventory.operators(experimental)
 
     supporting = [operator for operator in operators if socs & operator.socs]
     refusals: list[tuple[Operator, str]] = []

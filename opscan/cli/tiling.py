@@ -6,6 +6,7 @@ from opscan.cli.options import experimental_option, rev_option, soc_option, with
 from opscan.cli.output import Exit, emit_lines
 from opscan.cli.session import Session
 from opscan.facts import Problem
+from opscan.lookup.names import find_all
 
 
 @click.command("tiling")
@@ -29,7 +30,7 @@ def command(session: Session, soc: str, experimental: bool, name: str) -> Exit:
     soc = repository.table.parse_soc(soc)
     directories: set[str] = set()
     problems: list[Problem] = []
-    named = repository.find_all([name], experimental)
+    named = find_all(repository, [name], experimental)
     for operator in chain.from_iterable(named.values()):
         tiling = Tiling(repository, operator)
         directories.update(tiling.directories(soc))

@@ -195,7 +195,7 @@ def _signatures(
 ) -> list[list[DefinitionSignatures]]:
     """The definitions of each support, in the same order."""
     operators = [operator for support in supports for operator in support.operators]
-    evaluated = iter(signatures_of_all(side.repository, operators))
+    evaluated = iter(signatures_of_all(side.repository.inventory, operators))
     results = []
     for support in supports:
         definitions = []

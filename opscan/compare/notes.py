@@ -44,7 +44,9 @@ def _uncounted(side: Side, changed: frozenset[str], experimental: bool) -> Itera
         return
     from opscan.definitions.uncounted import stray_definitions
 
-    strays = [stray for stray in stray_definitions(side.repository) if stray.file in files]
+    strays = [
+        stray for stray in stray_definitions(side.repository.inventory) if stray.file in files
+    ]
     if strays:
         first, *others = strays
         more = f" (and {len(others)} more)" if others else ""
@@ -56,7 +58,10 @@ def _uncounted(side: Side, changed: frozenset[str], experimental: bool) -> Itera
 
 def _may_be_stray_definition(side: Side, file: str) -> bool:
     """This spares most comparisons the search of a whole tree."""
-    if not file.endswith(SOURCE_SUFFIXES) or side.repository.directory_of(file) is not None:
+    if (
+        not file.endswith(SOURCE_SUFFIXES)
+        or side.repository.inventory.directory_of(file) is not None
+    ):
         return False
     try:
         return sdk.OP_ADD.encode() in side.repository.tree.read(file)

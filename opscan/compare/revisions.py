@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from opscan.errors import OpscanError
 from opscan.facts import Problem
-from opscan.lookup.names import split_names
+from opscan.lookup.names import find, lookup, split_names
 from opscan.model import Repository
 from opscan.tree.changes import Changes
 from opscan.tree.commit import CommitTree
@@ -96,8 +96,8 @@ def types_named(
     for name in split_names(new, texts):
         try:
             # A removed operator has its name only on the old side.
-            found = old.lookup(name, experimental) + new.lookup(name, experimental) or new.find(
-                name, experimental
+            found = lookup(old, name, experimental) + lookup(new, name, experimental) or find(
+                new, name, experimental
             )
         except OpscanError as error:
             errors.append(error)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from opscan.compare.revisions import Revisions, Side
+from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.facts import Problem
@@ -35,7 +36,11 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
     changes = _ChangedFiles(revisions)
     touched = Touched([], [], [], [])
 
-    hidden = [*old.layout.broken_links, *new.layout.broken_links, *new.gaps.absent_operators]
+    hidden = [
+        *old.layout.broken_links,
+        *new.layout.broken_links,
+        *new.inventory.gaps.absent_operators,
+    ]
     directories = []
     for directory in sorted(old_directories | new_directories):
         if any(is_within(directory.path, path) for path in hidden):
@@ -50,12 +55,12 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
         # Any other is unknown to git: it is ignored, in a submodule, or not checked out.
 
     def compare_scans(directory: OperatorDir) -> _InDirectory:
-        after = new.operators_in(directory) if directory in new_directories else []
+        after = new.inventory.operators_in(directory) if directory in new_directories else []
         if directory not in old_directories:
             return _InDirectory([], after, [])
         if directory in new_directories and not changes.may_alter_scan(directory, after):
             return _InDirectory([], [], after)
-        before = old.operators_in(directory)
+        before = old.inventory.operators_in(directory)
         # A flat project holds many operators, and most of them stay as they are.
         same = [
             operator for operator in after if operator in before and not changes.affect(operator)
@@ -75,9 +80,10 @@ def _without(operators: list[Operator], others: list[Operator]) -> list[Operator
 
 def _directories(side: Side, experimental: bool) -> set[OperatorDir]:
     try:
-        return set(side.repository.directories(experimental, with_vendored=True))
+        require_operators(side.repository.inventory, experimental, with_vendored=True)
     except OpscanError as error:
         raise OpscanError(f"in {side.label}: {error}") from None
+    return set(side.repository.inventory.directories(experimental, with_vendored=True))
 
 
 def _is_on_both_sides(revisions: Revisions, directory: OperatorDir) -> bool:
@@ -123,7 +129,7 @@ class _ChangedFiles:
             self._affect_everything
             or self._has_other_table
             or self.has_file_in(directory.path)
-            or not self._new.included_names(directory).isdisjoint(self._by_name)
+            or not self._new.inventory.included_names(directory).isdisjoint(self._by_name)
             or any(map(self.affect, operators))
         )
 

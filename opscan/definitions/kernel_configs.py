@@ -2,16 +2,13 @@
 
 import json
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from opscan.definitions import json_places
 from opscan.facts import Problem
 from opscan.layout.directories import HOST_DIR, Layout
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join
-
-if TYPE_CHECKING:
-    from opscan.model import Repository
 
 KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 BINARY_SUFFIX = "_binary.json"
@@ -97,15 +94,13 @@ def binary_config_files(layout: Layout, operator_directory: str) -> dict[str, li
 
 # Several rules ask about one directory in turn. Keeping more would hold megabytes for nothing.
 @lru_cache(maxsize=1)
-def binary_configs(
-    repository: "Repository", operator_directory: str
-) -> dict[str, BinaryConfig | Problem]:
+def binary_configs(layout: Layout, operator_directory: str) -> dict[str, BinaryConfig | Problem]:
     """Each binary config of an operator directory by its path, or why it cannot be read."""
     configs: dict[str, BinaryConfig | Problem] = {}
-    for files in binary_config_files(repository.layout, operator_directory).values():
+    for files in binary_config_files(layout, operator_directory).values():
         for file in files:
             try:
-                configs[file] = read_binary_config(repository.tree, file)
+                configs[file] = read_binary_config(layout.tree, file)
             except Malformed as error:
                 configs[file] = error.problem
     return configs

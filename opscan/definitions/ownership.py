@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from opscan.builds.catalog import Builds
 from opscan.cmake import CMAKE_FILE
+from opscan.definitions.emptiness import require_operators
+from opscan.definitions.inventory import Inventory
 from opscan.definitions.operator import Operator, file_stem
 from opscan.layout.directories import EXPERIMENTAL, OperatorDir
-from opscan.model import Repository
 from opscan.tree import Unreadable
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.suffixes import CODE, COMPILED
@@ -19,9 +21,11 @@ _SAMPLES = ("docs", "examples", "test", "tests")
 
 
 class Ownership:
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
-        self._directories = {directory.path: directory for directory in repository.directories()}
+    def __init__(self, inventory: Inventory, builds: Builds) -> None:
+        require_operators(inventory)
+        self._builds = builds
+        self._inventory = inventory
+        self._directories = {directory.path: directory for directory in inventory.directories()}
         self._depth = max((path.count("/") + 1 for path in self._directories), default=0)
         self._is_shared: dict[str, bool] = {}
 
@@ -36,7 +40,7 @@ class Ownership:
         directory = self.holder(path)
         if directory is None:
             return self._sharing(path) or self._without_parts(path)
-        operators = self._repository.owners_of(directory)
+        operators = self._inventory.owners_of(directory)
         if len(operators) > 1:
             return _within_flat_project(path, operators)
         if not any(operator.has_definition for operator in operators):
@@ -55,13 +59,13 @@ class Ownership:
         """The members of the group, or the versions, whose directory holds the path."""
         for above in self._upwards(path):
             children = self._children.get(above)
-            if children and (shared := self._repository.builds.shared_directory(children[0].path)):
+            if children and (shared := self._builds.shared_directory(children[0].path)):
                 members = [
                     member
                     for member in self._directories.values()
                     if is_within(member.path, shared)
                 ]
-                operators = self._repository.operators_of(members)
+                operators = self._inventory.operators_of(members)
                 return [operator for operator in operators if operator.has_definition] or operators
         return []
 
@@ -86,15 +90,15 @@ class Ownership:
         directory = next(beside_operators, None)
         if directory is None:
             return []
-        tree = self._repository.tree
-        if not tree.is_directory(directory) or self._repository.layout.is_skipped(directory):
+        tree = self._inventory.tree
+        if not tree.is_directory(directory) or self._inventory.layout.is_skipped(directory):
             return []
         if not tree.has_entry(path) and not tree.has_entry(join(directory, CMAKE_FILE)):
             return []
         if any(is_within(other, directory) for other in self._directories):
             return []
         operator = Operator(os.path.basename(directory), directory, directory)
-        operator = self._repository.with_declared_socs(operator)
+        operator = self._inventory.with_declared_socs(operator)
         if directory not in self._is_shared:
             self._is_shared[directory] = self._is_shared_code(directory)
         return [] if self._is_shared[directory] and not operator.declared_socs else [operator]
@@ -103,10 +107,10 @@ class Ownership:
         """Whether a directory without any part of an operator only serves its neighbours."""
         if _SHARED_CODE_NAME.fullmatch(os.path.basename(directory)):
             return True
-        if self._repository.builds.of(directory).names.value != "directory":
+        if self._builds.of(directory).names.value != "directory":
             return False
         # Such a build finds an operator by its CMake file, so it would ignore this name.
-        files = list(self._repository.layout.files(directory, _SAMPLES))
+        files = list(self._inventory.layout.files(directory, _SAMPLES))
         has_cmake = any(os.path.basename(file) == CMAKE_FILE for file in files)
         if has_cmake or not any(file.endswith(CODE) for file in files):
             return False
@@ -115,7 +119,7 @@ class Ownership:
 
     def _is_kernel(self, file: str) -> bool:
         try:
-            return _KERNEL_ENTRY in self._repository.tree.read(file)
+            return _KERNEL_ENTRY in self._inventory.tree.read(file)
         except Unreadable:
             return True
 

@@ -6,9 +6,9 @@ They cost several times as much as the SoCs, so only a question asks for them.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from opscan.definitions.inventory import Inventory
 from opscan.definitions.operator import Operator
 from opscan.facts import Definition, Problem
-from opscan.model import Repository
 from opscan.parallel import Runner
 from opscan.signature import DefinitionSignatures, Signatures, Undecided
 
@@ -20,12 +20,12 @@ class _Sources(NamedTuple):
     config_files: tuple[str, ...]  # other files that add configs with REGISTER_OP_AICORE_CONFIG
 
 
-def signatures_of(repository: Repository, operator: Operator) -> Signatures:
-    return signatures_of_all(repository, [operator], Runner())[0]
+def signatures_of(inventory: Inventory, operator: Operator) -> Signatures:
+    return signatures_of_all(inventory, [operator], Runner())[0]
 
 
 def signatures_of_all(
-    repository: Repository, operators: Sequence[Operator], runner: Runner | None = None
+    inventory: Inventory, operators: Sequence[Operator], runner: Runner | None = None
 ) -> list[Signatures]:
     """The signatures of each operator, in the same order. Nothing is kept for a later call.
 
@@ -36,28 +36,28 @@ def signatures_of_all(
     """
 
     def evaluate(sources: _Sources) -> Signatures:
-        return repository.scanner.signatures(sources.file, sources.config_files)
+        return inventory.scanner.signatures(sources.file, sources.config_files)
 
     # In a flat project, several operators may share a file.
     jobs = list(
         dict.fromkeys(sources for operator in operators for sources in _sources_of(operator))
     )
-    results = (runner or repository.runner).map(evaluate, jobs, "Reading signatures")
+    results = (runner or inventory.runner).map(evaluate, jobs, "Reading signatures")
     evaluated = dict(zip(jobs, results, strict=True))
     return [_collect(operator, evaluated) for operator in operators]
 
 
 def signatures_on(
-    repository: Repository, operators: Sequence[Operator], soc: str | None
+    inventory: Inventory, operators: Sequence[Operator], soc: str | None
 ) -> list[Signatures]:
     """Like `signatures_of_all`.
 
     Given a SoC, it has only that, and only the definitions that register it.
     """
     if soc is None:
-        return signatures_of_all(repository, operators)
+        return signatures_of_all(inventory, operators)
     registering = [operator for operator in operators if soc in operator.socs]
-    evaluated = iter(signatures_of_all(repository, registering))
+    evaluated = iter(signatures_of_all(inventory, registering))
     results = []
     for operator in operators:
         if soc not in operator.socs:

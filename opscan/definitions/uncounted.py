@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opscan.config import CONFIG_FILE
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import mask
+from opscan.definitions.inventory import Inventory
 from opscan.definitions.operator import Operator, file_stem
 from opscan.facts import Problem
 from opscan.layout.directories import (
@@ -17,7 +18,6 @@ from opscan.layout.directories import (
     SHARED_CODE,
     OperatorDir,
 )
-from opscan.model import Repository
 from opscan.tree import Unreadable, source_text
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES
@@ -42,41 +42,44 @@ class Uncounted(NamedTuple):
     remedy: str  # empty if it is right not to count it
     is_suspect: bool  # False for samples, vendored code and definitions for the AI CPU
 
+    @property
+    def explanation(self) -> str:
+        sentence = f"{self.file} is not counted, because {self.reason}"
+        return f"{sentence}; {self.remedy}" if self.remedy else sentence
+
 
 def uncounted_definitions(
-    repository: Repository, directory: OperatorDir | None = None
+    inventory: Inventory, directory: OperatorDir | None = None
 ) -> list[Uncounted]:
     """Those of the whole repository, or of one operator without its samples."""
     if directory is None:
-        return _judge_all(repository, repository.layout.all_files())
-    layout = repository.layout
+        return _judge_all(inventory, inventory.layout.all_files())
+    layout = inventory.layout
     files = set(layout.files(directory.path, _SAMPLES))
-    if not _has_definition(repository, directory):
+    if not _has_definition(inventory, directory):
         files.update(layout.files(layout.host_dir(directory.path)))
-    found = _judge_all(repository, files)
-    return [
-        uncounted for uncounted in found if repository.directory_of(uncounted.file) == directory
-    ]
+    found = _judge_all(inventory, files)
+    return [uncounted for uncounted in found if inventory.directory_of(uncounted.file) == directory]
 
 
-def misplaced_definitions(repository: Repository, operators: Iterable[Operator]) -> list[Problem]:
+def misplaced_definitions(inventory: Inventory, operators: Iterable[Operator]) -> list[Problem]:
     """Warnings for those of the operators whose only `_def.cpp` is in a place that is not read."""
     warnings = []
     for operator in operators:
         if operator.has_definition:
             continue
         skipping = (*_SAMPLES, AI_CPU_DIR)
-        files = repository.layout.files(operator.directory, skipping, (DEFINITION_SUFFIX,))
-        for found in _judge_all(repository, files):
+        files = inventory.layout.files(operator.directory, skipping, (DEFINITION_SUFFIX,))
+        for found in _judge_all(inventory, files):
             if found.is_suspect:
                 message = f"this definition does not count, as {found.reason}; {found.remedy}"
                 warnings.append(Problem(found.file, found.line, message))
     return warnings
 
 
-def stray_definitions(repository: Repository) -> list[Uncounted]:
+def stray_definitions(inventory: Inventory) -> list[Uncounted]:
     """The suspect ones outside all operators, as in a category named common/."""
-    layout = repository.layout
+    layout = inventory.layout
     operators = {
         directory.path
         for directory in layout.walk(with_vendored=True)
@@ -96,14 +99,14 @@ def stray_definitions(repository: Repository) -> list[Uncounted]:
         waiting += [
             path for path in below if path not in operators and not layout.is_vendored(path)
         ]
-    found = _judge_all(repository, files)
+    found = _judge_all(inventory, files)
     return [
-        stray for stray in found if stray.is_suspect and repository.directory_of(stray.file) is None
+        stray for stray in found if stray.is_suspect and inventory.directory_of(stray.file) is None
     ]
 
 
-def _judge_all(repository: Repository, files: Iterable[str]) -> list[Uncounted]:
-    judged = [_judge(repository, file) for file in files if _may_define(file)]
+def _judge_all(inventory: Inventory, files: Iterable[str]) -> list[Uncounted]:
+    judged = [_judge(inventory, file) for file in files if _may_define(file)]
     return sorted(uncounted for uncounted in judged if uncounted)
 
 
@@ -114,38 +117,38 @@ def _may_define(file: str) -> bool:
     )
 
 
-def _judge(repository: Repository, file: str) -> Uncounted | None:
+def _judge(inventory: Inventory, file: str) -> Uncounted | None:
     try:
-        content = repository.tree.read(file)
+        content = inventory.tree.read(file)
         if not file.endswith(DEFINITION_SUFFIX) and not any(sign in content for sign in _SIGNS):
             return None
-        holder = repository.directory_of(file)
-        if holder is not None and file in _files_read(repository, holder):
+        holder = inventory.directory_of(file)
+        if holder is not None and file in _files_read(inventory, holder):
             return None
         code = _code(source_text(content))
     except Unreadable:
         return None
-    line = _line_of_definition(repository, file, code)
+    line = _line_of_definition(inventory, file, code)
     if line is None:
         return None
-    skipped = repository.layout.first_skipped(parent(file))
-    if skipped and not _holds_own_code(repository, skipped, holder):
-        return _in_skipped_directory(repository, file, line, skipped)
+    skipped = inventory.layout.first_skipped(parent(file))
+    if skipped and not _holds_own_code(inventory, skipped, holder):
+        return _in_skipped_directory(inventory, file, line, skipped)
     if holder is None:
-        return _outside_operators(repository, file, line)
+        return _outside_operators(inventory, file, line)
     if AI_CPU_DIR in file.split("/") and not _REGISTERS.search(code):
         return Uncounted(
             file, line, "it runs on the AI CPU, and registers no SoC", "", is_suspect=False
         )
-    return _misplaced(repository, file, line, holder)
+    return _misplaced(inventory, file, line, holder)
 
 
-def _files_read(repository: Repository, directory: OperatorDir) -> Iterator[str]:
-    for operator in repository.operators_in(directory):
+def _files_read(inventory: Inventory, directory: OperatorDir) -> Iterator[str]:
+    for operator in inventory.operators_in(directory):
         for scan in operator.scans:
             yield from (scan.file, *scan.headers)
-    for host in repository.layout.host_dirs(directory.path):
-        yield from repository.sources_read(host, directory.name)
+    for host in inventory.layout.host_dirs(directory.path):
+        yield from inventory.sources_read(host, directory.name)
 
 
 def _code(text: str) -> str:
@@ -153,38 +156,38 @@ def _code(text: str) -> str:
     return _MACRO_DEFINITION.sub(lambda macro: " " * len(macro[0]), mask(text))
 
 
-def _line_of_definition(repository: Repository, file: str, code: str) -> int | None:
+def _line_of_definition(inventory: Inventory, file: str, code: str) -> int | None:
     match = _DEFINES.search(code)
     # A header that only registers is a helper, which counts for the definitions that include it.
     if match is None and not file.endswith(HEADERS):
         match = _REGISTERS.search(code)
     if match is not None:
-        return repository.tree.text(file).count("\n", 0, match.start()) + 1
+        return inventory.tree.text(file).count("\n", 0, match.start()) + 1
     if file.endswith(DEFINITION_SUFFIX) and "#include" in code:
         # A macro of a header may make the whole definition.
-        definitions = repository.scanner.scan_if_it_may_define(file).definitions
+        definitions = inventory.scanner.scan_if_it_may_define(file).definitions
         return min((definition.line for definition in definitions), default=None)
     return None
 
 
-def _holds_own_code(repository: Repository, skipped: str, holder: OperatorDir | None) -> bool:
+def _holds_own_code(inventory: Inventory, skipped: str, holder: OperatorDir | None) -> bool:
     """Whether a skipped directory, such as op_host/common/, holds real code."""
-    layout = repository.layout
+    layout = inventory.layout
     if holder is None or layout.is_configured_out(skipped) or layout.is_vendored(skipped):
         return False
     is_in_host = any(is_within(skipped, host) for host in layout.host_dirs(holder.path))
     if os.path.basename(skipped) in SHARED_CODE:
         return is_in_host or holder.path != "."
     # It is hardly a sample if the operator has no other definition.
-    return is_in_host and not _has_definition(repository, holder)
+    return is_in_host and not _has_definition(inventory, holder)
 
 
-def _has_definition(repository: Repository, directory: OperatorDir) -> bool:
-    return any(operator.has_definition for operator in repository.operators_in(directory))
+def _has_definition(inventory: Inventory, directory: OperatorDir) -> bool:
+    return any(operator.has_definition for operator in inventory.operators_in(directory))
 
 
-def _in_skipped_directory(repository: Repository, file: str, line: int, skipped: str) -> Uncounted:
-    layout = repository.layout
+def _in_skipped_directory(inventory: Inventory, file: str, line: int, skipped: str) -> Uncounted:
+    layout = inventory.layout
     if layout.is_configured_out(parent(file)):
         reason = f"skip-dirs in {CONFIG_FILE} leaves out {skipped}/"
         return Uncounted(file, line, reason, "remove it from skip-dirs", is_suspect=False)
@@ -193,7 +196,7 @@ def _in_skipped_directory(repository: Repository, file: str, line: int, skipped:
         reason = f"{skipped}/ is vendored"
     else:
         reason = f"a directory named {name}/ holds no operators"
-    holder = repository.directory_of(file, in_skipped=True)
+    holder = inventory.directory_of(file, in_skipped=True)
     remedy = ""
     if holder is not None and any(is_within(file, host) for host in layout.host_dirs(holder.path)):
         remedy = (
@@ -203,8 +206,8 @@ def _in_skipped_directory(repository: Repository, file: str, line: int, skipped:
     return Uncounted(file, line, reason, remedy, is_suspect)
 
 
-def _outside_operators(repository: Repository, file: str, line: int) -> Uncounted:
-    host = repository.layout.host_names[0]
+def _outside_operators(inventory: Inventory, file: str, line: int) -> Uncounted:
+    host = inventory.layout.host_names[0]
     directory = parent(file)
     # In `pick/host/pick_def.cpp`, the directory of the file is the host directory in all but name.
     if file_stem(file) == os.path.basename(parent(directory)):
@@ -218,12 +221,12 @@ def _outside_operators(repository: Repository, file: str, line: int) -> Uncounte
     return Uncounted(file, line, f"it is in no {host}/ directory", remedy, is_suspect=True)
 
 
-def _misplaced(repository: Repository, file: str, line: int, holder: OperatorDir) -> Uncounted:
-    host = repository.layout.host_dir(holder.path)
+def _misplaced(inventory: Inventory, file: str, line: int, holder: OperatorDir) -> Uncounted:
+    host = inventory.layout.host_dir(holder.path)
     expected = f"{host}/{holder.name or '<operator>'}{DEFINITION_SUFFIX}"
     if file.endswith(HEADERS):
         reason = "no definition of its operator includes this header"
-        has_definition = _has_definition(repository, holder)
+        has_definition = _has_definition(inventory, holder)
         return Uncounted(
             file, line, reason, f"include it from {expected}", is_suspect=not has_definition
         )
@@ -231,7 +234,7 @@ def _misplaced(repository: Repository, file: str, line: int, holder: OperatorDir
         reason = f"it is outside {host}/"
     elif not file.endswith(SOURCE_SUFFIXES):
         reason = "the end of its name is not in lower case"
-    elif repository.layout.first_skipped(parent(file)) or "/op_api/" in file or "/config/" in file:
+    elif inventory.layout.first_skipped(parent(file)) or "/op_api/" in file or "/config/" in file:
         reason = f"definitions are not looked for in {parent(file)}/"
     else:
         reason = "definitions are not looked for in an operator's tiling and shape code"

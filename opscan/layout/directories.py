@@ -17,6 +17,7 @@ HOST_DIR = "op_host"
 KERNEL_DIR = "op_kernel"
 AI_CPU_DIR = "op_kernel_aicpu"
 DEFINITION_SUFFIX = "_def.cpp"
+_CMAKE_FILE = "CMakeLists.txt"
 
 _HOST_DIRS = (HOST_DIR, "ophost")
 _PLUGIN_DIR = "framework"
@@ -76,6 +77,7 @@ def directory_name(directory: str) -> str:
 class Layout(Listings):
     def __init__(self, tree: Tree, config: Config) -> None:
         super().__init__(tree)
+        self.config = config
         self._skip_patterns = _at_any_depth(config.skip_dirs)
         self._vendored_patterns = _at_any_depth(config.layout.vendored)
         self._counted = config.layout.operator_dirs
@@ -131,7 +133,7 @@ class Layout(Listings):
             if name == ".." or name in self.parts_of(directory):
                 break
             directory = join(directory, name)
-            if not self._tree.is_directory(directory):
+            if not self.tree.is_directory(directory):
                 break
             if not in_skipped and self.is_skipped(directory):
                 break
@@ -158,6 +160,10 @@ class Layout(Listings):
     def host_dir(self, directory: str) -> str:
         """Where an operator directory has its host code, or would have it."""
         return next(iter(self.host_dirs(directory)), join(directory, HOST_DIR))
+
+    def cmake_files_of(self, directory: str) -> tuple[str, str]:
+        """The operator's own CMakeLists.txt, and that of its host directory."""
+        return join(directory, _CMAKE_FILE), join(self.host_dir(directory), _CMAKE_FILE)
 
     def _parts_among(
         self, directory: str, names: Sequence[str], files: Sequence[str]
@@ -188,12 +194,12 @@ class Layout(Listings):
     def _is_category(self, directory: str) -> bool:
         """Whether a directory such as framework/ holds operators, or is one itself."""
         name = os.path.basename(directory)
-        if self._tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"):
+        if self.tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"):
             return True
         for name in self.entries(directory)[0]:
             if name not in _NO_OPERATORS:
                 hosts = (f"{directory}/{name}/{host}" for host in self.host_names)
-                if any(map(self._tree.has_entry, hosts)):
+                if any(map(self.tree.has_entry, hosts)):
                     return True
         return False
 
@@ -244,7 +250,7 @@ class Layout(Listings):
     @cached_property
     def submodules(self) -> frozenset[str]:
         try:
-            return frozenset(submodule_settings(self._tree.text(GITMODULES)))
+            return frozenset(submodule_settings(self.tree.text(GITMODULES)))
         except Unreadable:
             return frozenset()
 
@@ -252,7 +258,7 @@ class Layout(Listings):
         name = directory.rpartition("/")[2]
         if name in _NO_OPERATORS:
             # An operator may itself have such a name.
-            return not self._tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}")
+            return not self.tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}")
         if name.startswith("."):
             return True
         if with_vendored:

@@ -14,7 +14,7 @@ from opscan.layout.directories import (
     directory_name,
     is_experimental,
 )
-from opscan.tree import Kind, Tree, Unreadable
+from opscan.tree import Kind, Unreadable
 from opscan.tree.paths import is_within, join
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
@@ -24,8 +24,8 @@ _SPARSE_REMEDY = "run `git sparse-checkout disable`, or ask about a commit, as -
 
 
 class Gaps:
-    def __init__(self, tree: Tree, layout: Layout) -> None:
-        self._tree = tree
+    def __init__(self, layout: Layout) -> None:
+        self._tree = layout.tree
         self._layout = layout
 
     def in_tree(self, experimental: bool | None) -> list[Problem]:

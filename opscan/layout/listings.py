@@ -12,17 +12,17 @@ BUILD_OUTPUT = ("build", "build_out")
 
 class Listings:
     def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+        self.tree = tree
         self.problems: dict[Problem, None] = {}  # what makes any answer incomplete
         self.links: dict[str, None] = {}  # the symbolic links that listings have met
 
     def entries(self, directory: str) -> tuple[list[str], list[str]]:
         """The names of the subdirectories and of the files. A link that would loop is left out."""
         try:
-            directories, files, links = self._tree.entries(directory)
+            directories, files, links = self.tree.entries(directory)
         except Unreadable as error:
             # A path from a list of changes may be too long for the system, and lead nowhere.
-            if self._tree.is_directory(parent(directory)):
+            if self.tree.is_directory(parent(directory)):
                 self.problems[Problem(directory, 1, f"this directory {error}")] = None
             return [], []
         for name in links:
@@ -68,11 +68,11 @@ class Listings:
 
         One that leads to itself hides nothing.
         """
-        return self._tree.kind(link) is Kind.BROKEN_LINK and self._tree.resolve(link) != link
+        return self.tree.kind(link) is Kind.BROKEN_LINK and self.tree.resolve(link) != link
 
     def _loops(self, link: str) -> bool:
         """Whether a link leads to a directory that the way to the link has passed through."""
-        tree = self._tree
+        tree = self.tree
         target = tree.absolute(tree.resolve(link))
         walked = os.path.dirname(tree.absolute(link))
         while walked != "/":
@@ -84,7 +84,7 @@ class Listings:
 
     def locate(self, typed: str) -> str | None:
         """Turns a path that a person typed into one from the root, if it exists."""
-        tree = self._tree
+        tree = self.tree
         here = os.getcwd()
         starts = [tree.root, here]
         if is_within(here, tree.root):

@@ -57,7 +57,7 @@ def filter_by_dtypes(
 ) -> Filtered:
     """Which operators have a combination with all the `--dtype` values, on any of the SoCs."""
     requirements = _parse_requirements(typed)
-    all_signatures = signatures_of_all(repository, candidates)
+    all_signatures = signatures_of_all(repository.inventory, candidates)
     filtered = Filtered([], [], [])
     for operator, signatures in zip(candidates, all_signatures, strict=True):
         on_socs = [

@@ -13,6 +13,7 @@ from opscan import cmake
 from opscan.config import CONFIG_FILE
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
+from opscan.lookup.names import lookup
 from opscan.model import Repository
 from opscan.socs import SocTable
 from opscan.tree import Unreadable, patterns
@@ -136,9 +137,9 @@ class MarkedLists:
 
     def _operators_in_tree(self, name: str, experimental: bool) -> list[Operator]:
         if (name, experimental) not in self._operators:
-            found = self._repository.lookup(name, experimental)
+            found = lookup(self._repository, name, experimental)
             if not found and name.upper() == _EVERY_OPERATOR:
-                found = self._repository.operators(experimental)
+                found = self._repository.inventory.operators(experimental)
             in_tree = [operator for operator in found if operator.is_experimental == experimental]
             self._operators[name, experimental] = in_tree
         return self._operators[name, experimental]

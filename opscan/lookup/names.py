@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator, snake_case
 from opscan.errors import OpscanError, unknown_name
+from opscan.lookup.reasons import why_unknown
 from opscan.model import Repository
 from opscan.tree.paths import is_within
 
@@ -24,21 +26,25 @@ def split_names(repository: Repository, arguments: Iterable[str]) -> list[str]:
 
 
 def lookup(repository: Repository, text: str, experimental: bool) -> list[Operator]:
+    """The operators that a name, path, type or group stands for. There may be none."""
     if not text:
         return []
     if _is_path(text):
         return _at_path(repository, text)
+    require_operators(repository.inventory, experimental)
     return (
         _of_type_at_a_glance(repository, text, experimental)
-        or repository.named(text, experimental)
+        or _named(repository, text, experimental)
         or _by_other_name(repository, text, experimental)
         or _at_path(repository, text)
     )
 
 
 def find(repository: Repository, text: str, experimental: bool) -> list[Operator]:
+    """Like `lookup`, but raises OpscanError if there are none."""
     found = lookup(repository, text, experimental)
     if not found:
+        require_operators(repository.inventory, experimental)
         raise _unknown(repository, text, experimental)
     directories = {operator.directory for operator in found}
     is_flat_project = len(found) > 1 and len(directories) == 1
@@ -52,6 +58,34 @@ def find(repository: Repository, text: str, experimental: bool) -> list[Operator
     return found
 
 
+def find_all(
+    repository: Repository, arguments: Iterable[str], experimental: bool
+) -> dict[str, list[Operator]]:
+    """Like `find`, by each name in the arguments. One argument may hold several."""
+    return {
+        name: find(repository, name, experimental) for name in split_names(repository, arguments)
+    }
+
+
+def lookup_in_both_trees(repository: Repository, text: str) -> list[Operator]:
+    return lookup(repository, text, experimental=False) + lookup(
+        repository, text, experimental=True
+    )
+
+
+def _named(repository: Repository, name: str, experimental: bool) -> list[Operator]:
+    """The operators of exactly that name. Flat projects may have several."""
+    inventory = repository.inventory
+    directories = inventory.visible_directories(experimental)
+    found = []
+    for directory in directories:
+        if directory.name == name:
+            found += [owner for owner in inventory.owners_of(directory) if owner.name == name]
+    return found or [
+        operator for operator in inventory.operators_of(directories) if operator.name == name
+    ]
+
+
 def _is_path(text: str) -> bool:
     return "/" in text or "\\" in text or text in (".", "..")
 
@@ -63,15 +97,21 @@ def _of_type_at_a_glance(repository: Repository, text: str, experimental: bool) 
     name = snake_case(text)
     directories = [
         directory
-        for directory in repository.visible_directories(experimental)
+        for directory in repository.inventory.visible_directories(experimental)
         if directory.name == name
     ]
-    return [operator for operator in repository.operators_of(directories) if text in operator.types]
+    return [
+        operator
+        for operator in repository.inventory.operators_of(directories)
+        if text in operator.types
+    ]
 
 
 def _by_other_name(repository: Repository, text: str, experimental: bool) -> list[Operator]:
     """By type, or by the name that the build takes."""
-    operators = repository.operators_of(repository.visible_directories(experimental))
+    operators = repository.inventory.operators_of(
+        repository.inventory.visible_directories(experimental)
+    )
     if of_type := [operator for operator in operators if text in operator.types]:
         return of_type
     # The build's name is that of a directory on the way to the operator.
@@ -85,23 +125,23 @@ def _at_path(repository: Repository, text: str) -> list[Operator]:
     path = repository.layout.locate(text)
     if path is None:
         return []
-    directory = repository.directory_of(path, in_skipped=True)
+    directory = repository.inventory.directory_of(path, in_skipped=True)
     if directory is None:
         return _of_group_at(repository, path)
     if not _is_path(text) and directory.path != path:
         return []
-    operators = repository.owners_of(directory)
+    operators = repository.inventory.owners_of(directory)
     return [operator for operator in operators if operator.is_defined_in(path)] or operators
 
 
 def _of_group_at(repository: Repository, path: str) -> list[Operator]:
     """The operators of the group, or of the versions, whose directory is or holds the path."""
     members = []
-    for directory in repository.visible_directories():
+    for directory in repository.inventory.visible_directories():
         shared = repository.builds.shared_directory(directory.path)
         if shared is not None and is_within(path, shared):
             members.append(directory)
-    return _defined_ones(repository.operators_of(members))
+    return _defined_ones(repository.inventory.operators_of(members))
 
 
 def _defined_ones(members: list[Operator]) -> list[Operator]:
@@ -110,8 +150,6 @@ def _defined_ones(members: list[Operator]) -> list[Operator]:
 
 
 def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanError:
-    from opscan.lookup.reasons import why_unknown
-
     if not _is_path(text) and lookup(repository, text, not experimental):
         advice = "add --experimental"
         if experimental:
@@ -126,9 +164,13 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
         return OpscanError(f"unknown operator {text!r}: that directory holds operators; {advice}")
     if _is_path(text):
         return unknown_name(
-            "operator", text, [directory.path for directory in repository.visible_directories()]
+            "operator",
+            text,
+            [directory.path for directory in repository.inventory.visible_directories()],
         )
-    operators = repository.operators_of(repository.visible_directories(experimental))
+    operators = repository.inventory.operators_of(
+        repository.inventory.visible_directories(experimental)
+    )
     known = [operator.name for operator in operators]
     if not text.islower():
         known += [type_name for operator in operators for type_name in operator.types]
@@ -141,7 +183,7 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
 
 def _operators_below(repository: Repository, text: str) -> list[str]:
     path = repository.layout.locate(text) if text else None
-    paths = [directory.path for directory in repository.visible_directories()]
+    paths = [directory.path for directory in repository.inventory.visible_directories()]
     return [below for below in paths if path is not None and is_within(below, path)]
 
 

@@ -1,13 +1,11 @@
 """Why an answer is "no" or empty, and what the user can do about it."""
 
-import os
 from collections.abc import Collection
 
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
 from opscan.definitions.operator import Operator, file_stem, snake_case
-from opscan.definitions.uncounted import Uncounted, uncounted_definitions
-from opscan.errors import OpscanError
-from opscan.layout.directories import EXPERIMENTAL, HOST_DIR, OperatorDir
+from opscan.definitions.uncounted import uncounted_definitions
+from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 from opscan.tree import patterns
 
@@ -27,9 +25,9 @@ def why_not(repository: Repository, operator: Operator, socs: Collection[str]) -
     if operator.has_definition:
         return f"{operator.name} has a definition that registers no SoC for the AI Core; {advice}"
     directory = OperatorDir(operator.directory, is_tentative=False)
-    for uncounted in uncounted_definitions(repository, directory):
+    for uncounted in uncounted_definitions(repository.inventory, directory):
         if uncounted.is_suspect:
-            return f"{operator.name} has no definition that counts: {_explained(uncounted)}"
+            return f"{operator.name} has no definition that counts: {uncounted.explanation}"
     return f"{operator.name} has no AI Core definition, so its source does not tell; {advice}"
 
 
@@ -47,54 +45,25 @@ def _registers_others(repository: Repository, operator: Operator, socs: Collecti
 
 def why_unknown(repository: Repository, name: str) -> str | None:
     """Why no operator has that name, if there is a trace of one."""
-    if reason := repository.gaps.why_absent(name):
+    if reason := repository.inventory.gaps.why_absent(name):
         return reason
     wanted = snake_case(name)
     # Looking at the names of files first spares reading them all for a mere typing error.
     if not any(file_stem(file) == wanted for file in repository.layout.all_files()):
         return None
-    for uncounted in uncounted_definitions(repository):
+    for uncounted in uncounted_definitions(repository.inventory):
         if file_stem(uncounted.file) == wanted:
-            return _explained(uncounted)
+            return uncounted.explanation
     return None
-
-
-def no_operators(repository: Repository) -> OpscanError:
-    hint = _hidden_definition(repository) or f"no directory has an {HOST_DIR}/. Is --root right?"
-    return OpscanError(f"no operators under {repository.root}: {hint}")
-
-
-def no_definitions(repository: Repository, experimental: bool | None) -> OpscanError:
-    """The error for a question about all operators of a tree that has no definition."""
-    others = []
-    if experimental is not None:
-        others = [
-            operator
-            for operator in repository.operators(not experimental)
-            if operator.has_definition
-        ]
-    if others and experimental:
-        return OpscanError(
-            f"no definitions in any {EXPERIMENTAL}/ under {repository.root}; "
-            "leave out --experimental"
-        )
-    if others:
-        return OpscanError(
-            f"all definitions under {repository.root} are in {EXPERIMENTAL}/; add --experimental"
-        )
-    hint = _hidden_definition(repository) or (
-        f"no {HOST_DIR}/ holds an OP_ADD, "
-        "so the sources do not tell which SoCs the operators support; "
-        f"[declared-socs] in {CONFIG_FILE} can give the answer"
-    )
-    return OpscanError(f"no definitions under {repository.root}: {hint}")
 
 
 def unused_declarations(repository: Repository) -> list[str]:
     """The patterns of [declared-socs] that speak for no operator."""
     if not repository.config.declared_socs:
         return []
-    paths = [operator.path for operator in repository.operators() if not operator.registrations]
+    paths = [
+        operator.path for operator in repository.inventory.operators() if not operator.registrations
+    ]
     unused = []
     for pattern in repository.config.declared_socs:
         if not any(patterns.matches(path, [pattern]) for path in paths):
@@ -118,25 +87,3 @@ def unused_patterns(repository: Repository) -> list[tuple[str, str]]:
         if not any(patterns.matches(file, [pattern]) for file in files)
         and not patterns.glob(repository.tree, pattern)
     ]
-
-
-def _hidden_definition(repository: Repository) -> str | None:
-    """Where a definition is or may be, and how to have it counted."""
-    if gaps := repository.gaps.in_tree(None):
-        return f"{gaps[0].file}: {gaps[0].message}"
-    with_remedy = [uncounted for uncounted in uncounted_definitions(repository) if uncounted.remedy]
-    if not with_remedy:
-        return None
-    first = min(with_remedy, key=lambda uncounted: not uncounted.is_suspect)
-    hint = _explained(first)
-    project = repository.directory_of(first.file, in_skipped=True)
-    if project is not None and repository.directory_of(first.file) is None:
-        hint += f", or run with --root {os.path.relpath(repository.tree.absolute(project.path))}"
-    return hint
-
-
-def _explained(uncounted: Uncounted) -> str:
-    sentence = f"{uncounted.file} is not counted, because {uncounted.reason}"
-    if uncounted.remedy:
-        return f"{sentence}; {uncounted.remedy}"
-    return sentence

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from opscan.definitions.emptiness import require_definitions
 from opscan.errors import OpscanError, nearest
 from opscan.facts import Definition, FileScan, Problem
 from opscan.layout.directories import DEFINITION_SUFFIX
-from opscan.lookup.names import split_names
+from opscan.lookup.names import lookup_in_both_trees, split_names
 from opscan.model import Repository
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
@@ -17,10 +18,10 @@ def scan_paths(
     if arguments:
         scans = _scan_given(repository, split_names(repository, arguments))
     else:
-        operators = repository.operators(with_vendored=True)
+        operators = repository.inventory.operators(with_vendored=True)
         scans = [scan for operator in operators for scan in operator.scans]
         if not scans:
-            repository.require_definitions()
+            require_definitions(repository.inventory)
     definitions = {definition for scan in scans for definition in scan.definitions}
     problems = {problem for scan in scans for problem in scan.problems}
     problems.update(
@@ -64,9 +65,7 @@ def _scans_of_operator(repository: Repository, name: str) -> list[FileScan]:
     """A name may stand for an operator of each tree."""
     operators = []
     if "/" not in name and repository.layout.walk():
-        operators = repository.lookup(name, experimental=False) + repository.lookup(
-            name, experimental=True
-        )
+        operators = lookup_in_both_trees(repository, name)
     if not operators:
         message = f"{name or repr(name)} does not exist"
         if suggestions := nearest(name, [directory.name for directory in repository.layout.walk()]):

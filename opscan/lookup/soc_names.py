@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.facts import Problem, Registration
@@ -17,8 +18,9 @@ def asked_soc(repository: Repository, typed: str) -> str:
     try:
         return repository.table.parse_soc(typed)
     except OpscanError:
+        require_operators(repository.inventory)
         name = full_name(typed)
-        operators = repository.operators_of(repository.visible_directories())
+        operators = repository.inventory.operators_of(repository.inventory.visible_directories())
         if any(name in operator.socs for operator in operators):
             return name
         raise

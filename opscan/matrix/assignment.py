@@ -52,7 +52,9 @@ class Assignment:
     def _socs_of_undefined(self, operator: Operator, fallback: Iterable[str]) -> Iterable[str]:
         # The shared code of a group is built wherever the group's operators are.
         if group := self._repository.builds.group_of(operator.directory):
-            members = self._repository.operators_of(self._repository.directories_under(group))
+            members = self._repository.inventory.operators_of(
+                self._repository.inventory.directories_under(group)
+            )
             if socs := {soc for member in members for soc in member.socs}:
                 return socs
         return self._listed or fallback

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.facts import Problem
+from opscan.lookup.names import lookup
 from opscan.matrix.timing_table import BadRow, Timing, read_table, to_seconds
 from opscan.model import Repository
 from opscan.tree.local import read_input
@@ -74,7 +75,7 @@ def _look_up(repository: Repository, name: str, experimental: bool) -> list[Oper
     """One file may time both trees, so a name from the other tree is no mistake."""
     for tree in (experimental, not experimental):
         for spelling in dict.fromkeys((name, name.removesuffix(_SECOND_KERNEL), name.lower())):
-            if operators := repository.lookup(spelling, tree):
+            if operators := lookup(repository, spelling, tree):
                 return operators
     return []
 

@@ -12,8 +12,9 @@ from opscan.definitions.kernel_configs import (
 )
 from opscan.definitions.operator import Operator
 from opscan.definitions.readme import read_product_table
+from opscan.editing.edits import Remark
 from opscan.migrate.cmake_keys import Keys
-from opscan.migrate.outcome import Move, Remark
+from opscan.migrate.outcome import Move
 from opscan.migrate.source_file import SourceFile
 from opscan.model import Repository
 

@@ -8,8 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from opscan.cmake import Argument, CMakeSyntaxError, Command, Visible, Word, is_cmake_file, parse
-from opscan.migrate.edits import Edit, as_read, is_linked, read_exact
-from opscan.migrate.outcome import Unsafe
+from opscan.editing.edits import Edit, Unsafe, as_read, is_linked, read_exact
 from opscan.migrate.variable_readers import Readers, assigned_variable, outlives_directory
 from opscan.model import Repository
 from opscan.tree import Unreadable
@@ -33,7 +32,7 @@ class CMakeFiles:
         self._directory = directory
         self._shared_files = shared_files
         self._build = repository.builds.of(directory)
-        self._main_files = repository.cmake_files_of(directory)
+        self._main_files = repository.layout.cmake_files_of(directory)
         self._module_calls = {
             (call.file, call.line) for call in repository.cmake_of(directory).calls
         }

@@ -16,9 +16,9 @@ from itertools import product
 
 from opscan.builds.operator_cmake import BY_ARCH, ModuleCall, OperatorCMake
 from opscan.cmake import Word
+from opscan.editing.edits import Remark, Rewrite, Unsafe, apply, with_rewrites
 from opscan.migrate.cmake_files import CMakeFiles, FileEdit
-from opscan.migrate.edits import Rewrite, apply, with_rewrites
-from opscan.migrate.outcome import Move, Options, Remark, Unsafe
+from opscan.migrate.outcome import Move, Options
 from opscan.model import Repository
 from opscan.socs import is_arch_name
 

@@ -4,7 +4,8 @@ from itertools import product
 
 from opscan.builds.tiling import Tiling
 from opscan.definitions.operator import Operator
-from opscan.migrate.outcome import Move, Remark, Unsafe
+from opscan.editing.edits import Remark, Unsafe
+from opscan.migrate.outcome import Move
 from opscan.model import Repository
 from opscan.readiness import Readiness
 from opscan.socs import SocTable

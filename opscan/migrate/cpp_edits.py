@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.includes import parse_include
-from opscan.migrate.edits import Edit, apply
+from opscan.editing.edits import Edit, apply
 from opscan.migrate.name_clashes import ARCH_CALL, ARCH_NAMESPACE
 from opscan.migrate.outcome import Merge
 from opscan.migrate.outline import LINE_BREAK, Directive, Outline

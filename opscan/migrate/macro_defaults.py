@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from opscan.migrate.edits import Rewrite
+from opscan.editing.edits import Rewrite
 from opscan.migrate.outline import Directive, Outline
 from opscan.migrate.source_file import SourceFile
 

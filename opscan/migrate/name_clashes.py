@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import mask
-from opscan.migrate.outcome import Unsafe
+from opscan.editing.edits import Unsafe
 from opscan.migrate.outline import Outline
 from opscan.migrate.source_file import SourceFile
 

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from opscan.definitions.operator import Operator
+from opscan.editing.edits import Unsafe
 from opscan.facts import Registration
-from opscan.migrate.outcome import Merge, Unsafe
+from opscan.migrate.outcome import Merge
 
 
 def check_other_builds(merge: Merge, scanned: Operator, operators: Sequence[Operator]) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from opscan.editing.edits import Remark, Rewrite
 from opscan.facts import Problem, Registration
-from opscan.migrate.edits import Rewrite
 from opscan.migrate.written_calls import Site
 
 
@@ -18,17 +18,6 @@ class Options(NamedTuple):
 
     def wants(self, arch: str) -> bool:
         return not self.archs or arch in self.archs
-
-
-class Remark(NamedTuple):
-    """Something that the user is told about a place in a file."""
-
-    file: str
-    line: int
-    message: str
-
-    def as_reason_for(self, consequence: str) -> "Remark":
-        return self._replace(message=f"{consequence}: {self.message}")
 
 
 class Move(NamedTuple):
@@ -100,11 +89,3 @@ class Change(NamedTuple):
 
     def given_up(self, reason: Remark) -> "Change":
         return Change(tuple(outcome.given_up(reason) for outcome in self.outcomes))
-
-
-class Unsafe(Exception):
-    """An edit cannot be shown to be safe. The remark says why."""
-
-    def __init__(self, file: str, line: int, message: str) -> None:
-        super().__init__(message)
-        self.remark = Remark(file, line, message)

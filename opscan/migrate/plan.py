@@ -8,16 +8,16 @@ from typing import NamedTuple
 from opscan.builds.build import Build
 from opscan.builds.soc_table import arch_variables_file, read_arch_variables, understands_archs
 from opscan.definitions.operator import Operator
+from opscan.editing.edits import Remark, Rewrite, Unsafe, with_rewrites
 from opscan.facts import FileScan
 from opscan.migrate.advice import Adviser
 from opscan.migrate.calls import find_merges
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.consequences import check_opbase_table, check_sibling_tiling
 from opscan.migrate.cpp_edits import rewritten
-from opscan.migrate.edits import Rewrite, with_rewrites
 from opscan.migrate.macro_defaults import without_defaults
 from opscan.migrate.other_builds import check_other_builds
-from opscan.migrate.outcome import Change, Merge, Move, Options, Outcome, Remark, Unsafe
+from opscan.migrate.outcome import Change, Merge, Move, Options, Outcome
 from opscan.migrate.selection import Selected, shared_files
 from opscan.migrate.source_file import SourceFile
 from opscan.migrate.verification import verify
@@ -93,8 +93,8 @@ class _DirectoryPlanner:
         self._directory = selected.directory.path
         self._build = self._repository.builds.of(self._directory)
         self._selected = selected.operators
-        self._all_operators = self._repository.operators_in(selected.directory)
-        self._in_any_build = migration.any_build.operators_in(selected.directory)
+        self._all_operators = self._repository.inventory.operators_in(selected.directory)
+        self._in_any_build = migration.any_build.inventory.operators_in(selected.directory)
         self._scans_in_any_build = _whole_scans(self._in_any_build)
         self._sources = {}
         for file, scan in _whole_scans(self._all_operators).items():
@@ -177,7 +177,7 @@ class _DirectoryPlanner:
         if not rewrites:
             return []
         edited = self._repository.on(with_rewrites(self._repository.tree, rewrites))
-        return edited.without_macros().operators_in(self._operator_directory)
+        return edited.without_macros().inventory.operators_in(self._operator_directory)
 
     def _settle(self, draft: _Draft, keys: Keys) -> Outcome:
         """Drop the moves whose gained SoCs would lack tiling, and collect the others' notes."""

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.layout.directories import OperatorDir
 from opscan.lookup.given_paths import path_in_root
-from opscan.lookup.names import split_names
+from opscan.lookup.names import lookup_in_both_trees, split_names
 from opscan.model import Repository
 from opscan.tree.paths import is_within
 
@@ -29,21 +30,22 @@ def select(repository: Repository, arguments: Sequence[str]) -> list[Selected]:
             named += operators
             continue
         path = path_in_root(repository, typed)
-        directories = repository.directories_under(path)
+        directories = repository.inventory.directories_under(path)
         if not directories and repository.tree.is_directory(path):
+            require_operators(repository.inventory)
             raise OpscanError(f"{typed} holds no operator, and is part of none")
         for directory in directories:
             paths_by_directory.setdefault(directory, []).append(path)
     for operator in named:
-        if holder := repository.directory_of(operator.path, in_skipped=True):
+        if holder := repository.inventory.directory_of(operator.path, in_skipped=True):
             paths_by_directory.setdefault(holder, [])
 
-    repository.operators_of(sorted(paths_by_directory))  # scans them all in parallel
+    repository.inventory.operators_of(sorted(paths_by_directory))  # scans them all in parallel
     selection = []
     for directory, paths in sorted(paths_by_directory.items()):
         operators = [
             operator
-            for operator in repository.operators_in(directory)
+            for operator in repository.inventory.operators_in(directory)
             if operator in named or _is_meant(repository, operator, paths)
         ]
         if operators:
@@ -55,15 +57,13 @@ def _named_by(repository: Repository, typed: str) -> list[Operator]:
     """Return the operators of both trees with this name, type or group. An existing path wins."""
     if not typed or repository.layout.locate(typed) is not None:
         return []
-    return repository.lookup(typed, experimental=False) + repository.lookup(
-        typed, experimental=True
-    )
+    return lookup_in_both_trees(repository, typed)
 
 
 def shared_files(repository: Repository) -> frozenset[str]:
     """Return the files that operators of several directories read, through a link or an include."""
     readers: dict[str, set[str]] = {}
-    for operator in repository.operators():
+    for operator in repository.inventory.operators():
         for file in files_of(repository, operator):
             readers.setdefault(repository.tree.resolve(file), set()).add(operator.directory)
     return frozenset(file for file, directories in readers.items() if len(directories) > 1)
@@ -77,7 +77,7 @@ def _is_meant(repository: Repository, operator: Operator, paths: Sequence[str]) 
 
 def files_of(repository: Repository, operator: Operator) -> list[str]:
     """Return the files that say which SoCs and which tiling an operator has."""
-    files = list(repository.cmake_files_of(operator.directory))
+    files = list(repository.layout.cmake_files_of(operator.directory))
     for scan in operator.scans:
         files += [scan.file, *scan.headers]
     return files

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from opscan.builds.operator_cmake import BY_ARCH, BY_SOC, TILING_DIR
 from opscan.cmake import Argument, Command
-from opscan.migrate.outcome import Unsafe
+from opscan.editing.edits import Unsafe
 
 _TILING_KEYWORDS = (BY_ARCH, BY_SOC, TILING_DIR)
 _KEYWORD = re.compile(r"[A-Z_]+")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from opscan.cpp.scanner import Scanner
+from opscan.editing.edits import Remark, Rewrite, Unsafe, with_rewrites
 from opscan.facts import Definition, FileScan, Problem, Registration
-from opscan.migrate.edits import Rewrite, with_rewrites
-from opscan.migrate.outcome import Merge, Move, Remark, Unsafe
+from opscan.migrate.outcome import Merge, Move
 from opscan.model import Repository
 from opscan.signature import DefinitionSignatures, Signature, Signatures, Undecided
 

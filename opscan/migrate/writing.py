@@ -1,26 +1,14 @@
-"""Writes the files of one change together or not at all, and never half a file."""
+"""Writes the changes of a migration."""
 
-import os
-import signal
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-from opscan.migrate.edits import Rewrite, read_exact, to_bytes
-from opscan.migrate.outcome import Change, Remark, Unsafe
+from opscan.editing.edits import Remark, Unsafe
+from opscan.editing.writing import write
+from opscan.migrate.outcome import Change
 from opscan.migrate.selection import Selected, files_of
 from opscan.model import Repository
-from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import parent
-from opscan.tree.staging import locked_file, remove_abandoned, stage
-
-_INTERRUPTIONS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
-
-
-class _Staged(NamedTuple):
-    file: str
-    new: str  # the temporary file with the new text
-    backup: str | None  # one with the old text, if a later file of the change could still fail
+from opscan.tree.staging import remove_abandoned
 
 
 def remove_leftovers(repository: Repository, selection: Iterable[Selected]) -> None:
@@ -48,70 +36,3 @@ def write_changes(
             done.append(change.given_up(unsafe.remark))
             failures.append(unsafe.remark)
     return done, failures
-
-
-def write(tree: Tree, rewrites: Sequence[Rewrite]) -> None:
-    """Write all the files. Or raise Unsafe, with every file as it was."""
-    with ExitStack() as locks:
-        # The lock on the root does not keep out a run with another root.
-        # The order avoids a deadlock.
-        for file in sorted(rewrite.file for rewrite in rewrites):
-            with _as_unsafe(file):
-                locks.enter_context(locked_file(tree.absolute(file)))
-        with _uninterrupted(), ExitStack() as cleanup:
-            staged = [
-                _stage(tree, rewrite, rewrite is not rewrites[-1], cleanup) for rewrite in rewrites
-            ]
-            for rewrite in rewrites:
-                _check_unchanged(tree, rewrite)
-            _rename(tree, staged)
-
-
-def _stage(tree: Tree, rewrite: Rewrite, needs_backup: bool, cleanup: ExitStack) -> _Staged:
-    path = tree.absolute(rewrite.file)
-    with _as_unsafe(rewrite.file):
-        backup = None
-        # The backup is written first, so that going back needs no room on a disk that has run full.
-        if needs_backup:
-            backup = stage(path, to_bytes(rewrite.old), cleanup)
-        return _Staged(rewrite.file, stage(path, to_bytes(rewrite.new), cleanup), backup)
-
-
-def _check_unchanged(tree: Tree, rewrite: Rewrite) -> None:
-    with _as_unsafe(rewrite.file):
-        if read_exact(tree, rewrite.file) != rewrite.old:
-            raise Unsafe(
-                rewrite.file,
-                1,
-                "the file has changed since it was read; run the command again",
-            )
-
-
-def _rename(tree: Tree, staged: Sequence[_Staged]) -> None:
-    with ExitStack() as undo:
-        for file, new, backup in staged:
-            with _as_unsafe(file):
-                os.replace(new, tree.absolute(file))
-            if backup:
-                undo.callback(os.replace, backup, tree.absolute(file))
-        undo.pop_all()
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Make Ctrl-C and the like wait until the end of the block."""
-    blocked_before = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTIONS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, blocked_before)
-
-
-@contextmanager
-def _as_unsafe(file: str) -> Iterator[None]:
-    try:
-        yield
-    except Unreadable as error:
-        raise Unsafe(file, 1, f"the file {error}") from None
-    except OSError as error:
-        raise Unsafe(file, 1, f"the file cannot be written: {error.strerror}") from None

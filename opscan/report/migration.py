@@ -1,54 +1,10 @@
-"""The output of `opscan migrate`: a diff, and an account of every operator."""
+"""The output of `opscan migrate`: an account of every operator."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import unified_diff
 
-from opscan.migrate.edits import Rewrite
 from opscan.migrate.outcome import Outcome
 from opscan.readiness import Gap, Need
-from opscan.report.plain import counted, printable
-
-# Only `\n` ends a line for git, whereas `str.splitlines` knows many more line ends.
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_NEEDS_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f]')
-_BOLD, _RED, _GREEN, _CYAN = "1", "31", "32", "36"
-_STYLE_BY_START = {"---": _BOLD, "+++": _BOLD, "@@": _CYAN, "-": _RED, "+": _GREEN}
-
-
-def as_diff(rewrites: Iterable[Rewrite]) -> str:
-    """The diff lacks git's own header, so `git apply` also takes it below the top of a checkout."""
-    lines = []
-    for file, old, new in sorted(rewrites):
-        names = _quoted(f"a/{file}"), _quoted(f"b/{file}")
-        for line in unified_diff(_LINE.findall(old), _LINE.findall(new), *names):
-            lines.append(line)
-            if not line.endswith("\n"):
-                lines.append("\n\\ No newline at end of file\n")
-    return "".join(lines)
-
-
-def _quoted(path: str) -> str:
-    """Return the path as git writes it in a diff."""
-    if _NEEDS_ESCAPE.search(path):
-        escaped = _NEEDS_ESCAPE.sub(lambda character: f"\\{ord(character[0]):03o}", path)
-        return f'"{escaped}"'
-    if " " in path:
-        return path + "\t"
-    return path
-
-
-def coloured(diff: str) -> str:
-    """Return the diff for a terminal, with the control characters of the files escaped."""
-    return "".join(_coloured_line(line) + "\n" for line in _LINE.findall(diff))
-
-
-def _coloured_line(line: str) -> str:
-    shown = printable(line.rstrip("\r\n"))
-    for start, style in _STYLE_BY_START.items():
-        if line.startswith(start):
-            return f"\x1b[{style}m{shown}\x1b[0m"
-    return shown
+from opscan.report.plain import counted
 
 
 def lacks(build_directory: str, needs: Sequence[Need]) -> Iterator[str]:

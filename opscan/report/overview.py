@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from opscan.builds.build import Build
 from opscan.builds.files import Fact
+from opscan.definitions.emptiness import require_definitions
 from opscan.definitions.operator import Operator
 from opscan.definitions.uncounted import Uncounted, uncounted_definitions
 from opscan.errors import OpscanError
@@ -42,17 +43,17 @@ def overview_of(repository: Repository) -> Overview:
     """It is made even for a root without operators, since that is when people need it most."""
     emptiness = None
     try:
-        repository.require_definitions()
+        require_definitions(repository.inventory)
     except OpscanError as error:
         emptiness = str(error)
     operators = []
     builds = []
     unused = []
-    if any(repository.directory_of(directory.path) for directory in repository.layout.walk()):
-        operators = repository.operators()
+    if repository.inventory.visible_directories():
+        operators = repository.inventory.operators()
         builds = [_build_overview(repository, build, operators) for build in repository.builds.all]
         unused = unused_declarations(repository)
-    uncounted = uncounted_definitions(repository)
+    uncounted = uncounted_definitions(repository.inventory)
     marked_lists = MarkedLists(repository)
     return Overview(
         repository,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from opscan.config import CONFIG_FILE
 from opscan.definitions.operator import Operator
 from opscan.layout.directories import KERNEL_DIR
+from opscan.lookup.names import lookup
 from opscan.matrix.comma_list import comma_list
 from opscan.model import Repository
 from opscan.tree.paths import join, parent
@@ -201,7 +202,7 @@ class Planner:
                 f"to build one operator then, set {key} in {CONFIG_FILE}"
             )
             return _Fallback({}, [note])
-        if operators := self._repository.lookup(name, self._experimental):
+        if operators := lookup(self._repository, name, self._experimental):
             return _Fallback(
                 {self._repository.builds.name_of(operators[0]): Named(tuple(operators))}
             )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE, PinnedGroups
+from opscan.definitions.emptiness import require_definitions
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.model import Repository
@@ -27,8 +28,8 @@ def group(repository: Repository, typed_soc: str, count: int) -> Grouping:
             f"the number of groups must be between 1 and {MOST_GROUPS:,}, not {count}"
         )
     soc = repository.table.parse_soc(typed_soc)
-    repository.require_definitions(experimental=False)
-    operators = repository.operators(experimental=False)
+    require_definitions(repository.inventory, experimental=False)
+    operators = repository.inventory.operators(experimental=False)
     named = [pair for operator in operators for pair in _names_and_socs(repository, operator)]
     unpinned = {name for name, socs in named if soc in socs}
 

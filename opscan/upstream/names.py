@@ -89,7 +89,7 @@ def _by_path(repository: Repository, changes: Changes) -> Selection:
 
     It does count once its operator is selected.
     """
-    ownership = Ownership(repository)
+    ownership = Ownership(repository.inventory, repository.builds)
     files_by_operator: dict[Operator, list[str]] = {}
     for file in changes.files:
         for operator in ownership.of(file):
@@ -116,12 +116,12 @@ def _add(repository: Repository, selection: Selection, one: Named) -> None:
 def look_up(repository: Repository, name: str, experimental: bool) -> Named:
     """The operators in a directory or a group of that name, changed or not."""
     directories = []
-    for directory in repository.directories(experimental):
+    for directory in repository.inventory.directories(experimental):
         if name in directory.path.split("/"):
             group = repository.builds.group_of(directory.path)
             if directory.name == name or (group is not None and os.path.basename(group) == name):
                 directories.append(directory)
-    return Named(tuple(repository.operators_of(directories)))
+    return Named(tuple(repository.inventory.operators_of(directories)))
 
 
 def operators_of(several: Iterable[Named]) -> list[Operator]:

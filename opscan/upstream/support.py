@@ -92,7 +92,7 @@ def in_every_operator(repository: Repository, built_in_only: bool) -> Answers:
     directories = repository.layout.walk(experimental=False if built_in_only else None)
     parts: dict[tuple[str, str], list[Support]] = {}
     names_without_file = set()
-    for operator in repository.operators_of(directories):
+    for operator in repository.inventory.operators_of(directories):
         for name, support in by_file_name(operator):
             parts.setdefault((name, operator.directory), []).append(support)
         if known := by_build_name(repository, operator):
@@ -104,11 +104,11 @@ def in_every_operator(repository: Repository, built_in_only: bool) -> Answers:
 
 def in_directory(repository: Repository, name: str, directory: str) -> Support:
     """The answer for an operator's name and a directory that holds it, or that it holds."""
-    holder = repository.directory_of(directory)
+    holder = repository.inventory.directory_of(directory)
     if (
         holder is not None
         and holder.path == directory
-        and (own := _named(repository.operators_in(holder), name))
+        and (own := _named(repository.inventory.operators_in(holder), name))
     ):
         return united(own)
     is_file = repository.tree.is_file(directory)
@@ -134,14 +134,14 @@ def _named(operators: Iterable[Operator], name: str) -> list[Support]:
 
 def _of_file(repository: Repository, name: str, file: str) -> Support:
     """A file outside every operator, such as a sample, is scanned by itself."""
-    holder = repository.directory_of(file)
-    known = _named(repository.operators_in(holder), name) if holder else []
+    holder = repository.inventory.directory_of(file)
+    known = _named(repository.inventory.operators_in(holder), name) if holder else []
     own = [support for support in known if support.scans[0].file == file]
     return united(own) if own else Support((repository.scanner.scan(file),))
 
 
 def _with_build_name(repository: Repository, name: str, directory: str) -> Iterator[Support]:
-    holder = repository.directory_of(directory)
+    holder = repository.inventory.directory_of(directory)
     if holder is not None and holder.path != ".":
         directories = [holder]
     else:
@@ -150,7 +150,7 @@ def _with_build_name(repository: Repository, name: str, directory: str) -> Itera
             for found in repository.layout.walk()
             if found == holder or is_within(found.path, directory)
         ]
-    for operator in repository.operators_of(directories):
+    for operator in repository.inventory.operators_of(directories):
         known = by_build_name(repository, operator)
         if known is not None and known[0] == name:
             yield known[2]

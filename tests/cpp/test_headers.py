@@ -270,6 +270,6 @@ def test_ordinary_operators_do_not_list_the_tree(tree, monkeypatch):
     tree.write(
         "math/op/op_host/shared_tiling.cpp", '#include "gone.h"\nint Tile() {\nTRACE(1);\n}\nIMPL_OP_OPTILING(Op);'
     )
-    (operator,) = Repository(DiskTree(tree.root)).operators()
+    (operator,) = Repository(DiskTree(tree.root)).inventory.operators()
     assert operator.socs == {"ascend950"}
     assert scan(tree, "math/op/op_host/shared_tiling.cpp").looked_up == ("gone.h",)

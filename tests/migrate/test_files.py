@@ -9,9 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from opscan.migrate.edits import Rewrite
-from opscan.migrate.outcome import Unsafe
-from opscan.migrate.writing import write
+from opscan.editing.edits import Rewrite, Unsafe
+from opscan.editing.writing import write
 from opscan.tree.disk import DiskTree
 from opscan.tree.staging import locked_directory, stage
 from tests.support.terminal import run_on_terminal

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from opscan.builds.tiling import Tiling
+from opscan.lookup.names import find
 from opscan.model import Repository, open_tree
 from tests.support.tree import PROJECT, Tree, add
 
@@ -108,7 +109,7 @@ def test_keys_are_read_as_the_macro_reads_them(tree, kind, is_configured):
     repository = Repository(open_tree(tree.root))
     for line in recorded:
         name, soc, used = line.split(" ")
-        tiling = Tiling(repository, *repository.find(name, False))
+        tiling = Tiling(repository, *find(repository, name, False))
         assert not tiling.problems
         assert tiling.directories(soc) == re.findall(r"d\d", used), tree.read(f"nn/{name}/CMakeLists.txt")
 
@@ -169,7 +170,7 @@ def test_samples_compile_what_opscan_says(tree, tmp_path, fixture, top, soc):
     assert compiled
     repository = Repository(open_tree(root))
     said = set()
-    for operator in repository.operators():
+    for operator in repository.inventory.operators():
         for directory in Tiling(repository, operator).directories(soc):
             said.update(str(file.relative_to(root / top)) for file in (root / operator.host_dir / directory).glob("*"))
     assert said == compiled
@@ -182,7 +183,7 @@ def transformer(tmp_path):
 
 def tiling_of(tree, name):
     repository = Repository(open_tree(tree.root))
-    return Tiling(repository, *repository.find(name, False))
+    return Tiling(repository, *find(repository, name, False))
 
 
 def test_table_with_what_the_build_and_the_operator_add(transformer):

@@ -22,7 +22,9 @@ RULE = Rule(
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     names = {
-        name for operator in repository.operators_in(directory) for name in config_names(operator)
+        name
+        for operator in repository.inventory.operators_in(directory)
+        for name in config_names(operator)
     }
     for soc, files in binary_config_files(repository.layout, directory.path).items():
         if any(binary_config_path(directory.path, name, soc) in files for name in names):

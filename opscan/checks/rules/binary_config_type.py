@@ -29,8 +29,8 @@ OP_ADD(AbsV2);
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     socs = binary_config_files(repository.layout, directory.path)
-    configs = binary_configs(repository, directory.path)
-    for name, operators in _by_config_name(repository.operators_in(directory)).items():
+    configs = binary_configs(repository.layout, directory.path)
+    for name, operators in _by_config_name(repository.inventory.operators_in(directory)).items():
         types = {type_name for operator in operators for type_name in operator.types}
         for soc in socs:
             config = configs.get(binary_config_path(directory.path, name, soc))

@@ -23,7 +23,9 @@ ArchConfigHelper::AddConfigByArch(this->AICore(), DAV_3510);""",
 def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
     findings = _findings(repository, scope.operators)
     if not scope.is_whole and any(_may_be_part_of_build(repository, path) for path in scope.paths):
-        everywhere = _findings(repository, repository.operators_of(repository.layout.walk()))
+        everywhere = _findings(
+            repository, repository.inventory.operators_of(repository.layout.walk())
+        )
         findings += [finding for finding in everywhere if scope.checks_file(finding.file)]
     yield from findings
 
@@ -35,7 +37,7 @@ def _findings(repository: Repository, operators: list[Operator]) -> list[Finding
 
     findings = []
     for gap in faults_of(repository, operators):
-        holder = repository.directory_of(gap.file)
+        holder = repository.inventory.directory_of(gap.file)
         operator = holder.path if holder and holder.path != "." else None
         findings.append(RULE.at(gap.file, gap.line, gap.text, gap.subject, operator))
     return findings

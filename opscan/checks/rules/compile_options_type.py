@@ -26,7 +26,7 @@ _EVERY_TYPE = "ALL"
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    operators = repository.operators_in(directory)
+    operators = repository.inventory.operators_in(directory)
     types = _types(operators)
     if not types or problems_of(operators):
         return
@@ -35,7 +35,9 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             if named.text in types or named.text.upper() == _EVERY_TYPE:
                 continue
             # The CMake of a flat project may also serve the directories around it.
-            if not (operators[0].is_flat and named.text in _types(repository.operators())):
+            if not (
+                operators[0].is_flat and named.text in _types(repository.inventory.operators())
+            ):
                 yield RULE.at(
                     named.file, named.line, _message(named.text, types), named.text, directory.path
                 )

@@ -22,7 +22,7 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    operators = repository.operators_in(directory)
+    operators = repository.inventory.operators_in(directory)
     files = {os.path.basename(scan.file) for operator in operators for scan in operator.scans}
     for operator in operators:
         expected = (directory.name if operator.is_flat else operator.name) + DEFINITION_SUFFIX

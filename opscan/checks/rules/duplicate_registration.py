@@ -25,7 +25,7 @@ ArchConfigHelper::AddConfigByArch(this->AICore(), DAV_3510);  // replaces `speci
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     sources = Sources(repository.tree)
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         for registrations in _runs(operator):
             for first, second in _repeats(registrations):
                 # Both may stand in the branches of an `if` that opscan could not decide.

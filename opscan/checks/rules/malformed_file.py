@@ -21,7 +21,7 @@ RULE = Rule(
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     for problem in repository.cmake_of(directory.path).errors:
         yield finding(problem, directory.path)
-    for config in binary_configs(repository, directory.path).values():
+    for config in binary_configs(repository.layout, directory.path).values():
         if isinstance(config, Problem):
             yield finding(config, directory.path)
 

@@ -17,7 +17,7 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         if operator.socs or operator.problems or operator.unknown_archs:
             continue
         for definition in operator.definitions:

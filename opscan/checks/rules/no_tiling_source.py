@@ -23,7 +23,7 @@ add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT ascend950 TILING
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         if operator.socs:
             for soc, lack in Tiling(repository, operator).missing().items():
                 yield RULE.at(lack.file, lack.line, lack.message, soc, operator.path)

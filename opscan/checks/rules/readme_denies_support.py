@@ -21,7 +21,7 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         # The README of a flat project is about many operators.
         if operator.is_flat or not operator.registrations:
             continue

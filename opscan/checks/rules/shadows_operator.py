@@ -33,7 +33,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
 
 def _by_type(other: Repository) -> dict[str, list[Operator]]:
     by_type: dict[str, list[Operator]] = {}
-    for operator in other.operators(experimental=False):
+    for operator in other.inventory.operators(experimental=False):
         for name in operator.types:
             by_type.setdefault(name, []).append(operator)
     return by_type
@@ -57,7 +57,7 @@ def hindrances(scope: Scope) -> list[Problem]:
     types = {name for operator in scope.operators for name in operator.types}
     problems = []
     for other in scope.against:
-        operators = other.operators(experimental=False)
+        operators = other.inventory.operators(experimental=False)
         relevant = [theirs for theirs in operators if not theirs.types or theirs.types & types]
         for problem in (*problems_of(relevant), *other.layout.problems):
             problems.append(problem._replace(file=other.tree.absolute(problem.file)))

@@ -21,7 +21,7 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for found in uncounted_definitions(repository, directory):
+    for found in uncounted_definitions(repository.inventory, directory):
         if found.is_suspect:
             yield _finding(found, directory.path)
 
@@ -29,13 +29,13 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 def check_shared(repository: Repository, scope: Scope) -> Iterator[Finding]:
     """The definitions that lie in no operator directory."""
     if any(_may_hold_stray(repository, path) for path in scope.paths):
-        for found in stray_definitions(repository):
+        for found in stray_definitions(repository.inventory):
             if scope.checks_file(found.file):
                 yield _finding(found, None)
 
 
 def _may_hold_stray(repository: Repository, path: str) -> bool:
-    holder = repository.directory_of(path)
+    holder = repository.inventory.directory_of(path)
     if holder is not None and holder.path != ".":
         return False
     return path.endswith(SOURCE_SUFFIXES) or repository.tree.is_directory(path)

@@ -49,7 +49,7 @@ _START_OF_COMPUTED_NAME = re.compile(r"-D(\w+)\$")  # as in -DCHIP_${NAME}
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     build_text = None
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         macros = {
             macro for registration in operator.registrations for macro in _macros_in(registration)
         }

@@ -21,7 +21,7 @@ RULE = Rule(
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     table = repository.table
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         for call in operator.unknown_archs:
             advice = _advice([arch.upper() for arch in _nearest(call.arch, table)])
             message = (

@@ -29,7 +29,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         named = [other for other in repository.layout.walk() if dependency_means(name, other.path)]
         if any(directory.is_experimental or not other.is_experimental for other in named):
             continue
-        if any(name in path.split("/") for path in repository.gaps.absent_operators):
+        if any(name in path.split("/") for path in repository.inventory.gaps.absent_operators):
             continue  # a sparse checkout has left it out
         if named:
             message = (

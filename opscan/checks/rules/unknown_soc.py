@@ -46,7 +46,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 def _in_registrations(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     sources = Sources(repository.tree)
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         for registration in operator.registrations:
             name = registration.soc
             if name not in repository.table:

@@ -29,7 +29,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     cmake = repository.cmake_of(directory.path)
     if cmake.tiling_problems:
         return
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         for call in cmake.calls:
             for key, paired in zip(call.keys, call.directories, strict=True):
                 if socs := _socs_without(paired, key, call, operator, repository):

@@ -22,7 +22,7 @@ _LONGEST_SUBJECT = 120
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     sources = Sources(repository.tree)
-    for operator in repository.operators_in(directory):
+    for operator in repository.inventory.operators_in(directory):
         for problem in operator.problems:
             subject = _subject(sources.lines(problem.file), problem.line)
             yield RULE.at(problem.file, problem.line, problem.message, subject, operator.path)

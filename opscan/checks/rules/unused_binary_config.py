@@ -21,7 +21,7 @@ math/abs/op_host/config/ascend310p/abs_binary.json""",
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    operators = repository.operators_in(directory)
+    operators = repository.inventory.operators_in(directory)
     if problems_of(operators) or not any(operator.scans for operator in operators):
         return
     for soc, files in binary_config_files(repository.layout, directory.path).items():

@@ -49,8 +49,10 @@ class Pairing(NamedTuple):
 def signatures_in(
     repository: Repository, directory: OperatorDir
 ) -> list[tuple[Operator, Signatures]]:
-    operators = repository.operators_in(directory)
-    return list(zip(operators, signatures_of_all(repository, operators, Runner()), strict=True))
+    operators = repository.inventory.operators_in(directory)
+    return list(
+        zip(operators, signatures_of_all(repository.inventory, operators, Runner()), strict=True)
+    )
 
 
 def fault_findings(
@@ -100,7 +102,7 @@ def _pairings(repository: Repository, directory: OperatorDir) -> list[list[Pairi
 
     Other rules report the other configs.
     """
-    configs = binary_configs(repository, directory.path)
+    configs = binary_configs(repository.layout, directory.path)
     if not configs:
         return []
     candidates: dict[str, list[tuple[Operator, DefinitionSignatures, str]]] = {}

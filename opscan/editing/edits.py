@@ -26,6 +26,25 @@ class Rewrite(NamedTuple):
     new: str
 
 
+class Remark(NamedTuple):
+    """Something that the user is told about a place in a file."""
+
+    file: str
+    line: int
+    message: str
+
+    def as_reason_for(self, consequence: str) -> "Remark":
+        return self._replace(message=f"{consequence}: {self.message}")
+
+
+class Unsafe(Exception):
+    """An edit cannot be shown to be safe. The remark says why."""
+
+    def __init__(self, file: str, line: int, message: str) -> None:
+        super().__init__(message)
+        self.remark = Remark(file, line, message)
+
+
 def read_exact(tree: Tree, file: str) -> str:
     """Return the text with its BOM, its own line ends, and the bytes that are not UTF-8."""
     return tree.read(file).decode("utf-8", "surrogateescape")

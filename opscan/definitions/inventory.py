@@ -1,0 +1,208 @@
+"""Finds the operators of a tree. It scans each directory once, when a question needs it."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from opscan.cpp.scanner import Scanner
+from opscan.definitions.operator import Operator, assemble
+from opscan.facts import FileScan, Problem
+from opscan.layout.directories import (
+    DEFINITION_SUFFIX,
+    KERNEL_DIR,
+    NOT_HOST_CODE,
+    Layout,
+    OperatorDir,
+)
+from opscan.layout.gaps import Gaps
+from opscan.parallel import Runner
+from opscan.tree import patterns
+from opscan.tree.paths import is_within, parent
+from opscan.tree.suffixes import SOURCE_SUFFIXES
+
+
+class _Scanned(NamedTuple):
+    operators: list[Operator]
+    included_names: frozenset[str]  # also those of the sources that define nothing
+
+
+class Inventory:
+    """Wherever a method takes `experimental`, None stands for both trees."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        scanner: Scanner,
+        runner: Runner,
+        declared_socs: Mapping[str, Sequence[str]],
+    ) -> None:
+        self.layout = layout
+        self.tree = layout.tree
+        self.gaps = Gaps(layout)
+        self.scanner = scanner
+        self.runner = runner
+        self._declared_socs = declared_socs
+        self._scanned: dict[str, _Scanned] = {}
+        self._directories: dict[tuple[bool | None, bool], list[OperatorDir]] = {}
+
+    # The whole tree
+
+    def directories(
+        self, experimental: bool | None = None, with_vendored: bool = False
+    ) -> list[OperatorDir]:
+        """All operator directories. If some may be hidden, that becomes a problem of the layout."""
+        found = self.visible_directories(experimental, with_vendored)
+        self.layout.problems.update(dict.fromkeys(self.gaps.in_tree(experimental)))
+        return found
+
+    def visible_directories(
+        self, experimental: bool | None = None, with_vendored: bool = False
+    ) -> list[OperatorDir]:
+        key = (experimental, with_vendored)
+        if key not in self._directories:
+            self._directories[key] = list(filter(self._counts, self.layout.walk(*key)))
+        return self._directories[key]
+
+    def operators(
+        self, experimental: bool | None = None, with_vendored: bool = False
+    ) -> list[Operator]:
+        """All operators. A directory that only holds another one's kernel is not among them."""
+        operators = self.operators_of(self.directories(experimental, with_vendored))
+        flat = {
+            (parent(operator.directory), operator.name)
+            for operator in operators
+            if operator.is_flat
+        }
+        if not flat:
+            return operators
+        return [
+            operator
+            for operator in operators
+            if operator.has_definition or (parent(operator.directory), operator.name) not in flat
+        ]
+
+    # Some directories
+
+    def operators_of(self, directories: Sequence[OperatorDir]) -> list[Operator]:
+        """Like `operators_in`, for many directories, which may be scanned in parallel."""
+        unread = [directory for directory in directories if directory.path not in self._scanned]
+        results = self.runner.map(self._scan, unread, "Scanning")
+        for directory, scanned in zip(unread, results, strict=True):
+            self._scanned[directory.path] = scanned
+        return [operator for directory in directories for operator in self.operators_in(directory)]
+
+    def operators_in(self, directory: OperatorDir) -> list[Operator]:
+        """The operators that a directory defines, or else one without a definition."""
+        return self._scan(directory).operators
+
+    def included_names(self, directory: OperatorDir) -> frozenset[str]:
+        """The last part of each name that any host code of the directory includes."""
+        return self._scan(directory).included_names
+
+    def owners_of(self, directory: OperatorDir) -> list[Operator]:
+        """Like `operators_in`, but also finds a kernel's definition in a neighbour."""
+        operators = self.operators_in(directory)
+        if any(operator.has_definition for operator in operators):
+            return operators
+        if KERNEL_DIR not in self.layout.parts_of(directory.path):
+            return operators
+        category = parent(directory.path)
+        everywhere = self.visible_directories(directory.is_experimental)
+        neighbours = self.operators_of(
+            [other for other in everywhere if parent(other.path) == category]
+        )
+        defined = [other for other in neighbours if other.is_flat and other.name == directory.name]
+        return defined or operators
+
+    def directory_of(self, path: str, in_skipped: bool = False) -> OperatorDir | None:
+        """The operator directory that a path belongs to. The path need not exist."""
+        return next(filter(self._counts, self.layout.enclosing(path, in_skipped)), None)
+
+    def directories_under(self, path: str) -> list[OperatorDir]:
+        """The operator directory that holds a path, or else all those that the path holds."""
+        holder = self.directory_of(path)
+        if holder is not None and holder.path != ".":
+            return [holder]
+        below = []
+        if self.tree.is_directory(path):
+            below = [
+                directory
+                for directory in self.visible_directories()
+                if is_within(directory.path, path)
+            ]
+            hidden = [
+                problem for problem in self.gaps.in_tree(None) if is_within(problem.file, path)
+            ]
+            self.layout.problems.update(dict.fromkeys(hidden))
+        if not below and holder is not None:
+            return [holder]
+        return below
+
+    # Scanning
+
+    def sources_read(self, host: str, operator_name: str) -> list[str]:
+        """The sources of a host directory in which a definition is looked for."""
+        files = list(self.layout.files(host, NOT_HOST_CODE, SOURCE_SUFFIXES))
+        if self.layout.config.skip_dirs:
+            files = [file for file in files if not self.layout.is_configured_out(parent(file))]
+        if f"{host}/{operator_name}{DEFINITION_SUFFIX}" not in files:
+            return files
+        return [
+            file for file in files if not _is_own_tiling_or_shape(file[len(host) :], operator_name)
+        ]
+
+    def _scan(self, directory: OperatorDir) -> _Scanned:
+        if directory.path not in self._scanned:
+            scans: list[FileScan] = []
+            for host in self.layout.host_dirs(directory.path):
+                scans += self._scan_host(host, directory.name)
+            for problem in self._unread_in(directory):
+                scans.append(FileScan(problem.file, problems=(problem,)))
+            host_name = os.path.basename(self.layout.host_dir(directory.path))
+            operators = assemble(directory, host_name, scans)
+            self._scanned[directory.path] = _Scanned(
+                [self.with_declared_socs(operator) for operator in operators],
+                frozenset(name for scan in scans for name in scan.looked_up),
+            )
+        return self._scanned[directory.path]
+
+    def _scan_host(self, host: str, operator_name: str) -> Iterator[FileScan]:
+        for file in self.sources_read(host, operator_name):
+            if file.endswith(DEFINITION_SUFFIX):
+                yield self.scanner.scan(file)
+            else:
+                yield self.scanner.scan_if_it_may_define(file)
+
+    def _unread_in(self, directory: OperatorDir) -> list[Problem]:
+        """The places in the host directories that could not be read.
+
+        They travel with the operator.
+        """
+        problems = self.gaps.in_operator(directory.path)
+        for problem in self.layout.problems:
+            if any(is_within(problem.file, host) for host in self.layout.host_dirs(directory.path)):
+                problems.append(problem)
+        return problems
+
+    def _counts(self, directory: OperatorDir) -> bool:
+        return not directory.is_tentative or bool(self.operators_in(directory))
+
+    def with_declared_socs(self, operator: Operator) -> Operator:
+        """Applies [declared-socs], unless the operator registers a SoC itself."""
+        if not self._declared_socs or operator.registrations:
+            return operator
+        declared: set[str] = set()
+        for pattern, socs in self._declared_socs.items():
+            if patterns.matches(operator.path, [pattern]):
+                declared.update(socs)
+        return operator._replace(declared_socs=frozenset(declared))
+
+
+def _is_own_tiling_or_shape(path_in_host: str, operator_name: str) -> bool:
+    """Most host code is such files, and the build looks for no definition in them."""
+    name = path_in_host.rpartition("/")[2]
+    if name.endswith(DEFINITION_SUFFIX):
+        return False
+    if path_in_host.startswith("/op_tiling/"):
+        return True
+    return name.startswith(operator_name) and ("_tiling" in name or "_infershape" in name)
