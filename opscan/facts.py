@@ -80,3 +80,12 @@ class FileScan(NamedTuple):
     # The last part of each name that an #include asked for.
     # Any file of such a name may change the scan.
     looked_up: tuple[str, ...] = ()
+
+
+class ListedName(NamedTuple):
+    """A name in a marked list of operators."""
+
+    name: str
+    file: str
+    line: int
+    is_certain: bool  # false if the script adds it only under some other condition

@@ -11,6 +11,7 @@ from tree_sitter import Language, Node, Parser
 from opscan import limits
 
 _READ_BYTES = 256
+_CONDITION_BYTES = 500
 _ESCAPE = re.compile(r"""\\([\s"';\\])""")
 _COMMANDS = ("command", "declaration_command", "unset_command")
 _BLOCKS = {
@@ -140,9 +141,10 @@ def _condition_of_arm(block: Node, child: Node, index: int) -> str | None:
     if child.type == "case_item":
         return _joined(child.children_by_field_name("value"), "|")
     if child.type in ("&&", "||"):
-        # A long chain nests to the left, so only its last link is quoted.
         left = block.children[0]
-        return _text(left.children[-1] if left.type == "list" else left)
+        if left.end_byte - left.start_byte > _CONDITION_BYTES:
+            return ""  # a long chain nests to the left, and each link would quote all before it
+        return _text(left) if child.type == "&&" else f"! {_text(left)}"
     if index == 0 and _BLOCKS[block.type] in ("function", "loop", "subshell"):
         return _joined(block.children_by_field_name("name"), "")
     return None

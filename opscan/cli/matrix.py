@@ -75,7 +75,7 @@ def command(
         raise OpscanError("only one of -f and --timings can read stdin")
     repository = session.repository
     asked = [repository.table.parse_soc(soc) for soc in socs]
-    assignment = Assignment(repository, asked, experimental)
+    assignment = Assignment(repository, asked)
     problems: Sequence[Problem] = ()
     if list_file is None and base is None:
         operators = _assign_all(repository, assignment, experimental)

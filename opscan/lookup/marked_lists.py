@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from opscan import cmake
 from opscan.config import CONFIG_FILE
 from opscan.definitions.operator import Operator
-from opscan.facts import Problem
+from opscan.facts import ListedName, Problem
+from opscan.limits import LimitExceeded
 from opscan.lookup.names import lookup
 from opscan.model import Repository
 from opscan.socs import SocTable
@@ -36,17 +37,12 @@ _EVERY_OPERATOR = "ALL"
 _EXAMPLE = "`# opscan: builds=ascend950`"
 
 
-class ListedName(NamedTuple):
-    name: str
-    file: str
-    line: int
-
-
 class MarkedList(NamedTuple):
     soc: str
     file: str
     line: int  # of the marker
     names: tuple[ListedName, ...]
+    is_complete: bool
 
 
 class MarkedLists:
@@ -57,6 +53,8 @@ class MarkedLists:
         self.files: list[str] = []  # those that have a marker, or should have one
         self.lists: list[MarkedList] = []
         self.problems: list[Problem] = []  # why the lists may be incomplete
+        self._doubted_files: set[str] = set()  # a whole list may be missing from these
+        self._by_build: dict[Build, list[MarkedList]] = {}
         self._operators: dict[tuple[str, bool], list[Operator]] = {}
         for pattern in repository.config.ci.list_files:
             self._read_matching(pattern)
@@ -68,16 +66,8 @@ class MarkedLists:
 
     def names_for(self, soc: str) -> list[ListedName]:
         """The names in all lists for a SoC."""
-        return [name for marked in self.lists if marked.soc == soc for name in marked.names]
-
-    def operators_for(self, soc: str, experimental: bool = False) -> list[Operator]:
-        """The operators of one tree that the lists for a SoC name, each once."""
-        found = {}
-        for listed in self.names_for(soc):
-            in_tree = self._operators_in_tree(listed.name, experimental)
-            for operator in self._of_own_build(listed, in_tree):
-                found[operator.path, operator.name] = operator
-        return list(found.values())
+        names = (name for marked in self.lists if marked.soc == soc for name in marked.names)
+        return list(dict.fromkeys(names))
 
     def operators_named(self, listed: ListedName) -> list[Operator]:
         """The operators that a name in a list stands for. The built-in tree goes first."""
@@ -113,13 +103,51 @@ class MarkedLists:
                 mentions.append(listed)
         return mentions
 
-    def leaves_out(self, operator: Operator, soc: str) -> bool:
-        """Whether the operator's build has lists, and none of them has it built for the SoC."""
+    def of_build(self, operator: Operator) -> list[MarkedList]:
+        """The lists that count for an operator's build."""
+        if not self.lists:
+            return []
+        build = self._repository.builds.of(operator.directory)
+        if build not in self._by_build:
+            files = {file for file in self.files if self._is_for(file, build)}
+            self._by_build[build] = [marked for marked in self.lists if marked.file in files]
+        return self._by_build[build]
+
+    def leaving_out(self, operator: Operator, soc: str) -> MarkedList | None:
+        """The list that keeps an operator from being built for a SoC, if one is sure to.
+
+        If the build has lists only for other SoCs, it is the first of those.
+        """
+        lists = self.of_build(operator)
+        for_soc = [marked for marked in lists if marked.soc == soc]
+        if not lists or not all(marked.is_complete for marked in for_soc):
+            return None
         builds = self._repository.builds
-        has_lists = any(
-            is_within(operator.path, builds.of(marked.file).directory) for marked in self.lists
-        )
-        return has_lists and not operator.is_experimental and not self.mentions_of(operator, soc)
+        for file in self._doubted_files:
+            if is_within(operator.directory, builds.of(file).directory):
+                return None
+        name = builds.name_of(operator)
+        names = [listed for marked in for_soc for listed in marked.names]
+        if any(listed.name == name for listed in names):
+            return None
+        for listed in names:
+            meant = self._operators_in_tree(listed.name, operator.is_experimental)
+            if name in map(builds.name_of, meant):
+                return None
+        return (for_soc or lists)[0]
+
+    def _is_for(self, file: str, build: "Build") -> bool:
+        """A script may also stand above the build that it starts, and name its operators."""
+        builds = self._repository.builds
+        home = builds.of(file)
+        if home is build or not is_within(build.directory, home.directory):
+            return home is build
+        lists = [marked for marked in self.lists if marked.file == file]
+        for listed in (name for marked in lists for name in marked.names):
+            owners = {builds.of(found.directory) for found in self.operators_named(listed)}
+            if build in owners and home not in owners:
+                return True
+        return False
 
     def unread_markers(self, builds: Iterable["Build"]) -> list[Problem]:
         """The first marker of each file of these builds that `list-files` does not name."""
@@ -160,7 +188,7 @@ class MarkedLists:
         if not marked:
             lack = f"no file with a marker such as {_EXAMPLE}" if matching else "no file"
             message = f"ci.list-files has {pattern!r}, which matches {lack}"
-            self.problems.append(Problem(CONFIG_FILE, self._line_in_config(), message))
+            self._doubt(CONFIG_FILE, self._line_in_config(), message)
 
     def _may_have_marker(self, file: str) -> bool:
         """A pattern may also match documents that show a marker, and files that are not text."""
@@ -184,51 +212,60 @@ class MarkedLists:
             return
         self.files.append(file)
         try:
-            source = ListFile(file, self._repository.tree.text(file))
-        except Unreadable as error:
-            self.problems.append(Problem(file, 1, str(error)))
-            return
+            text = self._repository.tree.text(file)
+            self._take_lists(ListFile(file, text, self._repository.table))
+        except (Unreadable, LimitExceeded) as error:
+            self._doubt(file, 1, str(error))
         except cmake.CMakeSyntaxError as error:
-            self.problems.append(Problem(file, error.line, str(error)))
-            return
-        if not source.markers:
-            message = (
-                "ci.list-files names this file, "
-                f"but no comment such as {_EXAMPLE} marks a list in it"
-            )
-            self.problems.append(Problem(file, 1, message))
-        for line, comment in source.markers.items():
-            self._take_marker(source, line, comment)
+            self._doubt(file, error.line, str(error))
 
-    def _take_marker(self, source: "ListFile", line: int, comment: str) -> None:
+    def _take_lists(self, source: "ListFile") -> None:
+        if not source.markers:
+            message = f"ci.list-files names this file, but no comment such as {_EXAMPLE} "
+            self._doubt(source.file, 1, message + "marks a list in it")
+        markers = []
+        socs_by_line: dict[int, list[str]] = {}
+        for line, comment in source.markers.items():
+            socs = self._socs_of_marker(source.file, line, comment)
+            statement = source.statement_below(line)
+            if isinstance(statement, Problem):
+                self._doubt(source.file, line, statement.message)
+            else:
+                markers += [(line, soc, statement) for soc in dict.fromkeys(socs)]
+                socs_by_line.setdefault(statement.line, []).extend(socs)
+        problems: dict[int, Problem] = {}  # one for each line is enough
+        for line, soc, statement in markers:
+            contents = dict.fromkeys(source.contents(statement, soc, socs_by_line))
+            names = tuple(found for found in contents if isinstance(found, ListedName))
+            self.lists.append(
+                MarkedList(soc, source.file, line, names, len(names) == len(contents))
+            )
+            for found in contents:
+                if isinstance(found, Problem):
+                    problems.setdefault(found.line, found)
+        self.problems += problems.values()
+
+    def _socs_of_marker(self, file: str, line: int, comment: str) -> list[str]:
+        from opscan.builds.list_files import socs_meant
+
+        table = self._repository.table
         marker = _MARKER.search(comment)
         if marker is None:
-            self.problems.append(
-                Problem(source.file, line, f"this marker names no SoC in the form {_EXAMPLE}")
-            )
-            return
+            self._doubt(file, line, f"this marker names no SoC in the form {_EXAMPLE}")
+            return []
         socs: list[str] = []
         for typed in re.findall(r"[\w-]+", marker["socs"]):
-            meant = _socs_meant(typed, self._repository.table)
+            meant = socs_meant(typed, table)
             socs += meant
             if not meant:
-                self.problems.append(
-                    Problem(source.file, line, _unknown_soc(typed, self._repository.table))
-                )
-        if not set(_socs_meant(marker["next_word"], self._repository.table)) <= set(socs):
-            self.problems.append(
-                Problem(source.file, line, "put commas between the SoCs of this marker")
-            )
-        words, problems = source.list_below(line)
-        names = tuple(ListedName(word.text, source.file, word.line) for word in words)
-        self.problems += [problem for problem in problems if problem not in self.problems]
-        self.lists += [MarkedList(soc, source.file, line, names) for soc in dict.fromkeys(socs)]
+                self._doubt(file, line, _unknown_soc(typed, table))
+        if not set(socs_meant(marker["next_word"], table)) <= set(socs):
+            self._doubt(file, line, "put commas between the SoCs of this marker")
+        return socs
 
-
-def _socs_meant(typed: str, table: SocTable) -> tuple[str, ...]:
-    if soc := table.find_soc(typed):
-        return (soc,)
-    return table.socs_of(typed.lower())
+    def _doubt(self, file: str, line: int, message: str) -> None:
+        self.problems.append(Problem(file, line, message))
+        self._doubted_files.add(file)
 
 
 def _unknown_soc(typed: str, table: SocTable) -> str:

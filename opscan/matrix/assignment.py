@@ -10,29 +10,24 @@ from opscan.model import Repository
 class Assignment:
     """Collects the work for each SoC, under the names that the build takes."""
 
-    def __init__(self, repository: Repository, asked: Sequence[str], experimental: bool) -> None:
+    def __init__(self, repository: Repository, asked: Sequence[str]) -> None:
         """With no SoC asked for, every SoC that has work gets jobs."""
         self._repository = repository
         self._asked = frozenset(asked)
-        lists = MarkedLists(repository)
-        self._listed: dict[str, set[str]] = {}
-        for soc in lists.socs:
-            self._listed[soc] = set(
-                map(repository.builds.name_of, lists.operators_for(soc, experimental))
-            )
-        self.problems = lists.problems
+        self._lists = MarkedLists(repository)
+        self.problems = self._lists.problems
         self.work: dict[str, dict[str, list[Operator]]] = {}
 
     @property
     def follows_lists(self) -> bool:
-        return bool(self._listed)
+        return bool(self._lists.lists)
 
     @property
     def socs_without_list(self) -> list[str]:
         """The SoCs that were asked for and can get no job, since only others have a marked list."""
-        if not self._listed:
+        if not self.follows_lists:
             return []
-        return sorted(self._asked.difference(self._listed))
+        return sorted(self._asked.difference(self._lists.socs, self.work))
 
     def add_all(self, operators: Iterable[Operator]) -> None:
         """An operator with no SoCs of its own gets a job only from a marked list."""
@@ -57,13 +52,13 @@ class Assignment:
             )
             if socs := {soc for member in members for soc in member.socs}:
                 return socs
-        return self._listed or fallback
+        return {marked.soc for marked in self._lists.of_build(operator)} or fallback
 
     def _add(self, operator: Operator, socs: Iterable[str]) -> None:
         name = self._repository.builds.name_of(operator)
         for soc in socs:
             if self._asked and soc not in self._asked:
                 continue
-            if self._listed and name not in self._listed.get(soc, ()):
+            if self._lists.leaving_out(operator, soc):
                 continue
             self.work.setdefault(soc, {}).setdefault(name, []).append(operator)

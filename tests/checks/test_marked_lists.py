@@ -22,7 +22,7 @@ def write_list(tree, content, file="build.sh"):
 def names(tree, soc="ascend950"):
     lists = MarkedLists(Repository(open_tree(tree.root)))
     assert lists.problems == []
-    return sorted(listed.name for listed in lists.names_for(soc))
+    return sorted({listed.name for listed in lists.names_for(soc)})
 
 
 def found(tree, *arguments):
@@ -42,6 +42,18 @@ SHELL = [
     "COMMON=(abs)\n" + MARKER + 'OPS=("${COMMON[@]}" neg)',
     "case x in\n" + MARKER + 'x) OPS="abs neg" ;;\nesac',
     "cat >/dev/null <<END\nnote=it's\nEND\n" + MARKER + "OPS=('abs' neg)",
+    "OPS=(gone)\nOPS=(abs)\n" + MARKER + "OPS+=(neg)",
+    MARKER + 'OPS=abs\nOPS="$OPS;neg;"\nOPS=${OPS%;}',
+    "A=(abs)\nA+=(neg)\n" + MARKER + 'OPS=("${A[@]}")\nA+=(gone)',
+    "more() { OPS+=(neg); }\n" + MARKER + "OPS=(abs)\nmore",
+    'OPS=(abs)\n[ -z "$SMALL" ] && OPS+=(neg)\n' + MARKER + "OPS+=()",
+    "OPS=(abs)\nif true; then\n" + MARKER + "OPS+=(neg)\nelse OPS+=(gone); fi",
+    MARKER + "OPS=(abs)\ncase ascend950 in 910b|A3) OPS+=(gone);; *) OPS+=(neg);; esac",
+    MARKER + "OPS=(abs)\n[ x = 910b ] && OPS+=(gone)\n[ x = 910b ] || OPS+=(neg)",
+    MARKER + "OPS=(abs)\n[ 950 = 950 ] || [ 950 = 910b ] && OPS+=(neg)",
+    "if false; then\n# opscan: builds=A2\nOPS+=(gone)\nOPS+=(lost)\nfi\n" + MARKER + "OPS+=(abs neg)",
+    "# opscan: builds=A2\nOPS=(abs)\nif true; then\n" + MARKER + "OPS+=(neg)\nfi",
+    "# opscan: builds=A2\nOLD=(abs)\n" + MARKER + 'OPS=("${OLD[@]}" neg)',
 ]
 CMAKE = [
     MARKER + "set(OPS abs # first\n  #[[ gone ]] neg)",
@@ -49,6 +61,9 @@ CMAKE = [
     MARKER + "set(OPS abs)\n" + MARKER + "list(APPEND OPS neg)",
     "set(COMMON abs)\n" + MARKER + "set(OPS ${COMMON} neg)",
     f"#[[\n{MARKER}set(OPS gone)\n]]\n{MARKER}set(OPS abs neg)",
+    "set(OPS abs)\nif(1)\n" + MARKER + "list(APPEND OPS neg)\nelse()\nlist(APPEND OPS gone)\nendif()",
+    MARKER + "set(OPS abs)\nif(NOT SMALL)\nlist(INSERT OPS 0 neg)\nendif()",
+    MARKER + 'set(OPS abs neg)\nif(SOC STREQUAL "ascend910b")\nlist(APPEND OPS gone)\nendif()',
 ]
 
 
@@ -109,7 +124,12 @@ def project(tree):
         (MARKER + "OPS=(abs $(cat more.txt))", 2, "is computed, from `$(cat` on"),
         (MARKER + "OPS=(abs\n$EXTRA)", 3, "`$EXTRA`"),
         (MARKER + 'OPS="$(cat ops.txt)"', 2, "is computed"),
-        ("A=(abs)\nA+=(neg)\n" + MARKER + 'OPS=("${A[@]}")', 4, "is computed"),
+        ("OPS=($(ls))\n" + MARKER + "OPS+=(abs)", 1, "is computed"),
+        (MARKER + "OPS=(abs)\nOPS+=($1)", 3, "`$1`"),
+        ("mapfile -t OPS < ops.txt\n" + MARKER + "OPS+=(abs)", 1, "by `mapfile`"),
+        ("source common.sh\n" + MARKER + "OPS+=(abs)", 3, "line 1 runs a file that may fill OPS"),
+        pytest.param(MARKER + "OPS=(abs)\n" + "a|" * 20_000, 2, "where this list ends", id="pipes"),
+        pytest.param(MARKER + "OPS+=(abs)\n" * 2000, 1, "past the limit", id="steps"),
         (MARKER + "OPS=(abs\n", 2, "where this list ends"),
         (MARKER + 'OPS="abs', 2, "where this list ends"),
         ("OPS=(abs)", 1, "no comment such as"),
@@ -200,3 +220,31 @@ def test_a_list_means_the_operator_of_its_own_build(tree):
         tree.operator(f"{build}/abs", add(soc))
     write_list(tree, MARKER + "OPS=(abs)", "old/build.sh")
     assert found(tree) == ["old/build.sh:2 listed-but-not-registered"]
+
+
+def jobs(tree, status=0):
+    result = tree.run("matrix")
+    assert result.returncode == status
+    return {job["soc"]: job["ops"] for job in json.loads(result.stdout)["include"]}
+
+
+@pytest.mark.parametrize("file", ["old/build.sh", "lists.sh"])
+def test_a_list_takes_no_job_from_another_build(tree, file):
+    for build in ("old", "new"):
+        tree.write(f"{build}/CMakeLists.txt", "project(sample)")
+    for path in ("old/abs", "old/neg", "new/cos"):
+        tree.operator(path, add("ascend950", "ascend910b"))
+    write_list(tree, MARKER + "OPS=(abs)", file)
+    assert jobs(tree) == {"ascend910b": "cos", "ascend950": "abs,cos"}
+    assert found(tree) == ["old/neg/op_host/neg_def.cpp:5 registered-but-not-listed"]
+
+
+def test_a_list_that_cannot_be_told_leaves_nothing_out(project):
+    content = f"file(STRINGS ops.txt OPS)\n{MARKER}list(APPEND OPS)\n# opscan: builds=A2\nset(OLD neg)"
+    write_list(project, content, "ops.cmake")
+    assert jobs(project, status=3) == {"ascend910b": "neg", "ascend950": "abs,plan"}
+
+
+def test_a_name_that_may_not_be_in_the_list_need_not_be_registered(project):
+    write_list(project, MARKER + "OPS=(abs)\nif is_old; then OPS+=(neg); fi")
+    assert found(project) == []

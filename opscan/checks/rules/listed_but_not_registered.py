@@ -4,7 +4,7 @@ from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.scope import Scope
 from opscan.definitions.kernel_configs import binary_config_path
 from opscan.definitions.operator import Operator, problems_of
-from opscan.lookup.marked_lists import ListedName
+from opscan.facts import ListedName
 from opscan.model import Repository
 
 RULE = Rule(
@@ -32,7 +32,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
             operators = lists.operators_named(listed)
             defined = [operator for operator in operators if operator.registrations]
             is_registered = any(soc in operator.socs for operator in operators)
-            if defined and not is_registered and not problems_of(operators):
+            if listed.is_certain and defined and not is_registered and not problems_of(operators):
                 yield _finding(repository, listed, soc, defined[0])
 
 

@@ -30,7 +30,9 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             yield RULE.at(*table.problem, "", operator.path)
         for soc, line in table.denials.items():
             calls = [call for call in operator.registrations if call.soc == soc]
-            if not calls or MarkedLists(repository).leaves_out(operator, soc):
+            if not calls:
+                continue
+            if not operator.is_experimental and MarkedLists(repository).leaving_out(operator, soc):
                 continue
             message = (
                 f"this row denies {soc}, but {calls[0].file}:{calls[0].line} registers it; "

@@ -24,12 +24,14 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
     if lists.problems:
         return  # the names that are missing may be any
     sources = Sources(repository.tree)
-    first_lists = {marked.soc: marked for marked in reversed(lists.lists)}
-    for soc, marked in first_lists.items():
+    for soc in lists.socs:
         files = {other.file for other in lists.lists if other.soc == soc}
         for operator in scope.operators_for(*files):
             calls = [call for call in operator.registrations if call.soc == soc]
-            if calls and lists.leaves_out(operator, soc):
+            if not calls or operator.is_experimental:
+                continue
+            marked = lists.leaving_out(operator, soc)
+            if marked and marked.soc == soc:
                 message = (
                     f"{soc} is registered, but its list at {marked.file}:{marked.line} lacks "
                     f"{repository.builds.name_of(operator)}; add it there, "
