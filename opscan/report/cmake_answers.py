@@ -20,6 +20,10 @@ def definitions_script(repository: Repository, answers: Answers, lenient: bool) 
     }
     # The module cannot find these by a search for their files, so it must know to ask.
     notes = [_set(f"has-no-file/{name}", "TRUE") for name in sorted(answers.names_without_file)]
+    layout = repository.layout
+    for directory in sorted({directory for _, directory in answers.by_place}):
+        for host in layout.host_dirs(directory) or [layout.host_dir(directory)]:
+            notes.append(f'_opscan_watch_host("{_escaped(_real_path(repository, host))}")')
     return _script(repository, by_question, notes, lenient)
 
 

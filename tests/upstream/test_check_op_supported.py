@@ -114,6 +114,29 @@ def test_a_changed_header_of_a_definition_configures_again(tree):
     assert answers(tree.call("cmake", "--build", "build"))[:1] == ["TRUE"]
 
 
+@pytest.mark.parametrize(
+    ("file", "content", "option"),
+    [
+        ("math/outer/op_host/arch22/outer_config.cc", EXTENSION, "-GUnix Makefiles"),
+        ("experimental/outer/op_host/outer_config.cpp", EXTENSION, "-DENABLE_EXPERIMENTAL=OFF"),
+        ("new/outer/op_host/outer_def.cpp", definition(add("ascend910_93")), "-GUnix Makefiles"),
+        ("more/outer/outer_a3_def.cpp", EXTENSION, "-DMODULE_EXT=more"),
+    ],
+    ids=["config", "outside the scan", "definition", "extension"],
+)
+def test_an_added_or_deleted_file_configures_again(tree, file, content, option):
+    for directory in ("math/outer", "experimental/outer"):
+        tree.operator(directory, add("ascend950"))
+    tree.write("more/README.md")
+    project(tree, ask("outer", file.partition("/op_host")[0], "ascend910_93"))
+    assert answers(configure(tree, option)) == ["FALSE"]
+    assert answers(tree.call("cmake", "--build", "build")) == []
+    added = tree.write(file, content)
+    assert answers(tree.call("cmake", "--build", "build"))[:1] == ["TRUE"]
+    added.unlink()
+    assert answers(tree.call("cmake", "--build", "build"))[:1] == ["FALSE"]
+
+
 def test_only_an_incomplete_answer_stops_the_configure(demo):
     demo.operator("math/bad", UNDECIDABLE + add("ascend950"))
     assert "bad_def.cpp:5" in demo.error("check-op-supported", "bad", "math/bad", "950", status=3)
