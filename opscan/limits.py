@@ -1,6 +1,7 @@
 """Bounds on the work that one file may cause.
 
-docs/scanner.md compares them with what real code needs.
+Counts decide, so that every machine gives the same answer. docs/scanner.md compares them with
+what real code needs.
 """
 
 import time
@@ -13,11 +14,11 @@ MACRO_TOKENS = 300_000
 NESTING = 200
 EVALUATION_STEPS = 100_000
 BUILD_VARIANTS = 256
-PARSE_SECONDS = 1.0
 LIST_STEPS = 1_000_000
 SHELL_PIPES = 4_000
 SHELL_SECONDS = 2.0
-SCAN_SECONDS = 1.5  # for work that no count above foresees
+SYNTAX_STEPS = 4_000_000  # of parsing, indexing and searching; each is about a microsecond
+SCAN_SECONDS = 60  # a backstop for work that no count foresees, far above what the counts allow
 
 
 class LimitExceeded(Exception):
@@ -67,3 +68,7 @@ class Budget:
             raise LimitExceeded(self.what, self.limit, self.unit)
         if self.clock:
             self.clock.check()
+
+
+def syntax_budget(clock: Clock) -> Budget:
+    return Budget("parsing and searching code", SYNTAX_STEPS, "steps", clock)

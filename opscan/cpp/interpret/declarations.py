@@ -131,6 +131,7 @@ def declare_type(machine: Machine, node: Node) -> None:
     """A local class or enum is followed only if none of its names can be taken for another."""
     if node.child_by_field_name("body") is None or machine.has_local_type(node):
         return
+    machine.program.budget.spend(node.descendant_count)
     enumerators = [part for part in syntax.descendants(node) if part.type == "enumerator"]
     names = [syntax.type_name(part) for part in (node, *enumerators)]
     if any(_is_taken(machine, name) for name in names):

@@ -17,7 +17,6 @@ from opscan.cpp.parse import syntax
 from opscan.cpp.parse.program import Function
 from opscan.cpp.parse.syntax import Declarator, child, excerpt, text
 from opscan.cpp.parse.types import AUTO, C_ARRAY, PACK, Type, parse_type
-from opscan.cpp.text.literals import words
 
 _DEEP_CALLS = limits.NESTING // 8
 
@@ -127,7 +126,7 @@ def _default_argument(machine: Machine, parameter: Declarator) -> Cell:
 def run_body(machine: Machine, body: Node, returns: Type) -> Cell:
     earlier_doubts = machine.doubt_count
     code = text(body)
-    if "goto" in code and "goto" in words(code):
+    if "goto" in code and "goto" in machine.program.words_in(code):
         unknown = skip(machine, body, "opscan does not follow the `goto` in this function")
         machine.land(earlier_doubts, Jump.RETURN)
         return unknown
@@ -172,7 +171,7 @@ def _capture_variables(machine: Machine, node: Node, tokens: list[str], frame: F
     """
     by_reference = {token for previous, token in pairwise(tokens) if previous == "&"}
     copies_by_default = tokens[:1] == ["="]
-    mentioned = words(text(node))
+    mentioned = machine.program.words_in(text(node))
     copied = set()
     for name in mentioned | set(map(type_key, mentioned)):
         scope = machine.frame.scope.declaring(name)

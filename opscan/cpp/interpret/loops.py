@@ -19,7 +19,6 @@ from opscan.cpp.parse import syntax, types
 from opscan.cpp.parse.syntax import child
 from opscan.cpp.preprocess.conditions import Open, Undecided
 from opscan.cpp.preprocess.integers import Truth
-from opscan.cpp.text.literals import words
 
 _Test = Callable[[], Truth]
 _Iteration = Callable[[], Jump | None]
@@ -116,7 +115,8 @@ def _loop_over_range(machine: Machine, loop: Node) -> Jump | None:
         earlier_writes = machine.write_count
         jump = _visit_elements(machine, loop, items)
     if isinstance(items, Items) and items.type.name in types.UNORDERED and len(items.cells) > 1:
-        may_stop_early = not words(syntax.text(loop)).isdisjoint({"break", "return"})
+        mentioned = machine.program.words_in(syntax.text(loop))
+        may_stop_early = not mentioned.isdisjoint({"break", "return"})
         if may_stop_early or machine.write_count != earlier_writes:
             machine.host.report(
                 loop, "what this loop does depends on the order of an unordered container"

@@ -22,6 +22,7 @@ from opscan.cpp.preprocess.conditions import Open, Undecided
 
 def run_switch(machine: Machine, switch: Node) -> Jump | None:
     cases = child(switch, "body").named_children
+    machine.program.budget.spend(switch.descendant_count)
     if cases != _cases_of(switch):  # Some code is outside the cases, or a case is within a block.
         skip(machine, switch)
         return None

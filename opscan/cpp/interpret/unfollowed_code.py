@@ -20,7 +20,6 @@ from opscan.cpp.interpret.values import (
 )
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.syntax import excerpt
-from opscan.cpp.text.literals import words
 
 _JUMPS = re.compile(r"\b(?:return|break|continue|goto|throw)\b")
 _LOOPS = frozenset({"for_statement", "for_range_loop", "while_statement", "do_statement"})
@@ -77,7 +76,7 @@ def may_have_effect(machine: Machine, node: Node) -> bool:
         return True
     if machine.host.may_have_effect(code):
         return True
-    names = words(code)
+    names = machine.program.words_in(code)
     cells = _locals(machine, names) + _fields_and_statics(machine, names)
     return any(_gives_access_to_effect(machine, cell) for cell in cells)
 
@@ -117,7 +116,7 @@ def _fields_and_statics(machine: Machine, names: set[str]) -> list[Cell]:
 def _invalidate_names(machine: Machine, code: str, reason: str) -> None:
     if not code:
         return
-    mentioned = words(code)
+    mentioned = machine.program.words_in(code)
     reached = machine.program.closure(mentioned)
     machine.invalidate_names(reached)
     # The functions that the code calls can change fields and globals, but not our locals.

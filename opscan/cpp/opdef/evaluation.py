@@ -36,7 +36,7 @@ def evaluate(
         if host is not None and not (found := run(host)).problems:
             return found
         host = None
-        program = build_program(unit.text, allowance.clock, LIBRARY_NAMES)
+        program = build_program(unit.text, allowance.syntax, LIBRARY_NAMES)
         host = SdkHost(program, unit, decisions, allowance.steps, _STEP_BUDGET, is_extension)
         return run(host)
     except (Unbalanced, limits.LimitExceeded, RecursionError) as error:
@@ -77,7 +77,7 @@ def _host_for_pruned(
     unit: Unit, pruned: str, decisions: Decisions, allowance: Allowance, is_extension: bool
 ) -> SdkHost | None:
     """None if the pruned code may not register what the whole code does."""
-    program = build_program(pruned, allowance.clock, LIBRARY_NAMES)
+    program = build_program(pruned, allowance.syntax, LIBRARY_NAMES)
     if unit.missing_headers or not _allows_pruning(program):
         return None
     step_budget = _FIRST_STEP_BUDGET

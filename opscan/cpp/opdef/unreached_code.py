@@ -26,7 +26,7 @@ def check_unreached_code(host: SdkHost, loose_code: Sequence[Loose], added_types
         if cls.name not in added_types and _is_unused_definition(machine, cls):
             unused_types.add(cls.name)
     for loose in loose_code:
-        machine.steps.spend(0)  # This only checks the clock.
+        program.budget.spend()
         if message := _loose_code_problem(machine, loose, unused_types):
             machine.start_under(machine.unit.condition(loose.row))
             host.report_rows(Rows(loose.row, loose.last_row), message)
@@ -37,7 +37,7 @@ def check_unreached_code(host: SdkHost, loose_code: Sequence[Loose], added_types
             )
             host.report(variable.node, message)
     for function in program.functions():
-        machine.steps.spend(0)
+        program.budget.spend()
         if not machine.has_entered(function) and (message := _function_problem(machine, function)):
             host.report(function.node, message)
 

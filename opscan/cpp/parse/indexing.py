@@ -1,7 +1,6 @@
 """Builds the index of a unit's declarations from its syntax tree."""
 
 import re
-import time
 
 from tree_sitter import Node
 
@@ -25,6 +24,7 @@ from opscan.cpp.parse.respelling import within_grammar
 from opscan.cpp.parse.syntax import Declarator, child, text
 from opscan.cpp.parse.types import Type, parse_type
 
+_STEPS_PER_DECLARATION = 15
 _CLASSES = frozenset({"class_specifier", "struct_specifier"})
 _IGNORED = frozenset(
     {"access_specifier", "static_assert_declaration", "friend_declaration", "comment"}
@@ -34,13 +34,13 @@ _AMBIGUOUS_NAMESPACE = ("?",)  # no name is found in it
 _BASE_NAMES = frozenset({"type_identifier", "qualified_identifier", "template_type"})
 
 
-def build_program(code: str, clock: limits.Clock, library: LibraryNames) -> Program:
-    indexer = _Indexer(Program(library), clock)
+def build_program(code: str, budget: limits.Budget, library: LibraryNames) -> Program:
+    indexer = _Indexer(Program(library, budget))
     source = syntax.encode(code)
-    root = syntax.parse(source)
+    root = syntax.parse(source, budget)
     if root.has_error and (respelled := within_grammar(code)) != code:
         source = syntax.encode(respelled)
-        root = syntax.parse(source)
+        root = syntax.parse(source, budget)
     if root.has_error:
         indexer.add_piece_by_piece(source)
     else:
@@ -65,7 +65,7 @@ def add_using(program: Program, node: Node) -> None:
 
 def add_local_type(program: Program, node: Node, scope: Path) -> None:
     """Add a class or enum that a function defines. It joins the scope around the function."""
-    _Indexer(program, limits.Clock()).add_type(node, scope, None)
+    _Indexer(program).add_type(node, scope, None)
     program.forget_mentions()
 
 
@@ -77,19 +77,18 @@ def aliases(node: Node) -> list[tuple[str, Type]]:
 
 
 class _Indexer:
-    def __init__(self, program: Program, clock: limits.Clock) -> None:
+    def __init__(self, program: Program) -> None:
         self._program = program
-        self._clock = clock
+        self._budget = program.budget
         self._qualified: list[tuple[Declared, Path]] = []  # those defined as `Scope::name`
         self._depth = 0
 
     def add_piece_by_piece(self, source: bytes) -> None:
         """Parse each top-level declaration alone, so that an error in one spares the others."""
-        deadline = time.process_time() + limits.PARSE_SECONDS
-        for piece in pieces(source, self._clock):
-            self._clock.check()
+        for piece in pieces(source, self._budget):
+            self._budget.spend(_STEPS_PER_DECLARATION)
             if not piece.is_macro_call:
-                root = syntax.parse(source, piece.range, deadline)
+                root = syntax.parse(source, self._budget, piece.range)
                 is_one_declaration = root.named_child_count == 1
                 if not root.is_error and (is_one_declaration or not root.has_error):
                     self.add_all(root, piece.namespace)
@@ -109,7 +108,7 @@ class _Indexer:
         self._depth -= 1
 
     def _add(self, node: Node, scope: Path, owner: Class | None, template: Node | None) -> None:
-        self._clock.check()
+        self._budget.spend(_STEPS_PER_DECLARATION)
         kind = node.type
         if kind in _IGNORED:
             return
@@ -188,7 +187,7 @@ class _Indexer:
         if (base := node.child_by_field_name("type")) is not None:
             self.add_type(base, scope, template)
         for declarator in syntax.declarators(node):
-            self._clock.check()
+            self._budget.spend(_STEPS_PER_DECLARATION)
             if declarator.name is None:
                 if (
                     owner and declarator.type.name.isupper()
@@ -238,7 +237,7 @@ class _Indexer:
         """Move each `Scope::name` into its scope, and join definitions with their declarations."""
         program = self._program
         for declared, qualifier in self._qualified:
-            self._clock.check()
+            self._budget.spend(_STEPS_PER_DECLARATION)
             named = visible(program.types, qualifier, declared.scope, anywhere=True)
             owners = [owner.path for owner in named if isinstance(owner, Class)]
             declared.scope = owners[0] if owners else (*declared.scope, *qualifier)

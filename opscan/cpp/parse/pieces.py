@@ -12,6 +12,7 @@ from tree_sitter import Range
 from opscan import limits
 from opscan.cpp.text.brackets import Mark, Unbalanced, marks
 
+_STEPS_PER_MARK = 10
 _FLAGS = re.VERBOSE | re.ASCII
 _MACRO = r"[A-Z_][A-Z\d_]+"
 _NAMESPACE_HEAD = re.compile(
@@ -43,10 +44,10 @@ class Piece(NamedTuple):
     is_macro_call: bool
 
 
-def pieces(source: bytes, clock: limits.Clock) -> list[Piece]:
+def pieces(source: bytes, budget: limits.Budget) -> list[Piece]:
     """Return the declarations in order. Raise `Unbalanced` if a bracket has no partner."""
     # Latin-1 gives one character for each byte, so the offsets are those that tree-sitter uses.
-    return _Cutter(source.decode("latin-1")).cut(clock)
+    return _Cutter(source.decode("latin-1")).cut(budget)
 
 
 class _Cutter:
@@ -57,10 +58,10 @@ class _Cutter:
         self._start = 0  # of the code that is not cut off yet
         self._row = 0  # of `_start`
 
-    def cut(self, clock: limits.Clock) -> list[Piece]:
+    def cut(self, budget: limits.Budget) -> list[Piece]:
         openings: list[int] = []
         for mark in marks(self._code):
-            clock.check()
+            budget.spend(_STEPS_PER_MARK)
             if mark.is_stray:
                 raise self._has_no_partner(mark)
             if mark.symbol in "({":

@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 
 from tree_sitter import Node
 
+from opscan import limits
 from opscan.cpp.parse import syntax
 from opscan.cpp.parse.library_names import LibraryNames
 from opscan.cpp.parse.syntax import Declarator
@@ -21,6 +22,7 @@ Path = tuple[str, ...]
 
 # Among the words that code reaches, this stands for a `this` that has no `->` after it.
 BARE_THIS = "(this)"
+_CHARACTERS_PER_STEP = 4
 _BARE_THIS = re.compile(r"\bthis\b(?!\s*->)")
 
 
@@ -179,8 +181,9 @@ def _ends_with(path: Path, tail: Path) -> bool:
 
 
 class Program:
-    def __init__(self, library: LibraryNames) -> None:
+    def __init__(self, library: LibraryNames, budget: limits.Budget) -> None:
         self.library = library
+        self.budget = budget  # for work that grows with the code, however few steps ask for it
         self.values: dict[str, list[Declared]] = {}  # functions, variables and enumerators
         self.types: dict[str, list[Class | Alias]] = {}
         self.classes: dict[Path, Class] = {}
@@ -246,6 +249,7 @@ class Program:
         mentions: dict[str, set[str]] = {}
         for value in self._all_values():
             mentioned = mentions.setdefault(value.name, set())
+            self.budget.spend(len(value.words))
             mentioned |= value.words
             if _BARE_THIS.search(value.code):
                 mentioned.add(BARE_THIS)
@@ -273,11 +277,16 @@ class Program:
             new = self._mentions.get(waiting.pop(), set()) - found
             found |= new
             waiting += new
+        self.budget.spend(len(found))
         return found
+
+    def words_in(self, code: str) -> set[str]:
+        self.budget.spend(len(code) // _CHARACTERS_PER_STEP)
+        return words(code)
 
     def words_reached(self, code: str) -> set[str]:
         """Return the words that running this code may bring into play."""
-        reached = self.closure(words(code))
+        reached = self.closure(self.words_in(code))
         if _BARE_THIS.search(code):
             reached.add(BARE_THIS)
         return reached

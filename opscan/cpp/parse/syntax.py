@@ -1,6 +1,5 @@
 """tree-sitter, and the few ways in which opscan reads its nodes."""
 
-import time
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -11,8 +10,10 @@ from tree_sitter import Language, Node, Parser, Range
 from opscan import limits
 from opscan.cpp.parse.types import Type, array_of, parse_type
 
-_UNTIMED_BYTES = 8 * 1024  # so little text parses quickly even if it is full of errors
-_READ_BYTES = 256  # the deadline is checked each time that the parser asks for this much
+_SHORT_BYTES = 8 * 1024  # so little text parses quickly even if it is full of errors
+_READ_BYTES = 256  # a parse can be ended each time that the parser asks for this much
+# tree-sitter reports after each 100 operations. This weight also bounds the memory of a parse.
+_STEPS_PER_REPORT = 300
 _NAMES = frozenset(
     {
         "destructor_name",
@@ -43,31 +44,38 @@ def encode(code: str) -> bytes:
     return code.encode("utf-8", "surrogateescape")
 
 
-def parse(source: bytes, only: Range | None = None, deadline: float | None = None) -> Node:
+def parse(source: bytes, budget: limits.Budget | None = None, only: Range | None = None) -> Node:
     """Parse the source, or one range of it.
 
-    Recovery from errors can be slow, so time is limited.
+    Recovery from errors can be slow, so the parser's operations are counted.
     """
-    if only is None and len(source) <= _UNTIMED_BYTES:
+    budget = budget or limits.syntax_budget(limits.Clock())
+    if only is None and len(source) <= _SHORT_BYTES:
+        budget.spend(len(source))
         return _parser().parse(source).root_node
-    end = deadline or time.process_time() + limits.PARSE_SECONDS
     is_parsing = True
-    is_late = False
+    exceeded: limits.LimitExceeded | None = None
+
+    def count(_offset: int, _has_error: bool) -> bool:
+        nonlocal exceeded
+        try:
+            budget.spend(_STEPS_PER_REPORT)
+        except limits.LimitExceeded as error:  # An exception cannot pass through the parser.
+            exceeded = error
+        return False
 
     def read(offset: int, _point: object) -> bytes:
-        nonlocal is_late
         if not is_parsing:
             return source[offset:]
-        is_late = is_late or time.process_time() > end
-        if is_late:
+        if exceeded:
             return b""  # the parser takes this for the end of the text
         return source[offset : offset + _READ_BYTES]
 
     parser = Parser(_language(), included_ranges=[only] if only else [])
-    tree = parser.parse(read)
+    tree = parser.parse(read, progress_callback=count)
     is_parsing = False
-    if is_late:
-        raise limits.LimitExceeded("parsing time", limits.PARSE_SECONDS, "seconds")
+    if exceeded:
+        raise exceeded
     # A tree that was read in pieces is slow to give the text of its nodes. This reuses all of it.
     return parser.parse(source, tree).root_node
 

@@ -38,9 +38,10 @@ class Allowance:
     """The work that one file may cause, over all the times that it is scanned."""
 
     def __init__(self) -> None:
-        self.clock = clock = limits.Clock()
+        clock = limits.Clock()
         self.text = limits.Budget("preprocessed size", limits.PREPROCESSED_BYTES, "bytes", clock)
         self.tokens = limits.Budget("macro expansion", limits.MACRO_TOKENS, "tokens", clock)
+        self.syntax = limits.syntax_budget(clock)
         self.steps = limits.Budget("evaluation", limits.EVALUATION_STEPS, "steps", clock)
         self.variants = limits.Budget("combinations of open conditions", limits.BUILD_VARIANTS)
 

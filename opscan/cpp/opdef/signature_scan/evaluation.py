@@ -46,7 +46,7 @@ class Variant(NamedTuple):
 def describe(unit: Unit, decisions: Decisions, allowance: Allowance) -> Variant:
     host = None
     try:
-        program = build_program(unit.text, allowance.clock, LIBRARY_NAMES)
+        program = build_program(unit.text, allowance.syntax, LIBRARY_NAMES)
         host = SignatureHost(program, unit, decisions, allowance.steps)
         return Variant(decisions, evaluation.run(host), host.constructed, host.macro_configs)
     except (Unbalanced, limits.LimitExceeded, RecursionError) as error:
