@@ -17,6 +17,7 @@ def main(repository_path: str | os.PathLike[str], soc: str, group_size: int) -> 
     """
     repository = Repository(open_tree(repository_path))
     grouping = group(repository, soc, group_size)
-    if problems := [*problems_of(grouping.consulted), *repository.layout.problems]:
+    operators, hidden = grouping.consulted
+    if problems := [*problems_of(operators), *hidden]:
         raise IncompleteError(problems)
     return grouping.groups

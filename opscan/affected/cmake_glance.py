@@ -6,9 +6,9 @@ That is true of most such files, and a large repository has thousands of them.
 import re
 from collections.abc import Collection, Sequence
 
-from opscan.affected.places import is_test_or_example
 from opscan.builds.call_arguments import DEPENDENCIES
 from opscan.cmake import Opaque, Project
+from opscan.layout.roles import is_test_or_example
 
 _LOOKS_OUTSIDE = re.compile(
     r"""

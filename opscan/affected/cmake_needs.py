@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.affected.cmake_glance import Glance
-from opscan.affected.places import TESTS_AND_EXAMPLES, is_test_or_example
 from opscan.builds.build import MODULE_MACROS, Build
 from opscan.builds.call_arguments import DEPENDENCIES, ModuleArguments
 from opscan.builds.operator_cmake import (
@@ -19,6 +18,7 @@ from opscan.builds.operator_cmake import (
 from opscan.cmake import CMAKE_FILE, Elements, Invocation, NamedPath, Opaque, Project, Script, Word
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
+from opscan.layout.roles import TESTS_AND_EXAMPLES, is_test_or_example
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join, parent
 

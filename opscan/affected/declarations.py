@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterable
 
 from opscan.affected.include_graph import IncludeGraph
-from opscan.affected.places import SHARED_DIR, is_test_or_example
 from opscan.definitions.ownership import Ownership
 from opscan.layout.directories import DEFINITION_SUFFIX, KERNEL_DIR, OperatorDir
+from opscan.layout.roles import SHARED_DIR, is_test_or_example
 from opscan.model import Repository
 from opscan.tree import suffixes
 from opscan.tree.paths import parent

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.affected.cmake_needs import CMakeNeeds, Dependency
-from opscan.affected.places import SHARED_DIR, is_test_or_example
 from opscan.builds.build import MODULE_MACROS
 from opscan.builds.operator_cmake import dependency_means
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir, is_experimental
+from opscan.layout.roles import SHARED_DIR, is_test_or_example
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join, parent
 

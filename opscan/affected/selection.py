@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.affected.narrowing import socs_served
-from opscan.affected.places import is_test_or_example
 from opscan.affected.reach import Reach
 from opscan.affected.tracing import Kind, Node, Tracer
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
+from opscan.layout.roles import Role, is_test_or_example, names_of
 from opscan.model import Repository
 from opscan.tree.changes import Changes
 
@@ -43,7 +43,10 @@ class Impact:
     @property
     def problems(self) -> list[Problem]:
         """What may hide an operator."""
-        return self._tracer.includes.problems + self._unknown_needs
+        layout = self._repository.layout
+        unlisted = layout.unlisted(".", names_of(Role.BUILD_OUTPUT))  # Any file may be an includer.
+        hidden = {*self._repository.inventory.gaps.in_tree(), *unlisted}
+        return [*sorted(hidden), *self._tracer.includes.problems, *self._unknown_needs]
 
     @property
     def doubts(self) -> list[Problem]:

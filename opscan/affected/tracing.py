@@ -13,7 +13,6 @@ from opscan.affected.include_graph import IncludeGraph
 from opscan.affected.kernel_options import operators_with_changed_options
 from opscan.affected.named_files import NamedFiles
 from opscan.affected.narrowing import socs_served
-from opscan.affected.places import is_test_or_example, shared_directory
 from opscan.affected.submodules import Submodules
 from opscan.cmake import CMAKE_FILE, is_cmake_file
 from opscan.config import CONFIG_FILE
@@ -21,6 +20,7 @@ from opscan.definitions.operator import Operator
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
+from opscan.layout.roles import is_test_or_example, shared_directory
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes

@@ -74,11 +74,11 @@ def signatures(
         soc = repository.table.parse_soc(soc)
     if operator is None:
         require_definitions(repository.inventory, experimental)
-        found = repository.inventory.operators(experimental, with_vendored=True)
+        found, hidden = repository.inventory.census(experimental, with_vendored=True)
     else:
-        found = find(repository, operator, experimental)
+        found, hidden = find(repository, operator, experimental), []
     evaluated = signatures_on(repository.inventory, found, soc)
-    problems = set(repository.layout.problems)
+    problems = set(hidden)
     for result in evaluated:
         problems.update(result.problems)
     if problems:

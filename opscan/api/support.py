@@ -37,8 +37,8 @@ def operators(
     """
     repository = Repository(open_tree(root, rev), defines, undefines)
     require_operators(repository.inventory, experimental)
-    found = repository.inventory.operators(experimental)
-    if hidden := repository.layout.problems.keys() - problems_of(found):
+    found, hidden = repository.inventory.census(experimental)
+    if hidden:
         raise IncompleteError(sorted(hidden))
     return [_info(operator) for operator in found]
 
@@ -66,7 +66,7 @@ def supports(
     repository = Repository(open_tree(root, rev), defines, undefines)
     soc = asked_soc(repository, soc)
     require_definitions(repository.inventory, experimental)
-    found = repository.inventory.operators(experimental)
-    if problems := [*problems_of(found), *repository.layout.problems]:
+    found, hidden = repository.inventory.census(experimental)
+    if problems := [*problems_of(found), *hidden]:
         raise IncompleteError(problems)
     return sorted({operator.name for operator in found if soc in operator.socs})

@@ -6,7 +6,7 @@ from contextlib import suppress
 from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, commands, parse
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
-from opscan.layout.directories import is_reserved
+from opscan.layout.roles import classify
 from opscan.socs import SocTable
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join, parent
@@ -60,7 +60,7 @@ def _only_build_with_table(tree: Tree) -> str | None:
     found = []
     for pattern in ("[!.]*/cmake", "[!.]*/[!.]*/cmake"):
         directories = [parent(path) for path in glob(tree, pattern)]
-        own = [directory for directory in directories if not is_reserved(directory)]
+        own = [directory for directory in directories if not classify(directory)]
         found = [directory for directory in own if _has_table(tree, directory)]
         if found:
             break

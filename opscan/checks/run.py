@@ -14,6 +14,7 @@ from opscan.checks.suppressions import Suppression
 from opscan.definitions.kernel_configs import KERNEL_OPTIONS
 from opscan.errors import nearest
 from opscan.facts import Problem
+from opscan.layout.roles import NOT_BUILT
 from opscan.model import Repository
 
 
@@ -62,7 +63,7 @@ class Run:
         new = _without(self.all_findings(accepted), inherited)
         left = accepted.unused_by(inherited).subtract_from(new)
         findings = []
-        problems = []
+        problems = self._unseen()
         for finding in sorted(left, key=_order):
             if self.selection.is_active(finding.rule):
                 findings.append(finding)
@@ -72,6 +73,21 @@ class Run:
             problems += shadows_operator.hindrances(self.scope)
         in_baseline = self._count_selected(new) - len(findings)
         return Outcome(findings, problems, in_baseline, self._count_selected(inherited))
+
+    def _unseen(self) -> list[Problem]:
+        """The places in scope that may hold something that no rule has seen."""
+        # Only the rules of a pack read tests and samples.
+        skipping = () if self.selection.has_packs else NOT_BUILT
+        layout = self.repository.layout
+        paths = {*self.scope.paths, *(directory.path for directory in self.scope.directories)}
+        unlisted = {
+            problem
+            for path in paths
+            if layout.tree.is_directory(path)
+            for problem in layout.unlisted(path, skipping)
+            if not self.scope.excludes(problem.file) and not layout.is_configured_out(problem.file)
+        }
+        return sorted({*self.scope.hidden, *unlisted})
 
     def _count_selected(self, findings: Iterable[Finding]) -> int:
         return sum(self.selection.is_active(finding.rule) for finding in findings)

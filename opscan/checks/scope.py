@@ -1,6 +1,6 @@
 """The part of a repository that one run checks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from opscan.definitions.kernel_configs import (
@@ -29,13 +29,16 @@ class Scope:
         self._given = frozenset(paths)
         self.paths = sorted(self._given)
         self.is_whole = "." in self._given
-        found = sorted(self._find_directories())
-        self.directories = [directory for directory in found if not self.excludes(directory.path)]
+        found, hidden = self._find_directories()
+        self.directories = [
+            directory for directory in sorted(found) if not self.excludes(directory.path)
+        ]
         self._directory_paths = {directory.path for directory in self.directories}
+        self.hidden = [problem for problem in hidden if self.checks_file(problem.file)]
         self._left_out = self._find_left_out()
 
-    def _find_directories(self) -> set[OperatorDir]:
-        """The operator directories that hold a given path, or lie below one."""
+    def _find_directories(self) -> tuple[set[OperatorDir], list[Problem]]:
+        """The operator directories that hold a given path or lie below one, and what hides more."""
         repository = self._repository
         found = set()
         is_above_operators = False
@@ -47,21 +50,11 @@ class Scope:
                 found.add(holder)
             if (holder is None or holder.path == ".") and repository.tree.is_directory(path):
                 is_above_operators = True
-        if is_above_operators:
-            found.update(self._directories_below())
-        return found
-
-    def _directories_below(self) -> Iterator[OperatorDir]:
-        repository = self._repository
-        for directory in repository.layout.walk():
-            if not self.has_file(directory.path):
-                continue
-            if not directory.is_tentative or repository.inventory.operators_in(directory):
-                yield directory
-        # A sparse checkout or a broken link may hide more, which makes the answer incomplete.
-        for problem in repository.inventory.gaps.in_tree(None):
-            if self.checks_file(problem.file):
-                repository.layout.problems[problem] = None
+        if not is_above_operators:
+            return found, []
+        inventory = repository.inventory
+        found.update(below for below in inventory.directories() if self.has_file(below.path))
+        return found, inventory.gaps.in_tree()
 
     def _find_left_out(self) -> set[str]:
         """In a flat project, leaves out the operators whose definition files were not given."""

@@ -28,11 +28,6 @@ def answer_usual_call(arguments: Sequence[str]) -> Exit | None:
 
 
 def answer(session: Session, build: str, module_ext: str | None, built_in_only: bool) -> Exit:
-    emit(_script(session, build, module_ext, built_in_only))
-    return session.conclude(())
-
-
-def _script(session: Session, build: str, module_ext: str | None, built_in_only: bool) -> str:
     from opscan.report import cmake_answers
     from opscan.upstream import support
 
@@ -43,6 +38,8 @@ def _script(session: Session, build: str, module_ext: str | None, built_in_only:
         if extensions.replace_answer:
             by_name = support.in_extensions(repository, session.directory(module_ext))
             warn(extensions.warnings)
-            return cmake_answers.extensions_script(repository, by_name, session.lenient)
+            emit(cmake_answers.extensions_script(repository, by_name, session.lenient))
+            return session.conclude(repository.layout.unlisted(session.directory(module_ext)))
     answers = support.in_every_operator(repository, built_in_only)
-    return cmake_answers.definitions_script(repository, answers, session.lenient)
+    emit(cmake_answers.definitions_script(repository, answers, session.lenient))
+    return session.conclude(repository.layout.survey(False if built_in_only else None).unlisted)

@@ -25,4 +25,4 @@ def command(session: Session, soc: str, count: int) -> Exit:
     emit(json.dumps(grouping.groups) + "\n")
     for name in grouping.unknown_pins:
         say(f"opscan.toml: warning: ci.pinned-groups names {name}, which is no built-in operator")
-    return session.conclude_for(grouping.consulted)
+    return session.conclude_for(grouping.consulted.operators, more=grouping.consulted.hidden)

@@ -31,6 +31,5 @@ def command(session: Session, form: str) -> Exit:
         emit(report.as_text(overview))
     if not overview.operators:
         raise OpscanError(overview.emptiness)
-    return session.conclude(
-        problem for summary in overview.builds for problem in summary.build.files.problems
-    )
+    in_builds = [problem for summary in overview.builds for problem in summary.build.files.problems]
+    return session.conclude([*overview.hidden, *in_builds])

@@ -20,16 +20,12 @@ def command(session: Session, form: str, experimental: bool) -> Exit:
     Example:
       opscan list --format markdown > docs/support.md
     """
-    session.require_all_operators(experimental)
-    operators = [
-        operator
-        for operator in session.repository.inventory.operators(experimental)
-        if operator.scans or operator.socs
-    ]
+    census = session.census(experimental)
+    operators = [operator for operator in census.operators if operator.scans or operator.socs]
     if form == "text" and on_terminal():
         from opscan.report.operators_terminal import show_operators
 
         show_operators(sys.stdout, operators, session.repository.table)
     else:
         emit(report.FORMATS[form](operators))
-    return session.conclude_for(operators)
+    return session.conclude_for(operators, more=census.hidden)

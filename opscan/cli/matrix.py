@@ -9,6 +9,7 @@ from opscan.cli.options import change_options, experimental_option, soc_option, 
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
 from opscan.definitions.emptiness import require_definitions, require_operators
+from opscan.definitions.inventory import Census
 from opscan.definitions.operator import Operator
 from opscan.definitions.uncounted import misplaced_definitions
 from opscan.errors import OpscanError
@@ -76,9 +77,9 @@ def command(
     repository = session.repository
     asked = [repository.table.parse_soc(soc) for soc in socs]
     assignment = Assignment(repository, asked)
-    problems: Sequence[Problem] = ()
+    problems: Sequence[Problem]
     if list_file is None and base is None:
-        operators = _assign_all(repository, assignment, experimental)
+        operators, problems = _assign_all(repository, assignment, experimental)
     else:
         operators, problems = _assign_affected(
             repository, assignment, list_file, base, experimental
@@ -99,15 +100,13 @@ def command(
     return status
 
 
-def _assign_all(
-    repository: Repository, assignment: Assignment, experimental: bool
-) -> list[Operator]:
+def _assign_all(repository: Repository, assignment: Assignment, experimental: bool) -> Census:
     require_operators(repository.inventory, experimental)
-    operators = repository.inventory.operators(experimental)
-    assignment.add_all(operators)
+    census = repository.inventory.census(experimental)
+    assignment.add_all(census.operators)
     if not assignment.work:
         require_definitions(repository.inventory, experimental)
-    return operators
+    return census
 
 
 def _assign_affected(

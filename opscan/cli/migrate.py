@@ -84,11 +84,12 @@ def command(
             repository.root,
             lambda: say("waiting for another `opscan migrate --write` to end"),
         ):
-            selection = select(repository, paths)
+            selection, hidden = select(repository, paths)
             remove_leftovers(repository, selection)
             changes, failures = write_changes(repository, migration.plan(selection))
     else:
-        changes = migration.plan(select(repository, paths))
+        selection, hidden = select(repository, paths)
+        changes = migration.plan(selection)
         diff = as_diff(rewrite for change in changes for rewrite in change.rewrites)
         emit(coloured(diff) if on_terminal() else diff)
 
@@ -98,7 +99,8 @@ def command(
         say(line)
     for file, line_number, message in failures:
         say(f"{file}:{line_number}: error: {message}")
-    status = session.conclude(problem for outcome in outcomes for problem in outcome.problems)
+    problems = [problem for outcome in outcomes for problem in outcome.problems]
+    status = session.conclude([*hidden, *problems])
     say(report.summary(outcomes, write))
     if failures:
         return Exit.BAD_INPUT

@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from opscan.cli.output import Exit, say, warn
-from opscan.definitions.emptiness import require_definitions
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 
 if TYPE_CHECKING:
+    from opscan.definitions.inventory import Census
     from opscan.definitions.operator import Operator
     from opscan.model import Repository
 
@@ -51,13 +51,17 @@ class Session:
         runner = Runner(usable_cores(), progress)
         return Repository(open_tree(self._root, self.rev), self._defines, self._undefines, runner)
 
-    def require_all_operators(self, experimental: bool) -> None:
-        """Call this before a question about a whole tree.
+    def census(self, experimental: bool, with_vendored: bool = False) -> Census:
+        """All operators of a tree, which must have definitions.
 
-        The tree must have definitions. One that is passed over gets a warning.
+        One that is passed over gets a warning.
         """
-        require_definitions(self.repository.inventory, experimental)
-        warn(self.repository.inventory.gaps.in_shared_code(experimental))
+        from opscan.definitions.emptiness import require_definitions
+
+        inventory = self.repository.inventory
+        require_definitions(inventory, experimental)
+        warn(inventory.gaps.in_shared_code(experimental))
+        return inventory.census(experimental, with_vendored)
 
     def soc(self, typed: str) -> str:
         """The SoC that a question is about."""
@@ -80,7 +84,7 @@ class Session:
 
     def conclude(self, problems: Iterable[Problem], status: Exit = Exit.DONE) -> Exit:
         """Reports the problems that the answer could depend on, and gives the exit code."""
-        reported = sorted({*problems, *self.repository.layout.problems})
+        reported = sorted(set(problems))
         label = "warning" if self.lenient else "problem"
         for problem in reported:
             say(f"{problem.file}:{problem.line}: {label}: {problem.message}")

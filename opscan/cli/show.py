@@ -51,6 +51,7 @@ def command(
     repository = session.repository
     if soc is not None:
         soc = session.soc(soc)
+    problems: set[Problem] = set()
     if names:
         named = [
             operator
@@ -59,11 +60,10 @@ def command(
         ]
         operators = list({(operator.path, operator.name): operator for operator in named}.values())
     else:
-        session.require_all_operators(experimental)
-        operators = repository.inventory.operators(experimental, with_vendored=True)
+        operators, hidden = session.census(experimental, with_vendored=True)
+        problems.update(hidden)
 
     shown = []
-    problems: set[Problem] = set()
     status = Exit.DONE
     evaluated = signatures_on(repository.inventory, operators, soc)
     for operator, signatures in zip(operators, evaluated, strict=True):
@@ -75,8 +75,7 @@ def command(
     if not names and not shown and soc is not None:
         say(f"no operator registers {soc}")
 
-    all_problems = sorted({*problems, *repository.layout.problems})
-    for piece in _output(form, shown, all_problems, Detail(all_rows, flags)):
+    for piece in _output(form, shown, sorted(problems), Detail(all_rows, flags)):
         emit(piece)
     if names:
         warn(_ignored_calls(shown))

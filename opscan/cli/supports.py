@@ -8,6 +8,7 @@ from opscan.cli.session import Session
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.lookup.names import find_all
+from opscan.lookup.reasons import why_not
 from opscan.lookup.soc_names import under_other_names
 from opscan.model import Repository
 
@@ -51,19 +52,19 @@ def command(
     table = repository.table
     socs = {session.soc(soc or "")} if arch is None else set(table.socs_of(table.parse_arch(arch)))
     asked = find_all(repository, names, experimental)
+    problems: list[Problem] = []
     if names:
         operators = [operator for found in asked.values() for operator in found]
     else:
-        session.require_all_operators(experimental)
-        operators = repository.inventory.operators(experimental)
+        operators, problems = session.census(experimental)
 
     supporting = [operator for operator in operators if socs & operator.socs]
     refusals: list[tuple[Operator, str]] = []
-    problems: list[Problem] = []
     if dtypes:
         from opscan.lookup.dtype_filter import filter_by_dtypes
 
-        supporting, refusals, problems = filter_by_dtypes(repository, supporting, socs, dtypes)
+        supporting, refusals, undecided = filter_by_dtypes(repository, supporting, socs, dtypes)
+        problems += undecided
     if not names:
         emit_lines(sorted({operator.name for operator in supporting}))
         warn(under_other_names(operators, socs, table))
@@ -86,8 +87,6 @@ def _say_why_not(
     socs: Collection[str],
     refusals: Sequence[tuple[Operator, str]],
 ) -> None:
-    from opscan.lookup.reasons import why_not
-
     for operator in operators:
         if operator.socs.isdisjoint(socs):
             say(why_not(repository, operator, socs))

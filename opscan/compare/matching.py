@@ -97,9 +97,8 @@ def compare(revisions: Revisions, experimental: bool) -> Comparison:
         [], touched.problems, [*revisions.notes, *not_compared(revisions, touched, experimental)]
     )
     for side, operators in ((revisions.old, touched.old), (revisions.new, touched.new)):
-        result.problems.extend(
-            side.located([*problems_of(operators), *side.repository.layout.problems])
-        )
+        hidden = side.repository.inventory.gaps.in_tree(experimental, with_vendored=True)
+        result.problems.extend(side.located([*problems_of(operators), *hidden]))
 
     old_broken, new_broken = (
         _OperatorsWithProblems(touched.old, touched.new),

@@ -37,14 +37,14 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
     touched = Touched([], [], [], [])
 
     hidden = [
-        *old.layout.broken_links,
-        *new.layout.broken_links,
+        *old.layout.survey(experimental, with_vendored=True).broken_links,
+        *new.layout.survey(experimental, with_vendored=True).broken_links,
         *new.inventory.gaps.absent_operators,
     ]
     directories = []
     for directory in sorted(old_directories | new_directories):
         if any(is_within(directory.path, path) for path in hidden):
-            continue  # The layout reports it as a problem.
+            continue  # The comparison reports it as a gap.
         if changes.has_file_in(directory.path) or _is_on_both_sides(revisions, directory):
             directories.append(directory)
         elif changes.covers(directory.path):

@@ -13,10 +13,7 @@ def require_operators(
     inventory: Inventory, experimental: bool | None = None, with_vendored: bool = False
 ) -> None:
     """Raises OpscanError if neither tree has an operator. The other is only walked if need be."""
-    if (
-        inventory.visible_directories(experimental, with_vendored)
-        or inventory.visible_directories()
-    ):
+    if inventory.directories(experimental, with_vendored) or inventory.directories():
         return
     hint = _hidden_definition(inventory) or f"no directory has an {HOST_DIR}/. Is --root right?"
     raise OpscanError(f"no operators under {inventory.tree.root}: {hint}")

@@ -21,6 +21,11 @@ from opscan.tree.paths import is_within, parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
+class Census(NamedTuple):
+    operators: list[Operator]  # each with its own problems
+    hidden: list[Problem]  # the places that may hide more
+
+
 class _Scanned(NamedTuple):
     operators: list[Operator]
     included_names: frozenset[str]  # also those of the sources that define nothing
@@ -50,18 +55,18 @@ class Inventory:
     def directories(
         self, experimental: bool | None = None, with_vendored: bool = False
     ) -> list[OperatorDir]:
-        """All operator directories. If some may be hidden, that becomes a problem of the layout."""
-        found = self.visible_directories(experimental, with_vendored)
-        self.layout.problems.update(dict.fromkeys(self.gaps.in_tree(experimental)))
-        return found
-
-    def visible_directories(
-        self, experimental: bool | None = None, with_vendored: bool = False
-    ) -> list[OperatorDir]:
+        """All operator directories that can be seen. `gaps` tells what may hide more."""
         key = (experimental, with_vendored)
         if key not in self._directories:
             self._directories[key] = list(filter(self._counts, self.layout.walk(*key)))
         return self._directories[key]
+
+    def census(self, experimental: bool | None = None, with_vendored: bool = False) -> Census:
+        """The answer to a question about all operators."""
+        return Census(
+            self.operators(experimental, with_vendored),
+            self.gaps.in_tree(experimental, with_vendored),
+        )
 
     def operators(
         self, experimental: bool | None = None, with_vendored: bool = False
@@ -107,7 +112,7 @@ class Inventory:
         if KERNEL_DIR not in self.layout.parts_of(directory.path):
             return operators
         category = parent(directory.path)
-        everywhere = self.visible_directories(directory.is_experimental)
+        everywhere = self.directories(directory.is_experimental)
         neighbours = self.operators_of(
             [other for other in everywhere if parent(other.path) == category]
         )
@@ -125,15 +130,7 @@ class Inventory:
             return [holder]
         below = []
         if self.tree.is_directory(path):
-            below = [
-                directory
-                for directory in self.visible_directories()
-                if is_within(directory.path, path)
-            ]
-            hidden = [
-                problem for problem in self.gaps.in_tree(None) if is_within(problem.file, path)
-            ]
-            self.layout.problems.update(dict.fromkeys(hidden))
+            below = [found for found in self.directories() if is_within(found.path, path)]
         if not below and holder is not None:
             return [holder]
         return below
@@ -156,7 +153,7 @@ class Inventory:
             scans: list[FileScan] = []
             for host in self.layout.host_dirs(directory.path):
                 scans += self._scan_host(host, directory.name)
-            for problem in self._unread_in(directory):
+            for problem in self.gaps.in_operator(directory.path):
                 scans.append(FileScan(problem.file, problems=(problem,)))
             host_name = os.path.basename(self.layout.host_dir(directory.path))
             operators = assemble(directory, host_name, scans)
@@ -172,17 +169,6 @@ class Inventory:
                 yield self.scanner.scan(file)
             else:
                 yield self.scanner.scan_if_it_may_define(file)
-
-    def _unread_in(self, directory: OperatorDir) -> list[Problem]:
-        """The places in the host directories that could not be read.
-
-        They travel with the operator.
-        """
-        problems = self.gaps.in_operator(directory.path)
-        for problem in self.layout.problems:
-            if any(is_within(problem.file, host) for host in self.layout.host_dirs(directory.path)):
-                problems.append(problem)
-        return problems
 
     def _counts(self, directory: OperatorDir) -> bool:
         return not directory.is_tentative or bool(self.operators_in(directory))

@@ -11,13 +11,13 @@ from opscan.definitions.emptiness import require_operators
 from opscan.definitions.inventory import Inventory
 from opscan.definitions.operator import Operator, file_stem
 from opscan.layout.directories import EXPERIMENTAL, OperatorDir
+from opscan.layout.roles import NOT_BUILT
 from opscan.tree import Unreadable
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.suffixes import CODE, COMPILED
 
 _SHARED_CODE_NAME = re.compile(r"(?:\w+_)?(?:common|utils?)|inc|include|tools")
 _KERNEL_ENTRY = b"__global__"
-_SAMPLES = ("docs", "examples", "test", "tests")
 
 
 class Ownership:
@@ -110,7 +110,7 @@ class Ownership:
         if self._builds.of(directory).names.value != "directory":
             return False
         # Such a build finds an operator by its CMake file, so it would ignore this name.
-        files = list(self._inventory.layout.files(directory, _SAMPLES))
+        files = list(self._inventory.layout.files(directory, {*NOT_BUILT, "test"}))
         has_cmake = any(os.path.basename(file) == CMAKE_FILE for file in files)
         if has_cmake or not any(file.endswith(CODE) for file in files):
             return False

@@ -15,9 +15,9 @@ from opscan.layout.directories import (
     AI_CPU_DIR,
     DEFINITION_SUFFIX,
     KERNEL_DIR,
-    SHARED_CODE,
     OperatorDir,
 )
+from opscan.layout.roles import NOT_BUILT, SHARED_CODE
 from opscan.tree import Unreadable, source_text
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES
@@ -32,7 +32,6 @@ _REGISTERS = re.compile(
     re.VERBOSE,
 )
 _MACRO_DEFINITION = re.compile(r"^[ \t]*#[ \t]*define(?:[^\n\\]|\\(?s:.))*", re.MULTILINE)
-_SAMPLES = ("build", "build_out", "docs", "examples", "scripts", "tests")
 
 
 class Uncounted(NamedTuple):
@@ -55,7 +54,7 @@ def uncounted_definitions(
     if directory is None:
         return _judge_all(inventory, inventory.layout.all_files())
     layout = inventory.layout
-    files = set(layout.files(directory.path, _SAMPLES))
+    files = set(layout.files(directory.path, NOT_BUILT))
     if not _has_definition(inventory, directory):
         files.update(layout.files(layout.host_dir(directory.path)))
     found = _judge_all(inventory, files)
@@ -68,7 +67,7 @@ def misplaced_definitions(inventory: Inventory, operators: Iterable[Operator]) -
     for operator in operators:
         if operator.has_definition:
             continue
-        skipping = (*_SAMPLES, AI_CPU_DIR)
+        skipping = (*NOT_BUILT, AI_CPU_DIR)
         files = inventory.layout.files(operator.directory, skipping, (DEFINITION_SUFFIX,))
         for found in _judge_all(inventory, files):
             if found.is_suspect:
@@ -94,7 +93,7 @@ def stray_definitions(inventory: Inventory) -> list[Uncounted]:
         below = [
             join(directory, name)
             for name in names
-            if name not in _SAMPLES and not name.startswith(".")
+            if name not in NOT_BUILT and not name.startswith(".")
         ]
         waiting += [
             path for path in below if path not in operators and not layout.is_vendored(path)

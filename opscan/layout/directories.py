@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from opscan.config import Config
+from opscan.facts import Problem
 from opscan.layout.gitmodules import GITMODULES, submodule_settings
-from opscan.layout.listings import BUILD_OUTPUT, Listings
+from opscan.layout.listings import Listings
+from opscan.layout.roles import NO_OPERATORS, SHARED_CODE, Role, classify
 from opscan.tree import Tree, Unreadable, patterns
 from opscan.tree.paths import is_within, join, parent
 
@@ -22,15 +24,7 @@ _CMAKE_FILE = "CMakeLists.txt"
 _HOST_DIRS = (HOST_DIR, "ophost")
 _PLUGIN_DIR = "framework"
 _OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", _PLUGIN_DIR})
-# The build fetches whole projects into third_party/, so that is never searched for operators.
-_FETCHED = "third_party"
-_VENDORED = frozenset({_FETCHED, "3rd", "3rd_party", "3rdparty", "third-party", "thirdparty"})
-_NO_OPERATORS = frozenset(
-    {"build", "cmake", "common", "docs", "examples", "scripts", "tests", _FETCHED}
-)
-# A definition in any other reserved directory is a sample, a test or a copy.
-SHARED_CODE = ("common", "cmake")
-NOT_HOST_CODE = _NO_OPERATORS | {"config", "op_api"}  # below a host directory
+NOT_HOST_CODE = NO_OPERATORS | {"config", "op_api"}  # below a host directory
 
 _VERSION = re.compile(r"[vc]\d{3}\w*|v\d+|arch\d+")
 
@@ -51,14 +45,17 @@ class OperatorDir(NamedTuple):
         return is_experimental(self.path)
 
 
+class Survey(NamedTuple):
+    """All that one search for operator directories found."""
+
+    directories: list[OperatorDir]
+    unlisted: list[Problem]  # the directories on the way that cannot be listed
+    broken_links: list[str]  # where operators may be
+    shared_code_dirs: list[str]  # skipped, where a category may be
+
+
 def is_experimental(path: str) -> bool:
     return EXPERIMENTAL in path.split("/")
-
-
-def is_reserved(path: str) -> bool:
-    """Whether a path leads through a directory for samples, tools or vendored code."""
-    names = path.split("/")
-    return not (_NO_OPERATORS.isdisjoint(names) and _VENDORED.isdisjoint(names))
 
 
 def is_version_directory(directory: str) -> bool:
@@ -85,9 +82,7 @@ class Layout(Listings):
         self._hosts: dict[str, list[str]] = {}
         self.host_names = tuple(dict.fromkeys((*_HOST_DIRS, *config.layout.host_dirs)))
         self.part_names = _OTHER_PARTS.union(self.host_names)
-        self.broken_links: dict[str, None] = {}  # those that the walk met where operators may be
-        # Those that the walk skipped where a category may be.
-        self.shared_code_dirs: dict[str, None] = {}
+        self._surveys: dict[tuple[bool | None, bool], Survey] = {}
 
     # Operator directories
 
@@ -95,30 +90,51 @@ class Layout(Listings):
         self, experimental: bool | None = None, with_vendored: bool = False
     ) -> list[OperatorDir]:
         """The operator directories of one tree, or with None of both."""
+        return self.survey(experimental, with_vendored).directories
+
+    def survey(self, experimental: bool | None = None, with_vendored: bool = False) -> Survey:
+        """Like `walk`, with the places that may hide more."""
+        key = (experimental, with_vendored)
+        if key not in self._surveys:
+            self._surveys[key] = self._search(experimental, with_vendored)
+        return self._surveys[key]
+
+    def _search(self, experimental: bool | None, with_vendored: bool) -> Survey:
         found = []
+        unlisted: list[Problem] = []
+        broken_links: list[str] = []
+        shared_code_dirs = []
         waiting = [(".", False)]
         while waiting:
             directory, is_inside_operator = waiting.pop()
-            names, files = self.entries(directory)
-            parts = self._parts[directory] = self._parts_among(directory, names, files)
+            names, files, problems = self._list(directory)
+            unlisted += problems
+            parts = self.parts_of(directory)
             if parts:
                 found.append(OperatorDir(directory, is_inside_operator or directory == "."))
             holds_operator = is_inside_operator or (bool(parts) and directory != ".")
             for name in names:
                 if name in parts or (name == EXPERIMENTAL and experimental is False):
                     continue
-                if holds_operator and name in _NO_OPERATORS and not self._counted:
+                if holds_operator and name in NO_OPERATORS and not self._counted:
                     continue  # This spares a closer look at the tests/ and docs/ of every operator.
                 path = join(directory, name)
                 if not self.is_skipped(path, with_vendored):
                     waiting.append((path, holds_operator))
                 elif name in SHARED_CODE and not holds_operator:
-                    self.shared_code_dirs[path] = None
+                    shared_code_dirs.append(path)
             if self.links and not holds_operator:
-                self._note_broken_links(directory, files)
-        if experimental is not None:
-            found = [directory for directory in found if directory.is_experimental == experimental]
-        return sorted(found)
+                broken_links += self._broken_links_among(directory, files)
+
+        def is_asked(path: str) -> bool:
+            return experimental in (None, is_experimental(path))
+
+        return Survey(
+            sorted(directory for directory in found if is_asked(directory.path)),
+            sorted(unlisted),
+            sorted(filter(is_asked, broken_links)),
+            sorted(filter(is_asked, shared_code_dirs)),
+        )
 
     def enclosing(self, path: str, in_skipped: bool = False) -> list[OperatorDir]:
         """The operator directories around a path, the innermost first. It needs no walk."""
@@ -197,20 +213,20 @@ class Layout(Listings):
         if self.tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"):
             return True
         for name in self.entries(directory)[0]:
-            if name not in _NO_OPERATORS:
+            if name not in NO_OPERATORS:
                 hosts = (f"{directory}/{name}/{host}" for host in self.host_names)
                 if any(map(self.tree.has_entry, hosts)):
                     return True
         return False
 
-    def _note_broken_links(self, directory: str, files: Sequence[str]) -> None:
+    def _broken_links_among(self, directory: str, files: Sequence[str]) -> Iterator[str]:
         """A broken link may stand for operators, unless it is named like a file."""
         for name in files:
             link = join(directory, name)
-            if link not in self.links or "." in name or name in (*self.host_names, *BUILD_OUTPUT):
+            if link not in self.links or "." in name or name in self.host_names:
                 continue
             if not self.is_skipped(link) and self.dangles(link):
-                self.broken_links[link] = None
+                yield link
 
     # Directories that hold no operators
 
@@ -242,7 +258,7 @@ class Layout(Listings):
         if any(is_within(path, counted) for counted in self._counted):
             return False
         return (
-            not _VENDORED.isdisjoint(path.split("/"))
+            Role.VENDORED in classify(path)
             or any(is_within(path, submodule) for submodule in self.submodules)
             or patterns.matches(path, self._vendored_patterns)
         )
@@ -256,7 +272,7 @@ class Layout(Listings):
 
     def _is_skipped_by_default(self, directory: str, with_vendored: bool) -> bool:
         name = directory.rpartition("/")[2]
-        if name in _NO_OPERATORS:
+        if name in NO_OPERATORS:
             # An operator may itself have such a name.
             return not self.tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}")
         if name.startswith("."):
@@ -265,7 +281,7 @@ class Layout(Listings):
             return False
         if self._vendored_patterns and patterns.matches(directory, self._vendored_patterns):
             return True
-        return name in _VENDORED or directory in self.submodules
+        return Role.VENDORED in classify(name) or directory in self.submodules
 
 
 def _at_any_depth(given: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Places that may hide operators: broken links, and the gaps of a sparse checkout."""
+"""Places that may hide operators: unreadable directories, broken links and sparse checkouts."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,12 +28,12 @@ class Gaps:
         self._tree = layout.tree
         self._layout = layout
 
-    def in_tree(self, experimental: bool | None) -> list[Problem]:
-        """What may hide whole operators. Call it after the layout's walk, which finds the links."""
-        problems = []
-        for link in self._layout.broken_links:
-            if experimental in (None, is_experimental(link)):
-                problems.append(self._broken_link(link))
+    def in_tree(
+        self, experimental: bool | None = None, with_vendored: bool = False
+    ) -> list[Problem]:
+        """What may hide whole operators. Every answer about all operators must carry these."""
+        survey = self._layout.survey(experimental, with_vendored)
+        problems = [*survey.unlisted, *map(self._broken_link, survey.broken_links)]
         absent = [
             path for path in self.absent_operators if experimental in (None, is_experimental(path))
         ]
@@ -45,10 +45,16 @@ class Gaps:
             problems.append(Problem(absent[0], 1, message))
         return problems
 
+    def below(self, path: str) -> list[Problem]:
+        """Like `in_tree`, for the operators below a directory."""
+        return [problem for problem in self.in_tree() if is_within(problem.file, path)]
+
     def in_operator(self, directory: str) -> list[Problem]:
         """What may hide the definition of an operator whose directory is there."""
         layout = self._layout
         problems: list[Problem] = []
+        for host in layout.host_dirs(directory):
+            problems += layout.unlisted(host, NOT_HOST_CODE)
         if not layout.links and not self._left_out:
             return problems
         for host in layout.host_dirs(directory):
@@ -65,15 +71,11 @@ class Gaps:
         return problems
 
     def in_shared_code(self, experimental: bool | None) -> list[Problem]:
-        """Warnings for operators in a directory such as common/, which is not searched.
-
-        Call it after the walk.
-        """
+        """Warnings for operators in a directory such as common/, which is not searched."""
         layout = self._layout
         warnings = []
-        for shared in layout.shared_code_dirs:
-            is_asked = experimental in (None, is_experimental(shared))
-            if not is_asked or layout.is_configured_out(shared):
+        for shared in layout.survey(experimental).shared_code_dirs:
+            if layout.is_configured_out(shared):
                 continue
             for directory in self._with_host_code_below(shared):
                 if layout.first_skipped(directory) and (file := self._definition_in(directory)):
@@ -110,9 +112,11 @@ class Gaps:
         for path in self.absent_operators:
             if name in (path, path.rpartition("/")[2]):
                 return f"this sparse checkout leaves out {path}; {_SPARSE_REMEDY}"
-        for link in self._layout.broken_links:
+        for link in self._layout.survey().broken_links:
             if name in (link, link.rpartition("/")[2]):
                 return f"{link}: {self._broken_link(link).message}"
+        if unlisted := self._layout.survey().unlisted:
+            return f"it may be in {unlisted[0].file}, but {unlisted[0].message}"
         return None
 
     @cached_property

@@ -1,66 +1,86 @@
-"""Lists the directories of a tree, passes over links that loop, and notes what cannot be read."""
+"""Lists each directory of a tree once, and passes over links that loop."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from opscan.facts import Problem
+from opscan.layout.roles import Role, classify
 from opscan.tree import Kind, Tree, Unreadable
 from opscan.tree.paths import is_within, join, parent
 
-BUILD_OUTPUT = ("build", "build_out")
+
+class _Listed(NamedTuple):
+    directories: Sequence[str] = ()
+    files: Sequence[str] = ()
+    problems: Sequence[Problem] = ()
 
 
 class Listings:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.problems: dict[Problem, None] = {}  # what makes any answer incomplete
         self.links: dict[str, None] = {}  # the symbolic links that listings have met
+        self._listed: dict[str, _Listed] = {}
 
-    def entries(self, directory: str) -> tuple[list[str], list[str]]:
-        """The names of the subdirectories and of the files. A link that would loop is left out."""
-        try:
-            directories, files, links = self.tree.entries(directory)
-        except Unreadable as error:
-            # A path from a list of changes may be too long for the system, and lead nowhere.
-            if self.tree.is_directory(parent(directory)):
-                self.problems[Problem(directory, 1, f"this directory {error}")] = None
-            return [], []
-        for name in links:
-            link = join(directory, name)
-            if name in directories and self._loops(link):
-                directories.remove(name)
-            else:
-                self.links[link] = None
-        return directories, files
+    def entries(self, directory: str) -> tuple[Sequence[str], Sequence[str]]:
+        """The sorted names of the subdirectories and of the files, without links that loop."""
+        listed = self._list(directory)
+        return listed.directories, listed.files
 
     def files(
-        self,
-        directory: str,
-        skipping: Collection[str] = (),
-        endings: tuple[str, ...] = ("",),
+        self, directory: str, skipping: Collection[str] = (), endings: tuple[str, ...] = ("",)
     ) -> Iterator[str]:
         """The files below a directory whose names have one of the endings.
 
         Hidden directories, and those named in `skipping`, are left out.
         The files of each directory come in sorted order, before those of its subdirectories.
         """
+        for path, listed in self._descend(directory, skipping):
+            yield from (join(path, name) for name in listed.files if name.endswith(endings))
+
+    def unlisted(self, directory: str, skipping: Collection[str] = ()) -> list[Problem]:
+        """The directories that make the answer of `files` incomplete, as they cannot be listed."""
+        below = self._descend(directory, skipping)
+        return [problem for _, listed in below for problem in listed.problems]
+
+    def _descend(self, directory: str, skipping: Collection[str]) -> Iterator[tuple[str, _Listed]]:
         waiting = [directory]
         while waiting:
             directory = waiting.pop()
-            directories, files = self.entries(directory)
-            for name in sorted(files):
-                if name.endswith(endings):
-                    yield join(directory, name)
-            for name in sorted(directories, reverse=True):
+            listed = self._list(directory)
+            yield directory, listed
+            for name in reversed(listed.directories):
                 if name not in skipping and not name.startswith("."):
                     waiting.append(join(directory, name))
+
+    def _list(self, directory: str) -> _Listed:
+        if directory not in self._listed:
+            self._listed[directory] = self._read(directory)
+        return self._listed[directory]
+
+    def _read(self, directory: str) -> _Listed:
+        try:
+            directories, files, links = self.tree.entries(directory)
+        except Unreadable as error:
+            # A path from a list of changes may be too long for the system, and lead nowhere.
+            if not self.tree.is_directory(parent(directory)):
+                return _Listed()
+            return _Listed(problems=[Problem(directory, 1, f"this directory {error}")])
+        directories = sorted(directories)
+        for name in links:
+            link = join(directory, name)
+            if name in directories and self._loops(link):
+                directories.remove(name)
+            else:
+                self.links[link] = None
+        return _Listed(directories, sorted(files))
 
     def all_files(self) -> Iterator[str]:
         """Every file of the repository, without what builds leave at its root."""
         directories, files = self.entries(".")
-        yield from sorted(files)
-        for name in sorted(directories):
-            if name not in BUILD_OUTPUT and not name.startswith("."):
+        yield from files
+        for name in directories:
+            if Role.BUILD_OUTPUT not in classify(name) and not name.startswith("."):
                 yield from self.files(name)
 
     def dangles(self, link: str) -> bool:

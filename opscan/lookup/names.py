@@ -76,7 +76,7 @@ def lookup_in_both_trees(repository: Repository, text: str) -> list[Operator]:
 def _named(repository: Repository, name: str, experimental: bool) -> list[Operator]:
     """The operators of exactly that name. Flat projects may have several."""
     inventory = repository.inventory
-    directories = inventory.visible_directories(experimental)
+    directories = inventory.directories(experimental)
     found = []
     for directory in directories:
         if directory.name == name:
@@ -97,7 +97,7 @@ def _of_type_at_a_glance(repository: Repository, text: str, experimental: bool) 
     name = snake_case(text)
     directories = [
         directory
-        for directory in repository.inventory.visible_directories(experimental)
+        for directory in repository.inventory.directories(experimental)
         if directory.name == name
     ]
     return [
@@ -109,9 +109,7 @@ def _of_type_at_a_glance(repository: Repository, text: str, experimental: bool) 
 
 def _by_other_name(repository: Repository, text: str, experimental: bool) -> list[Operator]:
     """By type, or by the name that the build takes."""
-    operators = repository.inventory.operators_of(
-        repository.inventory.visible_directories(experimental)
-    )
+    operators = repository.inventory.operators_of(repository.inventory.directories(experimental))
     if of_type := [operator for operator in operators if text in operator.types]:
         return of_type
     # The build's name is that of a directory on the way to the operator.
@@ -137,7 +135,7 @@ def _at_path(repository: Repository, text: str) -> list[Operator]:
 def _of_group_at(repository: Repository, path: str) -> list[Operator]:
     """The operators of the group, or of the versions, whose directory is or holds the path."""
     members = []
-    for directory in repository.inventory.visible_directories():
+    for directory in repository.inventory.directories():
         shared = repository.builds.shared_directory(directory.path)
         if shared is not None and is_within(path, shared):
             members.append(directory)
@@ -166,11 +164,9 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
         return unknown_name(
             "operator",
             text,
-            [directory.path for directory in repository.inventory.visible_directories()],
+            [directory.path for directory in repository.inventory.directories()],
         )
-    operators = repository.inventory.operators_of(
-        repository.inventory.visible_directories(experimental)
-    )
+    operators = repository.inventory.operators_of(repository.inventory.directories(experimental))
     known = [operator.name for operator in operators]
     if not text.islower():
         known += [type_name for operator in operators for type_name in operator.types]
@@ -183,7 +179,7 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
 
 def _operators_below(repository: Repository, text: str) -> list[str]:
     path = repository.layout.locate(text) if text else None
-    paths = [directory.path for directory in repository.inventory.visible_directories()]
+    paths = [directory.path for directory in repository.inventory.directories()]
     return [below for below in paths if path is not None and is_within(below, path)]
 
 

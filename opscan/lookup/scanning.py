@@ -16,14 +16,15 @@ def scan_paths(
 ) -> tuple[list[Definition], list[Problem]]:
     """The definitions and problems, sorted. Without arguments, those of all operators."""
     if arguments:
-        scans = _scan_given(repository, split_names(repository, arguments))
+        scans, hidden = _scan_given(repository, split_names(repository, arguments))
     else:
-        operators = repository.inventory.operators(with_vendored=True)
+        operators, hidden = repository.inventory.census(with_vendored=True)
         scans = [scan for operator in operators for scan in operator.scans]
         if not scans:
             require_definitions(repository.inventory)
     definitions = {definition for scan in scans for definition in scan.definitions}
     problems = {problem for scan in scans for problem in scan.problems}
+    problems.update(hidden)
     problems.update(
         arch.as_problem() for definition in definitions for arch in definition.unknown_archs
     )
@@ -32,10 +33,13 @@ def scan_paths(
     )
 
 
-def _scan_given(repository: Repository, names: Sequence[str]) -> list[FileScan]:
+def _scan_given(
+    repository: Repository, names: Sequence[str]
+) -> tuple[list[FileScan], list[Problem]]:
     named_files = set()
     files_below = set()
     operator_scans = []
+    unlisted = []
     for name in names:
         path = repository.layout.locate(name) if name else None
         if path is None:
@@ -47,6 +51,7 @@ def _scan_given(repository: Repository, names: Sequence[str]) -> list[FileScan]:
             if not sources:
                 raise OpscanError(f"{name} holds no C++ source")
             files_below.update(sources)
+            unlisted += repository.layout.unlisted(path)
         else:
             named_files.add(path)
 
@@ -55,10 +60,8 @@ def _scan_given(repository: Repository, names: Sequence[str]) -> list[FileScan]:
             return repository.scanner.scan(file)
         return repository.scanner.scan_if_it_may_define(file)
 
-    return [
-        *operator_scans,
-        *repository.runner.map(scan, sorted(named_files | files_below), "Scanning"),
-    ]
+    file_scans = repository.runner.map(scan, sorted(named_files | files_below), "Scanning")
+    return [*operator_scans, *file_scans], unlisted
 
 
 def _scans_of_operator(repository: Repository, name: str) -> list[FileScan]:

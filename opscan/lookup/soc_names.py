@@ -20,7 +20,7 @@ def asked_soc(repository: Repository, typed: str) -> str:
     except OpscanError:
         require_operators(repository.inventory)
         name = full_name(typed)
-        operators = repository.inventory.operators_of(repository.inventory.visible_directories())
+        operators = repository.inventory.operators_of(repository.inventory.directories())
         if any(name in operator.socs for operator in operators):
             return name
         raise

@@ -9,6 +9,7 @@ from itertools import chain
 
 from opscan.cmake import Argument, CMakeSyntaxError, Command, Visible, Word, is_cmake_file, parse
 from opscan.editing.edits import Edit, Unsafe, as_read, is_linked, read_exact
+from opscan.layout.roles import Role, names_of
 from opscan.migrate.variable_readers import Readers, assigned_variable, outlives_directory
 from opscan.model import Repository
 from opscan.tree import Unreadable
@@ -16,7 +17,6 @@ from opscan.tree.paths import is_within, join, parent
 
 _LIST_ELEMENT = re.compile(r"[^;]+")
 _SOC_LIST = "COMPUTE_UNITS"  # a keyword of the commands that set kernel options; it takes no archs
-_NOT_OWN_CODE = frozenset({"build", "third_party"})
 
 FileEdit = tuple[str, Edit]
 
@@ -40,7 +40,11 @@ class CMakeFiles:
 
     @cached_property
     def _files(self) -> list[str]:
-        return list(self._repository.layout.files(self._directory, _NOT_OWN_CODE))
+        return list(
+            self._repository.layout.files(
+                self._directory, names_of(Role.BUILD_OUTPUT, Role.VENDORED)
+            )
+        )
 
     @cached_property
     def _commands(self) -> list[tuple[str, Command]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
+from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
 from opscan.lookup.given_paths import path_in_root
 from opscan.lookup.names import lookup_in_both_trees, split_names
@@ -18,13 +19,19 @@ class Selected(NamedTuple):
     operators: Sequence[Operator]  # all of the directory, unless it is flat and files were named
 
 
-def select(repository: Repository, arguments: Sequence[str]) -> list[Selected]:
+class Selection(NamedTuple):
+    selected: list[Selected]
+    hidden: list[Problem]  # the places below the given paths that may hide more
+
+
+def select(repository: Repository, arguments: Sequence[str]) -> Selection:
     """Each argument is a path, or else names operators.
 
     A file outside any operator selects nothing, because a commit hook passes every staged file.
     """
     paths_by_directory: dict[OperatorDir, list[str]] = {}
     named: list[Operator] = []
+    hidden = []
     for typed in split_names(repository, arguments) if arguments else [repository.root]:
         if operators := _named_by(repository, typed):
             named += operators
@@ -34,6 +41,8 @@ def select(repository: Repository, arguments: Sequence[str]) -> list[Selected]:
         if not directories and repository.tree.is_directory(path):
             require_operators(repository.inventory)
             raise OpscanError(f"{typed} holds no operator, and is part of none")
+        if repository.tree.is_directory(path):
+            hidden += repository.inventory.gaps.below(path)
         for directory in directories:
             paths_by_directory.setdefault(directory, []).append(path)
     for operator in named:
@@ -50,7 +59,7 @@ def select(repository: Repository, arguments: Sequence[str]) -> list[Selected]:
         ]
         if operators:
             selection.append(Selected(directory, operators))
-    return selection
+    return Selection(selection, hidden)
 
 
 def _named_by(repository: Repository, typed: str) -> list[Operator]:

@@ -323,7 +323,7 @@ def as_json(overview: Overview) -> str:
     repository = overview.repository
     table = repository.table
     in_builds = [problem for summary in overview.builds for problem in summary.build.files.problems]
-    problems = sorted({*problems_of(overview.operators), *repository.layout.problems, *in_builds})
+    problems = sorted({*problems_of(overview.operators), *overview.hidden, *in_builds})
     return plain.as_json(
         version=__version__,
         root=repository.root,

@@ -29,6 +29,7 @@ class BuildOverview(NamedTuple):
 class Overview(NamedTuple):
     repository: Repository
     operators: list[Operator]
+    hidden: list[Problem]  # the places that may hide more
     builds: list[BuildOverview]
     vendored: list[str]
     uncounted: list[Uncounted]
@@ -49,7 +50,7 @@ def overview_of(repository: Repository) -> Overview:
     operators = []
     builds = []
     unused = []
-    if repository.inventory.visible_directories():
+    if repository.inventory.directories():
         operators = repository.inventory.operators()
         builds = [_build_overview(repository, build, operators) for build in repository.builds.all]
         unused = unused_declarations(repository)
@@ -58,6 +59,7 @@ def overview_of(repository: Repository) -> Overview:
     return Overview(
         repository,
         operators,
+        repository.inventory.gaps.in_tree(),
         builds,
         _vendored_directories(repository),
         uncounted,

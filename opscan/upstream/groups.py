@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from opscan.config import CONFIG_FILE, PinnedGroups
 from opscan.definitions.emptiness import require_definitions
+from opscan.definitions.inventory import Census
 from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.model import Repository
@@ -18,7 +19,7 @@ _MOST_GROUPS_WITH_PINNED_ON_TOP = 8
 
 class Grouping(NamedTuple):
     groups: list[list[str]]
-    consulted: Sequence[Operator]
+    consulted: Census
     unknown_pins: Sequence[str]
 
 
@@ -29,8 +30,10 @@ def group(repository: Repository, typed_soc: str, count: int) -> Grouping:
         )
     soc = repository.table.parse_soc(typed_soc)
     require_definitions(repository.inventory, experimental=False)
-    operators = repository.inventory.operators(experimental=False)
-    named = [pair for operator in operators for pair in _names_and_socs(repository, operator)]
+    census = repository.inventory.census(experimental=False)
+    named = [
+        pair for operator in census.operators for pair in _names_and_socs(repository, operator)
+    ]
     unpinned = {name for name, socs in named if soc in socs}
 
     pins = _pins(repository, soc)
@@ -49,7 +52,7 @@ def group(repository: Repository, typed_soc: str, count: int) -> Grouping:
         )
     groups = [*(pinned_groups if is_on_top else filled), *_runs(sorted(unpinned), count - counted)]
     unknown_pins = {name for pinned in pins for name in pinned} - {name for name, _ in named}
-    return Grouping(groups, operators, sorted(unknown_pins))
+    return Grouping(groups, census, sorted(unknown_pins))
 
 
 def _runs(names: list[str], count: int) -> list[list[str]]:

@@ -94,7 +94,7 @@ def _by_path(repository: Repository, changes: Changes) -> Selection:
     for file in changes.files:
         for operator in ownership.of(file):
             files_by_operator.setdefault(operator, []).append(file)
-    selection = Selection({}, {})
+    selection = Selection({}, {}, repository.inventory.gaps.in_tree())
     for operator, files in files_by_operator.items():
         if any(not file.endswith(".md") and repository.tree.exists(file) for file in files):
             _add(repository, selection, Named((operator,), tuple(files)))

@@ -196,7 +196,7 @@ def test_verification_catches_a_change_that_the_planning_missed(tree, monkeypatc
     tree.operator("math/op", f"{INPUT}OpAICoreConfig c;\n{A2}{change}\n{A3}")
     monkeypatch.setattr(calls, "why_configs_may_differ", lambda *_: None)
     repository = Repository(open_tree(tree.root))
-    (planned,) = Migration(repository, outcome.Options(False, frozenset(), False)).plan(select(repository, []))
+    (planned,) = Migration(repository, outcome.Options(False, frozenset(), False)).plan(select(repository, []).selected)
     assert planned.rewrites == ()
     assert "another signature or other flags for ascend910_93" in planned.outcomes[0].left[0].message
 

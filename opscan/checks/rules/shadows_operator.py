@@ -57,8 +57,8 @@ def hindrances(scope: Scope) -> list[Problem]:
     types = {name for operator in scope.operators for name in operator.types}
     problems = []
     for other in scope.against:
-        operators = other.inventory.operators(experimental=False)
+        operators, hidden = other.inventory.census(experimental=False)
         relevant = [theirs for theirs in operators if not theirs.types or theirs.types & types]
-        for problem in (*problems_of(relevant), *other.layout.problems):
+        for problem in (*problems_of(relevant), *hidden):
             problems.append(problem._replace(file=other.tree.absolute(problem.file)))
     return problems
