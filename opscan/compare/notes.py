@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from opscan.compare.revisions import Revisions, Side
 from opscan.compare.touched import Touched
 from opscan.cpp.opdef import sdk
+from opscan.definitions.uncounted import stray_definitions
 from opscan.layout.directories import is_experimental
 from opscan.tree import Unreadable
 from opscan.tree.suffixes import SOURCE_SUFFIXES
@@ -42,8 +43,6 @@ def _uncounted(side: Side, changed: frozenset[str], experimental: bool) -> Itera
     }
     if not files:
         return
-    from opscan.definitions.uncounted import stray_definitions
-
     strays = [
         stray for stray in stray_definitions(side.repository.inventory) if stray.file in files
     ]
