@@ -87,6 +87,7 @@ STAYS = {
     "captured": (f"{CONFIG}auto f = [&] {{ c.{CHANGE}; }};\n{A2}f();\n{A3}", "may change"),
     "passed on": (f"auto f = [](auto& x) {{ x.{CHANGE}; }};\n{CONFIG}{A2}f(c);\n{A3}", "may change"),
     "mutated by a macro": (f"#define tune c.{CHANGE}\n{CONFIG}{A2}tune;\n{A3}", "may change"),
+    "a jump between": (f"{CONFIG}{A2}if (false) return;\n{A3}", "line 7 may change `c`"),
     "shadowed": (f"{CONFIG}{{\n{A2}{CONFIG}{A3}}}", "may change"),
     "computed": (CONFIG + add("ascend910b", "ascend910_93", config=f"c.{CHANGE}"), "computes its config"),
     "different blocks": (f"{{\n{CONFIG}{A2}}}\n{{\n{CONFIG}{A3}}}", "different blocks"),

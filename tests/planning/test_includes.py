@@ -85,6 +85,15 @@ def test_callers_whose_include_does_not_name_the_operator(tree, name):
     assert affected(tree, "m/check/op_api/check.cpp") == ["m/check", "m/put"]
 
 
+@pytest.mark.parametrize("name", ["check.h", "aclnnop/check.h"])
+def test_only_experimental_operators_see_experimental_headers(tree, name):
+    tree.write("experimental/m/check/op_api/check.h")
+    tree.write("experimental/m/fill/op_api/fill.cpp", f'#include "{name}"')
+    tree.write("m/put/op_api/put.cpp", f'#include "{name}"')
+    selected = affected(tree, "experimental/m/check/op_api/check.h")
+    assert selected == ["experimental/m/check", "experimental/m/fill"]
+
+
 def test_a_source_with_no_header_of_its_name_implements_those_that_it_includes(tree):
     tree.write("m/a/op_api/a.h")
     tree.write("m/a/op_api/other.h")
