@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from tempfile import TemporaryFile
 from unittest.mock import patch
 
@@ -77,6 +78,10 @@ def _nothing_kept():
 def _clear_caches():
     for name, module in list(sys.modules.items()):
         if name.startswith("opscan."):
-            for value in vars(module).values():
-                if hasattr(type(value), "cache_clear"):
-                    value.cache_clear()
+            for function in _cached_functions(module):
+                function.cache_clear()
+
+
+@cache
+def _cached_functions(module):
+    return [value for value in vars(module).values() if hasattr(type(value), "cache_clear")]

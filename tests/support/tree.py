@@ -12,8 +12,10 @@ PROJECT = Path(__file__).parents[2]
 DEMO = PROJECT / "fixtures" / "ops-demo"
 FLAT = PROJECT / "fixtures" / "flat-project"
 BIN = Path(sys.executable).parent
+# Without bytecode, each opscan that a test starts would compile itself first.
+_NOT_INHERITED = ("GIT_", "GITHUB_", "PYTHONDONTWRITEBYTECODE")
 ENVIRONMENT = {
-    **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GITHUB_"))},
+    **{name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)},
     "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
     "GIT_CONFIG_GLOBAL": os.devnull,
     **{f"GIT_{role}_NAME": "tests" for role in ("AUTHOR", "COMMITTER")},
