@@ -1,6 +1,8 @@
+import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -186,6 +188,12 @@ def test_a_build_below_the_root_gets_its_own_script_and_names(tree):
     assert "--ops=sorting" in tree.read("called")
 
 
+def wait_until_asleep(process):
+    """On a busy machine, the build may speak before opscan has returned from starting it."""
+    while process.poll() is None and "State:\tS" not in Path(f"/proc/{process.pid}/status").read_text():
+        os.sched_yield()
+
+
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_a_signal_ends_the_build_and_all_that_it_started(demo, ending):
     """Every process of the build holds the pipe open, so the output ends only when the last has gone."""
@@ -198,6 +206,7 @@ def test_a_signal_ends_the_build_and_all_that_it_started(demo, ending):
 
     with subprocess.Popen(command, cwd=demo.root, stdout=subprocess.PIPE, preexec_fn=with_default_action) as process:
         assert b"started\n" in iter(process.stdout.readline, b"")
+        wait_until_asleep(process)
         process.send_signal(ending)
         rest, _ = process.communicate(timeout=60)
     assert rest == b"cleaned\n"
