@@ -10,6 +10,7 @@ from opscan.builds import conventions
 from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.groups import Groups
 from opscan.builds.macros import Macros
+from opscan.builds.runs import Runs
 from opscan.builds.tiling_macro import ProbedMacro, TilingMacro
 from opscan.builds.tiling_table import PICKED_VARIABLE, TilingTable, read_tiling_table
 from opscan.cmake import Project
@@ -38,6 +39,7 @@ class Build:
         self.groups = Groups(self.files, repository.layout)
         self.kernel_options = join(self.directory, _KERNEL_OPTIONS)
         self.overrides = overrides
+        self.runs = Runs(repository.layout, repository.table, overrides)
         self._repository = repository
         self._macros: dict[str, TilingMacro | None] = {}
 

@@ -44,3 +44,12 @@ def _names(tree: Tree, directory: str) -> list[str]:
     except Unreadable:  # a shell and CMake pass over such a directory too
         return []
     return listing.directories + listing.files
+
+
+def fits(path: str, pattern: str) -> bool:
+    """Whether a path matches a glob in which `*` stays within a name, and `**` is any text."""
+    if path == pattern:
+        return True
+    if "**" in pattern:
+        return fnmatchcase(path, pattern.replace("**/", "*"))
+    return path.count("/") == pattern.count("/") and fnmatchcase(path, pattern)

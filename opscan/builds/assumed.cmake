@@ -1,0 +1,50 @@
+# These stand in for an operator library's macros, if the tree lacks them or opscan.toml names a
+# reading of their keys. They only pick the tiling. OPSCAN_READING and OPSCAN_ARCH are given.
+
+function(add_modules_sources)
+  cmake_parse_arguments(ARG "" "DISABLE_IN_OPP;HOSTCPU"
+    "OPTYPE;ACLNNTYPE;DEPENDENCIES;COMPUTE_UNIT;NPU_ARCH;TILING_DIR;DIR" ${ARGN})
+  set(host ${CMAKE_CURRENT_SOURCE_DIR})
+  if(NOT host MATCHES "/op_?host$")
+    set(host ${host}/op_host)
+  endif()
+
+  set(keys ${ARG_COMPUTE_UNIT})
+  set(wanted ${ASCEND_COMPUTE_UNIT})
+  if(ARG_NPU_ARCH AND NOT OPSCAN_READING STREQUAL "socs")
+    set(keys ${ARG_NPU_ARCH})
+    if(OPSCAN_READING STREQUAL "separate")
+      set(wanted ${OPSCAN_ARCH})
+    endif()
+  endif()
+  if(OPSCAN_READING STREQUAL "mixed" AND OPSCAN_ARCH IN_LIST keys)
+    set(wanted ${OPSCAN_ARCH})
+  endif()
+
+  list(LENGTH keys key_count)
+  list(LENGTH ARG_TILING_DIR directory_count)
+  if(NOT key_count EQUAL directory_count)
+    message(FATAL_ERROR "${key_count} keys and ${directory_count} directories under TILING_DIR")
+  endif()
+
+  set(picked "")
+  if(NOT keys)
+    set(picked ${ARCH_DIRECTORY}) # of a build with one table
+  endif()
+  foreach(key directory IN ZIP_LISTS keys ARG_TILING_DIR)
+    if(key STREQUAL "${wanted}" AND (NOT picked OR OPSCAN_READING STREQUAL "mixed"))
+      list(APPEND picked ${directory})
+    endif()
+  endforeach()
+
+  file(GLOB tiling ${host}/*_tiling*.cpp)
+  file(GLOB_RECURSE more ${host}/op_tiling/*.cpp)
+  foreach(directory ${picked})
+    if(NOT IS_ABSOLUTE ${directory})
+      set(directory ${host}/${directory})
+    endif()
+    file(GLOB found ${directory}/*_tiling*.cpp)
+    list(APPEND tiling ${found})
+  endforeach()
+  target_sources(tiling PRIVATE ${tiling} ${more})
+endfunction()

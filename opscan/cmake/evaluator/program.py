@@ -1,0 +1,151 @@
+"""The commands of a file, nested into blocks, with their arguments made ready for expansion."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from opscan import limits
+from opscan.cmake.evaluator.unknowns import without_marks
+from opscan.cmake.evaluator.values import elements, literal
+from opscan.cmake.syntax import Argument, CMakeSyntaxError, Command, parse
+from opscan.facts import Problem
+from opscan.tree import Tree, Unreadable
+
+_OPENING = frozenset({"if", "foreach", "while", "function", "macro", "block"})
+_CLOSING = frozenset(f"end{name}" for name in _OPENING)
+_SYNTAX = re.compile(r"(\\.|\$(?:ENV|CACHE)?\{|\})", re.DOTALL)
+_ESCAPES = {"\\n": "\n", "\\t": "\t", "\\r": "\r", "\\;": "\\;", "\\\n": ""}
+
+
+class Reference(NamedTuple):
+    """`${name}`. The name may hold further references."""
+
+    kind: str  # "", "ENV" or "CACHE"
+    name: "str | Parts"
+
+
+Parts = tuple[str | Reference, ...]
+
+
+class Template(NamedTuple):
+    """One argument. Without references it has `constants`, and else `parts`."""
+
+    is_quoted: bool
+    constants: Sequence[str] | None
+    parts: Parts = ()
+
+
+class Step:
+    """A command. One that opens a block also has the block's body."""
+
+    __slots__ = ("body", "command", "constants", "file", "line", "name", "next_branch", "templates")
+
+    def __init__(self, command: Command, file: str) -> None:
+        self.command = command
+        self.name = command.name
+        self.line = command.line
+        self.file = file
+        self.body: list[Step] = []
+        self.next_branch: Step | None = None  # the elseif() or else() that follows
+        self.templates: list[Template] | None = None  # most commands never run
+        self.constants: list[str] | None = None  # the arguments, if none has a reference
+
+    def prepare(self) -> list[Template]:
+        self.templates = [_template(argument, self.file) for argument in self.command.arguments]
+        if all(template.constants is not None for template in self.templates):
+            self.constants = [text for each in self.templates for text in each.constants or ()]
+        return self.templates
+
+
+class Programs:
+    """Reads each file and directory of a tree once, for any number of runs."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.kind = cache(tree.kind)
+        self.entries = cache(tree.entries)
+        self._by_file: dict[str, list[Step] | Problem] = {}
+        self._by_text: dict[str, list[Command]] = {}  # Many files are copies of each other.
+
+    def load(self, file: str) -> list[Step] | Problem:
+        if file not in self._by_file:
+            try:
+                self._by_file[file] = self.compile(self.tree.text(file), file)
+            except Unreadable as error:
+                self._by_file[file] = Problem(file, 1, str(error))
+        return self._by_file[file]
+
+    def compile(self, text: str, file: str) -> list[Step] | Problem:
+        try:
+            if text not in self._by_text:
+                self._by_text[text] = parse(without_marks(text))
+            return nested(self._by_text[text], file)
+        except CMakeSyntaxError as error:
+            return Problem(file, error.line, str(error))
+
+
+def nested(commands: Sequence[Command], file: str) -> list[Step]:
+    """Raises CMakeSyntaxError."""
+    top: list[Step] = []
+    body = top
+    open_blocks: list[list[Step]] = []  # each with its branches so far
+    for command in commands:
+        step = Step(command, file)
+        if step.name in _CLOSING:
+            _check_innermost(open_blocks, step.name.removeprefix("end"), step)
+            open_blocks.pop()
+        elif step.name in ("elseif", "else"):
+            _check_innermost(open_blocks, "if", step)
+            open_blocks[-1][-1].next_branch = step
+            open_blocks[-1].append(step)
+        else:
+            body.append(step)
+            if step.name not in _OPENING:
+                continue
+            if len(open_blocks) >= limits.NESTING:
+                raise CMakeSyntaxError(step.line, str(limits.TooDeep()))
+            open_blocks.append([step])
+        body = open_blocks[-1][-1].body if open_blocks else top
+    if open_blocks:
+        raise _unclosed(open_blocks[-1][0])
+    return top
+
+
+def _check_innermost(open_blocks: Sequence[Sequence[Step]], opening: str, step: Step) -> None:
+    if open_blocks and open_blocks[-1][0].name == opening:
+        return
+    if any(block[0].name == opening for block in open_blocks):
+        raise _unclosed(open_blocks[-1][0])
+    raise CMakeSyntaxError(step.line, f"this {step.name}() closes nothing")
+
+
+def _unclosed(head: Step) -> CMakeSyntaxError:
+    return CMakeSyntaxError(head.line, f"this {head.name}() has no end{head.name}()")
+
+
+def _template(argument: Argument, file: str) -> Template:
+    text = argument.text
+    is_quoted = argument.kind in ("quoted", "bracket")
+    if argument.kind != "bracket" and ("$" in text or "\\" in text):
+        return Template(is_quoted, None, parts_of(text))
+    value = literal(text, file, argument.line, argument.start)
+    return Template(is_quoted, [value] if is_quoted else list(filter(None, elements(value))))
+
+
+def parts_of(text: str) -> Parts:
+    parts: list[str | Reference] = []
+    open_references: list[tuple[str, list[str | Reference]]] = []
+    for piece in filter(None, _SYNTAX.split(text)):
+        if piece in ("${", "$ENV{", "$CACHE{"):
+            open_references.append((piece, parts))
+            parts = []
+        elif piece == "}" and open_references:
+            name = parts[0] if len(parts) == 1 and isinstance(parts[0], str) else tuple(parts)
+            opening, parts = open_references.pop()
+            parts.append(Reference(opening[1:-1], name))
+        elif piece.startswith("\\"):
+            parts.append(_ESCAPES.get(piece, piece[1:]))
+        else:
+            parts.append(piece)
+    return (text,) if open_references else tuple(parts)
