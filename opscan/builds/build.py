@@ -12,12 +12,13 @@ from opscan.builds.groups import Groups
 from opscan.builds.macros import Macros
 from opscan.builds.runs import Runs
 from opscan.builds.tiling_macro import ProbedMacro, TilingMacro
+from opscan.builds.tiling_sources import Tiling, read_tiling, tiling_in
 from opscan.builds.tiling_table import PICKED_VARIABLE, TilingTable, read_tiling_table
 from opscan.cmake import Project
 from opscan.config import CONFIG_FILE
 from opscan.config.builds import BuildConfig
 from opscan.model import Repository
-from opscan.tree import patterns
+from opscan.tree import Tree, patterns
 from opscan.tree.paths import is_within, join, parent
 
 T = TypeVar("T")
@@ -55,6 +56,18 @@ class Build:
     def project(self) -> Project:
         """For questions that need the build's CMake to be run."""
         return Project(self._repository.tree, self.directory)
+
+    def tiling_of(
+        self, directory: str, soc: str, edited: Tree | None = None, *, is_exact: bool = False
+    ) -> Tiling:
+        """An operator's tiling for a SoC. See `Runs.quickly` for what `is_exact` adds."""
+        layout = self._repository.layout
+        if self.overrides.tiling == "none":
+            return tiling_in(layout, directory, [])
+        if self.overrides.tiling_table is not None and self.tiling_table:
+            return tiling_in(layout, directory, self.tiling_table.directories(soc))
+        run = self.runs.exactly if is_exact else self.runs.quickly
+        return read_tiling(layout, directory, run(directory, soc, edited))
 
     def has_file(self, path: str) -> bool:
         """Whether a change to the path can change how every operator of this build is built."""

@@ -73,6 +73,15 @@ class Source(NamedTuple):
     doubt: Problem | None  # why it may not be compiled
 
 
+class Glob(NamedTuple):
+    """A pattern that was looked up, whether or not it found anything."""
+
+    pattern: str  # from the root
+    as_given: str  # with `/` for the root, and with its `.` and `..`
+    is_recursive: bool
+    doubt: Problem | None
+
+
 class NamedPath(NamedTuple):
     """A file or directory that a command may name. It need not exist."""
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from opscan.builds.facts import ANYTHING, Call, NamedPath, Source, Word
+from opscan.builds.facts import ANYTHING, Call, Glob, NamedPath, Source, Word
 from opscan.cmake.evaluator import paths
 from opscan.cmake.evaluator.commands import ACTIONS
 from opscan.cmake.evaluator.machine import Machine
@@ -141,17 +141,17 @@ class Reading:
         return list(dict.fromkeys(sources))
 
     @cached_property
-    def globs(self) -> list[Source]:
-        """The patterns that were looked up, whether or not they found anything."""
-        return [
-            Source(
-                pattern, event.arguments[0], event.origin.step.file, event.origin.step.line, doubt
-            )
-            for visit, event in self._events()
-            if event.name == "glob"
-            for text, doubt in self._paths_in(event, event.arguments[1:])
-            if (pattern := _from_root(text, visit.directory))
-        ]
+    def globs(self) -> list[Glob]:
+        globs = []
+        for visit, event in self._events():
+            if event.name != "glob":
+                continue
+            for text, doubt in self._paths_in(event, event.arguments[1:]):
+                if pattern := _from_root(text, visit.directory):
+                    given = posixpath.join(paths.absolute(visit.directory), text)
+                    is_recursive = event.arguments[0] == "GLOB_RECURSE"
+                    globs.append(Glob(pattern, given.replace(paths.ROOT, ""), is_recursive, doubt))
+        return globs
 
     @cached_property
     def paths(self) -> list[NamedPath]:

@@ -24,16 +24,15 @@ def command(session: Session, soc: str, experimental: bool, name: str) -> Exit:
     Example:
       opscan tiling --soc ascend950 math/addr
     """
-    from opscan.builds.tiling import Tiling
-
     repository = session.repository
     soc = repository.table.parse_soc(soc)
     directories: set[str] = set()
     problems: list[Problem] = []
     named = find_all(repository, [name], experimental)
     for operator in chain.from_iterable(named.values()):
-        tiling = Tiling(repository, operator)
-        directories.update(tiling.directories(soc))
+        build = repository.builds.of(operator.directory)
+        tiling = build.tiling_of(operator.directory, soc, is_exact=True)
+        directories.update(tiling.directories)
         problems += tiling.problems
     emit_lines(sorted(directories))
     return session.conclude(problems)

@@ -1,0 +1,56 @@
+"""The keys with which an operator's CMake pairs SoCs with tiling directories, as they are written.
+
+What the build makes of them is told by its run. These are for rules on spelling, and for edits.
+"""
+
+from typing import NamedTuple
+
+from opscan.builds.facts import Call, Word
+from opscan.builds.reading import Reading
+from opscan.facts import Problem
+
+BY_ARCH = "NPU_ARCH"
+BY_SOC = "COMPUTE_UNIT"
+TILING_DIR = "TILING_DIR"
+
+
+class KeyedCall(NamedTuple):
+    call: Call
+    keyword: str  # that the keys follow
+    keys: tuple[Word, ...]
+    directories: tuple[Word, ...]
+
+    @property
+    def doubt(self) -> Problem | None:
+        """Why the two lists may be other than they seem."""
+        return next((word.doubt for word in (*self.keys, *self.directories) if word.doubt), None)
+
+    @property
+    def mismatch(self) -> Problem | None:
+        if self.doubt or len(self.keys) == len(self.directories):
+            return None
+        message = (
+            f"{self.keyword} has {len(self.keys)} and {TILING_DIR} has {len(self.directories)} "
+            "entries, so CMake stops with a fatal error; give each key one directory"
+        )
+        return Problem(self.call.origin.file, self.call.origin.line, message)
+
+
+def keyed_calls(reading: Reading) -> list[KeyedCall]:
+    """The calls that have keys or directories. Of a wrapper and its macro, only the outer one."""
+    calls = [
+        call
+        for call in reading.calls_with(BY_ARCH, BY_SOC, TILING_DIR)
+        if TILING_DIR in call.keywords or (not call.keywords and call.after(TILING_DIR))
+    ]
+    keyed = []
+    for call in calls:
+        if not any(outer in calls for outer in _callers(call)):
+            keyword = BY_ARCH if call.after(BY_ARCH) else BY_SOC
+            keys, directories = (call.after(name, [BY_ARCH]) for name in (keyword, TILING_DIR))
+            keyed.append(KeyedCall(call, keyword, tuple(keys), tuple(directories)))
+    return [each for each in keyed if each.keys or each.directories]
+
+
+def _callers(call: Call) -> list[Call]:
+    return [call.caller, *_callers(call.caller)] if call.caller else []
