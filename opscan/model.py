@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from opscan.builds.soc_table import load_table
+from opscan.builds.soc_table import load_table, parse_configured_soc
 from opscan.config import CONFIG_FILE, load_config
 from opscan.cpp.scanner import Scanner, command_line_macros
+from opscan.definitions.build_names import build_name
 from opscan.definitions.inventory import Inventory
+from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
 from opscan.layout.directories import (
     Layout,
@@ -89,9 +91,14 @@ class Repository:
 
     @cached_property
     def builds(self) -> "Builds":
+        # `supports` needs no build, and should not wait for these imports.
         from opscan.builds.catalog import Builds
 
-        return Builds(self)
+        return Builds(self.layout, self.table, self.inventory.counts)
+
+    def name_of(self, operator: Operator) -> str:
+        """The name that the operator's build takes for it."""
+        return build_name(self.inventory, self.builds, operator)
 
     def cmake_of(self, directory: str) -> "OperatorCMake":
         """What the CMake files of an operator directory say."""
@@ -106,8 +113,4 @@ class Repository:
         return read_operator_cmake(self, tree, directory)
 
     def parse_configured_soc(self, typed: str, key: str) -> str:
-        """A SoC as the user wrote it under a key of opscan.toml."""
-        try:
-            return self.table.parse_soc(typed)
-        except OpscanError as error:
-            raise OpscanError(f"{CONFIG_FILE}: {key}: {error}") from None
+        return parse_configured_soc(self.table, typed, key)

@@ -11,13 +11,16 @@ from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.groups import Groups
 from opscan.builds.macros import Macros
 from opscan.builds.runs import Runs
+from opscan.builds.soc_lists import accepted_socs, named_socs
+from opscan.builds.soc_table import parse_configured_soc
 from opscan.builds.tiling_macro import ProbedMacro, TilingMacro
 from opscan.builds.tiling_sources import Tiling, read_tiling, tiling_in
 from opscan.builds.tiling_table import PICKED_VARIABLE, TilingTable, read_tiling_table
 from opscan.cmake import Project
 from opscan.config import CONFIG_FILE
 from opscan.config.builds import BuildConfig
-from opscan.model import Repository
+from opscan.layout.directories import Layout, OperatorDir
+from opscan.socs import SocTable
 from opscan.tree import Tree, patterns
 from opscan.tree.paths import is_within, join, parent
 
@@ -33,15 +36,23 @@ _CALLS_MODULE_MACRO = re.compile(rf"\b(?:{'|'.join(MODULE_MACROS)})\s*\(", re.IG
 
 
 class Build:
-    def __init__(self, repository: Repository, overrides: BuildConfig) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        table: SocTable,
+        overrides: BuildConfig,
+        owns: Callable[["Build", OperatorDir], bool],
+    ) -> None:
         self.directory = overrides.directory
-        self.files = BuildFiles(repository.tree, repository.layout, self.directory)
+        self.files = BuildFiles(layout.tree, layout, self.directory)
         self.definitions = Macros(self.files)
-        self.groups = Groups(self.files, repository.layout)
+        self.groups = Groups(self.files, layout)
         self.kernel_options = join(self.directory, _KERNEL_OPTIONS)
         self.overrides = overrides
-        self.runs = Runs(repository.layout, repository.table, overrides)
-        self._repository = repository
+        self.runs = Runs(layout, table, overrides)
+        self._layout = layout
+        self._table = table
+        self._owns = owns
         self._macros: dict[str, TilingMacro | None] = {}
 
     @property
@@ -53,15 +64,25 @@ class Build:
         return self.files.scripts
 
     @cached_property
+    def socs(self) -> Fact[tuple[str, ...] | None]:
+        """The only SoCs that the build accepts. None if it has no such list."""
+        return accepted_socs(self.files, self.runs, self._table)
+
+    @cached_property
+    def named_socs(self) -> frozenset[str]:
+        """The SoCs that its scripts or the comparisons in its CMake name, in any spelling."""
+        return named_socs(self.files, self.runs)
+
+    @cached_property
     def project(self) -> Project:
         """For questions that need the build's CMake to be run."""
-        return Project(self._repository.tree, self.directory)
+        return Project(self._layout.tree, self.directory)
 
     def tiling_of(
         self, directory: str, soc: str, edited: Tree | None = None, *, is_exact: bool = False
     ) -> Tiling:
         """An operator's tiling for a SoC. See `Runs.quickly` for what `is_exact` adds."""
-        layout = self._repository.layout
+        layout = self._layout
         if self.overrides.tiling == "none":
             return tiling_in(layout, directory, [])
         if self.overrides.tiling_table is not None and self.tiling_table:
@@ -77,8 +98,8 @@ class Build:
             return True
         if not self.files.may_hold(path) or self.is_recognised:
             return False
-        holder = self._repository.inventory.directory_of(path)
-        return holder is None or holder.path == self.directory
+        holders = [each for each in self._layout.enclosing(path) if each.path != self.directory]
+        return not any(self._owns(self, holder) for holder in holders)
 
     @property
     def is_recognised(self) -> bool:
@@ -100,9 +121,8 @@ class Build:
     @cached_property
     def tiling_table(self) -> TilingTable | None:
         if self.overrides.tiling_table is not None:
-            parse_soc = self._repository.parse_configured_soc
             rows = {
-                parse_soc(soc, "tiling-table"): row
+                parse_configured_soc(self._table, soc, "tiling-table"): row
                 for soc, row in self.overrides.tiling_table.items()
             }
             return TilingTable(CONFIG_FILE, 1, rows)
@@ -191,14 +211,14 @@ class Build:
         """The name, such as matmul.common, of the shared code of an operator's category."""
         category = parent(directory)
         shared = join(category, "common")
-        if category == self.directory or not self._repository.tree.is_directory(shared):
+        if category == self.directory or not self._layout.tree.is_directory(shared):
             return None
         if not self.has_category_modules.value:
             return None
         return os.path.basename(category) + ".common"
 
     def _read_macro(self, name: str) -> TilingMacro | None:
-        table = self._repository.table
+        table = self._table
         if self.overrides.tiling_keys is not None:
             return TilingMacro(name, CONFIG_FILE, 1, table, self.overrides.tiling_keys)
         candidates = []
@@ -231,16 +251,16 @@ class Build:
 
         Then the operators' calls show the convention.
         """
-        for directory in self._repository.layout.walk():
-            if self._repository.builds.of(directory.path) is self:
-                files = self._repository.layout.cmake_files_of(directory.path)
+        for directory in self._layout.walk():
+            if self._owns(self, directory):
+                files = self._layout.cmake_files_of(directory.path)
                 if mention := self.files.first(_CALLS_MODULE_MACRO, files):
                     return mention.tells("keys")
         return Fact(None)
 
     def _directory_names(self) -> Collection[str]:
         """The names of the build's operator directories, and of the directories above them."""
-        paths = [directory.path for directory in self._repository.layout.walk()]
+        paths = [directory.path for directory in self._layout.walk()]
         return {
             name for path in paths if is_within(path, self.directory) for name in path.split("/")
         }

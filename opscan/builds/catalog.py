@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from opscan.builds.build import Build
@@ -9,15 +10,9 @@ from opscan.builds.files import CMAKE_DIR, Fact
 from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
 from opscan.config.builds import BuildConfig
-from opscan.definitions.operator import Operator
 from opscan.errors import OpscanError
-from opscan.layout.directories import (
-    DEFINITION_SUFFIX,
-    OperatorDir,
-    directory_name,
-    is_version_directory,
-)
-from opscan.model import Repository
+from opscan.layout.directories import Layout, OperatorDir, is_version_directory
+from opscan.socs import SocTable
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
 
@@ -28,10 +23,15 @@ _ADDS_SUBDIRECTORY = r"(?i:add_subdirectory|externalproject_add)\s*\([^()]*"
 class Builds:
     """The root always counts as a build, even if it has no build files."""
 
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
-        self._tree = repository.tree
-        self._overrides = {build.directory: build for build in repository.config.builds}
+    def __init__(
+        self, layout: Layout, table: SocTable, counts: Callable[[OperatorDir], bool]
+    ) -> None:
+        """`counts` tells whether a directory that may be an operator's really is one."""
+        self._layout = layout
+        self._table = table
+        self._counts = counts
+        self._tree = layout.tree
+        self._overrides = {build.directory: build for build in layout.config.builds}
         for directory in self._overrides:
             if not self._tree.is_directory(directory):
                 raise OpscanError(
@@ -65,38 +65,16 @@ class Builds:
 
     def built_with(self, path: str) -> list[OperatorDir]:
         """The operator directories for which a path is a build file. The path need not exist."""
-        given = self._repository.config.ci.build_files
+        given = self._layout.config.ci.build_files
         is_given = given != DEFAULT_BUILD_FILES
         if is_given and patterns.matches(path, given):
-            return self._repository.inventory.directories()
+            return self._directories
         found: set[OperatorDir] = set()
         for build in self.all:
             is_replaced = is_given and build.overrides.files is None
             if not is_replaced and build.has_file(path):
                 found.update(self.directories_of(build))
         return sorted(found)
-
-    def name_of(self, operator: Operator) -> str:
-        """The name that the operator's build takes for it."""
-        if group := self.group_of(operator.directory):
-            return os.path.basename(group)
-        directory = directory_name(operator.directory)
-        if directory == operator.name:
-            return directory
-        build = self.of(operator.directory)
-        if build.names.value == "type" or operator.directory == build.directory:
-            return operator.name
-        file_names = {os.path.basename(scan.file) for scan in operator.scans}
-        if directory + DEFINITION_SUFFIX in file_names:
-            return directory
-        if build.names.value == "directory" and not self._is_outside_cmake(operator):
-            return directory
-        # Snake case cannot restore every name.
-        # For example, the type Nms3D is defined in nms3d/op_host/nms3d.cpp.
-        is_named_so = directory + ".cpp" in file_names
-        if is_named_so and not self._has_operator_of_its_name(operator.directory):
-            return directory
-        return operator.name
 
     def group_of(self, directory: str) -> str | None:
         """The directory of the group that holds an operator directory."""
@@ -114,7 +92,7 @@ class Builds:
 
     def explain_group(self, directory: str) -> Fact[str] | None:
         """Like `group_of`, with the place that shows it to be a group."""
-        given = self._repository.config.layout.groups
+        given = self._layout.config.layout.groups
         if given is None:
             return self.of(directory).groups.holding(directory)
         group = None
@@ -123,23 +101,12 @@ class Builds:
             group = Fact(directory, CONFIG_FILE)
         return group
 
-    def _is_outside_cmake(self, operator: Operator) -> bool:
-        """Whether it is one of a flat project that the build around it has no way to add."""
-        files = self._repository.layout.cmake_files_of(operator.directory)
-        if any(map(self._tree.is_file, files)):
-            return False
-        directory = OperatorDir(operator.directory, is_tentative=False)
-        return len(self._repository.inventory.operators_in(directory)) > 1
-
-    def _has_operator_of_its_name(self, path: str) -> bool:
-        directory = OperatorDir(path, is_tentative=False)
-        return any(
-            operator.name == directory.name
-            for operator in self._repository.inventory.operators_in(directory)
-        )
-
     def _new_build(self, directory: str) -> Build:
-        return Build(self._repository, self._overrides.get(directory, BuildConfig(directory)))
+        overrides = self._overrides.get(directory, BuildConfig(directory))
+        return Build(self._layout, self._table, overrides, self._owns_operator)
+
+    def _owns_operator(self, build: Build, directory: OperatorDir) -> bool:
+        return self._counts(directory) and self.of(directory.path) is build
 
     def _build_at(self, directory: str, outer: Build) -> Build | None:
         if directory in self._overrides:
@@ -160,9 +127,13 @@ class Builds:
         return None
 
     @cached_property
+    def _directories(self) -> list[OperatorDir]:
+        return list(filter(self._counts, self._layout.walk()))
+
+    @cached_property
     def _directories_by_build(self) -> dict[Build, list[OperatorDir]]:
         by_build: dict[Build, list[OperatorDir]] = {}
-        for directory in self._repository.inventory.directories():
+        for directory in self._directories:
             innermost = build = self.of(directory.path)
             by_build.setdefault(build, []).append(directory)
             while build.directory != ".":

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from opscan import shell
 from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse, without_comments
 from opscan.facts import Problem
 from opscan.layout.directories import Layout
@@ -74,6 +75,7 @@ class BuildFiles:
         self._layout = layout
         self._texts: dict[str, str] = {}
         self._faults: dict[str, Problem] = {}
+        self._scripts: dict[str, shell.Script] = {}
         self._code: dict[str, str] = {}
         self._commands: dict[str, list[Command]] = {}
 
@@ -135,6 +137,11 @@ class BuildFiles:
                 self._faults[file] = Problem(file, 1, str(error))
                 self._texts[file] = ""
         return self._texts[file]
+
+    def script(self, file: str) -> shell.Script:
+        if file not in self._scripts:
+            self._scripts[file] = shell.parse(self.text(file))
+        return self._scripts[file]
 
     def code(self, file: str) -> str:
         """The text of a CMake file or a shell script, with blanks for its comments."""

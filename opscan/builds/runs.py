@@ -92,6 +92,10 @@ class Runs:
         """What a configure does in the directories that are no operator's."""
         return self._run(soc, experimental, self._expected or None, defers=True).outside
 
+    def top_for(self, soc: str) -> Reading:
+        """Like `outside_operators`, as if there were no operators. It is the quickest run."""
+        return self._run(soc, False, (), defers=True).outside
+
     def reaches_operators(self, soc: str, experimental: bool) -> bool:
         top = self._run(soc, experimental, None, defers=True)
         return bool(top.entries or top.sources_by_operator.keys() - {None})

@@ -46,6 +46,14 @@ def load_table(tree: Tree, config: Config) -> SocTable:
     return table.with_archs(config.archs, CONFIG_FILE).with_socs(config.extra_socs, CONFIG_FILE)
 
 
+def parse_configured_soc(table: SocTable, typed: str, key: str) -> str:
+    """A SoC as the user wrote it under a key of opscan.toml."""
+    try:
+        return table.parse_soc(typed)
+    except OpscanError as error:
+        raise OpscanError(f"{CONFIG_FILE}: {key}: {error}") from None
+
+
 def _table_directory(tree: Tree) -> str:
     if tree.has_entry(ARCH_VARIABLES) or _own_table(tree, ".") is not None:
         return "."

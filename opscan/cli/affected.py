@@ -76,7 +76,7 @@ def command(
         shown = impact.with_dependencies(shown)
 
     if names:
-        build_names = {repository.builds.name_of(found.operator) for found in shown}
+        build_names = {repository.name_of(found.operator) for found in shown}
         if with_dependencies:
             build_names.update(impact.category_modules(shown))
         if build_names:

@@ -126,7 +126,7 @@ def _assign_affected(
         if affected.operator.is_experimental == experimental:
             assignment.add_affected(affected.operator, affected.socs)
             operators.append(affected.operator)
-    names = sorted(set(map(repository.builds.name_of, operators)))
+    names = sorted(set(map(repository.name_of, operators)))
     if without_job := [name for name in names if not assignment.has_job(name)]:
         say(report.left_without_job(without_job, assignment.follows_lists))
     return operators, impact.problems

@@ -58,7 +58,7 @@ class Inventory:
         """All operator directories that can be seen. `gaps` tells what may hide more."""
         key = (experimental, with_vendored)
         if key not in self._directories:
-            self._directories[key] = list(filter(self._counts, self.layout.walk(*key)))
+            self._directories[key] = list(filter(self.counts, self.layout.walk(*key)))
         return self._directories[key]
 
     def census(self, experimental: bool | None = None, with_vendored: bool = False) -> Census:
@@ -121,7 +121,7 @@ class Inventory:
 
     def directory_of(self, path: str, in_skipped: bool = False) -> OperatorDir | None:
         """The operator directory that a path belongs to. The path need not exist."""
-        return next(filter(self._counts, self.layout.enclosing(path, in_skipped)), None)
+        return next(filter(self.counts, self.layout.enclosing(path, in_skipped)), None)
 
     def directories_under(self, path: str) -> list[OperatorDir]:
         """The operator directory that holds a path, or else all those that the path holds."""
@@ -170,7 +170,7 @@ class Inventory:
             else:
                 yield self.scanner.scan_if_it_may_define(file)
 
-    def _counts(self, directory: OperatorDir) -> bool:
+    def counts(self, directory: OperatorDir) -> bool:
         return not directory.is_tentative or bool(self.operators_in(directory))
 
     def with_declared_socs(self, operator: Operator) -> Operator:

@@ -79,7 +79,7 @@ class MarkedLists:
         """The name that the build takes, if it is sure to pass over the one that is listed."""
         builds = self._repository.builds
         operators = self.operators_named(listed)
-        names = set(map(builds.name_of, operators))
+        names = set(map(self._repository.name_of, operators))
         if len(names) != 1 or listed.name in names or listed.name.upper() == _EVERY_OPERATOR:
             return None
         return names.pop() if builds.of(operators[0].directory).names.value else None
@@ -91,7 +91,7 @@ class MarkedLists:
 
     def mentions_of(self, operator: Operator, soc: str) -> list[ListedName]:
         """Where the lists for a SoC name an operator. It does not look up the other names."""
-        spellings = {operator.name, self._repository.builds.name_of(operator), *operator.types}
+        spellings = {operator.name, self._repository.name_of(operator), *operator.types}
         mentions = []
         for listed in self.names_for(soc):
             may_mean_it = (
@@ -126,13 +126,13 @@ class MarkedLists:
         for file in self._doubted_files:
             if is_within(operator.directory, builds.of(file).directory):
                 return None
-        name = builds.name_of(operator)
+        name = self._repository.name_of(operator)
         names = [listed for marked in for_soc for listed in marked.names]
         if any(listed.name == name for listed in names):
             return None
         for listed in names:
             meant = self._operators_in_tree(listed.name, operator.is_experimental)
-            if name in map(builds.name_of, meant):
+            if name in map(self._repository.name_of, meant):
                 return None
         return (for_soc or lists)[0]
 

@@ -115,7 +115,7 @@ def _by_other_name(repository: Repository, text: str, experimental: bool) -> lis
     # The build's name is that of a directory on the way to the operator.
     candidates = [operator for operator in operators if text in operator.directory.split("/")]
     return _defined_ones(
-        [operator for operator in candidates if repository.builds.name_of(operator) == text]
+        [operator for operator in candidates if repository.name_of(operator) == text]
     )
 
 

@@ -55,7 +55,7 @@ class Assignment:
         return {marked.soc for marked in self._lists.of_build(operator)} or fallback
 
     def _add(self, operator: Operator, socs: Iterable[str]) -> None:
-        name = self._repository.builds.name_of(operator)
+        name = self._repository.name_of(operator)
         for soc in socs:
             if self._asked and soc not in self._asked:
                 continue

@@ -57,7 +57,7 @@ def read_timings(path: str, repository: Repository, experimental: bool) -> Timin
             timings.warnings.append(Problem(path, row.line, f"{row.reason}; the line is left out"))
             continue
         operators = operators_named(row.name)
-        names = {repository.builds.name_of(operator) for operator in operators}
+        names = {repository.name_of(operator) for operator in operators}
         if not names:
             first_lines.setdefault(f"{row.name!r} names no operator", row.line)
         elif len(names) > 1:

@@ -203,9 +203,7 @@ class Planner:
             )
             return _Fallback({}, [note])
         if operators := lookup(self._repository, name, self._experimental):
-            return _Fallback(
-                {self._repository.builds.name_of(operators[0]): Named(tuple(operators))}
-            )
+            return _Fallback({self._repository.name_of(operators[0]): Named(tuple(operators))})
         return _Fallback(
             {name: named}, [f"{CONFIG_FILE}: warning: {key} names {name}, which is no operator"]
         )

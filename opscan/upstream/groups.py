@@ -76,7 +76,7 @@ def _names_and_socs(
     if by_file and repository.builds.group_of(operator.directory) is None:
         yield from ((name, found.socs) for name, found in by_file)
     else:
-        yield repository.builds.name_of(operator), operator.socs
+        yield repository.name_of(operator), operator.socs
 
 
 def _pins(repository: Repository, soc: str) -> PinnedGroups:

@@ -104,7 +104,7 @@ def _by_path(repository: Repository, changes: Changes) -> Selection:
 def _add(repository: Repository, selection: Selection, one: Named) -> None:
     (operator,) = one.operators
     tree = selection.tree(operator.is_experimental)
-    name = repository.builds.name_of(operator)
+    name = repository.name_of(operator)
     earlier = tree.get(name, Named())
     tree[name] = Named(
         operators=(*earlier.operators, operator),

@@ -75,10 +75,10 @@ def by_build_name(repository: Repository, operator: Operator) -> tuple[str, str,
         return None
     builds = repository.builds
     if shared := builds.shared_directory(operator.directory):
-        return builds.name_of(operator), shared, whole
+        return repository.name_of(operator), shared, whole
     if has_usual_name:
         return None
-    return builds.name_of(operator), operator.directory, whole
+    return repository.name_of(operator), operator.directory, whole
 
 
 class Answers(NamedTuple):

@@ -28,7 +28,7 @@ def built_with(tree, path):
 
 def build_names(tree):
     repository = Repository(open_tree(tree.root))
-    return {operator.name: repository.builds.name_of(operator) for operator in repository.inventory.operators()}
+    return {operator.name: repository.name_of(operator) for operator in repository.inventory.operators()}
 
 
 def described(tree, directory="."):

@@ -34,7 +34,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
             if marked and marked.soc == soc:
                 message = (
                     f"{soc} is registered, but its list at {marked.file}:{marked.line} lacks "
-                    f"{repository.builds.name_of(operator)}; add it there, "
+                    f"{repository.name_of(operator)}; add it there, "
                     f"or else `// opscan: ignore={RULE.name}` here"
                 )
                 yield RULE.at(*sources.place_of(calls[0]), message, soc, operator.path)

@@ -33,7 +33,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
             yield RULE.at(listed.file, listed.line, message, listed.name).as_warning()
         if lists.operators_named(listed):
             continue
-        known = map(repository.builds.name_of, repository.inventory.operators())
+        known = map(repository.name_of, repository.inventory.operators())
         advice = "correct the name, or remove it"
         if similar := nearest(listed.name, known):
             advice = f"did you mean {' or '.join(similar)}?"

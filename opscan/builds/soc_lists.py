@@ -1,0 +1,112 @@
+"""The SoCs that a build accepts, and those that it names."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from opscan import shell
+from opscan.builds.configure import SOC_VARIABLES
+from opscan.builds.files import BuildFiles, Fact
+from opscan.builds.runs import Runs
+from opscan.socs import SocTable
+from opscan.tree.paths import join
+
+Socs = Fact[tuple[str, ...] | None]
+
+_SCRIPT_LIST = "SUPPORT_COMPUTE_UNIT_SHORT"
+_CMAKE_LIST = "ASCEND_ALL_COMPUTE_UNIT"
+_PRESETS = "CMakePresets.json"
+_SOC_VARIABLE = SOC_VARIABLES[0]
+_NO_SOC = "no_such_soc"
+_NAME = re.compile(r"\w+")
+
+
+def accepted_socs(files: BuildFiles, runs: Runs, table: SocTable) -> Socs:
+    """A list counts only if all of it is known, and if nothing can get past it."""
+    listed = _in_scripts(files) or _in_cmake(runs) or _in_presets(files)
+    if listed is None or not listed.value:
+        return Fact(None)
+    socs = (table.find_soc(name) or name for name in listed.value)
+    return Fact(tuple(dict.fromkeys(socs)), listed.file, listed.line)
+
+
+def named_socs(files: BuildFiles, runs: Runs) -> frozenset[str]:
+    texts = [word.text for call in runs.open_top.calls("compare") for word in call.arguments]
+    for file in files.scripts:
+        texts += _NAME.findall(" ".join(_texts_of(files.script(file))))
+    return frozenset(runs.socs_compared(set(texts)).values())
+
+
+def _in_scripts(files: BuildFiles) -> Socs | None:
+    """Every SoC that any branch puts into the array."""
+    names: list[str] = []
+    places = []
+    for file in files.scripts:
+        if _SCRIPT_LIST not in files.text(file):
+            continue
+        for assignment in files.script(file).assignments:
+            if assignment.name == _SCRIPT_LIST:
+                places.append((file, assignment.line))
+                # A script may sort the array, which adds nothing to it.
+                words = [word.text for word in assignment.words if _SCRIPT_LIST not in word.text]
+                if assignment.is_broken or not all(map(_NAME.fullmatch, words)):
+                    return Fact(None)
+                names += words
+    return Fact(tuple(names), *places[0]) if places else None
+
+
+def _in_cmake(runs: Runs) -> Socs | None:
+    """The list may only serve targets that cover all SoCs.
+
+    So it counts only if CMake stops for a SoC that is not in it.
+    """
+    words = runs.top_for(_NO_SOC).variable(_CMAKE_LIST)
+    if not words or any(word.doubt for word in words):
+        return None
+    listed = [word.text for word in words]
+    stops = [
+        {(call.file, call.line) for call in runs.top_for(soc).calls("message") if not call.doubt}
+        for soc in (listed[0], _NO_SOC)
+    ]
+    return Fact(tuple(listed), words[0].file, words[0].line) if stops[1] - stops[0] else None
+
+
+def _in_presets(files: BuildFiles) -> Socs | None:
+    file = join(files.directory, _PRESETS)
+    text = files.text(file)
+    try:
+        presets = json.loads(text)["configurePresets"]
+        given = [item for preset in presets for item in preset.get("cacheVariables", {}).items()]
+        # A variable such as ASCEND_COMPUTE_UNIT_ARCH35 holds SoCs that are built in another way.
+        values = [
+            value["value"] if isinstance(value, dict) else value
+            for name, value in given
+            if name.startswith(_SOC_VARIABLE)
+        ]
+        names = ";".join(values).split(";")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+    if not all(map(_NAME.fullmatch, names)) or _may_override_presets(files):
+        return None
+    return Fact(tuple(names), file, text.count("\n", 0, text.find(f'"{_SOC_VARIABLE}')) + 1)
+
+
+def _may_override_presets(files: BuildFiles) -> bool:
+    """A script may give CMake another SoC, or may edit the presets."""
+    for file in files.scripts:
+        script = files.script(file)
+        if any(_SOC_VARIABLE in text for text in _texts_of(script)):
+            return True
+        for command in script.commands:
+            words = [word.text for word in command.words]
+            if words[0] in ("sed", "jq", "cp", "mv") and _PRESETS in " ".join(words):
+                return True
+    return False
+
+
+def _texts_of(script: shell.Script) -> Iterator[str]:
+    """The words of a script, and its conditions."""
+    statements: Iterable[shell.Assignment | shell.Command] = (*script.assignments, *script.commands)
+    for statement in statements:
+        yield from (word.text for word in statement.words)
+        yield from (branch.condition for branch in statement.branches)
