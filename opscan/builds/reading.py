@@ -31,10 +31,16 @@ class Reading:
     def __init__(self, visits: Sequence[Visit], machine: Machine, settled: int = 0) -> None:
         """The first `settled` conditions around each command are taken to hold."""
         self._visits = visits
+        self._machine = machine
         self._unknowns = machine.unknowns
         self._cache = machine.variables.cache
         self._settled = settled
         self._calls: dict[Event, Call] = {}
+
+    def only(self, is_wanted: Callable[[str], bool]) -> "Reading":
+        """The facts of some of its directories."""
+        visits = [visit for visit in self._visits if is_wanted(visit.directory)]
+        return Reading(visits, self._machine, self._settled)
 
     @property
     def directories(self) -> list[str]:
@@ -91,6 +97,16 @@ class Reading:
             return any(text in words for text, _ in self._unknowns.possible(together))
 
         return self._calls_where(has_word)
+
+    def calls_taking(self, keyword: str) -> list[Call]:
+        """The calls of the functions and macros that parse this keyword."""
+        return self._calls_where(lambda event: keyword in event.keywords)
+
+    def assignments(self, ending: str) -> list[Call]:
+        """Each set() of a variable whose name has this ending. Of a macro's, only the exported."""
+        return self._calls_where(
+            lambda event: event.name == "set" and event.arguments[0].endswith(ending)
+        )
 
     @property
     def own_calls(self) -> list[Call]:

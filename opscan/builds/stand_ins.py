@@ -7,6 +7,7 @@ any call of it can do.
 from collections.abc import Collection
 from typing import NamedTuple
 
+from opscan.builds.dependencies import DEPENDENCIES, DEPENDS_SUFFIX, TAKES_ONLY_DEPENDENCIES
 from opscan.builds.reading import Reading
 from opscan.cmake.evaluator.machine import Machine, Settings
 from opscan.cmake.evaluator.run import new_machine, run_text
@@ -14,7 +15,7 @@ from opscan.cmake.evaluator.trace import Event, State
 from opscan.tree.paths import is_within, join
 
 # What follows these keywords is asked about. A macro that makes them of other words must run.
-_KEYWORDS = ("DEPENDENCIES", "TILING_DIR", "COMPUTE_UNITS", "KERNEL_SRC")
+_KEYWORDS = (DEPENDENCIES, "TILING_DIR", "COMPUTE_UNITS", "KERNEL_SRC")
 _ARGUMENTS = " ${OPSCAN_ANYTHING}" * 8
 
 
@@ -66,6 +67,8 @@ class StandIns:
         reading = Reading([visit], machine)
         own, *inner = visit.events
         passed_on = {word for event in inner for word in (*event.keywords, *event.arguments)}
+        if reading.calls(TAKES_ONLY_DEPENDENCIES) or reading.assignments(DEPENDS_SUFFIX):
+            passed_on.add(DEPENDENCIES)
         return Summary(
             reading,
             own.keywords,
