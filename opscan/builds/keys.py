@@ -43,9 +43,12 @@ def keyed_calls(reading: Reading) -> list[KeyedCall]:
         for call in reading.calls_with(BY_ARCH, BY_SOC, TILING_DIR)
         if TILING_DIR in call.keywords or (not call.keywords and call.after(TILING_DIR))
     ]
+    # A macro of the tree that neither parses the keys nor hands them on takes none.
+    takers = [call for call in calls if call.keywords or call.definition is None]
     keyed = []
     for call in calls:
-        if not any(outer in calls for outer in _callers(call)):
+        is_taken = any(call in (taker, *_callers(taker)) for taker in takers)
+        if is_taken and not any(outer in calls for outer in _callers(call)):
             keyword = BY_ARCH if call.after(BY_ARCH) else BY_SOC
             keys, directories = (call.after(name, [BY_ARCH]) for name in (keyword, TILING_DIR))
             keyed.append(KeyedCall(call, keyword, tuple(keys), tuple(directories)))

@@ -16,7 +16,7 @@ from opscan.tree.paths import is_within, parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 # Several builds compile the sources in this directory for every SoC.
-_FOR_ALL_SOCS = "op_tiling"
+FOR_ALL_SOCS = "op_tiling"
 
 
 class Tiling(NamedTuple):
@@ -27,7 +27,7 @@ class Tiling(NamedTuple):
 
 def is_tiling(path: str, target: str = "") -> bool:
     name = posixpath.basename(path)
-    return "tiling" in name or "tiling" in target or f"/{_FOR_ALL_SOCS}/" in path
+    return "tiling" in name or "tiling" in target or f"/{FOR_ALL_SOCS}/" in path
 
 
 def tiling_files(layout: Layout, directory: str) -> list[str]:
@@ -64,7 +64,7 @@ def read_tiling(layout: Layout, directory: str, configured: Configured) -> Tilin
 def tiling_in(layout: Layout, directory: str, picked: list[str]) -> Tiling:
     """The tiling if opscan.toml says which directories are picked."""
     host = layout.host_dir(directory)
-    taken = [f"{host}/{name}" for name in (_FOR_ALL_SOCS, *picked)]
+    taken = [f"{host}/{name}" for name in (FOR_ALL_SOCS, *picked)]
     sources = [
         Source(file, "", CONFIG_FILE, 1, None)
         for file in tiling_files(layout, directory)
@@ -77,17 +77,17 @@ def _picked(
     host: str, globs: list[Glob], sources: list[Source]
 ) -> Iterator[tuple[str, Problem | None]]:
     """Each directory in which the run looks for tiling, or from which it takes some."""
-    searched = [f"{host}/{_FOR_ALL_SOCS}"]
+    searched = [f"{host}/{FOR_ALL_SOCS}"]
     for glob in globs:
         start = glob.as_given.removeprefix(f"/{host}/")
         is_for_sources = glob.pattern.endswith((*SOURCE_SUFFIXES, "*"))
         if start == glob.as_given or not is_for_sources or not is_tiling(f"/{start}"):
             continue
         name = posixpath.dirname(start)
-        if name in ("", _FOR_ALL_SOCS, f"{_FOR_ALL_SOCS}/{SHARED_DIR}") or "//" in f"/{start}":
+        if name in ("", FOR_ALL_SOCS, f"{FOR_ALL_SOCS}/{SHARED_DIR}") or "//" in f"/{start}":
             continue
         # Some macros look into a fixed directory below op_tiling/, which few operators have.
-        if is_within(name, _FOR_ALL_SOCS) and not any(
+        if is_within(name, FOR_ALL_SOCS) and not any(
             is_within(source.path, parent(glob.pattern)) for source in sources
         ):
             continue
@@ -107,7 +107,7 @@ def _unknown_build(layout: Layout, directory: str, configured: Configured) -> li
     """To name no directory is only right if a build that opscan can run has picked none."""
     host = layout.host_dir(directory)
     below = sorted({parent(file) for file in tiling_files(layout, directory)} - {host})
-    choices = [path for path in below if not is_within(path, f"{host}/{_FOR_ALL_SOCS}")]
+    choices = [path for path in below if not is_within(path, f"{host}/{FOR_ALL_SOCS}")]
     if not choices or any(call.definition for call in configured.own.own_calls):
         return []
     message = (

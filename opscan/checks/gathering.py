@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from opscan.checks import rules, suppressions
-from opscan.checks.cmake_calls import cmake_files
 from opscan.checks.finding import Extent, Finding
+from opscan.checks.own_cmake import cmake_files, prepare_runs
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
@@ -95,6 +95,7 @@ def _check_directories(
         comments = [comment for comment in comments if comment.spot not in for_others]
         return _Checked(directory.path, findings, comments)
 
+    prepare_runs(repository, scope.directories)
     return repository.runner.map(check_directory, scope.directories, "Checking")
 
 

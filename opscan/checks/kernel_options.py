@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
+from opscan.builds.option_search import searches_by_arch
 from opscan.checks.scope import Scope
 from opscan.definitions.kernel_configs import KernelOptions
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
+from opscan.model import Repository
 from opscan.socs import SocTable, is_arch_name
 
 
@@ -37,6 +40,14 @@ def socs_covered(entry: KernelOptions, table: SocTable) -> list[str]:
     return list(dict.fromkeys(socs))
 
 
-def is_found_for(entry: KernelOptions, soc: str) -> bool:
-    """Whether the build finds the entry when it searches for the SoC's name as a word."""
-    return soc in entry.compute_units or soc in re.findall(r"\w+", entry.text)
+def is_found_for(entry: KernelOptions, soc: str, file: str, repository: Repository) -> bool:
+    """Whether the build finds the entry. It searches for the SoC's name, and perhaps its arch."""
+    if soc in entry.compute_units:
+        return True
+    words = re.findall(r"\w+", entry.text)
+    return soc in words or (repository.table.arch_of(soc) in words and _by_arch(repository, file))
+
+
+@lru_cache(maxsize=1)
+def _by_arch(repository: Repository, file: str) -> bool:
+    return searches_by_arch(repository.layout, repository.builds.of(file).directory, file)

@@ -32,7 +32,7 @@ def rules(tree, *arguments):
 )
 def test_a_rule_is_quiet_where_the_build_does_not_work_that_way(tmp_path, name, expected):
     tree = sample(tmp_path, name)
-    tree.write("nn/new/op_host/other_def.cpp", definition(add("ascend950"), "New"))
+    tree.write("nn/new/op_host/other_def.cpp", definition(add("ascend950", "ascend910b"), "New"))
     tree.write("nn/new/op_host/config/ascend950/other_binary.json", '{"op_type": "New"}')
     tree.write("nn/new/CMakeLists.txt", f"add_modules_sources(COMPUTE_UNIT x TILING_DIR a)\n{BY_HAND}")
     assert rules(tree, "--ignore", "missing-binary") == expected
@@ -62,6 +62,16 @@ def test_keys_are_read_as_the_builds_macro_reads_them(tmp_path, keys, expected):
     tree.operator("nn/new", add("ascend950"), cmake=f"add_modules_sources(OPTYPE new {keys})")
     tree.write("nn/new/op_host/new_tiling.cpp")
     assert rules(tree, "nn/new") == expected
+
+
+def test_the_keys_of_a_file_that_the_build_never_enters_do_not_count(tree):
+    tree.operator("nn/new", add("ascend950"), cmake="add_modules_sources(OPTYPE new)")
+    tree.write("nn/new/op_host/arch35/new_tiling.cpp")
+    keys = "COMPUTE_UNIT ascend950 typo TILING_DIR arch35 arch35"
+    tree.write("nn/new/op_host/CMakeLists.txt", f"add_modules_sources({keys})")
+    assert rules(tree) == ["no-tiling-source"]
+    tree.write("nn/new/CMakeLists.txt", "add_subdirectory(op_host)")
+    assert rules(tree) == ["unknown-soc"]
 
 
 def test_a_build_may_take_a_binary_config_in_place_of_a_registration(tmp_path):

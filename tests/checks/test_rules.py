@@ -32,6 +32,11 @@ def options(*entries):
     return {OPTIONS: "[\n" + ",\n".join(lines) + "\n]"}
 
 
+def search(command):
+    lines = ["key=$(query get_npu_arch $2)", f"file={OPTIONS}", f"entry=$(grep $1 $file | {command})"]
+    return {"scripts/options.sh": "\n".join(lines)}
+
+
 def kernel(arguments, before=""):
     return {KERNEL: f"{before}add_kernel_sources({arguments})"}
 
@@ -133,17 +138,41 @@ FAULTS = [
         "on mc62 is",
     ),
     ("unreachable-kernel-options", A5, options(("dav_3510", OFF)), f"warning {OPTIONS}:2", 'add "ascend950"'),
+    (
+        "unreachable-kernel-options",
+        A5,
+        options(("dav_3510", OFF)) | search("grep -w $2"),
+        f"warning {OPTIONS}:2",
+        "only through",
+    ),
+    (
+        "conflicting-kernel-options",
+        A5,
+        options(("ascend950", ON), ("dav_3510", OFF)) | search("grep -e $2 -e $key"),
+        f"error {OPTIONS}:3",
+        "ascend950",
+    ),
+    (
+        "compile-options-type",
+        A5,
+        {
+            "CMakeLists.txt": 'option(OLD "" OFF)\nadd_subdirectory(math/abs)',
+            CMAKE: "if(OLD)\nadd_ops_compile_options(OP_NAME abs OPTIONS -O2)\nendif()",
+        },
+        f"warning {CMAKE}:2",
+        "write Abs",
+    ),
     ("unpaired-tiling-dir", A5 + A2, cmake(after=BY_HAND) | ARCH35, f"warning {CMAKE}:2", "arch35"),
     (
         "unpaired-tiling-dir",
-        A5,
-        cmake(after=f"if(TARGET x)\n{BY_HAND}endif()") | ARCH35,
+        A5 + A2,
+        cmake(after=f"if(NOT ENABLE_TEST)\n{BY_HAND}endif()") | ARCH35,
         f"warning {CMAKE}:3",
         "arch35",
     ),
     (
         "unpaired-tiling-dir",
-        A5,
+        A5 + A2,
         cmake(after="file(GLOB S op_host/arch35/*.cpp)\ntarget_sources(x_tiling_obj PRIVATE ${S})") | ARCH35,
         f"warning {CMAKE}:3",
         "arch35",
@@ -175,7 +204,7 @@ FAULTS = [
         "unknown-soc",
         A5,
         kernel("COMPUTE_UNITS ${U}", before="if(NEW)\nset(U ascend905)\nelse()\nset(U mc62)\nendif()\n"),
-        f"error {KERNEL}:1",
+        f"error {KERNEL}:2",
         "ascend905",
     ),
     ("unknown-soc", A5, options(("ascend950 ascend910_95", ON)), f"warning {OPTIONS}:2", "new name"),
@@ -234,16 +263,39 @@ CHOSEN_BY_SOC = (
     'if("${ASCEND_COMPUTE_UNIT}" STREQUAL "ascend950")\nset(S arch35/abs_tiling.cpp)\n'
     "else()\nset(S arch22/abs_tiling.cpp)\nendif()\ntarget_sources(x_tiling_obj PRIVATE ${S})"
 )
+DIRECTORY_BY_SOC = 'set(D arch22)\nif(ASCEND_COMPUTE_UNIT STREQUAL "ascend950")\nset(D arch35)\nendif()\n'
+OPTIONS_FUNCTION = (
+    'function(add_ops_compile_options)\ncmake_parse_arguments(A "" KERNEL_TYPE FLAGS ${ARGN})\nendfunction()'
+)
 NORMAL = {
     "no tiling of its own": (A5, cmake()),
     "tiling for every SoC": (A5 + A2, cmake() | ARCH35 | {f"{OP}/op_host/abs_tiling.cpp": ""}),
     "op_tiling": (A5, cmake() | ARCH35 | {f"{OP}/op_host/op_tiling/arch35/split.cpp": ""}),
     "tiling tests": (A5, cmake() | {f"{OP}/op_host/tests/test_abs_tiling.cpp": ""}),
     "another CMake command": (A5, {CMAKE: "add_sources_by_soc()"} | ARCH35),
-    "directory adds itself": (A5, cmake() | ARCH35 | {f"{OP}/op_host/arch35/CMakeLists.txt": ""}),
+    "directory adds itself": (
+        A5,
+        cmake(after="add_subdirectory(op_host/arch35)")
+        | ARCH35
+        | {f"{OP}/op_host/arch35/CMakeLists.txt": "target_sources(tiling PRIVATE abs_tiling.cpp)"},
+    ),
+    "by hand for its only arch": (A5, cmake(after=BY_HAND) | ARCH35),
+    "by hand for the SoCs that it names": (
+        A5 + A2,
+        cmake(after=f'if(ASCEND_COMPUTE_UNIT MATCHES "950|910b")\n{BY_HAND}endif()') | ARCH35,
+    ),
+    "keys that the SoC chooses": (
+        A5 + A2,
+        cmake("COMPUTE_UNIT ascend950 ascend910b TILING_DIR ${D} ${D}", DIRECTORY_BY_SOC) | ARCH35 | ARCH22,
+    ),
+    "the type after the tree's own keyword": (
+        A5,
+        compile_options("KERNEL_TYPE Abs FLAGS -O2") | {"cmake/options.cmake": OPTIONS_FUNCTION},
+    ),
+    "options that the build finds by arch": (A5, options(("dav_3510", OFF)) | search('grep -E "$key|$2"')),
     "tiling chosen by hand": (A5 + A2, cmake(after=CHOSEN_BY_SOC) | ARCH35 | ARCH22),
     "by hand for one SoC": (A5, cmake(after=f"if(ASCEND_COMPUTE_UNIT MATCHES 950)\n{BY_HAND}endif()") | ARCH35),
-    "by hand under a flag": (A5, cmake(before="set(NEW ${X})\n", after=f"if(NEW)\n{BY_HAND}endif()") | ARCH35),
+    "by hand under a flag": (A5, cmake(before='option(NEW "" ON)\n', after=f"if(NEW)\n{BY_HAND}endif()") | ARCH35),
     "another operator's tiling": (
         A5 + A2,
         cmake("COMPUTE_UNIT ascend950 ascend910b TILING_DIR arch35 ../../neg/op_host")
@@ -277,7 +329,10 @@ NORMAL = {
     "optional dependency": (A5, cmake(before="set(abs_depends math/gone)\n")),
     "kernel sources": (A5, kernel("COMPUTE_UNITS ascend950 mc62 $ENV{MORE} OPTIONS -O2 AUTO_SYNC false")),
     "compile options": (A5, compile_options("OP_NAME Abs COMPUTE_UNIT Ascend950PR_9599 OPTIONS -O2")),
-    "compile options by a variable from above": (A5, compile_options("OP_NAME ${PREFIX}bs OPTIONS -g")),
+    "compile options by a variable from above": (
+        A5,
+        compile_options("OP_NAME ${PREFIX}bs OPTIONS -g") | {"math/CMakeLists.txt": "set(PREFIX A)"},
+    ),
     "compile options for all": (A5, compile_options("ALL OPTIONS -g")),
     "definitions that are no fault": (
         A5,
@@ -382,7 +437,8 @@ def test_calls_answered_by_hand_may_exclude_each_other(tree):
 
 def test_only_a_glob_is_sure_to_add_the_files_that_it_names(tree):
     add_them = "target_sources(x_tiling_obj PRIVATE ${S})"
-    tree.operator(OP, A5, cmake=f"FILE(GLOB_RECURSE\n G op_host/arch35/*.cpp)\nset(S ${{G}})\n{add_them}")
+    tree.write(*next(iter(ARCH35.items())))
+    tree.operator(OP, A5 + A2, cmake=f"FILE(GLOB_RECURSE\n G op_host/arch35/*.cpp)\nset(S ${{G}})\n{add_them}")
     assert "[unpaired-tiling-dir]" in tree.output("check")
     tree.write(CMAKE, f"file(STRINGS op_host/arch35/list.cpp S)\n{add_them}")
     assert tree.output("check") == ""

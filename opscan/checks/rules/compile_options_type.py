@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from opscan.checks.cmake_calls import calls_of, words_after
+from opscan.builds.facts import Call, Word
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.cmake import Invocation, Word
+from opscan.checks.own_cmake import is_known, own_cmake
 from opscan.definitions.operator import Operator, problems_of
 from opscan.errors import nearest
 from opscan.layout.directories import OperatorDir
@@ -21,7 +21,8 @@ add_ops_compile_options(OP_NAME AbsCustom OPTIONS --cce-auto-sync=off)""",
 )
 
 _COMMAND = "add_ops_compile_options"
-_KEYWORDS = ("OP_NAME", "COMPUTE_UNIT", "OPTIONS")
+# These are assumed if the command comes from outside the tree.
+_USUAL_KEYWORDS = frozenset({"OP_NAME", "OP_TYPE", "COMPUTE_UNIT", "OPTIONS"})
 _EVERY_TYPE = "ALL"
 
 
@@ -30,8 +31,8 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     types = _types(operators)
     if not types or problems_of(operators):
         return
-    for call in calls_of(_COMMAND, repository, directory):
-        for named in _named_types(call):
+    for call in own_cmake(repository, directory).calls(_COMMAND):
+        for named in filter(is_known, _named_types(call)):
             if named.text in types or named.text.upper() == _EVERY_TYPE:
                 continue
             # The CMake of a flat project may also serve the directories around it.
@@ -55,11 +56,13 @@ def _types(operators: list[Operator]) -> set[str]:
     return {name for operator in operators for name in operator.types}
 
 
-def _named_types(call: Invocation) -> list[Word]:
-    """Some builds take the type after OP_NAME, and others as the first argument."""
-    for first in call.raw_arguments[:1]:
-        if isinstance(first, Word) and first.text not in _KEYWORDS:
+def _named_types(call: Call) -> list[Word]:
+    """Some builds take the type after a keyword, and others as the first argument."""
+    keywords = call.keywords or _USUAL_KEYWORDS
+    for first in call.arguments[:1]:
+        if first.text not in keywords:
             return [first]
-    # OP_NAME takes one value, so an option that strays behind it is no type.
-    words = words_after("OP_NAME", call, _KEYWORDS)
+    for_type = sorted(keyword for keyword in keywords if keyword.endswith(("NAME", "TYPE")))
+    words = [word for keyword in for_type for word in call.after(keyword, keywords)]
+    # Such a keyword takes one value, so an option that strays behind it is no type.
     return [word for word in words if not word.text.startswith("-")]

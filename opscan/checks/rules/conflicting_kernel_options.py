@@ -7,7 +7,6 @@ from opscan.checks.kernel_options import is_found_for, operators_using, readable
 from opscan.checks.scope import Scope
 from opscan.definitions.kernel_configs import KernelOptions
 from opscan.model import Repository
-from opscan.socs import SocTable
 
 RULE = Rule(
     "conflicting-kernel-options",
@@ -30,7 +29,7 @@ class _Conflict(NamedTuple):
 
 def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
     for file, entries in readable_files(scope):
-        for entry, conflict, socs in _conflicts(entries, repository.table):
+        for entry, conflict, socs in _conflicts(entries, file, repository):
             message = (
                 f"auto_sync of {entry.type} on {', '.join(socs)} "
                 f"is {conflict.kept} here and {conflict.lost} "
@@ -43,15 +42,15 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
 
 
 def _conflicts(
-    entries: list[KernelOptions], table: SocTable
+    entries: list[KernelOptions], file: str, repository: Repository
 ) -> Iterator[tuple[KernelOptions, _Conflict, list[str]]]:
     """Each entry that overrules an earlier one, with the SoCs for which it does."""
     latest: dict[tuple[str, str], KernelOptions] = {}  # by type and SoC
     for entry in entries:
         conflicts: dict[_Conflict, list[str]] = {}
-        for soc in socs_covered(entry, table):
+        for soc in socs_covered(entry, repository.table):
             setting = entry.auto_sync(soc)
-            if setting is None or not is_found_for(entry, soc):
+            if setting is None or not is_found_for(entry, soc, file, repository):
                 continue
             earlier = latest.get((entry.type, soc), entry)
             latest[entry.type, soc] = entry

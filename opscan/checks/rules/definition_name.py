@@ -1,9 +1,8 @@
 import os
 from collections.abc import Iterator
 
-from opscan.builds.operator_cmake import OperatorCMake
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.cmake import Word
+from opscan.checks.own_cmake import own_cmake
 from opscan.definitions.operator import Operator
 from opscan.layout.directories import DEFINITION_SUFFIX, OperatorDir
 from opscan.model import Repository
@@ -26,13 +25,15 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     files = {os.path.basename(scan.file) for operator in operators for scan in operator.scans}
     for operator in operators:
         expected = (directory.name if operator.is_flat else operator.name) + DEFINITION_SUFFIX
-        is_alone = len(operators) == 1
-        if expected in files or not _is_looked_up(repository, operator, is_alone=is_alone):
+        if expected in files:
             continue
-        added_by_hand = _added_by_hand(repository.cmake_of(directory.path))
+        by_hand = own_cmake(repository, directory).calls_by_hand
+        added = {os.path.basename(word.text) for call in by_hand for word in call.arguments}
         for definition in operator.definitions:
             name = os.path.basename(definition.file)
-            if definition.has_op_add and name not in added_by_hand:
+            if not definition.has_op_add or name in added:
+                continue
+            if _is_looked_up(repository, operator, is_alone=len(operators) == 1):
                 message = (
                     f"the build looks for {expected}, "
                     f"finds none and skips this operator; rename {name} to that"
@@ -46,15 +47,3 @@ def _is_looked_up(repository: Repository, operator: Operator, is_alone: bool) ->
     is_seen_to = repository.builds.of(operator.directory).finds_definition_by_directory.value
     # A tree without build files is taken for a part of an operator library, unless it looks flat.
     return not operator.is_flat if is_seen_to is None else is_seen_to
-
-
-def _added_by_hand(cmake: OperatorCMake) -> set[str]:
-    """The names of the files that a target_sources may add."""
-    paths: list[str] = []
-    for call in cmake.by_hand:
-        for argument in call.arguments:
-            if isinstance(argument, Word):
-                paths.append(argument.text)
-            else:
-                paths += argument.globs
-    return set(map(os.path.basename, paths))

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.checks.own_cmake import own_cmake
 from opscan.checks.scope import Scope
 from opscan.definitions.kernel_configs import binary_configs
 from opscan.facts import Problem
@@ -19,7 +20,7 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for problem in repository.cmake_of(directory.path).errors:
+    for problem in own_cmake(repository, directory).written.errors:
         yield finding(problem, directory.path)
     for config in binary_configs(repository.layout, directory.path).values():
         if isinstance(config, Problem):

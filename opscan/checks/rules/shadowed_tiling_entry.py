@@ -1,9 +1,12 @@
-import os
 from collections.abc import Iterator
 
+from opscan.builds.facts import Word
+from opscan.builds.keys import KeyedCall
 from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.checks.own_cmake import own_cmake
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
+from opscan.socs import SocTable
 
 RULE = Rule(
     "shadowed-tiling-entry",
@@ -21,20 +24,29 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    cmake = repository.cmake_of(directory.path)
-    for call in cmake.calls:
-        if not call.is_paired:
-            continue
-        for key, paired in zip(call.keys, call.directories, strict=True):
-            arch = repository.table.arch_of(key.text)
-            if arch not in [other.text for other in call.keys]:
+    cmake = own_cmake(repository, directory)
+    table = repository.table
+    socs = {
+        key.text
+        for keyed in cmake.keyed_calls
+        for key in keyed.keys
+        if stands_beside_its_arch(key, keyed, table)
+    }
+    for soc in sorted(socs):
+        for keyed, key, paired in cmake.pairs(soc):
+            if key.text != soc or not stands_beside_its_arch(key, keyed, table):
                 continue
-            used = cmake.tiling_dirs(key.text, repository.table)
-            if not used or os.path.normpath(paired.text) in map(os.path.normpath, used):
+            if cmake.takes(cmake.tiling(soc), paired):
                 continue
-            message = (
-                f"the key {arch} hides {key.text}, "
-                f"so the build compiles {', '.join(used)} for it and not "
-                f"{paired.text}; name only SoCs under COMPUTE_UNIT, or remove this entry"
-            )
-            yield RULE.at(key.file, key.line, message, f"{key.text} {paired.text}", directory.path)
+            tiling = cmake.tiling(soc, is_exact=True)
+            if tiling.directories and not tiling.problems and not cmake.takes(tiling, paired):
+                message = (
+                    f"the key {table.arch_of(soc)} hides {soc}, "
+                    f"so the build compiles {', '.join(tiling.directories)} for it and not "
+                    f"{paired.text}; name only SoCs under COMPUTE_UNIT, or remove this entry"
+                )
+                yield RULE.at(key.file, key.line, message, f"{soc} {paired.text}", directory.path)
+
+
+def stands_beside_its_arch(key: Word, keyed: KeyedCall, table: SocTable) -> bool:
+    return table.arch_of(key.text) in [other.text for other in keyed.keys]

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
+from opscan.builds.keys import keyed_calls
 from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.checks.own_cmake import own_cmake
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 
@@ -20,6 +22,15 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for call in repository.cmake_of(directory.path).calls:
-        if not call.is_paired:
-            yield RULE.at(*call.mismatch(), "", directory.path)
+    cmake = own_cmake(repository, directory)
+    calls = [
+        keyed for keyed in cmake.keyed_calls if keyed.mismatch and cmake.is_reached(keyed.call)
+    ]
+    # Lists that a condition chooses have their lengths only in the run for one SoC.
+    if any(keyed.doubt for keyed in cmake.keyed_calls):
+        for soc in cmake.socs:
+            if any(keyed.mismatch for keyed in keyed_calls(cmake.configured(soc).own)):
+                calls += keyed_calls(cmake.configured(soc, is_exact=True).own)
+    by_place = {problem[:2]: problem for keyed in calls if (problem := keyed.mismatch)}
+    for problem in by_place.values():
+        yield RULE.at(*problem, "", directory.path)

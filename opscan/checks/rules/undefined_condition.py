@@ -2,8 +2,8 @@ import re
 from collections.abc import Iterator
 
 from opscan import cmake
-from opscan.checks.cmake_calls import run_own_files
 from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.checks.own_cmake import own_cmake
 from opscan.checks.sources import Sources
 from opscan.facts import FileScan, Registration
 from opscan.layout.directories import OperatorDir
@@ -122,7 +122,7 @@ def _text_of_build_files(repository: Repository, directory: OperatorDir) -> str:
 
 def _build_files(repository: Repository, directory: OperatorDir) -> set[str]:
     """The operator's CMake with what it includes, and the build files of each directory above."""
-    files = set(run_own_files(repository, directory).files)
+    files = set(own_cmake(repository, directory).written.files)
     above = repository.layout.host_dir(directory.path)
     while True:
         names = repository.layout.entries(above)[1]

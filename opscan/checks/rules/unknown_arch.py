@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.checks.own_cmake import is_known, own_cmake
 from opscan.errors import nearest
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
@@ -29,9 +30,11 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
                 f"so this call registers nothing; {advice}"
             )
             yield RULE.at(call.file, call.line, message, call.arch, operator.path)
-    for module_call in repository.cmake_of(directory.path).calls:
-        for key in module_call.keys:
-            if is_arch_name(key.text) and not table.socs_of(key.text):
+    cmake = own_cmake(repository, directory)
+    for keyed in cmake.keyed_calls:
+        for key in filter(is_known, keyed.keys):
+            is_unknown = is_arch_name(key.text) and not table.socs_of(key.text)
+            if is_unknown and cmake.is_reached(keyed.call):
                 effect = "no build picks the tiling directory paired with it"
                 message = (
                     f"{key.text} is not in the SoC table, so {effect}; "

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
+from opscan.builds.keys import BY_ARCH
 from opscan.checks.binary_configs import build_may_read_them
-from opscan.checks.cmake_calls import calls_of, words_after
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.kernel_options import readable_files
+from opscan.checks.own_cmake import is_known, own_cmake
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
 from opscan.definitions.kernel_configs import KernelOptions, binary_config_files
@@ -26,16 +27,6 @@ RULE = Rule(
     it, add it to `[archs]` or `extra-socs` in `opscan.toml`.""",
 )
 
-_KERNEL_KEYWORDS = (
-    "KERNEL_SRC",
-    "COMPUTE_UNITS",
-    "NPU_ARCH",
-    "SIMPLIFIED_KEY",
-    "AUTO_SYNC",
-    "IMPL_MODE",
-    "OPTIONS",
-)
-
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     yield from _in_registrations(repository, directory)
@@ -56,17 +47,19 @@ def _in_registrations(repository: Repository, directory: OperatorDir) -> Iterato
 
 def _in_tiling_keys(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     effect = "no build picks the tiling directory paired with it"
-    for call in repository.cmake_of(directory.path).calls:
-        for key in call.keys:
-            if key.text not in repository.table and not is_arch_name(key.text):
+    cmake = own_cmake(repository, directory)
+    for keyed in cmake.keyed_calls:
+        for key in filter(is_known, keyed.keys):
+            is_unknown = key.text not in repository.table and not is_arch_name(key.text)
+            if is_unknown and cmake.is_reached(keyed.call):
                 message = _message(key.text, effect, repository.table)
                 yield RULE.at(key.file, key.line, message, key.text, directory.path)
 
 
 def _in_kernel_sources(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     effect = "no build takes the kernel source and the options of this call"
-    for call in calls_of("add_kernel_sources", repository, directory):
-        for word in words_after("COMPUTE_UNITS", call, _KERNEL_KEYWORDS):
+    for call in own_cmake(repository, directory).calls("add_kernel_sources"):
+        for word in filter(is_known, call.after("COMPUTE_UNITS", [BY_ARCH])):
             if not _is_soc_or_arch(word.text, repository.table):
                 message = _message(word.text, effect, repository.table)
                 yield RULE.at(word.file, word.line, message, word.text, directory.path)

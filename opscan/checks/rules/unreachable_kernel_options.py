@@ -10,7 +10,8 @@ RULE = Rule(
     WARNING,
     "An entry of `ascendc_config.json` covers a registered SoC only through its arch.",
     why="""The build finds an entry by searching its line for the SoC's name. It does not find one
-    that names only the arch, and compiles the kernel without the entry's options.""",
+    that names only the arch, and compiles the kernel without the entry's options. The rule is
+    quiet if a script below `scripts/` searches that file for the arch too.""",
     example='{"name": "Abs", "compute_units": ["dav_3510"], "auto_sync": false},',
     remedy="Add the SoC's name to `compute_units`.",
 )
@@ -21,7 +22,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
     for file, entries in readable_files(scope):
         for entry in entries:
             for soc in socs_covered(entry, table):
-                if is_found_for(entry, soc):
+                if is_found_for(entry, soc, file, repository):
                     continue
                 users = [
                     operator

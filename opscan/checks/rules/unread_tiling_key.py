@@ -1,11 +1,11 @@
-import os
 from collections.abc import Iterator
 
-from opscan.builds.operator_cmake import BY_ARCH, BY_SOC, ModuleCall
-from opscan.builds.tiling import Tiling
+from opscan.builds.facts import Word
+from opscan.builds.keys import BY_ARCH, BY_SOC, KeyedCall
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.cmake import Word
-from opscan.definitions.operator import Operator
+from opscan.checks.own_cmake import own_cmake
+from opscan.checks.rules.no_tiling_source import lacks_tiling
+from opscan.checks.rules.shadowed_tiling_entry import stands_beside_its_arch
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 from opscan.socs import is_arch_name
@@ -26,43 +26,41 @@ add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT dav_3510 TILING_
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    cmake = repository.cmake_of(directory.path)
-    if cmake.tiling_problems:
-        return
     for operator in repository.inventory.operators_in(directory):
-        for call in cmake.calls:
-            for key, paired in zip(call.keys, call.directories, strict=True):
-                if socs := _socs_without(paired, key, call, operator, repository):
-                    message = (
-                        f"{call.command} does not read this key, so {paired.text} is not compiled "
-                        f"for {', '.join(socs)}; {_advice(key, call)}"
-                    )
-                    yield RULE.at(
-                        key.file, key.line, message, f"{key.text} {paired.text}", operator.path
-                    )
+        socs_without: dict[tuple[Word, str, str, str], list[str]] = {}
+        for soc in sorted(operator.socs):
+            for keyed, key, paired in _unread_for(soc, repository, directory):
+                entry = (key, paired.text, keyed.call.name, _advice(key, keyed))
+                socs_without.setdefault(entry, []).append(soc)
+        for (key, name, macro, advice), socs in socs_without.items():
+            message = (
+                f"{macro} does not read this key, so {name} is not compiled "
+                f"for {', '.join(socs)}; {advice}"
+            )
+            yield RULE.at(key.file, key.line, message, f"{key.text} {name}", operator.path)
 
 
-def _socs_without(
-    paired: Word, key: Word, call: ModuleCall, operator: Operator, repository: Repository
-) -> list[str]:
-    """The registered SoCs that a key stands for, but that do not get its directory."""
-    table = repository.table
-    cmake = repository.cmake_of(operator.directory)
-    if table.arch_of(key.text) in [other.text for other in call.keys]:
-        return []  # shadowed-tiling-entry judges this key
-    socs = []
-    for soc in sorted(operator.socs.intersection([key.text, *table.socs_of(key.text)])):
-        picked = map(os.path.normpath, cmake.tiling_dirs(soc, table))
-        if (
-            os.path.normpath(paired.text) not in picked
-            and soc not in Tiling(repository, operator).missing()
-        ):
-            socs.append(soc)
-    return socs
+def _unread_for(
+    soc: str, repository: Repository, directory: OperatorDir
+) -> Iterator[tuple[KeyedCall, Word, Word]]:
+    """The keys that stand for a SoC, and whose directories it does not get."""
+    cmake = own_cmake(repository, directory)
+    names = (soc, repository.table.arch_of(soc))
+    is_named = any(key.text in names for keyed in cmake.keyed_calls for key in keyed.keys)
+    if not is_named or cmake.plain_directory(soc) is not None:
+        return
+    tiling = cmake.tiling(soc)
+    for keyed, key, paired in cmake.pairs(soc):
+        if key.text not in names or stands_beside_its_arch(key, keyed, repository.table):
+            continue
+        if tiling.problems or cmake.takes(tiling, paired):
+            continue
+        if not lacks_tiling(repository, directory, soc):
+            yield keyed, key, paired
 
 
-def _advice(key: Word, call: ModuleCall) -> str:
-    if [other.text for other in call.keys].count(key.text) > 1:
+def _advice(key: Word, keyed: KeyedCall) -> str:
+    if [other.text for other in keyed.keys].count(key.text) > 1:
         return "it takes only the first entry, so keep the sources in one directory"
     if is_arch_name(key.text):
         return f"name the arch's SoCs under {BY_SOC}"
