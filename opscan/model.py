@@ -71,7 +71,9 @@ class Repository:
             pattern: [self.parse_configured_soc(soc, "declared-socs") for soc in socs]
             for pattern, socs in self.config.declared_socs.items()
         }
-        self.inventory = Inventory(self.layout, self.scanner, self.runner, declared_socs)
+        self.inventory = Inventory(
+            self.layout, self.scanner, self.runner, declared_socs, self._kernel_socs
+        )
         self._cmake: dict[str, OperatorCMake] = {}
 
     def on(self, tree: Tree) -> "Repository":
@@ -87,11 +89,27 @@ class Repository:
     def scanner_on(self, tree: Tree, undefined: Iterable[str] = ()) -> Scanner:
         """A scanner like this repository's, for edited sources or other macros."""
         macros = self.macros | dict.fromkeys(undefined)
-        return Scanner(tree, self.table, self.config.include_dirs, macros, self.layout)
+        return Scanner(
+            tree, self.table, self.config.include_dirs, macros, self.layout, self._build_values
+        )
+
+    # Most of `supports` needs no build, and should not wait for the imports below.
+
+    def _kernel_socs(self, directory: str) -> frozenset[str]:
+        from opscan.builds.built import kernel_socs
+
+        return kernel_socs(self.builds, self.layout, directory)
+
+    def _build_values(self, file: str, macro: str) -> list[str | None]:
+        from opscan.builds.compile_definitions import values_of
+
+        holders = self.layout.enclosing(file)
+        if not holders:
+            return [None]
+        return values_of(macro, self.builds.of(holders[0].path).runs, holders[0].path)
 
     @cached_property
     def builds(self) -> "Builds":
-        # `supports` needs no build, and should not wait for these imports.
         from opscan.builds.catalog import Builds
 
         return Builds(self.layout, self.table, self.inventory.counts)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from opscan.builds.build import Build
@@ -51,6 +51,14 @@ class Builds:
                 self._innermost[directory] = self._build_at(directory, build) or build
             build = self._innermost[directory]
         return build
+
+    def expect(self, directories: Iterable[str]) -> None:
+        """Says which operators will be asked about, so that runs can pass over the others."""
+        by_build: dict[Build, list[str]] = {}
+        for directory in directories:
+            by_build.setdefault(self.of(directory), []).append(directory)
+        for build, expected in by_build.items():
+            build.runs.expect(expected)
 
     @cached_property
     def all(self) -> list[Build]:

@@ -97,8 +97,6 @@ class Configurer:
         }
 
     def _device_name(self, machine: Machine, soc: str) -> str | None:
-        if "SOC_VERSION" not in machine.variables.read_from_cache:
-            return None
         compared = [
             text
             for visit in machine.visits

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from opscan.builds.configure import SOC_VARIABLES, Configurer
-from opscan.builds.facts import ANYTHING, Call, Source
+from opscan.builds.facts import ANYTHING, Call, NamedPath, Source
 from opscan.builds.reading import Reading
 from opscan.builds.stand_ins import StandIns
 from opscan.builds.top_run import TopRun
@@ -84,6 +84,14 @@ class Runs:
             self._configured[directory, soc, False] = resumed or self.exactly(directory, soc)
         return self._configured[directory, soc, False]
 
+    def alone(self, directory: str, soc: str) -> Configured:
+        """What the directory's CMake would do if the build entered it by its own CMakeLists.txt."""
+        top = self._entries(directory, soc)[0]
+        machine = self._resume(directory, top.start_of(directory), None, soc)
+        self._run_parts_alone(machine, directory)
+        own = Reading(machine.visits, machine)
+        return Configured(None, None, own, [], own.problems)
+
     def is_surely_entered(self, directory: str, soc: str) -> bool:
         """A quick yes. If it is no, ask `exactly`."""
         return any(not entry.doubts for entry in self._entries(directory, soc)[1])
@@ -110,6 +118,15 @@ class Runs:
     def may_enter(self, directory: str) -> bool:
         """Whether any SoC and any options make the build enter the directory."""
         return directory in self._run(None, None, [directory], defers=True).entries
+
+    def open_paths(self, directory: str) -> list[NamedPath]:
+        """All that the directories above an operator may name, with that operator in sight."""
+        return self._run(None, None, [directory], defers=True).outside.paths
+
+    def names_anything_in(self, directory: str) -> bool:
+        """Whether the build may compile or enter a part of a directory of an inner build."""
+        paths = self.open_top.paths if self.has_top else []
+        return any(is_within(path.pattern, directory) for path in paths)
 
     def open(self, directory: str) -> Reading:
         """All that any CMake file in the directory may do, with those of its tests.

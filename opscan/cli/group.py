@@ -11,7 +11,7 @@ from opscan.version import __version__
 _COMPLETION_VARIABLE = "_OPSCAN_COMPLETE"
 # Each is a module of this package, loaded only when it runs.
 _COMMANDS = {
-    "Questions": ("info", "supports", "list", "show", "scan", "socs", "tiling"),
+    "Questions": ("info", "supports", "list", "show", "explain", "scan", "socs", "tiling"),
     "Replacements for upstream's scripts": (
         "check-op-supported",
         "cmake",

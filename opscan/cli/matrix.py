@@ -121,13 +121,16 @@ def _assign_affected(
 
     impact = find_impact(repository, list_file, base)
     note_other_tree(impact.operators, experimental)
+    repository.builds.expect(affected.operator.directory for affected in impact.operators)
     operators = []
     for affected in impact.operators:
         if affected.operator.is_experimental == experimental:
             assignment.add_affected(affected.operator, affected.socs)
             operators.append(affected.operator)
     names = sorted(set(map(repository.name_of, operators)))
-    if without_job := [name for name in names if not assignment.has_job(name)]:
+    explained = {repository.name_of(operator) for operator, _, _ in assignment.left_out}
+    without_job = [name for name in names if not assignment.has_job(name) and name not in explained]
+    if without_job:
         say(report.left_without_job(without_job, assignment.follows_lists))
     return operators, impact.problems
 
@@ -140,6 +143,8 @@ def _warn_of_socs(
 ) -> None:
     for soc in asked:
         warn(under_other_names(operators, [soc], repository.table))
+    for note in report.left_out(assignment.left_out):
+        say(note)
     for soc in assignment.socs_without_list:
         say(f"warning: {soc} gets no job, since it has no marked list and other SoCs have one")
     for soc in sorted(assignment.work):

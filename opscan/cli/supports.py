@@ -24,6 +24,12 @@ from opscan.model import Repository
     help="Only operators that accept this type, in any input or output or in the named one. "
     "If repeated, all must hold in one combination.",
 )
+@click.option(
+    "--built",
+    "only_built",
+    is_flag=True,
+    help="Only operators that the build does not leave out for the SoC.",
+)
 @experimental_option
 @click.argument("names", nargs=-1, metavar="[OP]...")
 @rev_option
@@ -33,6 +39,7 @@ def command(
     soc: str | None,
     arch: str | None,
     dtypes: tuple[str, ...],
+    only_built: bool,
     experimental: bool,
     names: tuple[str, ...],
 ) -> Exit:
@@ -65,6 +72,12 @@ def command(
 
         supporting, refusals, undecided = filter_by_dtypes(repository, supporting, socs, dtypes)
         problems += undecided
+    if names or only_built:
+        left_out = _left_out(repository, supporting, socs)
+        if only_built:
+            supporting = [operator for operator in supporting if operator not in left_out]
+        for operator, reason in left_out.items() if names else ():
+            say(f"{operator.name} {reason}")
     if not names:
         emit_lines(sorted({operator.name for operator in supporting}))
         warn(under_other_names(operators, socs, table))
@@ -79,6 +92,29 @@ def command(
     for name in refused:
         _say_why_not(repository, asked[name], socs, refusals)
     return session.conclude_for(operators, Exit.NO if refused else Exit.DONE, problems)
+
+
+def _left_out(
+    repository: Repository, operators: Sequence[Operator], socs: Collection[str]
+) -> dict[Operator, str]:
+    """Those that are built for none of the SoCs, each with the end of a sentence that says why."""
+    from opscan.lookup.built import BuiltFacts
+    from opscan.lookup.marked_lists import MarkedLists
+
+    repository.builds.expect(operator.directory for operator in operators)
+    facts = BuiltFacts(repository, MarkedLists(repository))
+    reasons = {}
+    for operator in operators:
+        verdicts = {
+            soc: facts.left_out(operator, soc) for soc in sorted(operator.socs.intersection(socs))
+        }
+        if all(verdicts.values()):
+            reasons[operator] = "; ".join(
+                f"is left out for {soc}, as {built.reason} ({built.place})"
+                for soc, built in verdicts.items()
+                if built
+            )
+    return reasons
 
 
 def _say_why_not(

@@ -2,11 +2,13 @@ from itertools import chain
 
 import click
 
+from opscan.builds.tiling_sources import read_tiling
 from opscan.cli.options import experimental_option, rev_option, soc_option, with_session
-from opscan.cli.output import Exit, emit_lines
+from opscan.cli.output import Exit, emit_lines, warn
 from opscan.cli.session import Session
 from opscan.facts import Problem
 from opscan.lookup.names import find_all
+from opscan.model import Repository
 
 
 @click.command("tiling")
@@ -32,7 +34,24 @@ def command(session: Session, soc: str, experimental: bool, name: str) -> Exit:
     for operator in chain.from_iterable(named.values()):
         build = repository.builds.of(operator.directory)
         tiling = build.tiling_of(operator.directory, soc, is_exact=True)
-        directories.update(tiling.directories)
+        directories.update(
+            tiling.directories or _of_unused_file(repository, operator.directory, soc)
+        )
         problems += tiling.problems
     emit_lines(sorted(directories))
     return session.conclude(problems)
+
+
+def _of_unused_file(repository: Repository, directory: str, soc: str) -> list[str]:
+    """Some builds enter the host directory, and pass over the operator's own CMakeLists.txt."""
+    build = repository.builds.of(directory)
+    file = repository.layout.cmake_files_of(directory)[0]
+    if build.overrides.tiling in ("table", "none") or not repository.tree.is_file(file):
+        return []
+    if file in build.runs.exactly(directory, soc).own.files:
+        return []
+    picked = read_tiling(repository.layout, directory, build.runs.alone(directory, soc)).directories
+    if picked:
+        message = f"the build never runs this file, so it compiles nothing from {', '.join(picked)}"
+        warn([Problem(file, 1, message)])
+    return picked

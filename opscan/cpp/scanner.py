@@ -14,7 +14,7 @@ from opscan.cpp.opdef.quick_look import QuickLook
 from opscan.cpp.opdef.sdk_headers import SDK
 from opscan.cpp.opdef.sdk_headers import is_sdk_header as is_sdk_header
 from opscan.cpp.preprocess.conditions import Decisions
-from opscan.cpp.preprocess.headers import Headers, HeaderUse
+from opscan.cpp.preprocess.headers import BuildValues, Headers, HeaderUse
 from opscan.cpp.preprocess.macros import Macro
 from opscan.cpp.preprocess.preprocessor import Allowance
 from opscan.cpp.preprocess.unit import Unit
@@ -57,12 +57,13 @@ class Scanner:
         include_dirs: Sequence[str],
         macros: dict[str, Macro | None],
         layout: Layout,
+        build_values: BuildValues = lambda file, name: [None],
     ) -> None:
         self._tree = tree
         self._table = table
         self._macros = macros
         self.header_search = HeaderSearch(tree, include_dirs, layout)
-        self._headers = Headers(tree, self.header_search, SDK)
+        self._headers = Headers(tree, self.header_search, SDK, build_values)
         self._quick_look = QuickLook(self._headers)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.NESTING * _FRAMES_PER_LEVEL))
 

@@ -23,7 +23,7 @@ def require_definitions(inventory: Inventory, experimental: bool | None = None) 
     """Raises OpscanError if the tree has no definition at all."""
     require_operators(inventory, experimental)
     operators = inventory.operators(experimental)
-    if not any(operator.has_definition or operator.declared_socs for operator in operators):
+    if not any(operator.has_definition or operator.socs for operator in operators):
         raise _no_definitions(inventory, experimental)
 
 

@@ -1,7 +1,7 @@
 """Finds the operators of a tree. It scans each directory once, when a question needs it."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.cpp.scanner import Scanner
@@ -18,7 +18,7 @@ from opscan.layout.gaps import Gaps
 from opscan.parallel import Runner
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, parent
-from opscan.tree.suffixes import SOURCE_SUFFIXES
+from opscan.tree.suffixes import COMPILED, SOURCE_SUFFIXES
 
 
 class Census(NamedTuple):
@@ -40,6 +40,7 @@ class Inventory:
         scanner: Scanner,
         runner: Runner,
         declared_socs: Mapping[str, Sequence[str]],
+        kernel_socs: Callable[[str], frozenset[str]],
     ) -> None:
         self.layout = layout
         self.tree = layout.tree
@@ -47,6 +48,7 @@ class Inventory:
         self.scanner = scanner
         self.runner = runner
         self._declared_socs = declared_socs
+        self._kernel_socs = kernel_socs
         self._scanned: dict[str, _Scanned] = {}
         self._directories: dict[tuple[bool | None, bool], list[OperatorDir]] = {}
 
@@ -157,8 +159,12 @@ class Inventory:
                 scans.append(FileScan(problem.file, problems=(problem,)))
             host_name = os.path.basename(self.layout.host_dir(directory.path))
             operators = assemble(directory, host_name, scans)
+            operators = [self._with_built_socs(self.with_declared_socs(each)) for each in operators]
+            if self.layout.has_only_archs(directory.path):
+                # Templates look the same, and only the build tells them apart.
+                operators = [operator for operator in operators if operator.socs]
             self._scanned[directory.path] = _Scanned(
-                [self.with_declared_socs(operator) for operator in operators],
+                operators,
                 frozenset(name for scan in scans for name in scan.looked_up),
             )
         return self._scanned[directory.path]
@@ -171,7 +177,17 @@ class Inventory:
                 yield self.scanner.scan_if_it_may_define(file)
 
     def counts(self, directory: OperatorDir) -> bool:
-        return not directory.is_tentative or bool(self.operators_in(directory))
+        is_sure = not directory.is_tentative and not self.layout.has_only_archs(directory.path)
+        return is_sure or bool(self.operators_in(directory))
+
+    def _with_built_socs(self, operator: Operator) -> Operator:
+        """A kernel with no definition has the SoCs for which the build compiles it."""
+        if operator.has_definition or operator.declared_socs:
+            return operator
+        places = self.layout.kernel_dirs(operator.directory)
+        if not any(file for place in places for file in self.layout.files(place, endings=COMPILED)):
+            return operator
+        return operator._replace(built_socs=self._kernel_socs(operator.directory))
 
     def with_declared_socs(self, operator: Operator) -> Operator:
         """Applies [declared-socs], unless the operator registers a SoC itself."""

@@ -32,6 +32,9 @@ class Operator(NamedTuple):
     scans: tuple[FileScan, ...] = ()  # of the files that define it, with only its own definitions
     host_name: str = HOST_DIR
     declared_socs: frozenset[str] = frozenset()  # from opscan.toml, if it registers none
+    built_socs: frozenset[str] = (
+        frozenset()
+    )  # those that its kernel is compiled for, if it has no definition
 
     @property
     def is_flat(self) -> bool:
@@ -70,7 +73,7 @@ class Operator(NamedTuple):
 
     @property
     def socs(self) -> frozenset[str]:
-        socs = self.declared_socs
+        socs = self.declared_socs or self.built_socs
         for scan in self.scans:
             for definition in scan.definitions:
                 socs |= definition.socs

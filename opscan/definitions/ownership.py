@@ -12,12 +12,10 @@ from opscan.definitions.inventory import Inventory
 from opscan.definitions.operator import Operator, file_stem
 from opscan.layout.directories import EXPERIMENTAL, OperatorDir
 from opscan.layout.roles import NOT_BUILT
-from opscan.tree import Unreadable
 from opscan.tree.paths import is_within, join, parent
-from opscan.tree.suffixes import CODE, COMPILED
+from opscan.tree.suffixes import CODE
 
 _SHARED_CODE_NAME = re.compile(r"(?:\w+_)?(?:common|utils?)|inc|include|tools")
-_KERNEL_ENTRY = b"__global__"
 
 
 class Ownership:
@@ -107,21 +105,20 @@ class Ownership:
         """Whether a directory without any part of an operator only serves its neighbours."""
         if _SHARED_CODE_NAME.fullmatch(os.path.basename(directory)):
             return True
+        layout = self._inventory.layout
+        files = list(layout.files(directory, {*NOT_BUILT, "test"}))
+        neighbours = self._inventory.operators_of(self._children.get(parent(directory), []))
+        if neighbours and all(operator.is_flat for operator in neighbours):
+            # A flat project holds all its operators, so what stands beside it is something else.
+            return not any(map(layout.is_kernel, files))
         if self._builds.of(directory).names.value != "directory":
             return False
         # Such a build finds an operator by its CMake file, so it would ignore this name.
-        files = list(self._inventory.layout.files(directory, {*NOT_BUILT, "test"}))
         has_cmake = any(os.path.basename(file) == CMAKE_FILE for file in files)
         if has_cmake or not any(file.endswith(CODE) for file in files):
             return False
         # Another build may compile a kernel that is launched directly.
-        return not any(self._is_kernel(file) for file in files if file.endswith(COMPILED))
-
-    def _is_kernel(self, file: str) -> bool:
-        try:
-            return _KERNEL_ENTRY in self._inventory.tree.read(file)
-        except Unreadable:
-            return True
+        return not any(map(layout.is_kernel, files))
 
 
 def _within_flat_project(path: str, operators: Sequence[Operator]) -> list[Operator]:

@@ -36,6 +36,7 @@ _YES = frozenset("√✓✔✅")
 class ProductTable(NamedTuple):
     file: str
     denials: dict[str, int]  # the SoCs that it marks as unsupported, each with its first such line
+    grants: dict[str, int]  # the same for those that it marks as supported
     problem: Problem | None = None  # why some of it cannot be read
 
 
@@ -43,25 +44,25 @@ def read_product_table(tree: Tree, directory: str) -> ProductTable:
     """The table of an operator's directory. It is empty if there is no README."""
     file = join(directory, README)
     if not tree.exists(file):
-        return ProductTable(file, {})
+        return ProductTable(file, {}, {})
     try:
         text = tree.text(file)
     except Unreadable as error:
         message = f"the product table is not checked, as the file {error}"
-        return ProductTable(file, {}, Problem(file, 1, message))
-    return ProductTable(file, _denials(text), _undecoded_row(file, text))
+        return ProductTable(file, {}, {}, Problem(file, 1, message))
+    return ProductTable(file, *_denials_and_grants(text), _undecoded_row(file, text))
 
 
-def _denials(text: str) -> dict[str, int]:
+def _denials_and_grants(text: str) -> tuple[dict[str, int], dict[str, int]]:
     denials: dict[str, int] = {}
-    granted = set()
+    grants: dict[str, int] = {}
     for soc, mark, line in _marks(text):
         if mark in _NO:
             denials.setdefault(soc, line)
         elif mark in _YES:
-            granted.add(soc)
+            grants.setdefault(soc, line)
     # Several products may have one SoC, and one of them is enough.
-    return {soc: line for soc, line in denials.items() if soc not in granted}
+    return {soc: line for soc, line in denials.items() if soc not in grants}, grants
 
 
 def _marks(text: str) -> Iterator[tuple[str, str, int]]:

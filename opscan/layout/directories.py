@@ -1,4 +1,4 @@
-"""Where the operator directories are, told from the names of directories alone."""
+"""Where the operator directories are, told from the names of directories."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from opscan.layout.listings import Listings
 from opscan.layout.roles import NO_OPERATORS, SHARED_CODE, Role, classify
 from opscan.tree import Tree, Unreadable, patterns
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.suffixes import COMPILED
 
 EXPERIMENTAL = "experimental"
 HOST_DIR = "op_host"
@@ -26,6 +27,9 @@ _PLUGIN_DIR = "framework"
 _OTHER_PARTS = frozenset({KERNEL_DIR, AI_CPU_DIR, "op_api", "op_graph", _PLUGIN_DIR})
 NOT_HOST_CODE = NO_OPERATORS | {"config", "op_api"}  # below a host directory
 
+_ARCH_PREFIX = "/arch"
+_ARCH_DIR = re.compile(r"arch\d+")
+_KERNEL_ENTRY = b"__global__"
 _VERSION = re.compile(r"[vc]\d{3}\w*|v\d+|arch\d+")
 
 
@@ -177,6 +181,19 @@ class Layout(Listings):
         """Where an operator directory has its host code, or would have it."""
         return next(iter(self.host_dirs(directory)), join(directory, HOST_DIR))
 
+    def kernel_dirs(self, directory: str) -> list[str]:
+        """Its op_kernel/, or its directories such as arch35/ if it has only those."""
+        parts = self.parts_of(directory)
+        return [
+            join(directory, name)
+            for name in sorted(parts)
+            if name == KERNEL_DIR or name not in self.part_names
+        ]
+
+    def has_only_archs(self, directory: str) -> bool:
+        parts = self.parts_of(directory)
+        return bool(parts) and parts.isdisjoint(self.part_names)
+
     def cmake_files_of(self, directory: str) -> tuple[str, str]:
         """The operator's own CMakeLists.txt, and that of its host directory."""
         return join(directory, _CMAKE_FILE), join(self.host_dir(directory), _CMAKE_FILE)
@@ -195,7 +212,24 @@ class Layout(Listings):
             }
         if parts == {_PLUGIN_DIR} and self._has_operator_below(directory, names):
             return frozenset()  # The word is too usual to claim the operators beside it.
+        if not parts and directory != "." and _ARCH_PREFIX in "/".join(("", *names)):
+            archs = frozenset(filter(_ARCH_DIR.fullmatch, names))
+            if any(self._has_kernel(join(directory, name)) for name in archs):
+                return archs
         return parts
+
+    def _has_kernel(self, directory: str) -> bool:
+        names, files = self.entries(directory)
+        if not self.part_names.isdisjoint(names):
+            return False  # It is a version of an operator.
+        return any(self.is_kernel(join(directory, file)) for file in files)
+
+    def is_kernel(self, file: str) -> bool:
+        """Whether a file is a source with the entry of a kernel."""
+        try:
+            return file.endswith(COMPILED) and _KERNEL_ENTRY in self.tree.read(file)
+        except Unreadable:
+            return True
 
     def _has_operator_below(self, directory: str, names: Sequence[str]) -> bool:
         for name in names:

@@ -17,6 +17,11 @@ def why_not(repository: Repository, operator: Operator, socs: Collection[str]) -
     if operator.declared_socs:
         declared = ", ".join(sorted(operator.declared_socs))
         return f"{operator.name} has only {declared} in [declared-socs] of {CONFIG_FILE}"
+    if operator.built_socs:
+        built = ", ".join(sorted(operator.built_socs))
+        return (
+            f"{operator.name} has no definition, and the build compiles its kernel only for {built}"
+        )
     if operator.problems:
         return f"{operator.name} registers no SoC that opscan can be sure of"
     if operator.unknown_archs:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from opscan.builds.built import Built
 from opscan.definitions.operator import Operator
+from opscan.lookup.built import BuiltFacts
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 
@@ -15,8 +17,10 @@ class Assignment:
         self._repository = repository
         self._asked = frozenset(asked)
         self._lists = MarkedLists(repository)
+        self._built = BuiltFacts(repository, self._lists)
         self.problems = self._lists.problems
         self.work: dict[str, dict[str, list[Operator]]] = {}
+        self.left_out: list[tuple[Operator, str, Built]] = []
 
     @property
     def follows_lists(self) -> bool:
@@ -59,6 +63,8 @@ class Assignment:
         for soc in socs:
             if self._asked and soc not in self._asked:
                 continue
-            if self._lists.leaving_out(operator, soc):
+            if verdict := self._built.left_out(operator, soc):
+                if soc in operator.socs:
+                    self.left_out.append((operator, soc, verdict))
                 continue
             self.work.setdefault(soc, {}).setdefault(name, []).append(operator)

@@ -6,6 +6,8 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from opscan.builds.built import Built
+from opscan.definitions.operator import Operator
 from opscan.matrix.comma_list import comma_list
 from opscan.report import plain
 
@@ -71,6 +73,20 @@ def left_without_job(names: Sequence[str], follows_lists: bool) -> str:
     if follows_lists:
         cause = "and their marked lists"
     return f"note: {count} no job, given the SoCs {cause}: {_first_few(names)}"
+
+
+def left_out(verdicts: Sequence[tuple[Operator, str, Built]]) -> list[str]:
+    """A note for each reason why registered SoCs get no job."""
+    by_reason: dict[tuple[str, str], tuple[dict[str, None], set[str]]] = {}
+    for operator, soc, built in verdicts:
+        names, socs = by_reason.setdefault((built.reason, built.place), ({}, set()))
+        names[operator.name] = None
+        socs.add(soc)
+    return [
+        f"note: {_first_few(list(names))} {'is' if len(names) == 1 else 'are'} left out "
+        f"for {', '.join(sorted(socs))}, as {reason} ({place})"
+        for (reason, place), (names, socs) in by_reason.items()
+    ]
 
 
 def matrix_as_json(jobs: Sequence[Job]) -> str:

@@ -7,11 +7,10 @@ SWITCHES = ("ON_1", "ON_2")  # the command line sets these, and the reader is no
 class ScriptWriter:
     """Writes one script, with its included files and subdirectories, into `files`."""
 
-    def __init__(self, chance, directory, has_switches, has_subdirectories=True):
+    def __init__(self, chance, directory, has_switches):
         self.chance = chance
         self.directory = directory
         self.has_switches = has_switches
-        self.has_subdirectories = has_subdirectories
         self.files = {}
         self.callables = []
         self.count = 0
@@ -164,7 +163,7 @@ class ScriptWriter:
         text = body((), False)
         self.callables = known
         path = f"${{CMAKE_SOURCE_DIR}}/{self.directory}/{name}"
-        if kind == "include" or not self.has_subdirectories:
+        if kind == "include":
             guard = self.chance.choice(["", "", "include_guard()\n", "include_guard(GLOBAL)\n"])
             self.files[f"{self.directory}/{name}.cmake"] = f"{guard}{text}\n"
             return f"include({path}.cmake)"

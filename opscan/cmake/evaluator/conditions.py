@@ -78,17 +78,18 @@ class _Condition:
         return ""
 
     def chain(self) -> Truth:
-        """AND and OR bind equally strongly."""
-        result = self._test()
+        """AND and OR bind equally strongly. CMake joins neighbours in pairs, round after round."""
+        truths = [self._test()]
+        keywords = []
         while (keyword := self._keyword()) in ("AND", "OR"):
             self._position += 1
-            other = self._test()
-            deciding = keyword == "OR"
-            if result is deciding or other is deciding:
-                result = deciding
-            elif isinstance(result, bool):
-                result = other
-        return result
+            keywords.append(keyword)
+            truths.append(self._test())
+        while keywords:
+            pairs = map(_joined, truths[::2], keywords[::2], truths[1::2])
+            unpaired = truths[-1:] if len(truths) % 2 else []
+            truths, keywords = [*pairs, *unpaired], keywords[1::2]
+        return truths[0]
 
     def _test(self) -> Truth:
         position = self._position
@@ -245,6 +246,13 @@ class _Condition:
             any_text = machine.unknowns.any_text(mark)
             set_matches(machine, [any_text] * (1 + pattern.count("(")))
         return truth
+
+
+def _joined(left: Truth, keyword: str, right: Truth) -> Truth:
+    deciding = keyword == "OR"
+    if left is deciding or right is deciding:
+        return deciding
+    return right if isinstance(left, bool) else left
 
 
 def set_matches(machine: Machine, groups: list[str]) -> None:

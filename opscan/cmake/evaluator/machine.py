@@ -142,7 +142,7 @@ class Machine:
         if kind == "CACHE":
             self.variables.read_from_cache.add(name)
             return self.variables.cache.get(name) or ""
-        if name in self.substitutions:
+        if name in self.substitutions and name is reference.name:
             return self._substituted(self.substitutions[name])
         return self.get(name) or ""
 

@@ -3,7 +3,7 @@
 `text/header_search.py` finds the files that fit a name. This module says which of them to trust.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.cpp.text.header_search import Candidate, HeaderSearch, Place
@@ -35,13 +35,20 @@ class Lookup(NamedTuple):
 _EXTERNAL = Lookup(is_external=True)
 
 
-class Headers:
-    """The headers of one repository."""
+# For a source and a macro, each value that some build gives to it. None stands for no value.
+BuildValues = Callable[[str, str], Sequence[str | None]]
 
-    def __init__(self, tree: Tree, search: HeaderSearch, library: Library) -> None:
+
+class Headers:
+    """What the sources of one repository take from outside: headers, and the build's macros."""
+
+    def __init__(
+        self, tree: Tree, search: HeaderSearch, library: Library, build_values: BuildValues
+    ) -> None:
         self.tree = tree
         self.search = search
         self.library = library
+        self.build_values = build_values
         self._sources: dict[str, Source] = {}
         self._is_external: dict[str, bool] = {}
 

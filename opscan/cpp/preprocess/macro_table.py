@@ -47,6 +47,10 @@ class MacroTable:
         """Take it that the build does not define this name."""
         self._bindings.setdefault(name, _Binding(None))
 
+    def assume_given(self, macro: Macro) -> None:
+        self._bindings[macro.name] = _Binding(macro)
+        self._expandable.add(macro.name)
+
     def is_defined(self, name: str) -> bool | Open:
         if name in self._bindings:
             return self._lookup(name) is not None

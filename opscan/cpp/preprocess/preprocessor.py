@@ -74,10 +74,12 @@ class Preprocessor:
         self._macros = MacroTable(given, decisions, allowance.tokens)
         self._included_once: dict[str, Condition] = {}  # by real path
         self._unit = Unit()
+        self._source_file = ""
         self.file = ""
         self.line = 1
 
     def run(self, path: str, source: Source) -> Unit:
+        self._source_file = path
         self._read(path, source, depth=0)
         return self._unit
 
@@ -116,9 +118,19 @@ class Preprocessor:
             raise BrokenSource(groups[-1].line, "this #if has no #endif; is the file cut off?")
 
     def _take_default(self, default: Default) -> None:
-        """Assume that the build does not define the macro, unless a missing header may."""
-        if default.is_guard or not self._unit.missing_headers:
-            self._macros.assume_not_given(default.name)
+        """Assume that the build does not define the macro, unless it is seen to.
+
+        If builds differ, or a missing header may define it, the macro stays open.
+        """
+        name = default.name
+        if default.is_guard:
+            self._macros.assume_not_given(name)
+        elif name not in self._macros and not self._unit.missing_headers:
+            match self._use.headers.build_values(self._source_file, name) if self._use else [None]:
+                case [None]:
+                    self._macros.assume_not_given(name)
+                case [str(value)] if macro := Macro.parse(f"{name} {value}"):
+                    self._macros.assume_given(macro)
 
     def _enter_branch(self, group: _Group, part: Part) -> Condition | None:
         """Return the condition of the branch that this directive starts, or None if it is dead."""

@@ -68,10 +68,16 @@ def _unset(machine: Machine, step: Step) -> None:
 
 def _option(machine: Machine, step: Step) -> None:
     arguments = machine.arguments(step)
-    if arguments and machine.variables.current.get(arguments[0]) is None:
-        written = arguments[2] if len(arguments) > 2 else "OFF"
-        default = machine.unknowns.apply(lambda text: "OFF" if is_false(text) else "ON", written)
-        _set_cached(machine, arguments[0], default or "", is_forced=False)
+    if not arguments:
+        return
+    name = arguments[0]
+    written = arguments[2] if len(arguments) > 2 else "OFF"
+    default = machine.unknowns.apply(lambda text: "OFF" if is_false(text) else "ON", written) or ""
+    variable = machine.variables.current.get(name)
+    if variable is None:
+        _set_cached(machine, name, default, is_forced=False)
+    elif machine.unknowns.may_be_undefined(variable):
+        machine.set(name, machine.unknowns.either([variable, default], variable))
 
 
 def _cmake_minimum_required(machine: Machine, step: Step) -> None:

@@ -13,6 +13,7 @@ from opscan.cmake.evaluator.variables import PARENT
 
 _LOOP_VARIABLES_ARE_UNSET = (3, 21)  # CMP0124
 _MOST_UNSURE_ROUNDS = 1000
+_WHILE_STEPS = 100  # for each round, so that a loop without an end is refused quickly
 
 # The values of the loop's variables in one round, and a mark if that round may not happen.
 _Round = tuple[Sequence[Value], str | None]
@@ -50,6 +51,8 @@ def _foreach(machine: Machine, step: Step) -> Jump | None:
     if not arguments:
         return None
     names, rounds = _rounds(machine, arguments)
+    if not rounds:
+        return None
     unset = None if machine.policy_version >= _LOOP_VARIABLES_ARE_UNSET else ""
     before = [machine.variables.own(name) for name in names]
     depth = len(machine.variables.doubts)
@@ -70,6 +73,7 @@ def _while(machine: Machine, step: Step) -> Jump | None:
     depth = len(machine.variables.doubts)
     jump = None
     while (truth := evaluate(machine, step)) is not False:
+        machine.spend(_WHILE_STEPS)
         jump = _run_round(machine, step, None if truth is True else truth)
         if jump in (Jump.BREAK, Jump.RETURN):
             break
@@ -161,7 +165,9 @@ def _zipped(
     values = [machine.get(name) or "" for name in lists]
     if mark := mark_in("".join(values)):
         any_text = machine.unknowns.any_text(mark)
-        return names, [([any_text] * len(names), mark)]
+        return names, [
+            ([any_text] * len(names), mark)
+        ] * 2  # The second sees what the first has set.
     return names, [(row, None) for row in zip_longest(*map(elements, values))]
 
 

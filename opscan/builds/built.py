@@ -1,0 +1,197 @@
+"""Whether a build's CMake compiles an operator's kernel for a SoC."""
+
+from collections.abc import Collection, Iterable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from opscan.builds.build import Build
+from opscan.builds.catalog import Builds
+from opscan.builds.configure import SOC_VARIABLES
+from opscan.builds.facts import ANYTHING, Source
+from opscan.builds.keys import TILING_DIR
+from opscan.builds.runs import Configured
+from opscan.cmake import CMAKE_FILE
+from opscan.facts import Problem
+from opscan.layout.directories import Layout, is_experimental
+from opscan.tree import patterns
+from opscan.tree.paths import is_within, join, parent
+
+# A call with one of these keywords names SoCs only to choose files or options for them.
+_ONLY_CHOOSING = (TILING_DIR, "KERNEL_SRC", "OPTIONS")
+
+
+class Built(NamedTuple):
+    value: bool | None  # None if opscan cannot tell
+    reason: str  # completes "it is built", "it is left out" or "opscan cannot tell", after "as"
+    file: str
+    line: int
+    is_never_entered: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class _Part(IntEnum):
+    """How much of an operator a configure takes. Most builds compile kernels by the definition."""
+
+    NOTHING = 0
+    DIRECTORY = 1
+    DEFINITION = 2
+    KERNEL = 3
+
+
+class _Taken(NamedTuple):
+    part: _Part
+    place: tuple[str, int]
+    doubt: Problem | None
+
+
+def builds_around(builds: Builds, directory: str) -> Iterator[Build]:
+    """An operator's own build, and each build around that one which names a file of it."""
+    build = builds.of(directory)
+    yield build
+    while build.directory != ".":
+        build = builds.of(parent(build.directory))
+        if build.runs.names_anything_in(directory):
+            yield build
+
+
+def likely_socs(build: Build) -> list[str]:
+    """The SoCs that a build accepts. If it has no list of them, those that it names anywhere."""
+    return sorted(build.socs.value or build.named_socs)
+
+
+def kernel_socs(builds: Builds, layout: Layout, directory: str) -> frozenset[str]:
+    """The SoCs for which some build may compile a kernel of the directory."""
+    return frozenset(
+        soc
+        for build in builds_around(builds, directory)
+        for soc in likely_socs(build)
+        if kernels_among(build.runs.quickly(directory, soc).sources, layout, directory)
+    )
+
+
+def kernels_among(sources: Iterable[Source], layout: Layout, directory: str) -> list[Source]:
+    places = layout.kernel_dirs(directory)
+    return [
+        source
+        for source in sources
+        if any(is_within(source.path, place) for place in places)
+        and (ANYTHING in source.path or layout.tree.is_file(source.path))
+    ]
+
+
+class Verdicts:
+    """Judges one operator directory of a build. `definitions` are the files that define it."""
+
+    def __init__(
+        self, build: Build, layout: Layout, directory: str, definitions: Collection[str]
+    ) -> None:
+        self._build = build
+        self._runs = build.runs
+        self._layout = layout
+        self._directory = directory
+        self._definitions = definitions
+
+    def at_a_glance(self, soc: str) -> bool:
+        """A quick yes: the build enters the directory, and nothing there turns on the SoC."""
+        if not self._runs.is_surely_entered(self._directory, soc):
+            return False
+        return not self._may_choose_by_soc(soc)
+
+    def judge(self, soc: str, other_socs: Iterable[str]) -> Built:
+        """`other_socs` tell what the build would compile, if it compiles less for this one."""
+        if not self._runs.has_top:
+            top = join(self._build.directory, CMAKE_FILE)
+            return Built(None, "the build has no top CMakeLists.txt", top, 1)
+        configured = self._runs.quickly(self._directory, soc)
+        taken = self._taken(configured)
+        surely = next((each for each in taken if not each.doubt), None)
+        is_plain = surely and surely.part is _Part.DEFINITION and not self._may_choose_by_soc(soc)
+        if surely and (is_plain or surely.part is _Part.KERNEL):
+            return _yes(surely)
+        for problem in configured.problems:
+            return Built(None, problem.message, problem.file, problem.line)
+        most, with_most = self._most_for(other for other in other_socs if other != soc)
+        if surely and surely.part >= max(most, taken[0].part):
+            return _yes(surely)
+        doubts = [each.doubt for each in taken if each.part >= most]
+        for doubt in filter(None, [*doubts, configured.doubt]):
+            return Built(None, doubt.message, doubt.file, doubt.line)
+        if with_most:
+            part = {
+                _Part.KERNEL: "compiles its kernel",
+                _Part.DEFINITION: "compiles its definition",
+            }
+            socs = ", ".join(sorted(with_most))
+            reason = f"the build {part.get(most, 'enters it')} only for {socs}"
+            return Built(False, reason, *next(iter(with_most.values())))
+        return self._never_taken(soc)
+
+    def _taken(self, configured: Configured) -> list[_Taken]:
+        """The most comes first."""
+        definitions = [source for source in configured.sources if source.path in self._definitions]
+        around = configured.doubt if configured.entry else None
+        taken = [
+            _Taken(part, (source.file, source.line), source.doubt or around)
+            for part, sources in (
+                (_Part.KERNEL, kernels_among(configured.sources, self._layout, self._directory)),
+                (_Part.DEFINITION, definitions),
+            )
+            for source in sources
+        ]
+        if configured.entry:
+            taken.append(_Taken(_Part.DIRECTORY, configured.entry, around))
+        return taken
+
+    def _most_for(self, socs: Iterable[str]) -> tuple[_Part, dict[str, tuple[str, int]]]:
+        """The most that the build surely takes for any of the SoCs, and where for which of them."""
+        by_part: dict[_Part, dict[str, tuple[str, int]]] = {_Part.NOTHING: {}}
+        for soc in dict.fromkeys(socs):
+            for taken in self._taken(self._runs.quickly(self._directory, soc)):
+                if not taken.doubt:
+                    by_part.setdefault(taken.part, {}).setdefault(soc, taken.place)
+        return max(by_part), by_part[max(by_part)]
+
+    def _may_choose_by_soc(self, soc: str) -> bool:
+        written = self._runs.written(self._directory, soc)
+        for call in written.own_calls:
+            if call.inputs.intersection(SOC_VARIABLES):
+                return True
+            is_macro = call.definition is not None and call.keywords.isdisjoint(_ONLY_CHOOSING)
+            if is_macro and self._runs.socs_compared(word.text for word in call.arguments):
+                return True
+        return bool(
+            kernels_among(written.sources, self._layout, self._directory) or written.problems
+        )
+
+    def _never_taken(self, soc: str) -> Built:
+        """No SoC has any of it with the default options."""
+        directory = self._directory
+        top = join(self._build.directory, CMAKE_FILE)
+        if not self._runs.reaches_operators(soc, is_experimental(directory)):
+            return Built(None, f"the build's CMake enters no operator for {soc}", top, 1)
+        if self._runs.may_enter(directory):
+            return Built(None, "only an option makes the build enter it", top, 1)
+        code = [*self._definitions]
+        for place in self._layout.kernel_dirs(directory):
+            code += self._layout.files(place)
+        for path in self._runs.open_paths(directory):
+            is_vague = path.pattern.startswith(ANYTHING) or path.command == "exists"
+            if not is_vague and any(patterns.fits(file, path.pattern) for file in code):
+                reason = f"the build names its files in a {path.command}(), and may compile them"
+                return Built(None, reason, path.file, path.line)
+        files = self._layout.cmake_files_of(directory)
+        if own := next(filter(self._layout.tree.has_entry, files), None):
+            return Built(False, "no add_subdirectory() of the build reaches it", own, 1, True)
+        reason = f"it has no {CMAKE_FILE}, so the build never enters it"
+        return Built(False, reason, next(iter(self._definitions), directory), 1, True)
+
+
+def _yes(taken: _Taken) -> Built:
+    what = {
+        _Part.KERNEL: "the build compiles its kernel",
+        _Part.DEFINITION: "the build compiles its definition",
+    }
+    return Built(True, what.get(taken.part, "the build enters its directory"), *taken.place)

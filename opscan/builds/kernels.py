@@ -1,0 +1,46 @@
+"""The calls with which an operator's CMake gives its kernel an entry file or compile options."""
+
+from typing import NamedTuple
+
+from opscan.builds.facts import Call, Word
+from opscan.builds.keys import BY_ARCH, BY_SOC
+from opscan.builds.reading import Reading
+from opscan.socs import SocTable
+
+SOURCE = "KERNEL_SRC"
+OPTIONS = "OPTIONS"
+FOR_SOCS = ("COMPUTE_UNITS", BY_SOC, BY_ARCH)
+
+_RESULTS = ("set", "set_property", "file")
+
+
+class KernelCall(NamedTuple):
+    call: Call
+    source: Word | None  # from the kernel directory
+    options: tuple[Word, ...]
+
+
+def kernel_calls(reading: Reading, soc: str, table: SocTable) -> list[KernelCall]:
+    """Those that count for a SoC. The reading is that of a configure for it."""
+    # The tree's own macro shows that a call counts, by leaving something for the rest of the build.
+    with_result = {_place(call.origin) for call in reading.calls(*_RESULTS) if call.caller}
+    found = []
+    for call in reading.calls_with(SOURCE, OPTIONS):
+        if call.caller or not (call.after(SOURCE) or call.after(OPTIONS)):
+            continue
+        named = [word.text for keyword in FOR_SOCS for word in call.after(keyword)]
+        counts = not named or any(soc in _socs_meant(name, table) for name in named)
+        if call.definition and SOURCE in call.keywords and with_result:
+            counts = _place(call) in with_result
+        if counts:
+            source = next(iter(call.after(SOURCE)), None)
+            found.append(KernelCall(call, source, tuple(call.after(OPTIONS))))
+    return found
+
+
+def _place(call: Call) -> tuple[str, int]:
+    return call.file, call.line
+
+
+def _socs_meant(name: str, table: SocTable) -> tuple[str | None, ...]:
+    return (table.find_soc(name), *table.socs_of(name))
