@@ -119,6 +119,11 @@ class Reading:
         return self._calls_where(lambda event: event.caller is None and _is_undefined(event))
 
     @property
+    def calls_into_sdk(self) -> list[Call]:
+        """Like `undefined_calls`, with those in functions and macros."""
+        return self._calls_where(_is_undefined)
+
+    @property
     def needs_other_operators(self) -> bool:
         """Whether its own files use a command or a target that another operator may make."""
         own = (event for _, event in self._events() if event.caller is None)

@@ -33,7 +33,9 @@ def accepted_socs(files: BuildFiles, runs: Runs, table: SocTable) -> Socs:
 def named_socs(files: BuildFiles, runs: Runs) -> frozenset[str]:
     texts = [word.text for call in runs.open_top.calls("compare") for word in call.arguments]
     for file in files.scripts:
-        texts += _NAME.findall(" ".join(_texts_of(files.script(file))))
+        # A text with blanks is a message or a pattern, and names nothing that is built.
+        words = [text for text in _texts_of(files.script(file)) if " " not in text]
+        texts += _NAME.findall(" ".join(words))
     return frozenset(runs.socs_compared(set(texts)).values())
 
 
@@ -105,8 +107,12 @@ def _may_override_presets(files: BuildFiles) -> bool:
 
 
 def _texts_of(script: shell.Script) -> Iterator[str]:
-    """The words of a script, and its conditions."""
+    """The words of a script, and the labels of its `case` branches."""
     statements: Iterable[shell.Assignment | shell.Command] = (*script.assignments, *script.commands)
     for statement in statements:
         yield from (word.text for word in statement.words)
-        yield from (branch.condition for branch in statement.branches)
+        yield from (
+            branch.condition.replace(" ", "")
+            for branch in statement.branches
+            if branch.kind == "case"
+        )

@@ -1,11 +1,12 @@
 """Which of an operator's tiling one configure compiles, and in which directories it looks."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from opscan.builds.facts import ANYTHING, Glob, Source
 from opscan.builds.keys import keyed_calls
+from opscan.builds.reading import Reading
 from opscan.builds.runs import Configured
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
@@ -51,7 +52,7 @@ def read_tiling(layout: Layout, directory: str, configured: Configured) -> Tilin
     for name, doubt in _picked(host, own.globs, sources):
         doubts.setdefault(name, []).append(doubt)
     problems = [*configured.problems]
-    problems += filter(None, (call.mismatch for call in keyed_calls(own)))
+    problems += _problems_of_keys(own, doubts)
     for causes in doubts.values():
         if None not in causes and (cause := causes[0]):
             problems.append(cause._replace(message=f"cannot tell the tiling: {cause.message}"))
@@ -101,6 +102,22 @@ def _picked(
                 yield below.removeprefix(host + "/"), source.doubt
         elif ANYTHING in below or source.path == ANYTHING:
             yield ANYTHING, source.doubt
+
+
+def _problems_of_keys(own: Reading, picked: Collection[str]) -> list[Problem]:
+    calls = keyed_calls(own)
+    if mismatches := [call.mismatch for call in calls if call.mismatch]:
+        return mismatches
+    places = {(call.call.origin.file, call.call.origin.line) for call in calls}
+    problems = [stop for stop in own.stops if stop[:2] in places]
+    unused = {word.text for call in calls for word in call.directories}.difference(picked)
+    for call in own.calls_into_sdk if unused else ():
+        for name in unused.intersection(
+            part for word in call.arguments for part in word.text.split("/")
+        ):
+            message = f"{call.name}() is given {name}, and opscan cannot run that command"
+            problems.append(Problem(call.file, call.line, message))
+    return problems
 
 
 def _unknown_build(layout: Layout, directory: str, configured: Configured) -> list[Problem]:

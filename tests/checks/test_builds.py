@@ -19,6 +19,7 @@ def rules(tree, *arguments):
         {
             finding["rule"]
             for finding in json.loads(tree.run("check", "--format", "json", *arguments).stdout)["findings"]
+            if finding["rule"] != "not-built"  # The samples' builds add no new category.
         }
     )
 
@@ -146,7 +147,7 @@ def test_bad_use_of_against(tree, library, arguments, message):
 def test_a_definition_whose_name_lost_its_suffix(tmp_path, name, expected):
     tree = sample(tmp_path, name)
     tree.write("nn/new/op_host/new_define.cpp", definition(add("ascend950"), "New"))
-    findings = json.loads(tree.run("check", "nn/new", "--format", "json").stdout)["findings"]
+    findings = json.loads(tree.run("check", "--ignore", "not-built", "nn/new", "--format", "json").stdout)["findings"]
     assert [finding["rule"] for finding in findings] == expected
 
 

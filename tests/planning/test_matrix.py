@@ -99,7 +99,7 @@ def test_marked_lists_limit_socs_and_operators(listed):
     assert names_by_soc(listed) == names_by_soc(listed, *listed.changed("lists.sh")) == everything
     changed = listed.changed(NO_DEFINITION, "activation/gelu/op_kernel/gelu.cpp")
     assert names_by_soc(listed, *changed) == {"ascend950": "square"}
-    assert "marked lists: gelu" in listed.error("matrix", *changed, status=0)
+    assert "gelu is left out for ascend950, as the marked list" in listed.error("matrix", *changed, status=0)
     assert "ascend910b gets no job" in listed.error("matrix", "--soc", "910b", status=0)
 
 

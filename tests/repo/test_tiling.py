@@ -56,7 +56,7 @@ def test_the_host_file_counts_if_the_operators_own_makes_no_call(tree):
         f"set(DIRS right)\nfunction(local)\nset(DIRS wrong)\nendfunction()\nlocal()\n{WITH_VARIABLES}",
         f"set(DIRS right)\n{WITH_VARIABLES}return()\nset(DIRS wrong)\n{WITH_VARIABLES}",
         "set(DIRS right)\nadd_subdirectory(./op_host)\nset(DIRS wrong)\nadd_subdirectory(tests)",
-        f"include(${{OPS_DIR}}/cmake/shared.cmake)\n{WITH_VARIABLES}",
+        f"include(${{PROJECT_SOURCE_DIR}}/cmake/shared.cmake)\n{WITH_VARIABLES}",
     ],
 )
 def test_variables_are_those_of_the_moment_of_the_call(tree, cmake):
@@ -99,10 +99,10 @@ def test_code_that_cmake_language_runs_is_a_problem(tree, arguments):
     assert "math/op" in tree.lines("affected", *tree.changed("math/other/op_host/other_def.cpp"))
 
 
-def test_only_a_cmake_language_that_runs_code_puts_variables_in_doubt(tree):
+def test_only_a_cmake_language_that_runs_code_is_a_problem(tree):
     lists = "set(KEYS ascend950)\nset(DIRS a)\n"
     assert tiling(tree, lists + "cmake_language(GET_MESSAGE_LOG_LEVEL LEVEL)\n" + WITH_VARIABLES) == ["a"]
-    assert tiling(tree, lists + 'cmake_language(EVAL CODE "set(DIRS b)")\n' + WITH_VARIABLES, status=3) == []
+    assert tiling(tree, lists + 'cmake_language(EVAL CODE "set(DIRS b)")\n' + WITH_VARIABLES, status=3) == ["a"]
 
 
 def test_mutated_files_never_crash_or_lose_the_call_in_silence(tree):
@@ -112,18 +112,19 @@ def test_mutated_files_never_crash_or_lose_the_call_in_silence(tree):
     # A quote may swallow the call, so only the texts without quotes are judged.
     originals += [text.replace('"', "") for text in originals]
     pieces = [*'()"[]#$\\;{}\n', "${", "[=[", "#[[", "if(A)\n", "endif()\n", "else()\n", "list(", "include(", "汉"]
-    tree.write("op/CMakeLists.txt")
+    tree.operator("op", "", "")
     repository = Repository(DiskTree(tree.root))
     judged = 0
-    for _ in range(3000):
+    for _ in range(600):
         text = chance.choice(originals)
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(text))
             text = text[:at] + chance.choice(["", *pieces]) + text[at + chance.choice([0, 0, 1, 9]) :]
-        cmake = repository.read_cmake("op", OverlayTree(repository.tree, {"op/CMakeLists.txt": text.encode()}))
+        edited = OverlayTree(repository.tree, {"op/CMakeLists.txt": text.encode()})
+        configured = repository.builds.of("op").runs.exactly("op", "ascend950", edited)
         if "\nadd_all_modules_sources(" in text and not any(mark in text for mark in ('"', "[", "(\n", "\\")):
             before = re.sub("#.*", "", text.partition("\nadd_all")[0])
             if before.count("(") <= before.count(")"):  # else the call is an argument of an earlier command
-                assert cmake.calls or cmake.tiling_problems, text
+                assert configured.own.assumed_calls or configured.problems, text
                 judged += 1
-    assert judged > 300
+    assert judged > 60

@@ -130,29 +130,34 @@ def test_info_says_how_the_macro_reads(tree, kind, expected):
     assert [macro[key] for key in keys] == expected
 
 
-def test_macro_that_only_leaves_its_choice_in_a_variable(tree):
-    with_macro(tree, MACROS["separate"].replace("use(${directory})", ""))
+def test_macro_that_hands_its_choice_to_the_sdk_is_a_problem(tree):
+    with_macro(tree, MACROS["separate"].replace("use(${directory})", "sdk_add_tiling(${directory})"))
     tree.operator("nn/pick", "", "add_modules_sources(COMPUTE_UNIT dav_3510 ascend950 TILING_DIR unread read)")
-    assert tree.lines("tiling", "--soc", "950", "pick") == ["read"]
+    assert "sdk_add_tiling() is given read" in tree.error("tiling", "--soc", "950", "pick", status=3)
 
 
-def test_keyword_that_the_macro_lacks_is_a_problem(tree):
+def test_keyword_that_the_macro_lacks_picks_nothing(tree):
     with_macro(tree, MACROS["socs"])
     tree.operator("nn/pick", "", "add_modules_sources(NPU_ARCH dav_3510 TILING_DIR arch35)")
-    done = tree.run("tiling", "--soc", "950", "pick")
-    assert (done.returncode, done.stdout) == (3, "")
-    assert "does not take the keyword NPU_ARCH" in done.stderr
+    assert tree.lines("tiling", "--soc", "950", "pick") == []
 
 
-def test_macro_that_cannot_be_followed_matters_only_where_readings_differ(tree):
+def test_macro_that_cannot_be_followed_is_a_problem_until_the_config_names_its_reading(tree):
     lookup = "execute_process(COMMAND pick ${keys} ${M_TILING_DIR} OUTPUT_VARIABLE directory)\nuse(${directory})"
     with_macro(tree, MACRO % ("NPU_ARCH", lookup))
-    tree.operator("nn/plain", "", "add_modules_sources(COMPUTE_UNIT ascend950 TILING_DIR arch35)")
     tree.operator("nn/by_arch", "", "add_modules_sources(COMPUTE_UNIT dav_3510 TILING_DIR arch35)")
-    assert tree.lines("tiling", "--soc", "950", "plain") == ["arch35"]
-    assert "cannot tell how add_modules_sources" in tree.error("tiling", "--soc", "950", "by_arch", status=3)
+    assert "directory is the result of a program" in tree.error("tiling", "--soc", "950", "by_arch", status=3)
     tree.write("opscan.toml", '[[build]]\ntiling-keys = "mixed"')
     assert tree.lines("tiling", "--soc", "950", "by_arch") == ["arch35"]
+
+
+def test_own_file_that_the_build_passes_over_is_said_so(tree):
+    tree.write("CMakeLists.txt", "add_subdirectory(nn/pick/op_host)")
+    tree.operator("nn/pick", "", "add_modules_sources(COMPUTE_UNIT ascend950 TILING_DIR arch35)")
+    tree.write("nn/pick/op_host/CMakeLists.txt", "add_modules_sources()")
+    done = tree.run("tiling", "--soc", "950", "pick")
+    assert done.stdout == "arch35\n"
+    assert "nn/pick/CMakeLists.txt:1: warning: the build never runs this file" in done.stderr
 
 
 def test_macro_that_takes_no_keys_picks_nothing(tree):
@@ -232,21 +237,18 @@ def test_operator_that_adds_its_tiling_by_hand(transformer, sources, compiling, 
     assert list(tiling.missing()) == missing
 
 
-def test_table_of_unequal_lists_is_a_problem(transformer):
+def test_row_that_the_table_lacks_is_a_problem(transformer):
     transformer.replace("CMakeLists.txt", " arch38)", ")")
-    assert "CMakeLists.txt:10: problem: cannot pair" in transformer.error("tiling", "--soc", "950", "rope", status=3)
+    assert "CMakeLists.txt:12: problem" in transformer.error("tiling", "--soc", "mc62", "rope", status=3)
 
 
-@pytest.mark.parametrize(
-    ("cmake", "said"),
-    [("", "the build is not recognised"), ("npu_op_package(a)\nfile(GLOB b */op_host/arch35/*)", "this picks arch35/")],
-)
-def test_directory_that_is_picked_in_another_way_is_a_problem(tree, cmake, said):
+@pytest.mark.parametrize("cmake", ["", "npu_op_package(a)\nfile(GLOB b */op_host/arch35/*)"])
+def test_directory_that_is_picked_in_another_way_is_a_problem(tree, cmake):
     tree.write("CMakeLists.txt", cmake)
     tree.operator("nn/pick", add("ascend950"))
     assert tree.lines("tiling", "--soc", "950", "pick") == []
     tree.write("nn/pick/op_host/arch35/pick_tiling.cpp")
-    assert said in tree.error("tiling", "--soc", "950", "pick", status=3)
+    assert "cannot tell which SoCs get arch35/" in tree.error("tiling", "--soc", "950", "pick", status=3)
     tree.write("opscan.toml", '[[build]]\ntiling = "none"')
     assert tree.lines("tiling", "--soc", "950", "pick") == []
 
