@@ -17,7 +17,7 @@ CMAKE_STEPS = 300_000  # for each directory
 BUILD_VARIANTS = 256
 LIST_STEPS = 1_000_000
 SHELL_PIPES = 4_000
-SHELL_SECONDS = 2.0
+SHELL_STEPS = 250_000
 SYNTAX_STEPS = 4_000_000  # of parsing, indexing and searching; each is about a microsecond
 SCAN_SECONDS = 60  # a backstop for work that no count foresees, far above what the counts allow
 

@@ -1,7 +1,6 @@
 """From the text of a shell script to plain data. Nothing is run, and nothing is expanded."""
 
 import re
-import time
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from tree_sitter import Language, Node, Parser
 from opscan import limits
 
 _READ_BYTES = 256
+_OPERATIONS_PER_REPORT = 100  # as tree-sitter has it
 _CONDITION_BYTES = 500
 _ESCAPE = re.compile(r"""\\([\s"';\\])""")
 _COMMANDS = ("command", "declaration_command", "unset_command")
@@ -49,6 +49,7 @@ class Assignment(NamedTuple):
     words: tuple[Word, ...]  # the elements of an array, or the one word of a string
     branches: tuple[Branch, ...]  # the outermost first
     is_broken: bool  # it has a syntax error, so its words may be wrong
+    is_array: bool
 
 
 class Command(NamedTuple):
@@ -71,6 +72,14 @@ class Script(NamedTuple):
     # The lines of syntax errors. The grammar refuses some valid scripts, and reads on after them.
     errors: list[int]
 
+    @property
+    def statements(self) -> list[Assignment | Command]:
+        return [*self.assignments, *self.commands]
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for statement in self.statements for word in statement.words]
+
 
 def parse(text: str) -> Script:
     """A script that passes a limit is empty, and has an error in its first line."""
@@ -88,15 +97,22 @@ def _syntax_tree(source: bytes) -> Node:
     if source.count(b"|") > limits.SHELL_PIPES:
         raise limits.LimitExceeded("pipes", limits.SHELL_PIPES)
     # Recovery from errors can take quadratic time, and only the reader can stop the parser.
-    end = time.process_time() + limits.SHELL_SECONDS
+    steps_left = limits.SHELL_STEPS
+
+    def count(_offset: int, _has_error: bool) -> bool:
+        nonlocal steps_left
+        steps_left -= _OPERATIONS_PER_REPORT
+        return False
 
     def read(offset: int, _point: object) -> bytes:
-        return source[offset : offset + _READ_BYTES] if time.process_time() < end else b""
+        nonlocal steps_left
+        steps_left -= 1
+        return source[offset : offset + _READ_BYTES] if steps_left > 0 else b""
 
     parser = Parser(Language(tree_sitter_bash.language()))
-    tree = parser.parse(read)
-    if time.process_time() >= end:
-        raise limits.LimitExceeded("parsing time", limits.SHELL_SECONDS, "seconds")
+    tree = parser.parse(read, progress_callback=count)
+    if steps_left <= 0:
+        raise limits.LimitExceeded("parsing", limits.SHELL_STEPS, "steps")
     # A tree that was read in pieces is slow to give the text of its nodes. This reuses all of it.
     return parser.parse(source, tree).root_node
 
@@ -154,9 +170,12 @@ def _assignment(node: Node, branches: tuple[Branch, ...]) -> Assignment:
     name, subscript, _ = _text(node.children[0]).partition("[")
     appends = bool(subscript) or any(child.type == "+=" for child in node.children)
     values = node.children_by_field_name("value")
-    if values and values[0].type == "array":
+    is_array = bool(values) and values[0].type == "array"
+    if is_array:
         values = values[0].named_children
-    return Assignment(name, _line(node), appends, _words(values), branches, node.has_error)
+    return Assignment(
+        name, _line(node), appends, _words(values), branches, node.has_error, is_array
+    )
 
 
 def _command_words(node: Node) -> tuple[Word, ...]:

@@ -6,13 +6,14 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TypeVar
 
-from opscan.builds import conventions
+from opscan.builds.conventions import Conventions, tells
 from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.groups import Groups
+from opscan.builds.key_macros import KeyMacro
 from opscan.builds.macros import Macros
 from opscan.builds.runs import Runs
 from opscan.builds.soc_lists import accepted_socs, named_socs
-from opscan.builds.soc_table import parse_configured_soc
+from opscan.builds.soc_table import parse_configured_soc, table_in_cmake
 from opscan.builds.tiling_macro import ProbedMacro, TilingMacro
 from opscan.builds.tiling_sources import Tiling, read_tiling, tiling_in
 from opscan.builds.tiling_table import PICKED_VARIABLE, TilingTable, read_tiling_table
@@ -31,8 +32,10 @@ MODULE_MACROS = ("add_all_modules_sources", "add_modules_sources")
 _USUAL_SOURCE_MACROS = (*MODULE_MACROS, "add_modules_sources_with_soc")
 _SOURCE_MACRO = re.compile(r"add_\w*modules_sources\w*")
 _READS_TABLE = re.compile(PICKED_VARIABLE)
+_TABLE_SOCS = "SOC_VERSION_LIST"
+_TABLE_DIRECTORIES = "ARCH_DIRECTORY_LIST"
+_TABLE_PICK = "ARCH_DIRECTORY"
 _KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
-_CALLS_MODULE_MACRO = re.compile(rf"\b(?:{'|'.join(MODULE_MACROS)})\s*\(", re.IGNORECASE)
 
 
 class Build:
@@ -44,15 +47,16 @@ class Build:
         owns: Callable[["Build", OperatorDir], bool],
     ) -> None:
         self.directory = overrides.directory
-        self.files = BuildFiles(layout.tree, layout, self.directory)
+        self.runs = Runs(layout, table, overrides)
+        self.files = BuildFiles(layout, self.runs, self.directory)
         self.definitions = Macros(self.files)
-        self.groups = Groups(self.files, layout)
+        self.groups = Groups(self.files, self.runs)
         self.kernel_options = join(self.directory, _KERNEL_OPTIONS)
         self.overrides = overrides
-        self.runs = Runs(layout, table, overrides)
         self._layout = layout
         self._table = table
         self._owns = owns
+        self._conventions = Conventions(self.files, self.runs)
         self._macros: dict[str, TilingMacro | None] = {}
 
     @property
@@ -85,8 +89,8 @@ class Build:
         layout = self._layout
         if self.overrides.tiling == "none":
             return tiling_in(layout, directory, [])
-        if self.overrides.tiling_table is not None and self.tiling_table:
-            return tiling_in(layout, directory, self.tiling_table.directories(soc))
+        if self.overrides.tiling_table is not None and self.tiling_rows is not None:
+            return tiling_in(layout, directory, self.tiling_rows.get(soc, []))
         run = self.runs.exactly if is_exact else self.runs.quickly
         return read_tiling(layout, directory, run(directory, soc, edited))
 
@@ -119,6 +123,19 @@ class Build:
         return _overridden(self.overrides.tiling, self._read_tiling)
 
     @cached_property
+    def tiling_rows(self) -> dict[str, list[str]] | None:
+        """The directories that the build's one table gives each SoC. None if it has no table."""
+        if self.overrides.tiling_table is not None:
+            return {
+                parse_configured_soc(self._table, soc, "tiling-table"): list(row)
+                for soc, row in self.overrides.tiling_table.items()
+            }
+        if self.own_tiling.value != "table":
+            return None
+        socs = self.runs.top_for(self._sample[0]).variable(_TABLE_SOCS)
+        return {soc.text: self._row_of(soc.text) for soc in socs if soc.text.isidentifier()}
+
+    @cached_property
     def tiling_table(self) -> TilingTable | None:
         if self.overrides.tiling_table is not None:
             rows = {
@@ -140,10 +157,9 @@ class Build:
         return self._macros[name]
 
     @property
-    def macros(self) -> list[TilingMacro]:
-        """Those that take keys."""
-        defined = [self.macro(name) for name in MODULE_MACROS]
-        return [macro for macro in defined if macro and macro.takes_keys]
+    def macros(self) -> list[KeyMacro]:
+        """The macros that add an operator's sources and take keys."""
+        return [macro for macro in self._module_macros if macro.takes_keys]
 
     @cached_property
     def source_macros(self) -> list[str]:
@@ -176,19 +192,19 @@ class Build:
     @cached_property
     def names(self) -> Fact[str | None]:
         """What --ops= takes: an operator's "directory", or its "type" in snake case."""
-        return _overridden(self.overrides.names, lambda: conventions.names(self.files))
+        return _overridden(self.overrides.names, self._conventions.names)
 
     @cached_property
     def finds_definition_by_directory(self) -> Fact[bool | None]:
         given = self.overrides.definition_by_directory
-        return _overridden(given, lambda: conventions.finds_definition_by_directory(self.files))
+        return _overridden(given, self._conventions.finds_definition_by_directory)
 
     @cached_property
     def builds_for_soc(self) -> Fact[str | None]:
         """One of "registered", "registered-or-configured", "listed" and "all"."""
 
         def read() -> Fact[str | None]:
-            return conventions.builds_for_soc(self.files, self._directory_names())
+            return self._conventions.builds_for_soc(self._directory_names())
 
         return _overridden(self.overrides.builds_for_soc, read)
 
@@ -200,12 +216,12 @@ class Build:
     def module_ext(self) -> Fact[str | None]:
         """Whether MODULE_EXT "replaces" the definitions, or only "adds" to them."""
         given = self.overrides.module_ext
-        return _overridden(given, lambda: conventions.module_ext(self.files, self.definitions))
+        return _overridden(given, lambda: self._conventions.module_ext(self._sample[0]))
 
     @cached_property
     def has_category_modules(self) -> Fact[bool]:
         given = self.overrides.category_modules
-        return _overridden(given, lambda: conventions.has_category_modules(self.files))
+        return _overridden(given, self._conventions.has_category_modules)
 
     def category_module(self, directory: str) -> str | None:
         """The name, such as matmul.common, of the shared code of an operator's category."""
@@ -227,35 +243,51 @@ class Build:
         return max(candidates, key=lambda candidate: bool(candidate.takes_keys), default=None)
 
     def _read_binary_configs(self) -> Fact[bool | None]:
-        if mention := conventions.reads_binary_configs(self.files):
-            return mention.tells(True)
+        if fact := self._conventions.reads_binary_configs():
+            return fact
         # A build with keys leaves part of the work to scripts that are not searched.
-        if self.tiling.value in ("table", "none") and not self.files.problems:
+        if self.tiling.value in ("table", "none") and self._conventions.is_all_followed:
             return Fact(False, self.files.top)
         return Fact(None)
 
+    @cached_property
+    def _sample(self) -> tuple[str, str]:
+        """A SoC and its arch that the build's CMake knows, for runs in which any SoC will do."""
+        table = table_in_cmake(self._layout.tree, self.directory) or self._table
+        if not table.archs:
+            table = SocTable.shipped()
+        arch = max(table.archs, key=lambda arch: len(table.socs_of(arch)))
+        return table.socs_of(arch)[0], arch
+
+    @cached_property
+    def _module_macros(self) -> list[KeyMacro]:
+        """Those that the tree defines, or that opscan.toml describes."""
+        tried = [KeyMacro(name, self.runs, self.directory, *self._sample) for name in MODULE_MACROS]
+        return [macro for macro in tried if macro.is_in_tree or self.overrides.tiling_keys]
+
+    def _row_of(self, soc: str) -> list[str]:
+        picked = self.runs.top_for(soc).variable(_TABLE_PICK)
+        return list(dict.fromkeys(word.text for word in picked if word.text))
+
     def _read_tiling(self) -> Fact[str | None]:
-        if table := self.tiling_table:
-            return Fact("table", table.file, table.line)
-        if macros := self.macros:
-            return Fact("keys", macros[0].file, macros[0].line)
-        for name in MODULE_MACROS:
-            if (macro := self.macro(name)) and macro.takes_keys is False:
+        for word in self.runs.top_for(self._sample[0]).variable(_TABLE_DIRECTORIES):
+            return Fact("table", word.file, word.line)
+        for macro in self.macros:
+            return Fact("keys", macro.file, macro.line)
+        for macro in self._module_macros:
+            if macro.takes_keys is False:
                 return Fact("none", macro.file, macro.line)
-        if mention := conventions.uses_sdk_tools(self.files):
-            return mention.tells("none")
+        if call := self._conventions.uses_sdk_tools():
+            return tells(call, "none")
         return Fact(None)
 
     def _tiling_by_operators(self) -> Fact[str | None]:
-        """The macros may come from outside the tree.
-
-        Then the operators' calls show the convention.
-        """
+        """The macros may come from outside the tree. Then the operators' calls show it."""
         for directory in self._layout.walk():
-            if self._owns(self, directory):
-                files = self._layout.cmake_files_of(directory.path)
-                if mention := self.files.first(_CALLS_MODULE_MACRO, files):
-                    return mention.tells("keys")
+            if is_within(directory.path, self.directory) and self._owns(self, directory):
+                written = self.runs.written(directory.path, self._sample[0])
+                for call in written.calls(*MODULE_MACROS):
+                    return tells(call, "keys")
         return Fact(None)
 
     def _directory_names(self) -> Collection[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from opscan.builds.build import Build
+from opscan.builds.facts import ANYTHING, NamedPath
 from opscan.builds.files import CMAKE_DIR, Fact
 from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
@@ -15,9 +16,6 @@ from opscan.layout.directories import Layout, OperatorDir, is_version_directory
 from opscan.socs import SocTable
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
-
-_PROJECT = re.compile(r"^[ \t]*project[ \t]*\(", re.IGNORECASE | re.MULTILINE)
-_ADDS_SUBDIRECTORY = r"(?i:add_subdirectory|externalproject_add)\s*\([^()]*"
 
 
 class Builds:
@@ -123,7 +121,7 @@ class Builds:
         if not has_own_cmake and not self._tree.is_file(join(directory, CMAKE_FILE)):
             return None
         build = self._new_build(directory)
-        is_project = build.files.first(_PROJECT, [build.files.top]) is not None
+        is_project = build.files.calls_project
         if has_own_cmake and (is_project or build.scripts):
             return build
         # An operator of a library may call project() and still be built by the library.
@@ -146,30 +144,36 @@ class Builds:
             by_build.setdefault(build, []).append(directory)
             while build.directory != ".":
                 build = self.of(parent(build.directory))
-                if _also_builds(build, innermost, directory.path):
+                if self._also_builds(build, innermost, directory.path):
                     by_build.setdefault(build, []).append(directory)
         return by_build
+
+    def _also_builds(self, outer: Build, inner: Build, directory: str) -> bool:
+        """Whether an outer build may have a part in building an operator of an inner one."""
+        if not outer.cmake_files and not outer.scripts and outer.overrides.files is None:
+            return False
+        if outer.own_tiling.value != "none" or outer.runs.open_top.problems:
+            return True
+        # The outer build lists what it compiles, so it must name the operator or the inner build.
+        if any(self._leads_to(path, inner, directory) for path in outer.runs.open_top.paths):
+            return True
+        way_in = os.path.relpath(inner.directory, outer.directory).partition("/")[0]
+        names_way_in = re.compile(rf"\b{re.escape(way_in)}\b").search
+        for script in map(outer.files.script, outer.scripts):
+            if any(names_way_in(word.text) for word in script.words):
+                return True
+        return any(not is_within(file, inner.directory) for file in inner.cmake_files)
+
+    def _leads_to(self, path: NamedPath, inner: Build, directory: str) -> bool:
+        if path.command == "add_subdirectory" and path.matches(inner.files.top):
+            return True
+        if path.command == "externalproject_add" and path.matches(inner.directory):
+            return True
+        if path.command == "glob" and not path.pattern.startswith(ANYTHING):
+            return any(map(path.matches, self._layout.files(directory)))
+        return is_within(path.pattern, directory)
 
 
 def _is_library(build: Build) -> bool:
     """Whether the build finds its operators by searching its directories."""
     return build.own_tiling.value in ("keys", "table")
-
-
-def _also_builds(outer: Build, inner: Build, directory: str) -> bool:
-    """Whether an outer build may have a part in building an operator of an inner one."""
-    files = outer.files
-    if not files.cmake and not files.scripts and outer.overrides.files is None:
-        return False
-    if outer.own_tiling.value != "none":
-        return True
-    # The outer build lists what it compiles, so it must name the operator or the inner build.
-    inner_path = re.escape(os.path.relpath(inner.directory, outer.directory))
-    operator_path = re.escape(os.path.relpath(directory, outer.directory))
-    named = re.compile(rf"""\b{operator_path}/|{_ADDS_SUBDIRECTORY}\b{inner_path}/?["\s)]""")
-    if files.first(named):
-        return True
-    way_in = re.compile(rf"\b{inner_path.partition('/')[0]}\b")
-    if files.first(way_in, files.scripts):
-        return True
-    return any(not is_within(file, inner.directory) for file in inner.cmake_files)

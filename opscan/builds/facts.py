@@ -43,6 +43,11 @@ class Call(NamedTuple):
         """The command in the directory's own files that led to this one."""
         return self.caller.origin if self.caller else self
 
+    @property
+    def callers(self) -> "list[Call]":
+        """The calls that it stands in, the innermost first."""
+        return [self.caller, *self.caller.callers] if self.caller else []
+
     def after(self, keyword: str, others: Collection[str] = ()) -> list[Word]:
         """The words between a keyword and the next one.
 

@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from opscan import shell
+from opscan.builds.runs import Runs
 from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse, without_comments
 from opscan.facts import Problem
 from opscan.layout.directories import Layout
-from opscan.tree import Tree, Unreadable
+from opscan.tree import Unreadable
 from opscan.tree.paths import is_within, join, parent
 
 T = TypeVar("T")
@@ -28,13 +29,8 @@ _FILES_OF_ANY_BUILD = (
 )
 _BUILD_SCRIPT = re.compile(r"build[\w.-]*\.sh")
 _SCRIPT_DIRS = ("build", "ci", "scripts")
-_RUNS_CMAKE = re.compile(r"(?:^|[;&|(])[ \t]*cmake[ \t]+(?!--version|-E\b)", re.MULTILINE)
-_INCLUDE = re.compile(
-    r"""^[ \t]*include[ \t]*\(\s*"?([^\s")]{1,4096})""", re.IGNORECASE | re.MULTILINE
-)
-_SOURCED = re.compile(r"^[ \t]*(?:source|\.)[ \t]+([^\n;#]{1,4096}\.sh)", re.MULTILINE)
-# The part of a path after its last variable, as `cmake/a.cmake` in `${TOP}/cmake/a.cmake`.
-_VARIABLE_START = re.compile(r"""^.*(?:[})"']|\$\w+)/|^["']""")
+# The part of a path after its last variable, as `ci/a.sh` in `${TOP}/ci/a.sh`.
+_VARIABLE_START = re.compile(r"^.*(?:[})`]|\$\w+)/")
 
 
 @dataclass(frozen=True)
@@ -68,11 +64,12 @@ class Mention:
 class BuildFiles:
     """Reads each file once. One that cannot be read counts as empty, and is in `problems`."""
 
-    def __init__(self, tree: Tree, layout: Layout, directory: str) -> None:
-        self.tree = tree
+    def __init__(self, layout: Layout, runs: Runs, directory: str) -> None:
+        self.tree = layout.tree
         self.directory = directory
         self.top = join(directory, CMAKE_FILE)
         self._layout = layout
+        self._runs = runs
         self._texts: dict[str, str] = {}
         self._faults: dict[str, Problem] = {}
         self._scripts: dict[str, shell.Script] = {}
@@ -87,7 +84,7 @@ class BuildFiles:
             files.append(self.top)
         below = self._layout.files(join(self.directory, CMAKE_DIR))
         files += [file for file in below if file.endswith(".cmake")]
-        return self._with_named(files, _INCLUDE)
+        return list(dict.fromkeys([*files, *self._runs.open_top_directory.files]))
 
     @cached_property
     def scripts(self) -> list[str]:
@@ -99,15 +96,25 @@ class BuildFiles:
         for name in sorted(self._layout.entries(self.directory)[0]):
             if name in _SCRIPT_DIRS:
                 below = self._scripts_in(join(self.directory, name))
-                scripts += [script for script in below if self.first(_RUNS_CMAKE, [script])]
-        return self._with_named(scripts, _SOURCED)
+                scripts += [script for script in below if self._runs_cmake(script)]
+        for script in scripts:  # The list grows on the way.
+            scripts += [file for file in self._sourced_by(script) if file not in scripts]
+        return scripts
 
     @property
     def problems(self) -> list[Problem]:
-        """The CMake files that cannot be read, or in which a syntax error has been met."""
+        """The CMake files that cannot be read, or cannot be run to their end."""
         for file in self.cmake:
             self.text(file)
-        return [self._faults[file] for file in self.cmake if file in self._faults]
+        faults = [self._faults[file] for file in self.cmake if file in self._faults]
+        return list(dict.fromkeys([*faults, *self._runs.open_top_directory.errors]))
+
+    @property
+    def calls_project(self) -> bool:
+        """Most directories are no build, and their files need not be parsed to see that."""
+        if "project" not in self.text(self.top).lower():
+            return False
+        return any(command.name == "project" for command in self.commands(self.top))
 
     def holds(self, path: str) -> bool:
         """Whether a path is a file of the build. It need not exist any more."""
@@ -180,25 +187,32 @@ class BuildFiles:
         names = sorted(self._layout.entries(directory)[1])
         return [join(directory, name) for name in names if _BUILD_SCRIPT.fullmatch(name)]
 
-    def _with_named(self, given: list[str], pattern: re.Pattern[str]) -> list[str]:
-        """The files, and those that they name, directly or not."""
-        files = list(given)
-        for file in files:  # The list grows on the way.
-            # Most files name nothing new, and need not be lexed.
-            if not set(files).issuperset(self._named_in(file, pattern.findall(self.text(file)))):
-                named = dict.fromkeys(self._named_in(file, pattern.findall(self.code(file))))
-                files += [other for other in named if other not in files]
-        return files
+    def _runs_cmake(self, script: str) -> bool:
+        return bool(set(self._first_arguments(script, "cmake")) - {"--version", "-E"})
 
-    def _named_in(self, file: str, paths: Iterable[str]) -> Iterator[str]:
-        """The existing files that a file names, from its own directory or from the build's."""
-        for written in paths:
+    def _sourced_by(self, script: str) -> list[str]:
+        """The existing files, looked for from the script's directory and from the build's."""
+        found = []
+        for written in self._first_arguments(script, "source", "."):
             tail = _VARIABLE_START.sub("", written)
-            for start in (parent(file), self.directory):
-                path = self.tree.from_root(join(start, tail))
-                if not is_within(path, "..") and self.tree.is_file(path):
-                    yield path
-                    break
+            starts = (parent(script), self.directory)
+            paths = [self.tree.from_root(join(start, tail)) for start in starts]
+            inside = [path for path in paths if path.endswith(".sh") and not is_within(path, "..")]
+            found += list(filter(self.tree.is_file, inside))[:1]
+        return list(dict.fromkeys(found))
+
+    def _first_arguments(self, file: str, *programs: str) -> list[str]:
+        """The first argument of each call of these programs in a script."""
+        script = self.script(file)
+        commands = list(script.commands)
+        if script.errors:
+            # The grammar may lose what follows an error, so such lines are also read one by one.
+            starts = tuple(f"{program} " for program in programs)
+            for line in self.text(file).splitlines():
+                if line.lstrip().startswith(starts):
+                    commands += shell.parse(line).commands
+        calls = [command.words for command in commands if command.words[0].text in programs]
+        return [words[1].text for words in calls if len(words) > 1]
 
 
 def _matches_in(file: str, text: str, pattern: re.Pattern[str]) -> Iterator[Mention]:

@@ -1,87 +1,57 @@
 """Groups: directories that hold several operators, and that the build takes under one name."""
 
 import os
-import re
+from collections.abc import Iterator
 
 from opscan.builds.conventions import NAMES_VARIABLE
 from opscan.builds.files import BuildFiles, Fact
-from opscan.cmake import CMAKE_FILE, Command
-from opscan.layout.directories import EXPERIMENTAL, Layout
-from opscan.tree.paths import join, parent
+from opscan.builds.reading import Reading
+from opscan.builds.runs import Runs
+from opscan.builds.single_file import read_alone
+from opscan.cmake import CMAKE_FILE
+from opscan.layout.directories import EXPERIMENTAL, way_to
+from opscan.tree.paths import is_within, join, parent
 
 
 class Groups:
     """Finds the groups of one build."""
 
-    def __init__(self, files: BuildFiles, layout: Layout) -> None:
+    def __init__(self, files: BuildFiles, runs: Runs) -> None:
         self._files = files
-        self._layout = layout
-        self._filters: dict[str, int | None] = {}
+        self._runs = runs
+        self._by_category: dict[str, dict[str | None, Fact[str]]] = {}
 
     def holding(self, directory: str) -> Fact[str] | None:
         """The directory of the outermost group above an operator directory."""
-        for candidate in self._above(directory):
-            category = parent(candidate)
-            if line := self._filter_in(category):
-                return Fact(candidate, join(category, CMAKE_FILE), line)
-            if self._looks_like_group(candidate, directory):
-                return Fact(candidate)
+        for above in way_to(parent(directory)):
+            if is_within(self._files.directory, above) or os.path.basename(above) == EXPERIMENTAL:
+                continue
+            category = parent(above)
+            if category not in self._by_category:
+                self._by_category[category] = {each.value: each for each in self._in(category)}
+            if group := self._by_category[category].get(above):
+                return group
         return None
 
-    def _above(self, directory: str) -> list[str]:
-        """The directories between the top of the build and an operator, the outermost first."""
-        above = []
-        while directory not in (self._files.directory, "."):
-            directory = parent(directory)
-            if (
-                directory not in (self._files.directory, ".")
-                and os.path.basename(directory) != EXPERIMENTAL
-            ):
-                above.append(directory)
-        return above[::-1]
-
-    def _filter_in(self, category: str) -> int | None:
-        """The line where a category compares its children with the names of --ops=."""
-        if category not in self._filters:
-            file = join(category, CMAKE_FILE)
-            self._filters[category] = None
-            if NAMES_VARIABLE in self._files.text(file):
-                self._filters[category] = _line_of_filter(self._files.commands(file))
-        return self._filters[category]
-
-    def _looks_like_group(self, candidate: str, directory: str) -> bool:
-        """Whether a directory stands among operators, and all of its own are named after it."""
-        prefix = os.path.basename(candidate) + "_"
-        category = parent(candidate)
-        if category == self._files.directory or not os.path.basename(directory).startswith(prefix):
-            return False
-        members = [child for child in self._children(candidate) if self._layout.parts_of(child)]
-        if not all(os.path.basename(member).startswith(prefix) for member in members):
-            return False
-        neighbours = [child for child in self._children(category) if child != candidate]
-        operators = [neighbour for neighbour in neighbours if self._layout.parts_of(neighbour)]
-        return len(operators) * 2 > len(neighbours)
-
-    def _children(self, directory: str) -> list[str]:
-        paths = [join(directory, name) for name in self._layout.entries(directory)[0]]
-        return [path for path in paths if not self._layout.is_skipped(path)]
+    def _in(self, category: str) -> Iterator[Fact[str]]:
+        file = join(category, CMAKE_FILE)
+        if NAMES_VARIABLE not in self._files.text(file):
+            return iter(())
+        reading = read_alone(self._files.tree, self._files.directory, file)
+        # Its list of children may come from a directory above.
+        adds_unknown = any(call.inputs for call in reading.calls("add_subdirectory"))
+        if adds_unknown and category != self._files.directory:
+            reading = self._runs.above(join(category, CMAKE_FILE))[-1]
+        return _filtered_children(reading, category)
 
 
-def _line_of_filter(commands: list[Command]) -> int | None:
-    """Looks for a loop variable that is found among the names, and added as a subdirectory."""
-    loop_variables: set[str] = set()
-    compared: dict[str, int] = {}
-    for command in commands:
-        words = _words(command)
-        if command.name == "foreach" and command.arguments:
-            loop_variables.add(command.arguments[0].text)
-            compared.pop(command.arguments[0].text, None)
-        elif command.name in ("if", "elseif", "list") and NAMES_VARIABLE in words:
-            compared |= dict.fromkeys(words & loop_variables, command.line)
-        elif command.name == "add_subdirectory" and (added := words & compared.keys()):
-            return compared[min(added)]
-    return None
-
-
-def _words(command: Command) -> set[str]:
-    return {word for argument in command.arguments for word in re.findall(r"\w+", argument.text)}
+def _filtered_children(reading: Reading, category: str) -> Iterator[Fact[str]]:
+    """The children that a loop looks for among the names of --ops=, and then adds."""
+    added = [path.pattern for path in reading.paths if path.command == "add_subdirectory"]
+    for call in reading.calls("compare"):
+        if NAMES_VARIABLE not in call.inputs or not call.arguments:
+            continue
+        name = call.arguments[0].text
+        child = join(category, name)
+        if name not in call.written and any(is_within(file, child) for file in added):
+            yield Fact(child, call.file, call.line)

@@ -47,13 +47,9 @@ def keyed_calls(reading: Reading) -> list[KeyedCall]:
     takers = [call for call in calls if call.keywords or call.definition is None]
     keyed = []
     for call in calls:
-        is_taken = any(call in (taker, *_callers(taker)) for taker in takers)
-        if is_taken and not any(outer in calls for outer in _callers(call)):
+        is_taken = any(call in (taker, *taker.callers) for taker in takers)
+        if is_taken and not any(outer in calls for outer in call.callers):
             keyword = BY_ARCH if call.after(BY_ARCH) else BY_SOC
             keys, directories = (call.after(name, [BY_ARCH]) for name in (keyword, TILING_DIR))
             keyed.append(KeyedCall(call, keyword, tuple(keys), tuple(directories)))
     return [each for each in keyed if each.keys or each.directories]
-
-
-def _callers(call: Call) -> list[Call]:
-    return [call.caller, *_callers(call.caller)] if call.caller else []

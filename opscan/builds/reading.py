@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from opscan.builds.facts import ANYTHING, Call, Glob, NamedPath, Source, Word
 from opscan.cmake.evaluator import paths
@@ -107,6 +108,16 @@ class Reading:
         return self._calls_where(
             lambda event: event.name == "set" and event.arguments[0].endswith(ending)
         )
+
+    def search(self, pattern: re.Pattern[str], *names: str) -> Iterator[Call]:
+        """Like `calls`, for those with an argument that matches, as written or as expanded."""
+        for visit, event in self._events():
+            if names and event.name not in names:
+                continue
+            written = (argument.text for argument in event.step.command.arguments)
+            words = self._words(event.arguments, event.step.file, event.step.line)
+            if any(map(pattern.search, chain(written, (word.text for word in words)))):
+                yield self._call(visit, event)
 
     @property
     def own_calls(self) -> list[Call]:

@@ -9,14 +9,14 @@ from opscan.builds.facts import ANYTHING, Call, NamedPath, Source
 from opscan.builds.reading import Reading
 from opscan.builds.stand_ins import StandIns
 from opscan.builds.top_run import TopRun
-from opscan.cmake import CMAKE_FILE
+from opscan.cmake import CMAKE_FILE, Command
 from opscan.cmake.evaluator.machine import Machine, Settings
-from opscan.cmake.evaluator.program import Programs
+from opscan.cmake.evaluator.program import Programs, conditions_at
 from opscan.cmake.evaluator.run import new_machine, run_files, run_text
 from opscan.cmake.evaluator.trace import Entry, State, Visit
 from opscan.config.builds import BuildConfig
 from opscan.facts import Problem
-from opscan.layout.directories import KERNEL_DIR, Layout, is_experimental
+from opscan.layout.directories import DEFINITION_SUFFIX, KERNEL_DIR, Layout, is_experimental
 from opscan.layout.roles import Role, names_of
 from opscan.socs import SocTable
 from opscan.tree import Tree
@@ -114,6 +114,32 @@ class Runs:
     def open_top(self) -> Reading:
         """All that the build may do in the directories that are no operator's."""
         return self._open.outside
+
+    @property
+    def open_top_directory(self) -> Reading:
+        """The part of `open_top` that the top CMakeLists.txt and the files it includes do."""
+        return self._open.reading_of(self._open.machine.visits[0])
+
+    @cached_property
+    def open_with_operator(self) -> Reading:
+        """Like `open_top`, with the run of one operator that has a definition, if there is one."""
+        for found in self._layout.walk(experimental=False):
+            directory = found.path
+            definition = join(self._layout.host_dir(directory), found.name + DEFINITION_SUFFIX)
+            if (
+                not is_within(self._top, directory)
+                and is_within(directory, self._top)
+                and self._layout.tree.is_file(definition)
+                and any(map(self._has_cmake, self._parts(directory)))
+            ):
+                machine = self._run(None, None, [directory], defers=False).machine
+                return Reading(machine.visits, machine)
+        return self.open_top
+
+    def conditions_around(self, call: Call) -> list[Command]:
+        """The if() and elseif() that are tested on the way to a call, within its file."""
+        steps = self._configurer.programs.load(call.file)
+        return [] if isinstance(steps, Problem) else conditions_at(steps, call.line)
 
     def may_enter(self, directory: str) -> bool:
         """Whether any SoC and any options make the build enter the directory."""

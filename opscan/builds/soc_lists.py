@@ -2,22 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from opscan import shell
 from opscan.builds.configure import SOC_VARIABLES
 from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.runs import Runs
+from opscan.builds.soc_table import SOCS_IN_SCRIPT
 from opscan.socs import SocTable
 from opscan.tree.paths import join
 
 Socs = Fact[tuple[str, ...] | None]
 
-_SCRIPT_LIST = "SUPPORT_COMPUTE_UNIT_SHORT"
 _CMAKE_LIST = "ASCEND_ALL_COMPUTE_UNIT"
 _PRESETS = "CMakePresets.json"
 _SOC_VARIABLE = SOC_VARIABLES[0]
 _NO_SOC = "no_such_soc"
+_SETS_ARRAY = re.compile(rf"^[ \t]*{SOCS_IN_SCRIPT}\+?=", re.MULTILINE)
 _NAME = re.compile(r"\w+")
 
 
@@ -44,13 +45,18 @@ def _in_scripts(files: BuildFiles) -> Socs | None:
     names: list[str] = []
     places = []
     for file in files.scripts:
-        if _SCRIPT_LIST not in files.text(file):
+        if SOCS_IN_SCRIPT not in files.text(file):
             continue
-        for assignment in files.script(file).assignments:
-            if assignment.name == _SCRIPT_LIST:
+        script = files.script(file)
+        read = {each.line for each in script.assignments if each.name == SOCS_IN_SCRIPT}
+        # After an error the grammar may pass over an assignment.
+        if script.errors and len(_SETS_ARRAY.findall(files.text(file))) > len(read):
+            return Fact(None)
+        for assignment in script.assignments:
+            if assignment.name == SOCS_IN_SCRIPT:
                 places.append((file, assignment.line))
                 # A script may sort the array, which adds nothing to it.
-                words = [word.text for word in assignment.words if _SCRIPT_LIST not in word.text]
+                words = [word.text for word in assignment.words if SOCS_IN_SCRIPT not in word.text]
                 if assignment.is_broken or not all(map(_NAME.fullmatch, words)):
                     return Fact(None)
                 names += words
@@ -97,7 +103,8 @@ def _may_override_presets(files: BuildFiles) -> bool:
     """A script may give CMake another SoC, or may edit the presets."""
     for file in files.scripts:
         script = files.script(file)
-        if any(_SOC_VARIABLE in text for text in _texts_of(script)):
+        texts = [files.text(file)] if script.errors else _texts_of(script)
+        if any(_SOC_VARIABLE in text for text in texts):
             return True
         for command in script.commands:
             words = [word.text for word in command.words]
@@ -108,8 +115,7 @@ def _may_override_presets(files: BuildFiles) -> bool:
 
 def _texts_of(script: shell.Script) -> Iterator[str]:
     """The words of a script, and the labels of its `case` branches."""
-    statements: Iterable[shell.Assignment | shell.Command] = (*script.assignments, *script.commands)
-    for statement in statements:
+    for statement in script.statements:
         yield from (word.text for word in statement.words)
         yield from (
             branch.condition.replace(" ", "")

@@ -1,9 +1,12 @@
 """The SoC table that is in force in a repository."""
 
-import re
-from contextlib import suppress
-
-from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, commands, parse
+from opscan.builds.single_file import read_alone
+from opscan.cmake import CMAKE_FILE
+from opscan.cmake.evaluator.machine import Machine, Settings
+from opscan.cmake.evaluator.program import Programs
+from opscan.cmake.evaluator.run import first_state, new_machine, run_files
+from opscan.cmake.evaluator.unknowns import mark_in
+from opscan.cmake.evaluator.values import elements
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
 from opscan.layout.roles import classify
@@ -16,15 +19,7 @@ ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"
 _SOCS = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
-_CHANGES_SOCS = re.compile(
-    rf"""
-    ^[ \t]* (?i: set[ \t]*\( | list[ \t]*\(\s*\w+\s )   # set( or list(APPEND
-    \s* {_SOCS} \s [^()]* \)
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
-_PLAIN_LIST = re.compile(r"(?:[a-z][a-z\d_]*(?:;[a-z][a-z\d_]*)*)?")
-_SOCS_IN_SCRIPT = re.compile(r"""^SUPPORT_COMPUTE_UNIT_SHORT=\(([\w\s"']*)\)""", re.MULTILINE)
+SOCS_IN_SCRIPT = "SUPPORT_COMPUTE_UNIT_SHORT"
 
 
 def understands_archs(tree: Tree) -> bool:
@@ -95,9 +90,20 @@ def _own_table(tree: Tree, directory: str) -> SocTable | None:
     return None
 
 
+def table_in_cmake(tree: Tree, directory: str) -> SocTable | None:
+    """The table of archs that the CMake of the build in a directory has."""
+    file = join(directory, ARCH_VARIABLES)
+    return read_arch_variables(tree, file) if tree.is_file(file) else None
+
+
 def read_arch_variables(tree: Tree, file: str) -> SocTable:
     """The table as CMake has it, without what opscan.toml sets."""
-    socs, archs = _spelled_out(tree, file) or _computed(tree, file)
+    top = parent(parent(file))
+    machine = new_machine(Programs(tree), Settings(top), first_state(top, {}))
+    visit = run_files(machine, top, [file])
+    for problem in (*visit.errors, *visit.unfollowed):
+        raise OpscanError(f"cannot read the SoC table: {problem}")
+    socs, archs = (_list_in(machine, name, file) for name in (_SOCS, _ARCHS))
     if len(socs) != len(archs):
         raise OpscanError(f"{file}: {_SOCS} has {len(socs)} names, but {_ARCHS} has {len(archs)}")
     # An empty string stands for a SoC that has no arch yet.
@@ -105,39 +111,16 @@ def read_arch_variables(tree: Tree, file: str) -> SocTable:
     return SocTable(arch_of, dict.fromkeys(arch_of, file))
 
 
-def _spelled_out(tree: Tree, file: str) -> tuple[list[str], list[str]] | None:
-    """The two lists, if the file plainly spells each of them out once.
-
-    Every command needs the table, and loading the CMake interpreter would slow down its start.
-    """
-    parsed = _parsed(tree, file)
-    if any(command.name not in ("set", "list") for command in parsed):
-        return None
-    lists = []
-    for name in (_SOCS, _ARCHS):
-        changes = _changes_of(name, parsed)
-        if len(changes) != 1 or (words := _plain_words(changes[0])) is None:
-            return None
-        lists.append(words)
-    return lists[0], lists[1]
-
-
-def _computed(tree: Tree, file: str) -> tuple[list[str], list[str]]:
-    from opscan.cmake import Opaque, Script
-
-    script = Script(tree)
-    script.run_file(file)
-    if script.errors:
-        raise OpscanError(f"cannot read the SoC table: {script.errors[0]}")
-    lists = []
-    for name in (_SOCS, _ARCHS):
-        value = script.value(name)
-        if value is None:
-            raise OpscanError(f"cannot read {name} from {file}: it is never set")
-        if isinstance(value, Opaque):
-            raise OpscanError(f"cannot read {name} from {file}: line {value.line}: {value.reason}")
-        lists.append([word.text for word in value])
-    return lists[0], lists[1]
+def _list_in(machine: Machine, name: str, file: str) -> list[str]:
+    value = machine.visits[0].variables.get(name)
+    if value is None:
+        value = machine.variables.cache.get(name)
+    if value is None:
+        raise OpscanError(f"cannot read {name} from {file}: it is never set")
+    if mark := mark_in(value):
+        cause = machine.unknowns[mark].cause
+        raise OpscanError(f"cannot read {name} from {file}: line {cause.line}: {cause.message}")
+    return list(map(str, elements(value)))
 
 
 def _listed_in_cmake(tree: Tree, file: str) -> list[str]:
@@ -145,62 +128,26 @@ def _listed_in_cmake(tree: Tree, file: str) -> list[str]:
 
     They only add to the known SoCs, so they need not be complete.
     """
-    try:
-        text = tree.text(file)
-    except Unreadable:
+    if _SOCS not in _text(tree, file):
         return []
-    # Parsing only the commands that matter spares every run most of a long file.
-    wanted = "\n".join(_CHANGES_SOCS.findall(text))
-    if not wanted:
-        return []
-    if "#" not in wanted and "#[" not in text:
-        with suppress(CMakeSyntaxError):
-            plain = [_plain_words(change) for change in parse(wanted)]
-            if None not in plain:
-                return [name for words in plain for name in words or () if name]
-
-    from opscan.cmake import Script
-
-    names: list[str] = []
-    script = Script(tree)
-    for command in commands(_parsed(tree, file), "set", "list"):
-        script.run([command], file)
-        names += filter(None, script.texts(_SOCS) or ())
-    return names
-
-
-def _parsed(tree: Tree, file: str) -> list[Command]:
-    try:
-        return parse(tree.text(file))
-    except (Unreadable, CMakeSyntaxError):
-        return []
-
-
-def _changes_of(name: str, parsed: list[Command]) -> list[Command]:
-    """The set() and list() commands that may change a variable."""
-    changes = []
-    for command in commands(parsed, "set", "list"):
-        if name in [argument.text for argument in command.arguments]:
-            changes.append(command)
-    return changes
-
-
-def _plain_words(command: Command) -> list[str] | None:
-    """The list that a set() gives, if it needs no evaluation."""
-    texts = [argument.text for argument in command.arguments[1:]]
-    if "CACHE" in texts:
-        texts = texts[: texts.index("CACHE")]
-    if command.name != "set" or not all(map(_PLAIN_LIST.fullmatch, texts)):
-        return None
-    return [word for text in texts for word in text.split(";")]
+    words = read_alone(tree, parent(file), file).variable(_SOCS)
+    return [word.text for word in words if word.text.isidentifier()]
 
 
 def _listed_in_script(tree: Tree, file: str) -> list[str]:
     """The oldest trees name their SoCs only where build.sh checks its --soc."""
+    text = _text(tree, file)
+    if SOCS_IN_SCRIPT not in text:
+        return []
+    # Every command needs the table, and few trees need the shell's grammar for it.
+    from opscan import shell
+
+    arrays = [each for each in shell.parse(text).assignments if each.name == SOCS_IN_SCRIPT]
+    return [word.text for array in arrays for word in array.words if word.text.isidentifier()]
+
+
+def _text(tree: Tree, file: str) -> str:
     try:
-        array = _SOCS_IN_SCRIPT.search(tree.text(file))
+        return tree.text(file)
     except Unreadable:
-        return []
-    if array is None:
-        return []
-    return re.findall(r"\w+", array[1])
+        return ""

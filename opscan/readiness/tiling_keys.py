@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from opscan.builds.build import Build
+from opscan.builds.key_macros import KeyMacro
 from opscan.builds.operator_cmake import BY_ARCH, BY_SOC
-from opscan.builds.tiling_macro import TilingMacro
 from opscan.definitions.operator import Operator
 from opscan.model import Repository
 from opscan.readiness.needs import Gap, Need, Question
@@ -29,7 +29,7 @@ def check_tiling_keys(build: Build) -> Need:
     )
 
 
-def _gap_of(macro: TilingMacro) -> Gap:
+def _gap_of(macro: KeyMacro) -> Gap:
     if macro.takes_npu_arch is None:
         message = (
             f"{macro.name} may not take the keyword {BY_ARCH}, so the tiling keys keep SoC names"

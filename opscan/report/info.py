@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from opscan.builds.build import Build
 from opscan.builds.files import Fact
-from opscan.builds.tiling_macro import TilingMacro
+from opscan.builds.key_macros import KeyMacro
 from opscan.config import CONFIG_FILE
 from opscan.definitions.operator import Operator, problems_of
 from opscan.definitions.uncounted import Uncounted
@@ -243,11 +243,7 @@ def _build_lines(overview: BuildOverview) -> Iterator[str]:
         if question.attribute == "tiling":
             yield from _tiling_lines(build)
     for group in overview.groups:
-        yield from _row(
-            "group",
-            f"{group.value} goes by one name",
-            group.place or "told by its operators' names",
-        )
+        yield from _row("group", f"{group.value} goes by one name", group.place)
     if overview.needs:
         yield from _row("AddConfigByArch", _STATES[_overall(overview.needs)])
     for need in overview.needs:
@@ -274,8 +270,8 @@ def _top_files(build: Build) -> list[str]:
 
 
 def _tiling_lines(build: Build) -> Iterator[str]:
-    if table := build.tiling_table:
-        rows = [f"{soc}={'+'.join(table.directories(soc))}" for soc in table.socs]
+    if build.tiling_rows is not None:
+        rows = [f"{soc}={'+'.join(row)}" for soc, row in build.tiling_rows.items()]
         yield from _row("", ", ".join(rows) or "cannot tell its rows")
         return
     for macro in build.macros:
@@ -288,7 +284,7 @@ def _tiling_lines(build: Build) -> Iterator[str]:
         )
 
 
-def _keys_in_words(macro: TilingMacro) -> str:
+def _keys_in_words(macro: KeyMacro) -> str:
     if macro.first_match_only is None:
         return "cannot tell how it reads its keys"
     readings = ["SoCs under COMPUTE_UNIT"]
@@ -352,9 +348,6 @@ def _build_as_json(overview: BuildOverview) -> dict[str, object]:
     files = build.overrides.files
     if files is None:
         files = (*build.cmake_files, *build.scripts)
-    table = None
-    if build.tiling_table:
-        table = {soc: build.tiling_table.directories(soc) for soc in build.tiling_table.socs}
     return {
         "directory": build.directory,
         "recognised": build.is_recognised,
@@ -364,7 +357,7 @@ def _build_as_json(overview: BuildOverview) -> dict[str, object]:
             question.attribute: _fact_as_json(getattr(build, question.attribute))
             for question in _QUESTIONS
         },
-        "tiling_table": table,
+        "tiling_table": build.tiling_rows,
         "tiling_macros": [_macro_as_json(macro) for macro in build.macros],
         "groups": [_fact_as_json(group) for group in overview.groups],
         "readiness": [_need_as_json(need) for need in overview.needs],
@@ -390,7 +383,7 @@ def _fact_as_json(fact: Fact[Any]) -> dict[str, object]:
     return {"value": fact.value, "file": fact.file or None, "line": fact.line or None}
 
 
-def _macro_as_json(macro: TilingMacro) -> dict[str, object]:
+def _macro_as_json(macro: KeyMacro) -> dict[str, object]:
     return {
         "name": macro.name,
         "file": macro.file,

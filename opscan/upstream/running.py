@@ -3,9 +3,10 @@
 import os
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 _SECONDS_TO_CLEAN_UP = 3.0
 
@@ -15,12 +16,33 @@ def run_build(command: Sequence[str], directory: str) -> int:
 
     The build gets a session of its own, so that one signal reaches all that it starts.
     """
-    process = subprocess.Popen(command, cwd=directory, start_new_session=True)
+    process = None
     try:
+        with _interruptions_put_off():
+            process = subprocess.Popen(command, cwd=directory, start_new_session=True)
         return process.wait()
     except BaseException:
-        _end_all(process)
+        if process:
+            _end_all(process)
         raise
+
+
+@contextmanager
+def _interruptions_put_off() -> Iterator[None]:
+    """A signal inside Popen would lose the process. Blocking it would block it in the build too."""
+    received: list[int] = []
+    handlers = {}
+    if threading.current_thread() is threading.main_thread():  # No other thread is interrupted.
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if callable(signal.getsignal(number)):
+                handlers[number] = signal.signal(number, lambda got, _frame: received.append(got))
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for got in received:
+            signal.raise_signal(got)
 
 
 def _end_all(leader: "subprocess.Popen[bytes]") -> None:

@@ -40,11 +40,11 @@ def described(tree, directory="."):
     [
         ("nn-demo", ".", "tiling", "keys", "add_modules_sources"),
         ("nn-demo", ".", "names", "directory", "ASCEND_OP_NAME"),
-        ("nn-demo", ".", "finds_definition_by_directory", True, "_def.cpp"),
+        ("nn-demo", ".", "finds_definition_by_directory", True, "check_op_supported("),
         ("nn-demo", ".", "builds_for_soc", "registered-or-configured", "_binary.json"),
         ("nn-demo", ".", "reads_binary_configs", True, "_binary.json"),
-        ("nn-demo", ".", "module_ext", "adds", "MODULE_EXT"),
-        ("nn-demo", ".", "has_category_modules", True, ".common"),
+        ("nn-demo", ".", "module_ext", "adds", "function(check_op_supported"),
+        ("nn-demo", ".", "has_category_modules", True, "module IN_LIST"),
         ("transformer-demo", ".", "tiling", "table", "ARCH_DIRECTORY_LIST"),
         ("downstream-demo", "csrc", "tiling", "table", "ARCH_DIRECTORY_LIST"),
         ("downstream-demo", "csrc", "builds_for_soc", "listed", "OPERATORS=("),
@@ -64,7 +64,7 @@ CHECK = "function(check_op_supported NAME)\n{}\nendfunction()\n"
 @pytest.mark.parametrize(
     ("cmake", "key", "value"),
     [
-        (CHECK.format("if(MODULE_EXT)\nendif()"), "module_ext", "replaces"),
+        (CHECK.format("if(MODULE_EXT)\nfile(GLOB A ${MODULE_EXT}/*)\nendif()"), "module_ext", "replaces"),
         (CHECK.format("set(A b)") + "file(GLOB A ${MODULE_EXT}/${T}_*_def*.cpp)", "module_ext", "adds"),
         (CHECK.format("set(A b)"), "module_ext", "adds"),
         ("check_op_supported(${name} ${soc} result)", "module_ext", "adds"),
@@ -79,12 +79,16 @@ CHECK = "function(check_op_supported NAME)\n{}\nendfunction()\n"
         ("npu_op_package(sample TYPE RUN)", "tiling", "none"),
         ("execute_process(COMMAND ${SDK}/tools/opbuild/op_build x)", "builds_for_soc", "registered"),
         ("add_library(sample a.cpp)", "tiling", None),
+        ("function(never_called)\nnpu_op_package(sample)\nendfunction()", "tiling", None),
+        ("if(OPTION)\nnpu_op_package(sample)\nendif()", "tiling", "none"),
+        ("set(KIND binary)\nfile(GLOB A ${name}_${KIND}.json)", "reads_binary_configs", True),
+        ("cmake_language(CALL ${any})", "finds_definition_by_directory", None),
     ],
 )
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff# 注释\r\n" + text.replace("\n", "\r\n")])
 def test_conventions(tree, cmake, key, value, saved):
     tree.operator("nn/pick", A5)
-    tree.write("CMakeLists.txt", PROJECT_LINE)
+    tree.write("CMakeLists.txt", PROJECT_LINE + "include(cmake/rules.cmake)")
     tree.write("cmake/rules.cmake", saved(cmake))
     assert getattr(builds_of(tree).of("nn/pick"), key).value == value
 
@@ -144,11 +148,49 @@ def test_group_is_told_by_its_category(copy_of):
     assert build_names(tree)["count_rows"] == "count_rows"
 
 
-def test_group_is_told_by_the_names_of_its_operators(tree):
-    for path in ("nn/plain", "nn/sort/sort_count", "nn/sort/sort_fill", "nn/other", "moe/moe_gate", "single"):
+def test_names_alone_make_no_group(tree):
+    for path in ("nn/plain", "nn/sort/sort_count", "nn/sort/sort_fill", "nn/other"):
         tree.operator(path, A5)
-    names = build_names(tree)
-    assert (names["sort_count"], names["moe_gate"]) == ("sort", "moe_gate")
+    assert build_names(tree)["sort_count"] == "sort_count"
+
+
+def test_group_from_a_list_that_the_top_sets(tree):
+    tree.operator("nn/sort/count", A5)
+    tree.write("CMakeLists.txt", PROJECT_LINE + "set(PARTS sort)\nadd_subdirectory(nn)")
+    loop = "foreach(part ${PARTS})\nif(part IN_LIST ASCEND_OP_NAME)\nadd_subdirectory(${part})\nendif()\nendforeach()"
+    tree.write("nn/CMakeLists.txt", loop)
+    assert build_names(tree) == {"count": "sort"}
+
+
+ARRAY = 'SUPPORT_COMPUTE_UNIT_SHORT=("ascend950")\n'
+CMAKE_LIST = "set(ASCEND_ALL_COMPUTE_UNIT ascend950)\n"
+STOP = "if(NOT ASCEND_COMPUTE_UNIT IN_LIST ASCEND_ALL_COMPUTE_UNIT)\nmessage(FATAL_ERROR no)\nendif()"
+PRESETS = '{"configurePresets": [{"cacheVariables": {"ASCEND_COMPUTE_UNIT": {"value": "Ascend910B"}}}]}'
+
+
+@pytest.mark.parametrize(
+    ("files", "socs"),
+    [
+        ({"build.sh": ARRAY + "SUPPORT_COMPUTE_UNIT_SHORT+=(mc62)"}, ("ascend950", "mc62")),
+        ({"build.sh": ARRAY + 'SUPPORT_COMPUTE_UNIT_SHORT+=("$MORE")'}, None),
+        ({"build.sh": 'source "$TOP/ci/socs.sh"', "ci/socs.sh": ARRAY}, ("ascend950",)),
+        ({"CMakeLists.txt": CMAKE_LIST}, None),
+        ({"CMakeLists.txt": CMAKE_LIST + STOP}, ("ascend950",)),
+        ({"CMakePresets.json": PRESETS}, ("ascend910b",)),
+        ({"CMakePresets.json": PRESETS, "build.sh": "cmake -DASCEND_COMPUTE_UNIT=$1 ."}, None),
+        ({"CMakePresets.json": '{"configurePresets": [1]}'}, None),
+    ],
+)
+def test_socs_that_a_build_accepts(tree, files, socs):
+    for file, text in files.items():
+        tree.write(file, text)
+    assert builds_of(tree).of(".").socs.value == socs
+
+
+def test_socs_that_a_build_names(tree):
+    tree.write("CMakeLists.txt", 'if(SOC_VERSION MATCHES "^Ascend910B1")\nendif()')
+    tree.write("build.sh", "case $1 in ascend950) cmake . ;; esac  # not ascend310p")
+    assert builds_of(tree).of(".").named_socs == {"ascend910b", "ascend950"}
 
 
 def test_build_takes_the_directory_of_a_flat_operator(tree):
@@ -330,6 +372,7 @@ def test_flat_project_without_cmake_keeps_the_names_of_its_operators(tree):
     [
         ("scripts/build_kernels.sh", "cd out && cmake ..", ["pick"]),
         ("build/build_ops.sh", "  cmake -S ../csrc -B .", ["pick"]),
+        ("scripts/build_old.sh", 'if [ "$v" \\< "3.19" ]; then\n  opts=$(a)\n  cmake .. $opts\nfi', ["pick"]),
         ("scripts/build_docs.sh", "cmake --version\n# cmake ..\nmkdocs build", []),
     ],
 )

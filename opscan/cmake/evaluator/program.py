@@ -112,6 +112,20 @@ def nested(commands: Sequence[Command], file: str) -> list[Step]:
     return top
 
 
+def conditions_at(steps: Sequence[Step], line: int) -> list[Command]:
+    """The if() and elseif() that are tested on the way to the command in a line."""
+    conditions = []
+    while earlier := [step for step in steps if step.line <= line]:
+        branch = earlier[-1]
+        while branch.next_branch and branch.next_branch.line <= line:
+            conditions.append(branch.command)
+            branch = branch.next_branch
+        if branch.name in ("if", "elseif"):
+            conditions.append(branch.command)
+        steps = branch.body
+    return conditions
+
+
 def _check_innermost(open_blocks: Sequence[Sequence[Step]], opening: str, step: Step) -> None:
     if open_blocks and open_blocks[-1][0].name == opening:
         return
