@@ -17,7 +17,7 @@ from opscan.checks.sources import Sources
 from opscan.cmake import CMAKE_FILE
 from opscan.layout.directories import KERNEL_DIR, OperatorDir
 from opscan.model import Repository
-from opscan.tree.paths import is_within, join
+from opscan.tree.paths import is_within, join, parent
 
 # If more operators are checked, one run of the whole top costs less than to pick them out.
 _FEW_OPERATORS = 32
@@ -99,11 +99,11 @@ class OwnCMake:
             self._tilings[soc, is_exact] = tiling
         return self._tilings[soc, is_exact]
 
-    def is_reached(self, call: Call) -> bool:
-        """Whether the build enters the call's directory. A host directory's file may be unused."""
-        return any(
-            call.directory in self.configured(soc, is_exact=True).own.directories
-            for soc in self.socs
+    def is_reached(self, file: str) -> bool:
+        """Whether the build runs a CMake file. That of a directory below may be unused."""
+        is_below = is_within(parent(file), self._directory) and parent(file) != self._directory
+        return not is_below or any(
+            file in self.configured(soc, is_exact=True).own.files for soc in self.socs
         )
 
     def pairs(self, soc: str) -> Iterator[tuple[KeyedCall, Word, Word]]:

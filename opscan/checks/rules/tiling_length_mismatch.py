@@ -24,7 +24,9 @@ RULE = Rule(
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     cmake = own_cmake(repository, directory)
     calls = [
-        keyed for keyed in cmake.keyed_calls if keyed.mismatch and cmake.is_reached(keyed.call)
+        keyed
+        for keyed in cmake.keyed_calls
+        if keyed.mismatch and cmake.is_reached(keyed.call.origin.file)
     ]
     # Lists that a condition chooses have their lengths only in the run for one SoC.
     if any(keyed.doubt for keyed in cmake.keyed_calls):

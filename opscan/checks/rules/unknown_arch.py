@@ -34,7 +34,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     for keyed in cmake.keyed_calls:
         for key in filter(is_known, keyed.keys):
             is_unknown = is_arch_name(key.text) and not table.socs_of(key.text)
-            if is_unknown and cmake.is_reached(keyed.call):
+            if is_unknown and cmake.is_reached(keyed.call.origin.file):
                 effect = "no build picks the tiling directory paired with it"
                 message = (
                     f"{key.text} is not in the SoC table, so {effect}; "

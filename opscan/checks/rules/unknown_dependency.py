@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 from glob import escape
 
-from opscan.builds.operator_cmake import dependency_means
+from opscan.builds.dependencies import dependency_means, read_dependencies
 from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.checks.own_cmake import own_cmake
 from opscan.errors import nearest
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
@@ -22,15 +23,22 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    for word in repository.cmake_of(directory.path).dependency_words:
-        name = word.text
-        if not name or "$" in name or _is_directory_nearby(repository, directory, name):
+    cmake = own_cmake(repository, directory)
+    for dependency in read_dependencies(cmake.written).dependencies:
+        name = dependency.name
+        if (
+            not dependency.is_required
+            or "$" in name
+            or _is_directory_nearby(repository, directory, name)
+        ):
             continue
         named = [other for other in repository.layout.walk() if dependency_means(name, other.path)]
         if any(directory.is_experimental or not other.is_experimental for other in named):
             continue
         if any(name in path.split("/") for path in repository.inventory.gaps.absent_operators):
             continue  # a sparse checkout has left it out
+        if not cmake.is_reached(dependency.file):
+            continue
         if named:
             message = (
                 f"{name} is only in {named[0].path}, "
@@ -40,7 +48,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             message = (
                 f"there is no operator {name}, so the build stops; {_advice(repository, name)}"
             )
-        yield RULE.at(word.file, word.line, message, name, directory.path)
+        yield RULE.at(dependency.file, dependency.line, message, name, directory.path)
 
 
 def _is_directory_nearby(repository: Repository, directory: OperatorDir, name: str) -> bool:

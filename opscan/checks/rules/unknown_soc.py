@@ -51,7 +51,7 @@ def _in_tiling_keys(repository: Repository, directory: OperatorDir) -> Iterator[
     for keyed in cmake.keyed_calls:
         for key in filter(is_known, keyed.keys):
             is_unknown = key.text not in repository.table and not is_arch_name(key.text)
-            if is_unknown and cmake.is_reached(keyed.call):
+            if is_unknown and cmake.is_reached(keyed.call.origin.file):
                 message = _message(key.text, effect, repository.table)
                 yield RULE.at(key.file, key.line, message, key.text, directory.path)
 
