@@ -13,8 +13,10 @@ from opscan.builds.runs import Configured
 from opscan.cmake import CMAKE_FILE
 from opscan.facts import Problem
 from opscan.layout.directories import Layout, is_experimental
+from opscan.layout.roles import NOT_BUILT
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.suffixes import COMPILED
 
 # A call with one of these keywords names SoCs only to choose files or options for them.
 _ONLY_CHOOSING = (TILING_DIR, "KERNEL_SRC", "OPTIONS")
@@ -125,7 +127,7 @@ class Verdicts:
                 _Part.DEFINITION: "compiles its definition",
             }
             socs = ", ".join(sorted(with_most))
-            reason = f"the build {part.get(most, 'enters it')} only for {socs}"
+            reason = f"the build {part.get(most, 'takes it')} only for {socs}"
             return Built(False, reason, *next(iter(with_most.values())))
         return self._never_taken(soc)
 
@@ -143,6 +145,11 @@ class Verdicts:
         ]
         if configured.entry:
             taken.append(_Taken(_Part.DIRECTORY, configured.entry, around))
+        else:  # A directory above may compile its host code.
+            taken += [
+                _Taken(_Part.DIRECTORY, (source.file, source.line), source.doubt)
+                for source in configured.sources
+            ]
         return taken
 
     def _most_for(self, socs: Iterable[str]) -> tuple[_Part, dict[str, tuple[str, int]]]:
@@ -174,9 +181,7 @@ class Verdicts:
             return Built(None, f"the build's CMake enters no operator for {soc}", top, 1)
         if self._runs.may_enter(directory):
             return Built(None, "only an option makes the build enter it", top, 1)
-        code = [*self._definitions]
-        for place in self._layout.kernel_dirs(directory):
-            code += self._layout.files(place)
+        code = list(self._layout.files(directory, NOT_BUILT, COMPILED))
         for path in self._runs.open_paths(directory):
             is_vague = path.pattern.startswith(ANYTHING) or path.command == "exists"
             if not is_vague and any(patterns.fits(file, path.pattern) for file in code):
@@ -194,4 +199,4 @@ def _yes(taken: _Taken) -> Built:
         _Part.KERNEL: "the build compiles its kernel",
         _Part.DEFINITION: "the build compiles its definition",
     }
-    return Built(True, what.get(taken.part, "the build enters its directory"), *taken.place)
+    return Built(True, what.get(taken.part, "the build takes its sources"), *taken.place)

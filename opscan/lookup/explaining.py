@@ -10,19 +10,13 @@ from opscan.builds.kernels import KernelCall, kernel_calls
 from opscan.builds.runs import Configured
 from opscan.builds.tiling_sources import tiling_files
 from opscan.definitions import kernel_configs
-from opscan.definitions.operator import Operator, snake_case
+from opscan.definitions.operator import Operator
 from opscan.definitions.readme import read_product_table
-from opscan.definitions.signatures import signatures_of
 from opscan.facts import Problem
-from opscan.layout.directories import KERNEL_DIR
 from opscan.lookup.built import BuiltFacts
+from opscan.lookup.kernel_entry import KernelEntry, kernel_entry
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
-from opscan.signature import Signature
-from opscan.tree.paths import join
-from opscan.tree.suffixes import COMPILED
-
-_KERNEL_FLAG = "opFile.value"
 
 
 class Item(NamedTuple):
@@ -80,7 +74,7 @@ class _Explainer:
         launched = [
             each.path for each in kernels_among(compiled, repository.layout, operator.directory)
         ]
-        kernel = self._kernel(operator, soc, calls, launched)
+        kernel = _kernel_item(kernel_entry(repository, operator, soc, calls, launched))
         built = self._verdict(operator, soc, has_compiled_kernel=bool(launched))
         items = {
             "registered": [self._registration(operator, soc)],
@@ -136,39 +130,6 @@ class _Explainer:
             return [Item(f"none is compiled, not even {unused[0]}", is_missing=True)]
         return [Item("it has none of its own")]
 
-    def _kernel(
-        self, operator: Operator, soc: str, calls: Sequence[KernelCall], launched: Sequence[str]
-    ) -> Item:
-        """The entry file: the one that CMake or the definition names, or else that of the type."""
-        directory = join(operator.directory, KERNEL_DIR)
-        named = [
-            (call.source.text, call.source.file, call.source.line) for call in calls if call.source
-        ]
-        if not named and launched:
-            return Item(
-                next(
-                    (path for path in launched if "kernel" in path.rpartition("/")[2]), launched[0]
-                )
-            )
-        if not named and not operator.types:
-            return Item("it has none")
-        stem, file, line = named[-1] if named else self._named_by_definition(operator, soc)
-        path = self._tree.from_root(join(directory, stem))
-        for spelling in (path, *(path + suffix for suffix in (".cpp", *COMPILED))):
-            if self._tree.is_file(spelling):
-                return Item(spelling, file, line)
-        wanted = path if path.endswith(COMPILED) else f"{path}.cpp"
-        return Item(f"there is no {wanted}", file, line, is_missing=True)
-
-    def _named_by_definition(self, operator: Operator, soc: str) -> tuple[str, str, int]:
-        for definition in signatures_of(self._repository.inventory, operator).definitions:
-            signature = definition.socs.get(soc)
-            if isinstance(signature, Signature) and isinstance(
-                stem := signature.flags.get(_KERNEL_FLAG), str
-            ):
-                return stem, *signature.place
-        return snake_case(min(operator.types)), "", 0
-
     def _options(self, operator: Operator, soc: str, calls: Sequence[KernelCall]) -> Iterator[Item]:
         for call, _, options in calls:
             if options:
@@ -196,6 +157,16 @@ class _Explainer:
         if soc in table.denials:
             return Item("×", table.file, table.denials[soc], is_missing=soc in operator.socs)
         return Item("no row")
+
+
+def _kernel_item(entry: KernelEntry) -> Item:
+    if entry.path:
+        return Item(entry.path, entry.file, entry.line)
+    if entry.candidates:
+        return Item(f"one of {', '.join(entry.candidates)}", entry.file, entry.line)
+    if entry.wanted:
+        return Item(f"there is no {entry.wanted}", entry.file, entry.line, is_missing=True)
+    return Item("it has none")
 
 
 def _built_item(built: Built) -> Item:

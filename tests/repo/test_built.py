@@ -221,6 +221,13 @@ def test_kernels_that_the_build_lists_by_soc(tree):
     assert "compiles its kernel only for ascend910_93" in tree.error("supports", "--soc", "950", "older", status=1)
 
 
+def test_host_code_that_only_the_top_compiles_is_built(tree):
+    tree.write("CMakeLists.txt", "project(k)\nadd_library(k copy/op_host/copy.cpp run/op_kernel/run.cpp)")
+    for file in ("copy/op_host/copy.cpp", "run/op_kernel/run.cpp"):
+        tree.write(file)
+    assert jobs(tree, *tree.changed("copy/op_host/copy.cpp")) == {A2: "copy"}
+
+
 def test_operators_that_are_only_directories_of_archs(tree):
     tree.write(
         "CMakeLists.txt",
