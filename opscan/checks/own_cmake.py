@@ -17,7 +17,7 @@ from opscan.checks.sources import Sources
 from opscan.cmake import CMAKE_FILE
 from opscan.layout.directories import KERNEL_DIR, OperatorDir
 from opscan.model import Repository
-from opscan.tree.paths import is_within, join, parent
+from opscan.tree.paths import is_within, join
 
 # If more operators are checked, one run of the whole top costs less than to pick them out.
 _FEW_OPERATORS = 32
@@ -100,9 +100,8 @@ class OwnCMake:
         return self._tilings[soc, is_exact]
 
     def is_reached(self, file: str) -> bool:
-        """Whether the build runs a CMake file. That of a directory below may be unused."""
-        is_below = is_within(parent(file), self._directory) and parent(file) != self._directory
-        return not is_below or any(
+        """Whether the build runs a file. It may enter only an operator, or only its host."""
+        return not is_within(file, self._directory) or any(
             file in self.configured(soc, is_exact=True).own.files for soc in self.socs
         )
 
