@@ -1,8 +1,7 @@
 """Times opscan beside its peers on a git checkout.
 
-usage: python benchmarks/peers.py CHECKOUT [ROUNDS] [--release EXECUTABLE]
+usage: python benchmarks/peers.py CHECKOUT [ROUNDS]
 ripgrep, ast-grep and the checkout's own scripts/ci/gen_ops_soc.py take part if they are there.
-So does another installed opscan, if --release names it.
 """
 
 import argparse
@@ -24,10 +23,8 @@ UPSTREAM = (
 )
 
 
-def whole_tree(checkout: Path, release: str | None) -> dict[str, list[str]]:
+def whole_tree(checkout: Path) -> dict[str, list[str]]:
     commands = {"opscan supports": [OPSCAN, *SUPPORTS]}
-    if release:
-        commands["the other opscan"] = [release, *SUPPORTS]
     if shutil.which("rg"):
         commands["ripgrep"] = ["rg", "-l", "-g", "*_def.cpp", "-F", f'AddConfig("{SOC}"', "."]
     if (checkout / "scripts/ci/gen_ops_soc.py").exists():
@@ -78,9 +75,9 @@ def other_commands(checkout: Path, list_of_changes: str) -> dict[str, list[str]]
     }
 
 
-def main(checkout: Path, rounds: int, release: str | None) -> None:
+def main(checkout: Path, rounds: int) -> None:
     print("Every operator")
-    show(measure(whole_tree(checkout, release), checkout, rounds), against="opscan supports")
+    show(measure(whole_tree(checkout), checkout, rounds), against="opscan supports")
 
     supporting = [operator.path for operator in opscan.operators(checkout) if SOC in operator.socs]
     from_the_middle = supporting[len(supporting) // 2 :]
@@ -103,6 +100,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("checkout", type=Path)
     parser.add_argument("rounds", type=int, nargs="?", default=25)
-    parser.add_argument("--release", metavar="EXECUTABLE")
     arguments = parser.parse_args()
-    main(arguments.checkout.resolve(), arguments.rounds, arguments.release)
+    main(arguments.checkout.resolve(), arguments.rounds)

@@ -17,6 +17,7 @@ from opscan.lookup.built import BuiltFacts
 from opscan.lookup.kernel_entry import KernelEntry, kernel_entry
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
+from opscan.tree.patterns import fits
 
 
 class Item(NamedTuple):
@@ -126,7 +127,13 @@ class _Explainer:
         }
         if items:
             return list(items.values())
-        if unused := tiling_files(repository.layout, operator.directory):
+        unused = tiling_files(repository.layout, operator.directory)
+        # A macro may hand what it finds to a program, which no run can follow.
+        configured = build.runs.exactly(operator.directory, soc)
+        globs = configured.own.globs if configured.entry else []
+        if found := [file for file in unused if any(fits(file, glob.pattern) for glob in globs)]:
+            return [Item(f"{file}, which the build looks up") for file in found]
+        if unused:
             return [Item(f"none is compiled, not even {unused[0]}", is_missing=True)]
         return [Item("it has none of its own")]
 

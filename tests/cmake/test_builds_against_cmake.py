@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+from opscan.model import Repository
+from opscan.tree.disk import DiskTree
 from tests.support.tree import add
 
 SOCS = {"ascend910b": "dav_2201", "ascend910_93": "dav_2201", "ascend950": "dav_3510"}
@@ -138,7 +140,13 @@ def test_explain_names_the_sources_that_cmake_compiles(tree, seed):
     }
     assert jobs == {(entry["soc"], entry["name"]) for entry in explained if entry["built"] is not False}
 
+    repository = Repository(DiskTree(tree.root))
+    runs = repository.builds.of(".").runs
     for entry in explained:
+        quickly = {source.path for source in runs.quickly(entry["path"], entry["soc"]).sources}
+        assert quickly == set(entry["sources"])
+        summaries = [runs.summary(call) for call in runs.open(entry["path"]).calls()]
+        named = [path for reading in (runs.open(entry["path"]), *filter(None, summaries)) for path in reading.paths]
+        assert [file for file in entry["sources"] if not any(path.matches(file) for path in named)] == []
         own = {file for file in compiled[entry["soc"]] if file.startswith(entry["path"] + "/")}
-        assert entry["built"] is not False or not any("/op_kernel/" in file for file in own)
-        assert entry["built"] is not True or own or (tree.root / entry["path"] / "CMakeLists.txt").exists()
+        assert entry["built"] is True or not any("/op_kernel/" in file for file in own)
