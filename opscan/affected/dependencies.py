@@ -1,22 +1,19 @@
 """Which operators depend on which, as their CMake declares it."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from opscan.affected.cmake_needs import CMakeNeeds, Dependency
-from opscan.builds.build import MODULE_MACROS
-from opscan.builds.operator_cmake import dependency_means
+from opscan.affected.cmake_needs import CMakeNeeds
+from opscan.builds.configure import MODULE_MACROS
+from opscan.builds.dependencies import Dependency, dependency_means
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir, is_experimental
 from opscan.layout.roles import SHARED_DIR, is_test_or_example
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join, parent
-
-_MODULE_CALL = re.compile(rf"\b(?:{'|'.join(MODULE_MACROS)})\s*\(", re.IGNORECASE)
 
 
 class Need(NamedTuple):
@@ -31,6 +28,7 @@ class Dependencies:
         self._ownership = ownership
         self._cmake = cmake
         self._dependents: dict[str, dict[str, str]] = {}
+        self._modules: dict[str, bool] = {}
 
     def module_of(self, file: str) -> str | None:
         """The directory that a dependency would name to take in this file. It may be gone."""
@@ -86,7 +84,8 @@ class Dependencies:
         if self._has_module(parent(directory)) and (own := build.category_module(directory)):
             yield own
         if needs := self._cmake.by_directory.get(directory):
-            yield from (name for name, _ in needs.dependencies if name.endswith(f".{SHARED_DIR}"))
+            names = (dependency.name for dependency in needs.dependencies)
+            yield from (name for name in names if name.endswith(f".{SHARED_DIR}"))
 
     @cached_property
     def in_doubt(self) -> dict[str, Problem]:
@@ -125,10 +124,14 @@ class Dependencies:
         return [member for member in members if builds.of(member).category_module(member)]
 
     def _has_module(self, category: str) -> bool:
-        cmake_files = self._repository.layout.cmake_files_of(join(category, SHARED_DIR))
-        return (
-            self._repository.builds.of(category).files.first(_MODULE_CALL, cmake_files) is not None
-        )
+        """Whether the category's shared code is added like an operator."""
+        if category not in self._modules:
+            shared = join(category, SHARED_DIR)
+            build = self._repository.builds.of(shared)
+            self._modules[category] = bool(
+                build.has_category_modules.value and build.runs.open(shared).calls(*MODULE_MACROS)
+            )
+        return self._modules[category]
 
     @cached_property
     def _built_in_names(self) -> set[str]:

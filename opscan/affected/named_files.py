@@ -6,19 +6,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.affected.cmake_needs import CMakeNeeds
-from opscan.cmake import CMAKE_FILE, NamedPath
+from opscan.builds.facts import ANYTHING, NamedPath
+from opscan.cmake import CMAKE_FILE
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
 from opscan.tree import suffixes
-from opscan.tree.paths import is_within, parent
+from opscan.tree.paths import is_within, join, parent
 
 _WILDCARD = re.compile(r"[*?\[]")
 # These commands take all the files of a directory. Others name it only as a place to search.
 _TAKES_DIRECTORY = re.compile(r"file|install|add_subdirectory|add_\w*sources\w*")
 _COMPILES = re.compile(r"\w*_(?:sources|library|executable)\w*|include")
-_ONLY_LOOKS = re.compile(r"if|elseif|while|message|\w*_directories")
-_ANYTHING = "**"
+_ONLY_LOOKS = re.compile(r"exists|message|\w*_directories")
 
 
 class Use(NamedTuple):
@@ -45,10 +45,10 @@ class NamedFiles:
         starts = [
             "/".join(names[:length]) for length in range(min(len(names), self._deepest_start) + 1)
         ]
-        for key in (*starts, f"{_ANYTHING}/{names[-1]}"):
+        for key in (*starts, f"{ANYTHING}/{names[-1]}"):
             for claim in self._claims.get(key, ()):
                 if self._takes(claim, file):
-                    yield from (Use(user, claim.path.file) for user in claim.users)
+                    yield from (Use(user, _file_to_blame(claim.path)) for user in claim.users)
 
     def users_of_directory(self, directory: str) -> list[str]:
         """The operator directories whose CMake names it, or anything in it."""
@@ -74,7 +74,7 @@ class NamedFiles:
             return path.matches(file) and (holder is None or holder.path not in claim.users)
         if path.matches(file):
             return True
-        is_above_user = is_within(path.file, path.pattern)
+        is_above_user = is_within(path.directory, path.pattern)
         return (
             bool(_TAKES_DIRECTORY.fullmatch(path.command))
             and is_within(file, path.pattern)
@@ -85,10 +85,10 @@ class NamedFiles:
     def _claims(self) -> dict[str, list[_Claim]]:
         """By a part of the path that has no wildcard, so that a file is compared with few."""
         claims = []
-        for above in self._cmake.parents.values():
+        for above in self._cmake.parents:
             claims += [
                 _Claim(path, above.directories, is_from_parent=True)
-                for path in above.paths
+                for path in above.reading.paths
                 if _is_for_all_below(path)
             ]
         for user, needs in self._cmake.by_directory.items():
@@ -109,14 +109,14 @@ class NamedFiles:
 
     def _is_vague(self, path: NamedPath) -> bool:
         """Whether a path is so vague, like `**/op_host/*.cpp`, that it fits every operator."""
-        if _ANYTHING not in path.pattern:
+        if ANYTHING not in path.pattern:
             return False
         start = _literal_start(path.pattern)
         if not start and path.pattern.endswith("*"):
             return True
         if start and "/".join(start) not in self._above_operators:
             return False
-        if start and path.command == "file" and path.pattern.endswith(suffixes.CODE):
+        if start and path.command == "glob" and path.pattern.endswith(suffixes.CODE):
             return False  # file(GLOB_RECURSE) means just that
         common_names = {*self._repository.layout.part_names, CMAKE_FILE}
         rest = path.pattern.split("/")[len(start) :]
@@ -131,6 +131,11 @@ class NamedFiles:
         return above
 
 
+def _file_to_blame(path: NamedPath) -> str:
+    """A macro or a shared script names the path on behalf of the directory that runs it."""
+    return path.file if is_within(path.file, path.directory) else join(path.directory, CMAKE_FILE)
+
+
 def _is_for_all_below(path: NamedPath) -> bool:
     """Whether a parent builds the path into its operators.
 
@@ -142,8 +147,8 @@ def _is_for_all_below(path: NamedPath) -> bool:
 
 def _key(pattern: str) -> str:
     last = pattern.rpartition("/")[2]
-    if _ANYTHING in pattern and not _WILDCARD.search(last):
-        return f"{_ANYTHING}/{last}"
+    if ANYTHING in pattern and not _WILDCARD.search(last):
+        return f"{ANYTHING}/{last}"
     return "/".join(_literal_start(pattern))
 
 

@@ -54,7 +54,7 @@ class Tracer:
         self._changes = changes
         self._ownership = Ownership(repository.inventory, repository.builds)
         self._list_files = MarkedLists(repository).files
-        cmake = CMakeNeeds(repository, self._ownership)
+        cmake = CMakeNeeds(repository)
         self._named_files = NamedFiles(repository, self._ownership, cmake)
         self.dependencies = Dependencies(repository, self._ownership, cmake)
         self.includes = IncludeGraph(repository, self._ownership, cmake)

@@ -94,6 +94,7 @@ class NamedPath(NamedTuple):
     file: str
     line: int
     command: str
+    directory: str  # whose CMake runs the command
 
     def matches(self, path: str) -> bool:
         return patterns.fits(path, self.pattern)

@@ -14,6 +14,7 @@ from opscan.cmake.evaluator.trace import Event, Visit
 from opscan.cmake.evaluator.unknowns import as_pattern, mark_in
 from opscan.cmake.evaluator.values import Literal
 from opscan.facts import Problem
+from opscan.tree.paths import is_within
 from opscan.tree.suffixes import COMPILED
 
 ASSUMED_FILE = "<assumed>"  # of the macros that opscan supplies
@@ -120,6 +121,11 @@ class Reading:
                 yield self._call(visit, event)
 
     @property
+    def macro_calls(self) -> list[Call]:
+        """The calls of functions and macros, whether or not they were run."""
+        return self._calls_where(lambda event: event.definition is not None)
+
+    @property
     def own_calls(self) -> list[Call]:
         """The commands that stand in the directories' own files, and in no function or macro."""
         return self._calls_where(lambda event: event.caller is None)
@@ -188,15 +194,21 @@ class Reading:
     @cached_property
     def paths(self) -> list[NamedPath]:
         """Every file or directory that a command may name, with the place of that command."""
+        return self.paths_outside(None)
+
+    def paths_outside(self, directory: str | None) -> list[NamedPath]:
+        """Those of `paths` that do not lie in a directory."""
         found: dict[NamedPath, None] = {}
         for visit, event in self._events():
             # A macro that is not run may read a variable that the directory's own file sets.
             if event.name in _NAMING_NO_FILES and (event.name != "set" or event.caller):
                 continue
+            place = event.step.file, event.step.line, event.name, visit.directory
             for text, _ in self._paths_in(event, event.arguments):
                 for pattern in _patterns_of(event, text):
-                    if path := _from_root(pattern, visit.directory):
-                        found[NamedPath(path, event.step.file, event.step.line, event.name)] = None
+                    path = _from_root(pattern, visit.directory)
+                    if path and not (directory and is_within(path, directory)):
+                        found[NamedPath(path, *place)] = None
         return list(found)
 
     def variable(self, name: str) -> list[Word]:

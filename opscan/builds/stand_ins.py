@@ -4,10 +4,12 @@ Each macro is run once, with unknown arguments in an unknown directory. That sum
 any call of it can do.
 """
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from opscan.builds.dependencies import DEPENDENCIES, DEPENDS_SUFFIX, TAKES_ONLY_DEPENDENCIES
+from opscan.builds.facts import Word
 from opscan.builds.reading import Reading
 from opscan.cmake.evaluator.machine import Machine, Settings
 from opscan.cmake.evaluator.run import new_machine, run_text
@@ -16,6 +18,7 @@ from opscan.tree.paths import is_within, join
 
 # What follows these keywords is asked about. A macro that makes them of other words must run.
 _KEYWORDS = (DEPENDENCIES, "TILING_DIR", "COMPUTE_UNITS", "KERNEL_SRC")
+_CLIMBS = re.compile(r"(?:\A|\*\*/)\.\./")
 _ARGUMENTS = " ${OPSCAN_ANYTHING}" * 8
 
 
@@ -69,9 +72,17 @@ class StandIns:
         passed_on = {word for event in inner for word in (*event.keywords, *event.arguments)}
         if reading.calls(TAKES_ONLY_DEPENDENCIES) or reading.assignments(DEPENDS_SUFFIX):
             passed_on.add(DEPENDENCIES)
+        # Only a run tells where a path ends that climbs out of the caller's directory.
+        climbs = self._is_open and any(_CLIMBS.search(word.text) for word in _compiled(reading))
+        is_enough = passed_on.intersection(_KEYWORDS) <= set(own.keywords)
         return Summary(
             reading,
             own.keywords,
             [name for name in changed if not name.startswith("CMAKE_CURRENT_")],
-            is_enough=not reading.errors and passed_on.intersection(_KEYWORDS) <= set(own.keywords),
+            is_enough=is_enough and not climbs and not reading.errors,
         )
+
+
+def _compiled(reading: Reading) -> list[Word]:
+    calls = reading.calls("target_sources", "add_library", "add_executable")
+    return [word for call in calls for word in call.arguments]
