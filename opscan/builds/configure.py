@@ -39,6 +39,11 @@ class Configurer:
 
     def _operator_around(self, path: str) -> str | None:
         """The innermost operator directory that is or holds a directory, if it is below the top."""
+        nearest = path
+        while nearest != parent(nearest) and not self.layout.parts_of(nearest):
+            nearest = parent(nearest)
+        if nearest != path:
+            return self.operator_around(nearest)
         for directory in self.layout.enclosing(path)[:1]:
             if not is_within(self.top, directory.path):
                 return directory.path

@@ -203,6 +203,8 @@ class Reading:
             # A macro that is not run may read a variable that the directory's own file sets.
             if event.name in _NAMING_NO_FILES and (event.name != "set" or event.caller):
                 continue
+            if directory and is_within(visit.directory, directory) and _stays(event, directory):
+                continue
             place = event.step.file, event.step.line, event.name, visit.directory
             for text, _ in self._paths_in(event, event.arguments):
                 for pattern in _patterns_of(event, text):
@@ -282,6 +284,14 @@ class Reading:
 
 def _is_undefined(event: Event) -> bool:
     return event.definition is None and event.name == event.step.name and event.name not in ACTIONS
+
+
+def _stays(event: Event, directory: str) -> bool:
+    """A quick yes to whether a command that runs in a directory names nothing outside it."""
+    text = ";".join([*event.arguments, ""])
+    if not text.isascii() or ".." in text or ANYTHING in text:
+        return False
+    return text.count(paths.ROOT) == text.count(paths.absolute(directory) + "/")
 
 
 def _patterns_of(event: Event, text: str) -> list[str]:

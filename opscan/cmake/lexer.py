@@ -54,12 +54,15 @@ def is_cmake_file(path: str) -> bool:
 
 
 def tokens(text: str) -> Iterator[Token]:
+    """Without the comments, except one that is never closed."""
     line = 1
     counted = 0
     for match in _TOKEN.finditer(text):
         kind = match.lastgroup
         if kind is None:
             return
+        if kind == "comment":
+            continue
         start = match.start(kind)
         line += text.count("\n", counted, start)
         counted = start

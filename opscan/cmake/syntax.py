@@ -32,8 +32,6 @@ def parse(text: str) -> list[Command]:
     parsed = []
     remaining = tokens(text)
     for token in remaining:
-        if token.kind == "comment":
-            continue
         if token.kind in _BAD_TOKENS:
             raise CMakeSyntaxError(token.line, _BAD_TOKENS[token.kind])
         if token.kind != "unquoted" or not _COMMAND_START.match(text, token.start):
@@ -52,8 +50,6 @@ def _arguments(name: Token, remaining: Iterator[Token]) -> tuple[Argument, ...]:
             depth += 1 if token.text == "(" else -1
             if depth == 0:
                 return tuple(arguments)
-        elif token.kind == "comment":
-            continue
         elif token.kind in _BAD_TOKENS:
             raise CMakeSyntaxError(token.line, _BAD_TOKENS[token.kind])
         arguments.append(token)

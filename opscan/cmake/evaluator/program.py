@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from opscan import limits
@@ -142,9 +142,16 @@ def _template(argument: Argument, file: str) -> Template:
     text = argument.text
     is_quoted = argument.kind in ("quoted", "bracket")
     if argument.kind != "bracket" and ("$" in text or "\\" in text):
-        return Template(is_quoted, None, parts_of(text))
+        return _with_references(text, is_quoted)
     value = literal(text, file, argument.line, argument.start)
-    return Template(is_quoted, [value] if is_quoted else list(filter(None, elements(value))))
+    if is_quoted or ";" not in text:
+        return Template(is_quoted, [value])
+    return Template(is_quoted, list(filter(None, elements(value))))
+
+
+@lru_cache(maxsize=8192)  # Most of them occur in many files.
+def _with_references(text: str, is_quoted: bool) -> Template:
+    return Template(is_quoted, None, parts_of(text))
 
 
 def parts_of(text: str) -> Parts:

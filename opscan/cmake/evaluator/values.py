@@ -24,11 +24,13 @@ class _Joined(str):
 
 def literal(text: str, file: str, line: int, start: int) -> str:
     """The text as a Literal, or as a list of them."""
+    if ";" not in text:
+        written = Literal(text)
+        written.file, written.line, written.start = file, line, start
+        return written
     parts = []
     for part in text.split(";"):
-        written = Literal(part)
-        written.file, written.line, written.start = file, line, start
-        parts.append(written)
+        parts.append(literal(part, file, line, start))
         start += len(part) + 1
     return joined(parts)
 
