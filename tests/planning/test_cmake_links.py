@@ -87,6 +87,12 @@ def test_cmake_above_an_operator_counts_within_another_operator_too(tree):
             "m/b": "add_library(x ${UTIL})",
         },
         {"m": "target_sources(x PRIVATE ../shared/deep/util.cpp)"},
+        {".": "macro(use)\nadd_library(x ${CMAKE_SOURCE_DIR}/shared/deep/util.cpp)\nendmacro()", "m/b": "use()"},
+        {".": "macro(use)\nadd_library(x ../../shared/deep/util.cpp)\nendmacro()", "m/b": "use()"},
+        {
+            ".": "macro(use)\nadd_library(x ${CMAKE_CURRENT_SOURCE_DIR}/../../shared/deep/util.cpp)\nendmacro()",
+            "m/b": "use()",
+        },
     ],
 )
 def test_ways_to_name_a_source(tree, files):
@@ -113,6 +119,8 @@ def test_ways_to_name_a_source(tree, files):
         {".": "macro(add_b)\nadd_modules_sources(DEPENDENCIES a)\nendmacro()", "m/b": "add_b()"},
         {"m/b": "add_modules_sources(OPTYPE b DEPENDENCIES MC2 a)"},
         {"m/b": "if(X)\nset(KEY DEPENDENCIES)\nendif()\nadd_modules_sources(OPTYPE b ${KEY} a)"},
+        {".": "macro(needs)\nadd_dependent_ops(${ARGN})\nendmacro()", "m/b": "needs(a)"},
+        {".": 'macro(needs)\nset(b_depends ${ARGN} CACHE INTERNAL "")\nendmacro()', "m/b": "needs(n/a)"},
         {"m/b/op_graph": "add_graph_sources(DEPENDENCIES a)"},
         {"m/b/op_graph": 'file(APPEND ${LIST} "OP_NAME;b;DEPENDENCIES;a\\n")'},
         {"m/b/op_host": "set(b_apt_depends n/a PARENT_SCOPE)"},
@@ -169,6 +177,29 @@ def test_tiling_for_one_soc_affects_dependents_on_that_soc(demo):
     demo.operator("math/user", add("ascend910b", "ascend950"), "add_all_modules_sources(DEPENDENCIES is_finite)")
     assert socs(demo, "math/is_finite/op_host/arch35/is_finite_tiling.cpp")["math/user"] == ["ascend950"]
     assert socs(demo, "math/is_finite/op_kernel/is_finite.cpp")["math/user"] == ["ascend910b", "ascend950"]
+
+
+BOTH = ["ascend910b", "ascend950"]
+FOR_950 = 'if(ASCEND_COMPUTE_UNIT STREQUAL "ascend950")\ntarget_sources(x PRIVATE op_host/v/a_tiling.cpp)\nendif()\n'
+
+
+@pytest.mark.parametrize(
+    ("above", "own", "expected"),
+    [
+        ("", FOR_950, ["ascend950"]),
+        ("", FOR_950 + "if($ENV{MORE})\ntarget_sources(x PRIVATE op_host/v/a_tiling.cpp)\nendif()", BOTH),
+        ("", FOR_950 + "cmake_language(CALL more)", BOTH),
+        ("", "", BOTH),
+        (FOR_950.replace("op_host", "m/a/op_host"), FOR_950.replace("950", "910b"), BOTH),
+    ],
+)
+def test_tiling_is_narrowed_only_if_the_runs_are_sure(tree, above, own, expected):
+    tree.operator("m/a", add(*BOTH), own)
+    tree.write("CMakeLists.txt", f"project(x)\nadd_library(x)\nadd_subdirectory(m/a)\n{above}")
+    tree.write("m/a/op_host/v/a_tiling.cpp", '#include "a_tiling.h"')
+    tree.write("m/a/op_host/v/a_tiling.h")
+    for file in ("a_tiling.cpp", "a_tiling.h"):
+        assert socs(tree, f"m/a/op_host/v/{file}") == {"m/a": expected}
 
 
 def test_with_dependencies(tree):
