@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -56,9 +56,16 @@ def canonical_name(typed: str) -> str:
 class SocTable:
     """The known SoCs. Each has at most one arch, and remembers where it was learnt."""
 
-    def __init__(self, archs: Mapping[str, str | None], origins: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        archs: Mapping[str, str | None],
+        origins: Mapping[str, str],
+        further: Callable[[], Mapping[str, str]] = dict,
+    ) -> None:
+        """`further` gives more SoCs without an arch, each with its origin."""
         self._arch_of = dict(archs)
         self._origins = dict(origins)
+        self._further = further
 
     @classmethod
     def shipped(cls) -> "SocTable":
@@ -72,28 +79,38 @@ class SocTable:
         """
         kept = {soc: None if arch in archs else arch for soc, arch in self._arch_of.items()}
         given = {soc: arch for arch, socs in archs.items() for soc in socs}
-        return SocTable(kept | given, self._origins | dict.fromkeys(given, origin))
+        return SocTable(kept | given, self._origins | dict.fromkeys(given, origin), self._further)
 
     def with_socs(self, socs: Iterable[str], origin: str) -> "SocTable":
         """This table with further SoCs that have no arch."""
         new = [soc for soc in socs if soc not in self._arch_of]
         return SocTable(
-            self._arch_of | dict.fromkeys(new), self._origins | dict.fromkeys(new, origin)
+            self._arch_of | dict.fromkeys(new),
+            self._origins | dict.fromkeys(new, origin),
+            self._further,
         )
+
+    def with_socs_on_demand(self, read: Callable[[], Iterable[str]], origin: str) -> "SocTable":
+        """Like `with_socs`. They are not read as long as all questions are about known SoCs."""
+        return SocTable(self._arch_of, self._origins, cache(lambda: dict.fromkeys(read(), origin)))
 
     @property
     def socs(self) -> tuple[str, ...]:
-        return tuple(sorted(self._arch_of))
+        return tuple(sorted({*self._arch_of, *self._further()}))
 
     @property
     def archs(self) -> tuple[str, ...]:
         return tuple(sorted({arch for arch in self._arch_of.values() if arch}))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, SocTable) and self._arch_of == other._arch_of
+        return isinstance(other, SocTable) and self._all_archs == other._all_archs
+
+    @property
+    def _all_archs(self) -> dict[str, str | None]:
+        return {soc: self.arch_of(soc) for soc in self.socs}
 
     def __contains__(self, soc: str) -> bool:
-        return soc in self._arch_of
+        return soc in self._arch_of or (soc.isidentifier() and soc in self._further())
 
     def arch_of(self, soc: str) -> str | None:
         return self._arch_of.get(soc)
@@ -102,7 +119,7 @@ class SocTable:
         return tuple(soc for soc, its_arch in self._arch_of.items() if its_arch == arch)
 
     def origin_of(self, soc: str) -> str:
-        return self._origins[soc]
+        return self._origins.get(soc) or self._further()[soc]
 
     def find_soc(self, typed: str) -> str | None:
         """The SoC that a person means by `950`, `Ascend910B1`, `A2` and the like.
@@ -140,7 +157,7 @@ class SocTable:
     def new_name(self, name: str) -> str | None:
         """What a renamed SoC is called today."""
         renamed: str | None = _shipped()["renamed"].get(name)
-        return renamed if renamed in self._arch_of else None
+        return renamed if renamed and renamed in self else None
 
     def meant_by(self, name: str) -> str | None:
         """The known SoC of which this is an old name or another spelling."""
@@ -150,4 +167,4 @@ class SocTable:
         """The known SoCs that an unknown name may stand for, the likeliest first."""
         if certain := self.meant_by(name):
             return [certain]
-        return nearest(full_name(name), self._arch_of)
+        return nearest(full_name(name), self.socs)

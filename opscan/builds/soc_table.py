@@ -1,12 +1,13 @@
-"""The SoC table that is in force in a repository."""
+"""The SoC table that is in force in a repository.
 
-from opscan.builds.single_file import read_alone
+Every command needs the table, and CMake calls some for each operator. So the readers of CMake and
+of shell scripts are imported only where a file has to be read.
+"""
+
+import re
+from functools import partial
+
 from opscan.cmake import CMAKE_FILE
-from opscan.cmake.evaluator.machine import Machine, Settings
-from opscan.cmake.evaluator.program import Programs
-from opscan.cmake.evaluator.run import first_state, new_machine, run_files
-from opscan.cmake.evaluator.unknowns import mark_in
-from opscan.cmake.evaluator.values import elements
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
 from opscan.layout.roles import classify
@@ -19,6 +20,7 @@ ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"
 _SOCS = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
+_SETS_SOCS = re.compile(rf"^[ \t]*(?i:set)[ \t]*\(\s*{_SOCS}\s", re.MULTILINE)
 SOCS_IN_SCRIPT = "SUPPORT_COMPUTE_UNIT_SHORT"
 
 
@@ -75,7 +77,7 @@ def _only_build_with_table(tree: Tree) -> str | None:
 def _has_table(tree: Tree, directory: str) -> bool:
     if tree.has_entry(join(directory, ARCH_VARIABLES)):
         return True
-    return bool(_listed_in_cmake(tree, join(directory, CMAKE_FILE)))
+    return _SETS_SOCS.search(_text(tree, join(directory, CMAKE_FILE))) is not None
 
 
 def _own_table(tree: Tree, directory: str) -> SocTable | None:
@@ -83,10 +85,12 @@ def _own_table(tree: Tree, directory: str) -> SocTable | None:
     arch_variables = join(directory, ARCH_VARIABLES)
     if tree.has_entry(arch_variables):
         return read_arch_variables(tree, arch_variables)
-    for name, read in ((CMAKE_FILE, _listed_in_cmake), (_BUILD_SCRIPT, _listed_in_script)):
-        file = join(directory, name)
-        if listed := read(tree, file):
-            return SocTable.shipped().with_socs(listed, file)
+    if _has_table(tree, directory):
+        file = join(directory, CMAKE_FILE)
+        return SocTable.shipped().with_socs_on_demand(partial(_listed_in_cmake, tree, file), file)
+    file = join(directory, _BUILD_SCRIPT)
+    if listed := _listed_in_script(tree, file):
+        return SocTable.shipped().with_socs(listed, file)
     return None
 
 
@@ -98,12 +102,9 @@ def table_in_cmake(tree: Tree, directory: str) -> SocTable | None:
 
 def read_arch_variables(tree: Tree, file: str) -> SocTable:
     """The table as CMake has it, without what opscan.toml sets."""
-    top = parent(parent(file))
-    machine = new_machine(Programs(tree), Settings(top), first_state(top, {}))
-    visit = run_files(machine, top, [file])
-    for problem in (*visit.errors, *visit.unfollowed):
-        raise OpscanError(f"cannot read the SoC table: {problem}")
-    socs, archs = (_list_in(machine, name, file) for name in (_SOCS, _ARCHS))
+    from opscan.builds.single_file import lists_set_by
+
+    socs, archs = lists_set_by(tree, parent(parent(file)), file, (_SOCS, _ARCHS))
     if len(socs) != len(archs):
         raise OpscanError(f"{file}: {_SOCS} has {len(socs)} names, but {_ARCHS} has {len(archs)}")
     # An empty string stands for a SoC that has no arch yet.
@@ -111,25 +112,13 @@ def read_arch_variables(tree: Tree, file: str) -> SocTable:
     return SocTable(arch_of, dict.fromkeys(arch_of, file))
 
 
-def _list_in(machine: Machine, name: str, file: str) -> list[str]:
-    value = machine.visits[0].variables.get(name)
-    if value is None:
-        value = machine.variables.cache.get(name)
-    if value is None:
-        raise OpscanError(f"cannot read {name} from {file}: it is never set")
-    if mark := mark_in(value):
-        cause = machine.unknowns[mark].cause
-        raise OpscanError(f"cannot read {name} from {file}: line {cause.line}: {cause.message}")
-    return list(map(str, elements(value)))
-
-
 def _listed_in_cmake(tree: Tree, file: str) -> list[str]:
     """The names of every branch of the file.
 
     They only add to the known SoCs, so they need not be complete.
     """
-    if _SOCS not in _text(tree, file):
-        return []
+    from opscan.builds.single_file import read_alone
+
     words = read_alone(tree, parent(file), file).variable(_SOCS)
     return [word.text for word in words if word.text.isidentifier()]
 
@@ -139,7 +128,6 @@ def _listed_in_script(tree: Tree, file: str) -> list[str]:
     text = _text(tree, file)
     if SOCS_IN_SCRIPT not in text:
         return []
-    # Every command needs the table, and few trees need the shell's grammar for it.
     from opscan import shell
 
     arrays = [each for each in shell.parse(text).assignments if each.name == SOCS_IN_SCRIPT]
