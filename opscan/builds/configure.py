@@ -12,7 +12,7 @@ from opscan.cmake.evaluator.program import Programs
 from opscan.cmake.evaluator.run import first_state, new_machine, run_files, run_text
 from opscan.cmake.evaluator.trace import State
 from opscan.config.builds import BuildConfig
-from opscan.layout.directories import Layout, way_to
+from opscan.layout.directories import DEFINITION_SUFFIX, HOST_DIR, Layout, way_to
 from opscan.socs import SocTable
 from opscan.tree.local import read_input
 from opscan.tree.paths import is_within, join, parent
@@ -67,6 +67,10 @@ class Configurer:
         def is_hidden(directory: str) -> bool:
             if focus is None or directory in on_the_way:
                 return False
+            # One look for its definition tells most operators, and is quicker than a listing.
+            name = directory.rpartition("/")[2]
+            if self.layout.tree.has_entry(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"):
+                return True
             return (
                 bool(self.layout.parts_of(directory))
                 and self.operator_around(directory) == directory

@@ -202,15 +202,13 @@ class BuildFiles:
         return list(dict.fromkeys(found))
 
     def _first_arguments(self, file: str, *programs: str) -> list[str]:
-        """The first argument of each call of these programs in a script."""
-        script = self.script(file)
-        commands = list(script.commands)
-        if script.errors:
-            # The grammar may lose what follows an error, so such lines are also read one by one.
-            starts = tuple(f"{program} " for program in programs)
-            for line in self.text(file).splitlines():
-                if line.lstrip().startswith(starts):
-                    commands += shell.parse(line).commands
+        """The first argument of each call of these programs in a script.
+
+        Each line is parsed by itself. That is quick, and an error elsewhere cannot hide it.
+        """
+        named = re.compile(rf"(?<![^\s;&|(])(?:{'|'.join(map(re.escape, programs))})[ \t]")
+        lines = filter(named.search, self.text(file).splitlines())
+        commands = [command for line in lines for command in shell.parse(line).commands]
         calls = [command.words for command in commands if command.words[0].text in programs]
         return [words[1].text for words in calls if len(words) > 1]
 

@@ -18,7 +18,15 @@ _CMAKE_LIST = "ASCEND_ALL_COMPUTE_UNIT"
 _PRESETS = "CMakePresets.json"
 _SOC_VARIABLE = SOC_VARIABLES[0]
 _NO_SOC = "no_such_soc"
-_SETS_ARRAY = re.compile(rf"^[ \t]*{SOCS_IN_SCRIPT}\+?=", re.MULTILINE)
+_SETS_ARRAY = re.compile(
+    rf"""
+    ^ [^\#\n]{{0,200}}? \b ( {SOCS_IN_SCRIPT} \+?=
+        (?! \(\$\( .* {SOCS_IN_SCRIPT} )      # To sort the array adds nothing to it.
+        (?: \( (?: \#.* | [^)\#] )* \) | .* )
+    )
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 _NAME = re.compile(r"\w+")
 
 
@@ -45,21 +53,17 @@ def _in_scripts(files: BuildFiles) -> Socs | None:
     names: list[str] = []
     places = []
     for file in files.scripts:
-        if SOCS_IN_SCRIPT not in files.text(file):
-            continue
-        script = files.script(file)
-        read = {each.line for each in script.assignments if each.name == SOCS_IN_SCRIPT}
-        # After an error the grammar may pass over an assignment.
-        if script.errors and len(_SETS_ARRAY.findall(files.text(file))) > len(read):
-            return Fact(None)
-        for assignment in script.assignments:
-            if assignment.name == SOCS_IN_SCRIPT:
-                places.append((file, assignment.line))
-                # A script may sort the array, which adds nothing to it.
-                words = [word.text for word in assignment.words if SOCS_IN_SCRIPT not in word.text]
-                if assignment.is_broken or not all(map(_NAME.fullmatch, words)):
-                    return Fact(None)
-                names += words
+        text = files.text(file)
+        # A build script is long, and takes longer to parse than the rest of a check.
+        for statement in _SETS_ARRAY.finditer(text):
+            assignments = shell.parse(statement[1]).assignments
+            places.append((file, text.count("\n", 0, statement.start()) + 1))
+            if not assignments or assignments[0].is_broken:
+                return Fact(None)
+            words = [word.text for word in assignments[0].words]
+            if not all(map(_NAME.fullmatch, words)):
+                return Fact(None)
+            names += words
     return Fact(tuple(names), *places[0]) if places else None
 
 
