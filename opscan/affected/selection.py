@@ -34,6 +34,9 @@ class Impact:
         self._starts = [
             Node(Kind.CHANGE, file) for file in sorted(set(self._with_files_below(changes.files)))
         ]
+        # Narrowing runs the build for each SoC, mostly for the operators whose own files changed.
+        holders = {self._tracer.ownership.holder(start.path) for start in self._starts}
+        repository.builds.expect(holder.path for holder in holders if holder)
         self._reach = Reach(self._starts, self._tracer.steps_from)
         self._needed: dict[Operator, Reason] = {}
         self._unknown_needs: list[Problem] = []

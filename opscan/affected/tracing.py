@@ -52,13 +52,13 @@ class Tracer:
     def __init__(self, repository: Repository, changes: Changes) -> None:
         self._repository = repository
         self._changes = changes
-        self._ownership = Ownership(repository.inventory, repository.builds)
+        self.ownership = Ownership(repository.inventory, repository.builds)
         self._list_files = MarkedLists(repository).files
         cmake = CMakeNeeds(repository)
-        self._named_files = NamedFiles(repository, self._ownership, cmake)
-        self.dependencies = Dependencies(repository, self._ownership, cmake)
-        self.includes = IncludeGraph(repository, self._ownership, cmake)
-        self._declarations = Declarations(repository, self._ownership, self.includes)
+        self._named_files = NamedFiles(repository, self.ownership, cmake)
+        self.dependencies = Dependencies(repository, self.ownership, cmake)
+        self.includes = IncludeGraph(repository, self.ownership, cmake)
+        self._declarations = Declarations(repository, self.ownership, self.includes)
         self.submodules = Submodules(repository, changes, self.includes)
         self.operators: dict[Node, Operator] = {}  # those that were reached
         self.doubts: set[Problem] = set()
@@ -68,7 +68,7 @@ class Tracer:
 
     def steps_from(self, nodes: Sequence[Node]) -> Iterator[tuple[Node, Node, str]]:
         # Asking for all their operators at once lets the scan use several cores.
-        holders = {self._ownership.holder(node.path) for node in nodes if node.kind is Kind.FILE}
+        holders = {self.ownership.holder(node.path) for node in nodes if node.kind is Kind.FILE}
         self._repository.inventory.operators_of(sorted(filter(None, holders)))
         for node in nodes:
             for target, words in self._steps(node):
@@ -144,7 +144,7 @@ class Tracer:
 
     def _shared_directory(self, file: str) -> str | None:
         """The directory of shared code for a file that is neither a test nor an operator's."""
-        if is_test_or_example(file) or self._ownership.holder(file):
+        if is_test_or_example(file) or self.ownership.holder(file):
             return None
         return shared_directory(file)
 
@@ -165,7 +165,7 @@ class Tracer:
         reached = [file, *self._declarations.headers_of(file)]
         seen = set(reached)
         for path in reached:
-            if self._ownership.holder(path):
+            if self.ownership.holder(path):
                 return False
             includers = [
                 includer for includer in self.includes.includers(path) if includer not in seen
@@ -176,7 +176,7 @@ class Tracer:
 
     def _from_file(self, file: str) -> Iterator[Step]:
         if not self.is_documentation(file):
-            for operator in self._ownership.of(file):
+            for operator in self.ownership.of(file):
                 yield self._node_of(operator), ""
         for includer in self.includes.includers(file):
             yield Node(Kind.FILE, includer), f"included by {includer}"
@@ -188,9 +188,9 @@ class Tracer:
             yield from self._through_cmake(file)
 
     def _from_caller(self, file: str) -> Iterator[Step]:
-        holder = self._ownership.holder(file)
+        holder = self.ownership.holder(file)
         for includer in self.includes.includers(file):
-            kind = Kind.CALLER if self._ownership.holder(includer) == holder else Kind.FILE
+            kind = Kind.CALLER if self.ownership.holder(includer) == holder else Kind.FILE
             yield Node(kind, includer), f"included by {includer}"
         for header in self._declarations.headers_of(file):
             yield Node(Kind.CALLER, header), f"implements {header}"
@@ -229,7 +229,7 @@ class Tracer:
                 yield module._replace(kind=Kind.DIRECTORY, path=dependent), words
 
     def _from_directory(self, directory: Node) -> Iterator[Step]:
-        if holder := self._ownership.holder(directory.path):
+        if holder := self.ownership.holder(directory.path):
             yield from self._operators_in([holder], "")
         yield directory._replace(kind=Kind.MODULE), ""
 
@@ -252,12 +252,12 @@ class Tracer:
         ]
 
     def _belongs_to_one_operator(self, file: str) -> bool:
-        holder = self._ownership.holder(file)
+        holder = self.ownership.holder(file)
         return holder is not None and len(self._repository.inventory.operators_in(holder)) == 1
 
     def _spared_socs(self, file: str) -> frozenset[str]:
         """The SoCs of the file's operator for which the file is not built."""
-        owners = self._ownership.of(file)
+        owners = self.ownership.of(file)
         if len(owners) != 1:
             return frozenset()
         return owners[0].socs - socs_served(self._repository, owners[0], file)
