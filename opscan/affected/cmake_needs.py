@@ -89,7 +89,7 @@ class CMakeNeeds:
 
     def _own_needs(self, directory: str) -> Needs:
         runs = self._runs(directory)
-        whole = runs.open(directory)
+        whole = runs.open(directory, with_plain_tests=False)
         # No dependent builds the tests, and so only the files that they name count.
         code = whole.only(lambda below: not is_test_or_example(f"{below}/"))
         dependencies, doubts = read_dependencies(code)

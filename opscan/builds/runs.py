@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from opscan.builds.configure import SOC_VARIABLES, Configurer
 from opscan.builds.facts import ANYTHING, Call, NamedPath, Source
+from opscan.builds.plain_tests import PlainTests
 from opscan.builds.reading import Reading
 from opscan.builds.stand_ins import StandIns
 from opscan.builds.top_run import TopRun
@@ -17,7 +18,7 @@ from opscan.cmake.evaluator.trace import Entry, State, Visit
 from opscan.config.builds import BuildConfig
 from opscan.facts import Problem
 from opscan.layout.directories import DEFINITION_SUFFIX, KERNEL_DIR, Layout, is_experimental
-from opscan.layout.roles import Role, names_of
+from opscan.layout.roles import Role, is_test_or_example, names_of
 from opscan.socs import SocTable
 from opscan.tree import Tree
 from opscan.tree.paths import is_within, join, parent
@@ -48,6 +49,7 @@ class Runs:
         self._configured: dict[tuple[str, str, bool], Configured] = {}
         self._written: dict[str, Reading] = {}
         self._stand_ins = {is_open: StandIns(is_open) for is_open in (False, True)}
+        self._plain_tests = PlainTests(layout.tree, self._stand_ins[True])
         self._first_soc: str | None = None
 
     @property
@@ -154,14 +156,17 @@ class Runs:
         paths = self.open_top.paths if self.has_top else []
         return any(is_within(path.pattern, directory) for path in paths)
 
-    def open(self, directory: str) -> Reading:
+    def open(self, directory: str, *, with_plain_tests: bool = True) -> Reading:
         """All that any CMake file in the directory may do, with those of its tests.
 
         Most calls of the build's macros are not run here. `summary` tells what they may do.
+        Plain tests are those that can name nothing outside their own directory.
         """
         top = self._open
         machine = self._resume(directory, top.start_of(directory), top)
-        files = self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,))
+        files = list(self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,)))
+        if not with_plain_tests:
+            self._pass_over_plain_tests(machine, directory, files)
         for below in map(parent, files):
             if self._configurer.operator_around(below) == self._configurer.operator_around(
                 directory
@@ -359,6 +364,22 @@ class Runs:
             start = start._replace(cache=start.cache | self._configurer.given(soc))
         return new_machine(programs or self._configurer.programs, settings, start)
 
+    def _pass_over_plain_tests(self, machine: Machine, directory: str, files: list[str]) -> None:
+        plain: list[str] = []
+        is_foreign = machine.settings.is_deferred
+
+        def is_left_out(below: str) -> bool:
+            if is_foreign(below) or any(is_within(below, tests) for tests in plain):
+                return True
+            if below == directory or not is_test_or_example(below.removeprefix(directory + "/")):
+                return False
+            within = [file for file in files if is_within(file, below)]
+            if within and self._plain_tests.stay_inside(within, machine):
+                plain.append(below)
+            return below in plain
+
+        machine.settings = machine.settings._replace(is_deferred=is_left_out)
+
     def _parts(self, directory: str) -> list[str]:
         """The directories through which a build may enter an operator."""
         return [directory, self._layout.host_dir(directory), join(directory, KERNEL_DIR)]
@@ -382,7 +403,8 @@ class Runs:
         nearest = max(above, key=lambda visit: len(visit.directory), default=None)
         inherited = nearest.variables if nearest else machine.variables.current
         machine.variables.push(dict(inherited))
-        run_files(machine, directory, [join(directory, CMAKE_FILE)])
+        if not machine.settings.is_deferred(directory):
+            run_files(machine, directory, [join(directory, CMAKE_FILE)])
         machine.variables.pop()
 
 

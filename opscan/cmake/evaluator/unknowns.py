@@ -51,6 +51,7 @@ class Unknowns:
     def __init__(self) -> None:
         self._by_mark: dict[str, Unknown] = {}
         self._marks: dict[Unknown, str] = {}
+        self._possible: dict[str, list[tuple[str, str | None]]] = {}
 
     def copy(self) -> "Unknowns":
         other = Unknowns()
@@ -145,17 +146,22 @@ class Unknowns:
             if mark is None:
                 yield element, None
                 continue
-            unknown = self[mark]
-            if element == mark and unknown.choices:
-                lists = [dict(self.possible(choice or "")) for choice in unknown.choices]
-            else:
-                lists = [
-                    {part: mark_in(part) for part in elements(reading)}
-                    for (reading,) in self.readings([element])
-                ]
-            for part in dict.fromkeys(part for each in lists for part in each):
-                is_certain = all(each.get(part, mark) is None for each in lists)
-                yield part, None if is_certain else mark
+            if element not in self._possible:
+                self._possible[element] = list(self._expand(element, mark))
+            yield from self._possible[element]
+
+    def _expand(self, element: str, mark: str) -> Iterator[tuple[str, str | None]]:
+        unknown = self[mark]
+        if element == mark and unknown.choices:
+            lists = [dict(self.possible(choice or "")) for choice in unknown.choices]
+        else:
+            lists = [
+                {part: mark_in(part) for part in elements(reading)}
+                for (reading,) in self.readings([element])
+            ]
+        for part in dict.fromkeys(part for each in lists for part in each):
+            is_certain = all(each.get(part, mark) is None for each in lists)
+            yield part, None if is_certain else mark
 
 
 def _with_choice(text: str, mark: str, choice: Value) -> str:
