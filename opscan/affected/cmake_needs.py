@@ -12,7 +12,7 @@ from opscan.builds.runs import Runs
 from opscan.facts import Problem
 from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
-from opscan.tree.paths import is_within
+from opscan.tree.paths import is_within, parent
 
 
 class Needs(NamedTuple):
@@ -94,6 +94,7 @@ class CMakeNeeds:
         code = whole.only(lambda below: not is_test_or_example(f"{below}/"))
         dependencies, doubts = read_dependencies(code)
         paths = whole.paths_outside(directory)
+        dependencies += self._added_operators(paths)
         for call in code.macro_calls:
             if summary := runs.summary(call):
                 always = self._always(summary)
@@ -101,6 +102,13 @@ class CMakeNeeds:
                 place = call.origin.file, call.origin.line, "target_sources", call.directory
                 paths += [NamedPath(file, *place) for file in always.files]
         return Needs(dependencies, paths, [*doubts, *code.problems], list(_unknown_sources(code)))
+
+    def _added_operators(self, paths: list[NamedPath]) -> Iterator[Dependency]:
+        """The run does not enter another operator, which is built along like a dependency."""
+        for path in paths:
+            if path.command == "add_subdirectory" and not is_test_or_example(path.directory):
+                for added in self._repository.layout.enclosing(parent(path.pattern))[:1]:
+                    yield Dependency(added.path, path.file, path.line, is_required=False)
 
     def _always(self, summary: Reading) -> _MacroNeeds:
         if summary not in self._by_macro:

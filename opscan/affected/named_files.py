@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.affected.cmake_needs import CMakeNeeds
-from opscan.builds.facts import ANYTHING, NamedPath
+from opscan.builds.facts import ANYTHING, Glob, NamedPath
 from opscan.cmake import CMAKE_FILE
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.tree import suffixes
+from opscan.tree import patterns, suffixes
 from opscan.tree.paths import is_within, join, parent
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -89,7 +89,7 @@ class NamedFiles:
             claims += [
                 _Claim(path, above.directories, is_from_parent=True)
                 for path in above.reading.paths
-                if _is_for_all_below(path)
+                if _is_for_all_below(path, above.reading.globs)
             ]
         for user, needs in self._cmake.by_directory.items():
             claims += [
@@ -136,13 +136,25 @@ def _file_to_blame(path: NamedPath) -> str:
     return path.file if is_within(path.file, path.directory) else join(path.directory, CMAKE_FILE)
 
 
-def _is_for_all_below(path: NamedPath) -> bool:
+def _is_for_all_below(path: NamedPath, globs: list[Glob]) -> bool:
     """Whether a parent builds the path into its operators.
 
-    It names a single header for `-include`.
+    It spells out a single header, as for `-include`. Those that it globs or installs are copied.
     """
-    is_one_header = path.pattern.endswith(suffixes.HEADERS) and not _WILDCARD.search(path.pattern)
-    return is_one_header or bool(_COMPILES.fullmatch(path.command))
+    if _COMPILES.fullmatch(path.command):
+        return True
+    if not path.pattern.endswith(suffixes.HEADERS) or _WILDCARD.search(path.pattern):
+        return False
+    return path.command not in ("install", "exists") and not any(
+        _finds(glob, path.pattern) for glob in globs
+    )
+
+
+def _finds(glob: Glob, file: str) -> bool:
+    directory, _, name = glob.pattern.rpartition("/")
+    if not _WILDCARD.search(name) or directory.startswith(ANYTHING):
+        return False
+    return patterns.fits(file, f"{directory}/**/{name}" if glob.is_recursive else glob.pattern)
 
 
 def _key(pattern: str) -> str:

@@ -121,6 +121,7 @@ def test_ways_to_name_a_source(tree, files):
         {"m/b": "if(X)\nset(KEY DEPENDENCIES)\nendif()\nadd_modules_sources(OPTYPE b ${KEY} a)"},
         {".": "macro(needs)\nadd_dependent_ops(${ARGN})\nendmacro()", "m/b": "needs(a)"},
         {".": 'macro(needs)\nset(b_depends ${ARGN} CACHE INTERNAL "")\nendmacro()', "m/b": "needs(n/a)"},
+        {"m/b": "add_subdirectory(../../n/a a)", "n/a": "add_library(a op_kernel/a.cpp)"},
         {"m/b/op_graph": "add_graph_sources(DEPENDENCIES a)"},
         {"m/b/op_graph": 'file(APPEND ${LIST} "OP_NAME;b;DEPENDENCIES;a\\n")'},
         {"m/b/op_host": "set(b_apt_depends n/a PARENT_SCOPE)"},
@@ -163,6 +164,14 @@ def test_a_header_that_the_build_forces_into_every_source(tree):
     tree.write("inc/compat.h", '#include "detail.h"')
     assert affected(tree, "inc/detail.h") == ["m/a"]
     assert affected(tree, "inc/other.h") == []
+
+
+def test_headers_that_the_build_only_copies(tree):
+    tree.operator("m/a", add("ascend950"))
+    copy = "file(GLOB_RECURSE H inc/*.h)\nadd_custom_command(OUTPUT x COMMAND cp ${H} out)"
+    tree.write("CMakeLists.txt", f"{copy}\ninstall(FILES other/b.h DESTINATION out)")
+    tree.write("inc/deep/a.h")
+    assert affected(tree, "inc/deep/a.h", "other/b.h") == []
 
 
 def test_cmake_that_cannot_be_read_is_selected_with_a_warning(tree):
