@@ -167,6 +167,21 @@ class Runs:
         files = list(self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,)))
         if not with_plain_tests:
             self._pass_over_plain_tests(machine, directory, files)
+        return self._all_files(machine, directory, files)
+
+    def open_in_full(
+        self, directory: str, edited: Tree | None = None, soc: str | None = None
+    ) -> Reading:
+        """Like `open`, but every macro is run. With a SoC, only the options are left open."""
+        start = self._open.start_of(directory)
+        if soc:
+            start = start._replace(variables=start.variables | self._configurer.given(soc))
+        programs = Programs(edited) if edited else None
+        machine = self._resume(directory, start, None, None, programs)
+        files = self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,))
+        return self._all_files(machine, directory, files)
+
+    def _all_files(self, machine: Machine, directory: str, files: Iterable[str]) -> Reading:
         for below in map(parent, files):
             if self._configurer.operator_around(below) == self._configurer.operator_around(
                 directory

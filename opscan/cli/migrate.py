@@ -13,7 +13,6 @@ from opscan.editing.diff import as_diff
 from opscan.report.patches import coloured
 
 if TYPE_CHECKING:
-    from opscan.builds.build import Build
     from opscan.editing.edits import Remark
     from opscan.migrate.outcome import Change
     from opscan.migrate.plan import Migration
@@ -111,21 +110,17 @@ def command(
 
 def _say_what_builds_lack(migration: Migration, changes: Sequence[Change]) -> None:
     from opscan.builds.soc_table import arch_variables_file
+    from opscan.readiness.tiling_keys import may_take_archs
     from opscan.report import migration as report
 
     lacks = migration.lacks(changes)
     for build, needs in lacks.items():
         for line in report.lacks(build.directory, needs):
             say(line)
-    if not migration.options.cmake_knows_archs and any(map(_may_take_arch_keys, lacks)):
+    with_keys = (build for build in lacks if build.tiling.value == "keys")
+    if not migration.options.cmake_knows_archs and any(map(may_take_archs, with_keys)):
         table_file = arch_variables_file(migration.repository.tree)
         say(
             f"note: the tiling keys keep SoC names, as the tree has no {table_file}. "
             "If its build takes arch names as keys, add --cmake-archs.",
         )
-
-
-def _may_take_arch_keys(build: Build) -> bool:
-    if build.macros:
-        return any(macro.takes_npu_arch for macro in build.macros)
-    return build.tiling.value == "keys"

@@ -1,6 +1,7 @@
 """What any editor of files needs.
 
-edits    changes a text, and lays the result over a tree so that it can be read before it is written
-diff     shows the result as a patch
-writing  writes it safely
+edits        changes a text, and lays the result over a tree to be read before it is written
+cmake_words  replaces, adds and removes the words of a CMake file
+diff         shows the result as a patch
+writing      writes it safely
 """

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 
+from opscan.cmake import CMakeSyntaxError, Command, is_cmake_file, parse
 from opscan.definitions.kernel_configs import (
     KernelOptions,
     Malformed,
@@ -13,11 +15,15 @@ from opscan.definitions.kernel_configs import (
 from opscan.definitions.operator import Operator
 from opscan.definitions.readme import read_product_table
 from opscan.editing.edits import Remark
+from opscan.layout.roles import Role, names_of
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.outcome import Move
 from opscan.migrate.source_file import SourceFile
 from opscan.model import Repository
+from opscan.tree.paths import is_within, join
 
+_NOT_BUILT = names_of(Role.BUILD_OUTPUT, Role.VENDORED)
+_WORD = re.compile(r"\w+")
 _SERVER_TYPE = "HcclServerType"
 _SERVER_TYPE_CALL = re.compile(rf"(?:\.|->)\s*{_SERVER_TYPE}\s*\(")
 _TYPE_AND_SOC = re.compile(r'[^,]+(?:,\s*(?:(?P<soc>"+)|nullptr)\s*)?')
@@ -41,7 +47,7 @@ class Adviser:
         for gained in move.gains:
             yield from self._binary_config_notes(operator, move, gained)
             yield from self._kernel_option_notes(operator, move, gained)
-            yield from _cmake_notes(keys, move.socs[0], gained)
+            yield from self._cmake_notes(operator, keys, move.socs[0], gained)
             yield from self._readme_notes(operator, gained)
 
     def _binary_config_notes(self, operator: Operator, move: Move, gained: str) -> Iterator[Remark]:
@@ -84,16 +90,32 @@ class Adviser:
         elif table.problem:
             yield Remark(*table.problem)
 
-
-def _cmake_notes(keys: Keys, sibling: str, gained: str) -> Iterator[Remark]:
-    key_arguments = {(key.file, key.written) for call in keys.before.calls for key in call.keys}
-    for file, command in keys.files.naming_only(sibling, gained):
-        if not any((file, argument) in key_arguments for argument in command.arguments):
-            yield Remark(
-                file,
-                command.line,
-                f"this {command.name}() names {sibling}, but not {gained}",
+    def _cmake_notes(
+        self, operator: Operator, keys: Keys, sibling: str, gained: str
+    ) -> Iterator[Remark]:
+        """The commands outside the tests that name the sibling alone, other than as a key."""
+        key_places = {(key.file, key.start) for call in keys.calls for key in call.keys}
+        for file, command in self._commands_naming(operator.directory, sibling):
+            has_key = any(
+                (file, argument.start + word.start()) in key_places
+                for argument in command.arguments
+                for word in _WORD.finditer(argument.text)
             )
+            if not has_key and not _names(command, gained):
+                message = f"this {command.name}() names {sibling}, but not {gained}"
+                yield Remark(file, command.line, message)
+
+    def _commands_naming(self, directory: str, soc: str) -> Iterator[tuple[str, Command]]:
+        build = self._repository.builds.of(directory)
+        for file in self._repository.layout.files(directory, _NOT_BUILT):
+            if is_cmake_file(file) and not is_within(file, join(directory, "tests")):
+                with suppress(CMakeSyntaxError):  # then no build reads it
+                    commands = parse(build.files.text(file))
+                    yield from ((file, command) for command in commands if _names(command, soc))
+
+
+def _names(command: Command, soc: str) -> bool:
+    return any(soc in _WORD.findall(argument.text.lower()) for argument in command.arguments)
 
 
 def _server_type_notes(source: SourceFile, move: Move) -> Iterator[Remark]:

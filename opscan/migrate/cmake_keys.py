@@ -1,29 +1,24 @@
 """Moves the keys of an operator's tiling directories from SoC names to arch names.
 
-Which keys may be written depends on the macro that the operator calls:
-
-| the macro                  | arch keys                                             |
-|----------------------------|-------------------------------------------------------|
-| takes NPU_ARCH             | all keys of a call at once, under that keyword        |
-| does not take NPU_ARCH     | none                                                  |
-| is not defined in the tree | one arch at a time, beside the SoC names that stay    |
-
-Where the keys keep SoC names, a gained SoC is added by name.
+Builds differ in where they read an arch. So each spelling is tried in a run of the build, and the
+first that changes nothing else is kept: only archs under NPU_ARCH, then archs under the keyword
+that is there, and then the name of each gained SoC beside its sibling.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import product
 
-from opscan.builds.operator_cmake import BY_ARCH, ModuleCall, OperatorCMake
-from opscan.cmake import Word
-from opscan.editing.edits import Remark, Rewrite, Unsafe, apply, with_rewrites
-from opscan.migrate.cmake_files import CMakeFiles, FileEdit
+from opscan.builds.keys import BY_ARCH, KeyedCall
+from opscan.builds.reading import ASSUMED_FILE, Reading
+from opscan.editing.cmake_words import FileEdit, WordEditor
+from opscan.editing.edits import Remark, Rewrite, Unsafe, with_rewrites
+from opscan.facts import Problem
+from opscan.migrate.key_spellings import NewSocs, Spellings, difference, paired_with
 from opscan.migrate.outcome import Move, Options
+from opscan.migrate.trial import Trial, own_keyed_calls, paths_of
 from opscan.model import Repository
-from opscan.socs import is_arch_name
-
-# For each arch that moves, the SoCs that no operator of the directory has registered so far.
-_NewSocs = Mapping[str, set[str]]
+from opscan.readiness.tiling_keys import may_take_archs
 
 
 class Keys:
@@ -39,220 +34,135 @@ class Keys:
         self._repository = repository
         self._table = repository.table
         self._directory = directory
+        self._build = repository.builds.of(directory)
         self._registered = registered
         self._options = options
+        own_files = set(repository.layout.cmake_files_of(directory)) - options.shared_files
+        self._editor = WordEditor(repository.tree, own_files)
         self._edits: set[FileEdit] = set()
-        self.before = repository.cmake_of(directory)
-        self.after = self.before
-        self.files = CMakeFiles(repository, directory, options.shared_files)
+        self._sibling_of: dict[str, str] = {}  # for each SoC that the edits give its tiling
+        self._before = self._after = Trial(repository, directory)
         self.moved: list[str] = []  # the archs that become keys
         self.obstacles: dict[str, Remark] = {}  # for an arch, why its keys stay
-        build = repository.builds.of(directory)
-        defined = (build.macro(call.command) for call in self.before.calls if call.keys)
-        self._macros = [macro for macro in defined if macro]
+
+    @cached_property
+    def calls(self) -> list[KeyedCall]:
+        """The calls with keys, before any edit."""
+        return own_keyed_calls(self._written, self._directory)
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        """Why the keys may be other than they seem."""
+        of_calls = (call.doubt or call.mismatch for call in self.calls)
+        return (*self._written.errors, *filter(None, of_calls))
 
     @property
     def may_be_edited(self) -> bool:
-        """Whether it is known how the build reads the keys."""
-        return self._options.cmake_knows_archs or bool(self._macros)
+        """Whether there are keys, and it is known how the build reads them."""
+        return bool(self.calls) and (self._options.cmake_knows_archs or self._knows_macros)
+
+    @property
+    def is_left_to_user(self) -> bool:
+        return bool(self.calls) and not self.may_be_edited
 
     @property
     def may_name_archs(self) -> bool:
-        return self._options.cmake_knows_archs and all(
-            macro.takes_npu_arch for macro in self._macros
-        )
+        return self._options.cmake_knows_archs and may_take_archs(self._build)
 
     def rewrites(self) -> list[Rewrite]:
-        return self._rewrites(self._edits)
+        return self._editor.rewrites(self._edits)
 
     def follow(self, moves: Iterable[Move], earlier_archs: set[str]) -> None:
         """Move the keys of these archs, and of those that moved earlier, where that is safe."""
-        if self.before.tiling_problems or not self.may_be_edited:
-            return
         new_socs: dict[str, set[str]] = {arch: set() for arch in earlier_archs}
         for move in moves:
-            if not self.guarded_tiling(move):
-                new_socs.setdefault(move.arch, set()).update(set(move.gains) - self._registered)
+            new_socs.setdefault(move.arch, set()).update(set(move.gains) - self._registered)
+        if not new_socs or self.problems or not self.may_be_edited:
+            return
+        spellings = self._spellings
         new_socs = {
-            arch: socs for arch, socs in sorted(new_socs.items()) if self._calls_naming_socs(arch)
+            arch: socs
+            for arch, socs in sorted(new_socs.items())
+            if spellings.calls_naming_socs(arch)
         }
-
-        if self.may_name_archs and self._macros and new_socs:
-            self._try_arch_keys(new_socs, self._only_arch_keys(new_socs))
-        elif self.may_name_archs:
-            for arch, socs in new_socs.items():
-                self._try_arch_keys({arch: socs}, self._mixed_keys(arch, socs))
+        takes_keyword = all(BY_ARCH in each.call.keywords for each in self.calls)
+        if new_socs and self.may_name_archs and self._knows_macros and takes_keyword:
+            self._try_archs(new_socs, spellings.only_archs(new_socs))
+        for arch, socs in new_socs.items():
+            if self.may_name_archs and arch not in self.moved:
+                self._try_archs({arch: socs}, spellings.archs_in_place({arch: socs}))
         for arch, socs in new_socs.items():
             if socs and arch not in self.moved:
-                try:
-                    self._accept({arch: socs}, self._added_names(arch, socs))
-                except Unsafe as unsafe:
-                    self.obstacles.setdefault(arch, unsafe.remark)
+                self._try({arch: socs}, spellings.added_names(arch, socs))
 
     def missing_tiling(self, move: Move) -> Remark | None:
         """Say where a gained SoC would not get exactly the tiling of its siblings."""
         for gained, sibling in product(move.gains, move.socs):
-            for problem in self.after.tiling_problems:
+            for problem in self.problems:
                 return Remark(*problem)
-            for call in self.after.calls:
-                if difference := self._difference(call, gained, sibling):
-                    return Remark(call.file, call.line, difference)
+            if gap := self._missing_key(gained, sibling) or self._other_tiling(gained, sibling):
+                return gap
         return None
 
-    def guarded_tiling(self, move: Move) -> Remark | None:
-        """Say where an if() gives a gained SoC other tiling than its siblings."""
-        for gained, sibling in product(move.gains, move.socs):
-            if found := self.files.tiling_guard(sibling, gained):
-                file, guard = found
-                return Remark(
-                    file,
-                    guard.line,
-                    f"this if() gives {gained} other tiling than {sibling}",
-                )
+    def _missing_key(self, gained: str, sibling: str) -> Remark | None:
+        """This covers the branches that a run with the default options skips."""
+        for each in self._after.calls if self._edits else self.calls:
+            given, wanted = (paired_with(each, soc, self._table) for soc in (gained, sibling))
+            if given != wanted:
+                call = each.call.origin
+                return Remark(call.file, call.line, difference(gained, given, sibling, wanted))
         return None
 
-    # The edits. Each of these generators raises Unsafe if its edits could affect anything else.
-
-    def _only_arch_keys(self, new_socs: _NewSocs) -> Iterator[FileEdit]:
-        """Under NPU_ARCH some macros read no SoC names, and under COMPUTE_UNIT no archs."""
-        calls = dict.fromkeys(call for arch in new_socs for call in self._calls_naming_socs(arch))
-        for call in calls:
-            soc_keys = [key for key in call.keys if not is_arch_name(key.text)]
-            for arch in dict.fromkeys(self._arch_of_key(call, key) for key in soc_keys):
-                yield from self._keys_of_arch(call, arch, new_socs.get(arch, set()))
-            if call.keyword and call.keyword.text != BY_ARCH:
-                yield self.files.replace(call.keyword, BY_ARCH)
-
-    def _arch_of_key(self, call: ModuleCall, key: Word) -> str:
-        arch = self._table.arch_of(key.text)
-        if arch is None:
-            reason = "the SoC table gives it no arch"
-        elif not self._options.wants(arch):
-            reason = f"--arch leaves out {arch}"
-        elif _has_key(call, arch):
-            reason = f"{arch} is a key already"
-        else:
-            return arch
-        raise Unsafe(
-            key.file,
-            key.line,
-            f"{BY_ARCH} takes only archs, and {key.text} must stay: {reason}",
+    def _other_tiling(self, gained: str, sibling: str) -> Remark | None:
+        given, wanted = (
+            self._build.tiling_of(self._directory, soc, self._after.edited)
+            for soc in (gained, sibling)
         )
+        differing = paths_of(given) ^ paths_of(wanted)
+        for source in (*wanted.sources, *given.sources):
+            if source.path in differing:
+                message = f"the build compiles {source.path} for only one of {sibling} and {gained}"
+                return Remark(source.file, source.line, message)
+        for problem in (*wanted.problems, *given.problems):
+            return Remark(*problem)
+        return None
 
-    def _mixed_keys(self, arch: str, new_socs: set[str]) -> Iterator[FileEdit]:
-        for call in self._calls_naming_socs(arch):
-            yield from self._keys_of_arch(call, arch, new_socs)
-
-    def _keys_of_arch(self, call: ModuleCall, arch: str, new_socs: set[str]) -> Iterator[FileEdit]:
-        """Give the entries of one SoC to the arch, and remove those of its other SoCs."""
-        socs = self._table.socs_of(arch)
-        first = next(key for key in call.keys if key.text in socs)
-        if arch in self._options.redefined_archs:
-            raise Unsafe(
-                first.file,
-                first.line,
-                f"CMake's table gives {arch} other SoCs than opscan.toml does",
-            )
-        for soc in socs:
-            may_differ = soc in new_socs and not self._picked(call, soc)
-            if not may_differ and (difference := self._difference(call, soc, first.text)):
-                raise Unsafe(first.file, first.line, difference)
-        surplus: set[Word] = set()
-        for key, directory in zip(call.keys, call.directories, strict=True):
-            if key.text == first.text:
-                yield self.files.replace(key, arch)
-            elif key.text in socs:
-                surplus.update((key, directory))
-        yield from self.files.remove(surplus)
-
-    def _added_names(self, arch: str, new_socs: set[str]) -> Iterator[FileEdit]:
-        """Name each new SoC beside its sibling, with the same directory."""
-        sibling = self._sibling(arch, new_socs)
-        for call in self._calls_naming_socs(arch):
-            names = sorted(soc for soc in new_socs if not _has_key(call, soc))
-            for key, directory in zip(call.keys, call.directories, strict=True):
-                if names and key.text == sibling:
-                    yield self.files.add_after(key, names, is_key=True)
-                    yield self.files.add_after(
-                        directory,
-                        [directory.text] * len(names),
-                        is_key=False,
-                    )
-
-    # Accepting them
-
-    def _try_arch_keys(self, new_socs: _NewSocs, edits: Iterator[FileEdit]) -> None:
-        try:
-            self._accept(new_socs, edits)
+    def _try_archs(self, new_socs: NewSocs, edits: Iterator[FileEdit]) -> None:
+        if self._try(new_socs, edits):
             self.moved += new_socs
+            for arch in new_socs:
+                self.obstacles.pop(arch, None)
+
+    def _try(self, new_socs: NewSocs, new_edits: Iterator[FileEdit]) -> bool:
+        """Run the edited files, and keep the edits if all is well."""
+        sibling_of = dict(self._sibling_of)
+        for arch, socs in new_socs.items():
+            sibling_of |= dict.fromkeys(socs, self._spellings.sibling(arch, socs))
+        try:
+            edits = self._edits.union(new_edits)
+            if edits == self._edits:
+                return False
+            tree = with_rewrites(self._repository.tree, self._editor.rewrites(edits))
+            edited = Trial(self._repository, self._directory, tree)
+            first = self._spellings.calls_naming_socs(min(new_socs))[0]
+            self._before.check_edit(edited, sibling_of, first.call.origin)
         except Unsafe as unsafe:
-            self.obstacles |= dict.fromkeys(new_socs, unsafe.remark)
-
-    def _accept(self, new_socs: _NewSocs, new_edits: Iterator[FileEdit]) -> None:
-        """Read the edited files, and keep the edits if all is well. Otherwise raise Unsafe."""
-        edits = self._edits.union(new_edits)
-        edited_tree = with_rewrites(self._repository.tree, self._rewrites(edits))
-        after = self._repository.read_cmake(self._directory, edited_tree)
-        sibling_of = {
-            soc: self._sibling(arch, socs) for arch, socs in new_socs.items() for soc in socs
-        }
-        if not self._keeps_tiling(after, sibling_of):
-            call = self._calls_naming_socs(min(new_socs))[0]
-            raise Unsafe(
-                call.file,
-                call.line,
-                "an edit of these lists would change the tiling of some SoC",
-            )
-        self._edits = edits
-        self.after = after
-
-    def _keeps_tiling(self, edited: OperatorCMake, sibling_of: Mapping[str, str]) -> bool:
-        """Whether each new SoC gets the directories of its sibling, and all others keep theirs."""
-        if edited.tiling_problems or edited.dependencies != self.before.dependencies:
+            self.obstacles = dict.fromkeys(new_socs, unsafe.remark) | self.obstacles
             return False
-        if len(edited.calls) != len(self.before.calls):
-            return False
-        # Calls may stand in different branches,
-        # so it is not enough that their union stays the same.
-        for old_call, new_call in zip(self.after.calls, edited.calls, strict=True):
-            for soc in {*self._table.socs, *self._registered}:
-                if self._picked(new_call, soc) != self._picked(old_call, sibling_of.get(soc, soc)):
-                    return False
+        self._edits, self._sibling_of, self._after = edits, sibling_of, edited
         return True
 
-    def _rewrites(self, edits: set[FileEdit]) -> list[Rewrite]:
-        rewrites = []
-        for file in sorted({file for file, _ in edits}):
-            old = self.files.texts[file]
-            new = apply(old, [edit for edited_file, edit in edits if edited_file == file])
-            rewrites.append(Rewrite(file, old, new))
-        return rewrites
+    @cached_property
+    def _written(self) -> Reading:
+        return self._build.runs.written(self._directory, self._table.socs[0])
 
-    # Questions about the keys
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self.calls, self._editor, self._table, self._options)
 
-    def _calls_naming_socs(self, arch: str) -> list[ModuleCall]:
-        socs = self._table.socs_of(arch)
-        return [
-            call for call in self.before.calls if _has_key(call, *socs) and not _has_key(call, arch)
-        ]
-
-    def _sibling(self, arch: str, new_socs: set[str]) -> str:
-        return next(soc for soc in self._table.socs_of(arch) if soc not in new_socs)
-
-    def _picked(self, call: ModuleCall, soc: str) -> set[str]:
-        return set(call.directories_for(soc, self._table))
-
-    def _difference(self, call: ModuleCall, soc: str, sibling: str) -> str | None:
-        given = self._picked(call, soc)
-        wanted = self._picked(call, sibling)
-        if given == wanted:
-            return None
-        return f"{soc} has tiling from {_listed(given)}, and {sibling} from {_listed(wanted)}"
-
-
-def _has_key(call: ModuleCall, *names: str) -> bool:
-    return any(key.text in names for key in call.keys)
-
-
-def _listed(directories: set[str]) -> str:
-    return ", ".join(sorted(directories)) or "no subdirectory"
+    @property
+    def _knows_macros(self) -> bool:
+        """Whether the tree or opscan.toml defines them. Otherwise a run shows only a guess."""
+        definitions = [each.call.definition for each in self.calls]
+        is_given = self._build.overrides.tiling_keys is not None
+        return all(place and (is_given or place[0] != ASSUMED_FILE) for place in definitions)

@@ -25,6 +25,7 @@ from opscan.model import Repository
 from opscan.readiness import Need, Readiness
 from opscan.tree import Unreadable
 
+_FEW = 20  # operators, for which a run of the build should pass over the others
 _KEYS_STAY = "the keys keep SoC names"
 
 
@@ -45,6 +46,9 @@ class Migration:
         def plan_directory(selected: Selected) -> list[Change]:
             return _DirectoryPlanner(self, selected).changes()
 
+        if len(selection) <= _FEW:
+            for build in {self.repository.builds.of(each.directory.path) for each in selection}:
+                build.runs.expect(each.directory.path for each in selection)
         by_directory = self.repository.runner.map(plan_directory, selection, "Planning")
         return list(chain.from_iterable(by_directory))
 
@@ -102,17 +106,18 @@ class _DirectoryPlanner:
             self._sources[file] = SourceFile(self._repository, scan, [*scan.headers, *headers])
 
     def changes(self) -> list[Change]:
-        has_keys = any(call.keys for call in self._repository.cmake_of(self._directory).calls)
-        if has_keys and self._new_keys().may_be_edited:
-            return [self._change(self._selected)]
-        return [self._change(group) for group in _groups_sharing_files(self._selected)]
+        keys = self._new_keys()
+        if len(self._selected) == 1 or keys.may_be_edited:
+            return [self._change(self._selected, keys)]
+        return [
+            self._change(group, self._new_keys()) for group in _groups_sharing_files(self._selected)
+        ]
 
     def _new_keys(self) -> Keys:
         registered = frozenset(soc for operator in self._in_any_build for soc in operator.socs)
         return Keys(self._repository, self._directory, registered, self._options)
 
-    def _change(self, operators: Sequence[Operator]) -> Change:
-        keys = self._new_keys()
+    def _change(self, operators: Sequence[Operator], keys: Keys) -> Change:
         drafts = [self._draft(operator, keys) for operator in operators]
         if not any(operator.problems for operator in (*self._all_operators, *self._in_any_build)):
             moves = [merge.move for draft in drafts for merge in draft.merges]
@@ -142,8 +147,8 @@ class _DirectoryPlanner:
         if operator.problems:
             return _Draft(operator, [], outcome._replace(problems=operator.problems))
         merges, left = find_merges(operator, self._sources, self._repository.table, self._options)
-        if merges and keys.may_name_archs and keys.before.tiling_problems:
-            return _Draft(operator, [], outcome._replace(problems=keys.before.tiling_problems))
+        if merges and keys.may_name_archs and keys.problems:
+            return _Draft(operator, [], outcome._replace(problems=keys.problems))
         kept = []
         for merge in merges:
             try:
@@ -163,7 +168,8 @@ class _DirectoryPlanner:
             check_other_builds(merge, operator, self._with_any_values)
         readiness = self._migration.readiness_of(self._build)
         check_opbase_table(readiness, operator, merge.move, self._repository.table)
-        check_sibling_tiling(self._repository, operator, merge.move)
+        if not operator.is_flat:
+            check_sibling_tiling(self._repository, self._operator_directory, merge.move)
 
     @cached_property
     def _with_any_values(self) -> list[Operator]:
@@ -187,9 +193,9 @@ class _DirectoryPlanner:
         for merge in draft.merges:
             move = merge.move
             gains = ", ".join(move.gains)
-            gap = keys.guarded_tiling(move) or keys.missing_tiling(move)
+            gap = keys.missing_tiling(move)
             obstacle = keys.obstacles.get(move.arch)
-            if gap and (keys.may_be_edited or self._build.own_tiling.value in ("keys", "table")):
+            if gap and not keys.is_left_to_user:
                 reason = obstacle or gap
                 left.append(move.refused(reason.as_reason_for(f"{gains} would not get its tiling")))
                 continue

@@ -15,7 +15,6 @@ from functools import cached_property
 from opscan.builds.build import Build
 from opscan.definitions.operator import Operator
 from opscan.model import Repository
-from opscan.readiness.cmake_index import CMakeIndex
 from opscan.readiness.link import check_link
 from opscan.readiness.needs import NOT_READY, READY, UNKNOWN, Gap, Need
 from opscan.readiness.opbase import Disagreement, Opbase
@@ -39,7 +38,7 @@ class Readiness:
 
     @cached_property
     def opbase(self) -> Opbase:
-        return Opbase(self._repository, self._build, self._index)
+        return Opbase(self._repository, self._build)
 
     def lacking_for(self, archs: Collection[str]) -> list[Need]:
         """Return the needs that are not seen to be met, for a move of these archs."""
@@ -62,13 +61,9 @@ class Readiness:
         return list(dict.fromkeys(faults))
 
     @cached_property
-    def _index(self) -> CMakeIndex:
-        return CMakeIndex(self._repository, self._build)
-
-    @cached_property
     def _needs_of_any_call(self) -> tuple[Need, ...]:
-        searches = check_searches(self._repository, self._build, self._index)
-        return searches, check_link(self._index), self.opbase.check_header()
+        searches = check_searches(self._repository, self._build)
+        return searches, check_link(self._repository, self._build), self.opbase.check_header()
 
     def _dropped_socs(self, operator: Operator) -> Iterator[Gap]:
         """A table that disagrees is a fault only if it costs the operator a SoC."""

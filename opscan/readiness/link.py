@@ -1,14 +1,17 @@
 """Checks that the library of definitions, which the SDK's op_build loads, is given opbase."""
 
 import re
-from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from opscan.builds.build import Build
+from opscan.builds.facts import ANYTHING, Call
+from opscan.builds.reading import Reading
 from opscan.cpp.opdef import sdk
-from opscan.readiness.cmake_index import CMakeIndex, Entry
+from opscan.model import Repository
 from opscan.readiness.needs import Gap, Need, Question
+from opscan.tree.paths import parent
 
 LINK = Question("link", "the library of definitions links opbase")
 
@@ -26,131 +29,143 @@ _HAS_CODE = re.compile(rf"{_OBJECTS}|{_HELPER}\.cpp|(?<![^\W_])(?:l|lib)?{_LIBRA
 _HAS_HEADERS = re.compile(r"\bOPBASE_(?:INC|SOURCE)\w*|\b(?:opbase|ops-base)/(?:include|pkg_inc)")
 _SDK_HEADERS = "pkg_inc"  # the directory in which the SDK installs opbase's headers
 
+_RUNNING = ("add_custom_command", "add_custom_target", "execute_process")
 _PROPERTIES = ("set_target_properties", "set_property")
-_LINKING = (
-    "add_library",
-    "target_sources",
-    "target_link_libraries",
-    "target_link_options",
-    *_PROPERTIES,
-)
-_INCLUDING = ("target_include_directories", "target_compile_options", *_PROPERTIES)
-# CMake's own commands that may name a target first, beside those that begin with `target_`.
-_OF_CMAKE = frozenset(
-    {"add_library", "add_dependencies", "set_target_properties", "set", "if", "elseif", "message"}
-)
+_LINKING = ("add_library", "target_sources", "target_link_", "link_libraries", *_PROPERTIES)
+_INCLUDING = ("target_include_", "target_compile_options", "include_directories", *_PROPERTIES)
+_FOR_ALL_TARGETS = ("link_libraries", "include_directories")
 
 
 class _Library(NamedTuple):
     """A library of definitions, and all that the build may give to its compiler and its linker."""
 
-    entry: Entry  # the command that makes it
-    name: str
+    call: Call  # the command that makes it
+    name: str  # as it is written there
     linked: str
     included: str
-    unset: set[str]  # variables among its libraries that only a configure knows
-    unseen_calls: tuple[str, ...] = ()  # functions from outside the tree that are given the target
+    doubt: str | None = None  # why it may be given more
 
 
-def check_link(index: CMakeIndex) -> Need:
-    libraries = [*_targets(index), *_compiled_directly(index)]
-    # Some builds still hold a function for this that nothing calls.
-    libraries = [library for library in libraries if index.is_reached(library.entry)] or libraries
+def check_link(repository: Repository, build: Build) -> Need:
+    readings = [build.runs.open_top]
+    if not _libraries(readings):
+        # A flat project compiles its definitions in their own directory.
+        paths = [directory.path for directory in repository.layout.walk()]
+        below_top = [path for path in paths if parent(path) == build.directory != path]
+        own = [path for path in below_top if repository.builds.of(path) is build]
+        readings += map(build.runs.open_in_full, own)
+    libraries = _libraries(readings)
     if not libraries:
         return LINK.unknown("no CMake file of the build makes a library for op_build")
-    opbase = _OpbaseNames.of(index)
-    gaps = [gap for library in libraries if (gap := _gap_of(library, opbase))]
+    opbase = _OpbaseNames.of(_calls(readings))
+    gaps: dict[tuple[str, int], Gap] = {}  # One command may make several libraries.
+    for library in libraries:
+        if gap := _gap_of(library, opbase):
+            gaps.setdefault((gap.file, gap.line), gap)
     if not gaps:
         return LINK.ready(f"opbase is linked into {_listed(library.name for library in libraries)}")
-    return LINK.with_gaps(gaps, f"opbase is not seen in {_listed(gap.subject for gap in gaps)}")
+    names = _listed(gap.subject for gap in gaps.values())
+    return LINK.with_gaps([gaps[place] for place in sorted(gaps)], f"opbase is not seen in {names}")
+
+
+def _calls(readings: Iterable[Reading]) -> list[Call]:
+    return [call for reading in readings for call in reading.calls() if call.written]
+
+
+def _libraries(readings: Sequence[Reading]) -> list[_Library]:
+    calls = _calls(readings)
+    undefined = [call for reading in readings for call in reading.calls_into_sdk]
+    return [*_targets(calls, undefined), *_compiled_directly(calls)]
 
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(names))
 
 
-def _targets(index: CMakeIndex) -> Iterator[_Library]:
+def _text(*calls: Call) -> str:
+    """The arguments as they are written and as they expand. A variable's name may tell more."""
+    return " ".join(
+        text
+        for call in calls
+        for text in (*call.written, *call.inputs, *(word.text for word in call.arguments))
+    )
+
+
+def _targets(calls: Sequence[Call], undefined: Sequence[Call]) -> Iterator[_Library]:
     loaded = set()
-    for entry in index.calls("add_custom_command", "add_custom_target", "execute_process"):
-        if _RUNS_OP_BUILD.search(entry.text) and not _is_for_ai_cpu(entry, index):
-            loaded.update(_TARGET_FILE.findall(entry.text))
-    for entry in index.calls("add_library"):
-        name = entry.arguments[0]
-        meanings = {name, *index.meanings(entry, name)}
-        if any(meaning in loaded or meaning.startswith(_USUAL_TARGET) for meaning in meanings):
-            yield _read_target(entry, name, index)
+    for call in calls:
+        text = _text(call) if call.name in _RUNNING else ""
+        if _RUNS_OP_BUILD.search(text) and "--aicpu" not in text:
+            loaded.update(_TARGET_FILE.findall(text))
+    for call in calls:
+        for target in _targets_of(call) if call.name == "add_library" else ():
+            if target in loaded or target.startswith(_USUAL_TARGET):
+                yield _read_target(call, target, calls, undefined)
 
 
-def _read_target(entry: Entry, name: str, index: CMakeIndex) -> _Library:
-    linking = _settings(name, _LINKING, index) + index.calls("link_libraries")
-    including = _settings(name, _INCLUDING, index) + index.calls("include_directories")
-    library_lists = [setting for setting in linking if setting.name == "target_link_libraries"]
-    libraries = index.expand(text for setting in library_lists for text in setting.arguments[1:])
+def _targets_of(call: Call) -> list[str]:
+    words = (word.text for word in call.arguments)
+    if call.name in _PROPERTIES:
+        return list(takewhile(lambda text: not text.startswith("PROPERT"), words))
+    return [word.text for word in call.arguments[:1]]
+
+
+def _read_target(
+    making: Call, target: str, calls: Sequence[Call], undefined: Sequence[Call]
+) -> _Library:
+    own = [call for call in calls if target in _targets_of(call) or call.name in _FOR_ALL_TARGETS]
+    lists = [call for call in own if call.name == "target_link_libraries"]
     # A library that it links may pass on more.
-    targets = {target.arguments[0] for target in index.calls("add_library")} - {name}
-    whole = _ONLY_NAMED.sub("", libraries.text)
-    for target in sorted(targets.intersection(re.findall(r"[\w.+-]+", whole))):
-        linking += filter(_is_passed_on, _settings(target, _LINKING, index))
-        including += filter(_is_passed_on, _settings(target, _INCLUDING, index))
-    linked = index.expand(setting.text for setting in linking).text
-    included = index.expand(setting.text for setting in including).text
-    return _Library(entry, name, linked, included, libraries.unset, _unseen_calls(name, index))
+    others = set(re.findall(r"[\w.+-]+", _ONLY_NAMED.sub("", _text(*lists))))
+    others &= {name for call in calls if call.name == "add_library" for name in _targets_of(call)}
+    passed_on = [
+        call
+        for call in calls
+        if others.intersection(_targets_of(call))
+        if any(word in _text(call) for word in ("PUBLIC", "INTERFACE", "IMPORTED"))
+    ]
+    linked, included = (
+        _text(*(call for call in (*own, *passed_on) if call.name.startswith(kinds)))
+        for kinds in (_LINKING, _INCLUDING)
+    )
+    for call in calls:
+        if call.name == "find_library" and f"${{{call.written[0]}}}" in linked:
+            linked += " " + _text(call)
+    doubts = [
+        *(_unset(name) for call in lists for name in sorted(call.inputs)),
+        *(
+            f"it is given to {call.name}(), which no file of the build defines"
+            for call in undefined
+            if target in _targets_of(call)
+        ),
+        *(
+            f"only a configure can tell what {call.file}:{call.line} links"
+            for call in lists
+            if any(word.text == ANYTHING for word in call.arguments)
+        ),
+    ]
+    return _Library(making, making.written[0], linked, included, next(iter(doubts), None))
 
 
-def _unseen_calls(target: str, index: CMakeIndex) -> tuple[str, ...]:
-    names = {entry.name for entry in index.entries if entry.arguments[:1] == [target]}
-    others = [name for name in sorted(names - _OF_CMAKE) if not name.startswith("target_")]
-    return tuple(name for name in others if not index.defines(name))
+def _unset(variable: str) -> str:
+    return f"it links ${{{variable}}}, which no file of the build sets"
 
 
-def _settings(target: str, commands: Iterable[str], index: CMakeIndex) -> list[Entry]:
-    """Return those of the commands that may be about the target."""
-    found = []
-    for entry in index.calls(*commands):
-        written = _targets_set_by(entry)
-        names = {*written, *(name for text in written for name in index.meanings(entry, text))}
-        if any(_may_name(name, target) or _may_name(target, name) for name in names):
-            found.append(entry)
-    return found
-
-
-def _targets_set_by(entry: Entry) -> list[str]:
-    if entry.name not in _PROPERTIES:
-        return entry.arguments[:1]
-    return list(takewhile(lambda word: not word.startswith("PROPERT"), entry.arguments))
-
-
-def _may_name(written: str, target: str) -> bool:
-    """Whether a name such as `lib_${KIND}` may come out as the target.
-
-    A bare variable tells nothing.
-    """
-    pattern = re.sub(r"\$\{\w+\}", "*", written)
-    return written == target or (bool(pattern.strip("*_")) and fnmatchcase(target, pattern))
-
-
-def _is_passed_on(setting: Entry) -> bool:
-    return any(word in setting.text for word in ("PUBLIC", "INTERFACE", "IMPORTED"))
-
-
-def _compiled_directly(index: CMakeIndex) -> Iterator[_Library]:
+def _compiled_directly(calls: Sequence[Call]) -> Iterator[_Library]:
     """Yield the libraries that are compiled during the configure, and so are no targets."""
-    compiling = index.calls(_SDK_GENERATOR)
-    for entry in index.calls("execute_process"):
-        if "-shared" in entry.arguments and "-lregister" in entry.arguments:
-            compiling.append(entry)
-    for entry in compiling:
-        if not _is_for_ai_cpu(entry, index):
-            given = index.expand(entry.arguments).text
-            link_options = re.findall(r"LINK_OPTIONS (.*?)(?: [A-Z_]+ |$)", entry.text)
-            name = entry.function_name or entry.name
-            yield _Library(entry, f"{name}()", given, given, index.expand(link_options).unset)
-
-
-def _is_for_ai_cpu(entry: Entry, index: CMakeIndex) -> bool:
-    """Definitions for the AI CPU register no SoC, and have a library of their own."""
-    neighbours = index.body(entry.function_name) if entry.function_name else [entry]
-    return any("--aicpu" in neighbour.arguments for neighbour in neighbours)
+    # Definitions for the AI CPU register no SoC, and have a library of their own.
+    for_ai_cpu = {id(call.caller or call) for call in calls if "--aicpu" in call.written}
+    for call in calls:
+        is_compiler = call.name == "execute_process" and {"-shared", "-lregister"} <= {
+            *call.written
+        }
+        if (is_compiler or call.name == _SDK_GENERATOR) and id(
+            call.caller or call
+        ) not in for_ai_cpu:
+            options = re.findall(r"LINK_OPTIONS (.*?)(?: [A-Z_]+ |$)", " ".join(call.written))
+            unset = (name for name in sorted(call.inputs) if f"${{{name}}}" in " ".join(options))
+            name = f"{(call.caller or call).name}()"
+            yield _Library(call, name, _text(call), _text(call), next(map(_unset, unset), None))
 
 
 class _OpbaseNames(NamedTuple):
@@ -167,10 +182,12 @@ class _OpbaseNames(NamedTuple):
         return self.has_sdk_path and not self.has_source
 
     @classmethod
-    def of(cls, index: CMakeIndex) -> "_OpbaseNames":
-        text = " ".join(entry.text for entry in index.entries if entry.name != "message")
-        words = set(re.findall(r"\w+", text))
-        has_objects = any(entry.arguments[0] == _OBJECTS for entry in index.calls("add_library"))
+    def of(cls, calls: Sequence[Call]) -> "_OpbaseNames":
+        written = (text for call in calls if call.name != "message" for text in call.written)
+        words = set(re.findall(r"\w+", " ".join(written)))
+        has_objects = any(
+            call.name == "add_library" and _OBJECTS in _targets_of(call) for call in calls
+        )
         return cls(
             has_source=has_objects or "OPBASE_SOURCE_PATH" in words,
             has_sdk_path="ASCEND_CANN_PACKAGE_PATH" in words,
@@ -194,33 +211,31 @@ def _gap_of(library: _Library, opbase: _OpbaseNames) -> Gap | None:
     else:
         return None
 
-    entry = library.entry
-    if entry.name == "add_library":
+    call = library.call
+    if call.name == "add_library":
         what, where = library.name, "below this command"
         code, headers = _target_lines(library.name, opbase)
     else:
-        what, where = f"the library that this {entry.name}() compiles", "to its arguments"
-        code, headers = _argument_lines(entry, opbase)
+        what, where = f"the library that this {call.name}() compiles", "to its arguments"
+        code, headers = _argument_lines(call, opbase)
     lines = [
         line for line, is_lacking in ((code, lacks_code), (headers, lacks_headers)) if is_lacking
     ]
     gap = Gap(
-        entry.file,
-        entry.command.line,
+        call.file,
+        call.line,
         f"{what} {lack}; add {where}",
         tuple(lines),
         library.name,
     )
 
-    if library.unset:
-        doubt = f"it links ${{{min(library.unset)}}}, which no file of the build sets"
-    elif library.unseen_calls:
-        doubt = f"it is given to {library.unseen_calls[0]}(), which no file of the build defines"
+    if library.doubt:
+        doubt = library.doubt
     elif lacks_code and _OBJECTS in library.linked:
         doubt = f"no file of the build defines {_OBJECTS}"
     elif lacks_code and opbase.mentions_helper:
         doubt = f"the build mentions {_HELPER}, in a way that opscan does not follow"
-    elif not lacks_code and entry.name == _SDK_GENERATOR:
+    elif not lacks_code and call.name == _SDK_GENERATOR:
         doubt = f"{_SDK_GENERATOR}() adds include directories of its own, which depend on the SDK"
     else:
         return gap
@@ -241,7 +256,7 @@ def _target_lines(target: str, opbase: _OpbaseNames) -> tuple[str, str]:
     )
 
 
-def _argument_lines(entry: Entry, opbase: _OpbaseNames) -> tuple[str, str]:
+def _argument_lines(call: Call, opbase: _OpbaseNames) -> tuple[str, str]:
     """The same for a command that compiles by itself. No target is built yet when it runs."""
     if opbase.has_source:
         keyword, code = "SRC", f"${{OPBASE_SOURCE_PATH}}/src/op_common/op_host/util/{_HELPER}.cpp"
@@ -250,9 +265,9 @@ def _argument_lines(entry: Entry, opbase: _OpbaseNames) -> tuple[str, str]:
         keyword, code = "LINK_OPTIONS", f"-l{_LIBRARY}"
         sdk_path = "${ASCEND_CANN_PACKAGE_PATH}"
         # The SDK's CMake sets that variable. A build that works without it may have another.
-        if entry.name != _SDK_GENERATOR and not opbase.has_sdk_path:
+        if call.name != _SDK_GENERATOR and not opbase.has_sdk_path:
             sdk_path = "$ENV{ASCEND_HOME_PATH}"
         headers = f"-I{sdk_path}/{_SDK_HEADERS}"
-    if entry.name == _SDK_GENERATOR:
+    if call.name == _SDK_GENERATOR:
         return f"{keyword} {code}", f"COMPILE_OPTIONS {headers}"
     return code, headers

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from opscan.builds.build import Build
 from opscan.builds.files import Fact
 from opscan.builds.soc_table import ARCH_VARIABLES, read_arch_variables
+from opscan.cmake.lexer import COMMENT_KINDS, tokens
 from opscan.config import CONFIG_FILE
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import blank_comments
 from opscan.model import Repository
-from opscan.readiness.cmake_index import CMakeIndex
 from opscan.readiness.needs import Gap, Need, Question
 from opscan.socs import SocTable
 from opscan.tree.paths import join
@@ -44,10 +44,9 @@ class Disagreement(NamedTuple):
 
 
 class Opbase:
-    def __init__(self, repository: Repository, build: Build, index: CMakeIndex) -> None:
+    def __init__(self, repository: Repository, build: Build) -> None:
         self._repository = repository
         self._build = build
-        self._index = index
 
     def check_header(self) -> Need:
         if self._checkout:
@@ -80,12 +79,13 @@ class Opbase:
 
     @cached_property
     def _pin(self) -> Fact[str] | None:
-        for entry in self._index.calls("set", "fetchcontent_declare", "externalproject_add"):
-            name, *values = entry.arguments
-            if entry.name == "set" and _PIN_VARIABLE.fullmatch(name) and values:
-                return Fact(values[0], entry.file, entry.command.line)
-            if name.lower() == "opbase" and "GIT_TAG" in values[:-1]:
-                return Fact(values[values.index("GIT_TAG") + 1], entry.file, entry.command.line)
+        top = self._build.runs.open_top
+        for call in top.calls("set", "fetchcontent_declare", "externalproject_add"):
+            match [word.text for word in call.arguments]:
+                case [name, value, *_] if call.name == "set" and _PIN_VARIABLE.fullmatch(name):
+                    return Fact(value, call.file, call.line)
+                case [name, *values] if name.lower() == "opbase" and "GIT_TAG" in values[:-1]:
+                    return Fact(values[values.index("GIT_TAG") + 1], call.file, call.line)
         return None
 
     @cached_property
@@ -200,9 +200,7 @@ class Opbase:
                 arch,
                 is_certain,
             )
-        named = re.compile(rf"\b(?:{'|'.join(map(re.escape, own or registered))})\b")
-        mention = self._build.files.first(named, [self._table_file])
-        line = mention.line if mention else 1
+        line = self._line_naming(own or registered)
         message = f"{difference}; give {arch} the same SoCs here"
         if self._source_table:
             return Gap(self._table_file, line, message, (), arch, is_certain)
@@ -215,6 +213,12 @@ class Opbase:
             arch,
             is_certain,
         )
+
+    def _line_naming(self, socs: Collection[str]) -> int:
+        for token in tokens(self._build.files.text(self._table_file)):
+            if token.kind not in COMMENT_KINDS and set(token.text.split(";")).intersection(socs):
+                return token.line
+        return 1
 
 
 def _listed(socs: tuple[str, ...]) -> str:

@@ -4,14 +4,15 @@ import ast
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from opscan import shell
 from opscan.builds.build import Build
-from opscan.builds.files import SHELL_COMMENT
+from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse
 from opscan.cpp.opdef import sdk
 from opscan.model import Repository
-from opscan.readiness.cmake_index import CMakeIndex, Entry
 from opscan.readiness.needs import Gap, Need, Question
 from opscan.tree.paths import join
 
@@ -22,7 +23,7 @@ _SCRIPT_DIRS = ("scripts", "cmake", _TOOLS_DIR, "ci", ".ci", ".gitcode", ".githu
 _SCRIPT_SUFFIXES = (".py", ".sh", ".yml", ".yaml")  # The steps of a workflow are shell code.
 _NOT_RUN_BY_BUILDS = frozenset({"test", "tests", "template", "third_party"})
 _CMAKE_SEARCH = "check_op_supported"
-_OPSCAN_MODULE = ("Opscan", "Opscan.cmake")
+_OPSCAN_MODULE = "Opscan"
 
 _OLD_CALL = re.compile(rf"{sdk.BY_NAME}(?!\w)")
 _NEW_CALL = re.compile(
@@ -33,9 +34,10 @@ _NEW_CALL = re.compile(
     re.VERBOSE,
 )
 _CMAKE_MATCHING = re.compile(r"\b(?:e?grep|REGEX +MATCH\w*|STRINGS|MATCHES|FIND)\b")
-_SHELL_MATCHING = re.compile(r"\b(?:e?grep|rg|awk|sed +-n)\b|=~|== *\*|^\s*(?:local +)?\w+=\S+$")
+_SHELL_SEARCHERS = frozenset({"grep", "egrep", "rg", "awk"})
+_SHELL_TEST = re.compile(r"\[\[.*(?:=~|== *\*)")
+_REFERENCE = re.compile(r"\$\{([\w.+-]+)\}")
 _LOADS_SCRIPT = re.compile(r"^[ \t]*(?:from|import|source|\.)[ \t].*", re.MULTILINE)
-_SHELL_MESSAGE = re.compile(r"^[ \t]*(?:echo|printf)(?:[ \t]+[^|\s]+){3,}[ \t]*$", re.MULTILINE)
 _WRITING_METHODS = frozenset({"replace", "sub", "subn", "write"})
 _PRINTING = frozenset({"print", "debug", "info", "warning", "error"})
 
@@ -72,11 +74,12 @@ _REMEDY_BY_SCRIPT = {
 }
 
 
-def check_searches(repository: Repository, build: Build, index: CMakeIndex) -> Need:
+def check_searches(repository: Repository, build: Build) -> Need:
     scripts = _scripts(repository, build)
-    if not scripts and not index.files:
+    cmake_files = _cmake_files(repository, build)
+    if not scripts and not cmake_files:
         return SEARCHES.unknown("the build has no CMake files and no scripts in this tree")
-    gaps = [*_cmake_gaps(build, index), *_script_gaps(build, scripts)]
+    gaps = [*_cmake_gaps(build, cmake_files), *_script_gaps(build, scripts)]
     if not gaps:
         return SEARCHES.ready(f"no CMake file or script searches for {sdk.BY_NAME} alone")
     names = ", ".join(dict.fromkeys(gap.subject for gap in gaps))
@@ -87,71 +90,100 @@ def _gap(file: str, line: int, name: str, remedy: _Remedy) -> Gap:
     return Gap(file, line, f"{name} {_CONSEQUENCE}; {remedy.advice}", remedy.lines, subject=name)
 
 
-def _cmake_gaps(build: Build, index: CMakeIndex) -> Iterator[Gap]:
-    reported = set()
-    for entry in index.entries:
-        if not _is_cmake_search(entry, index) or (entry.file, entry.function) in reported:
+def _cmake_files(repository: Repository, build: Build) -> list[str]:
+    files = list(build.cmake_files)
+    for name in sorted(repository.layout.entries(build.directory)[0]):
+        directory = join(build.directory, name)
+        file = join(directory, CMAKE_FILE)
+        is_own = repository.builds.of(directory) is build
+        if is_own and not repository.layout.is_skipped(directory) and repository.tree.is_file(file):
+            files.append(file)
+    return list(dict.fromkeys([*files, *build.runs.open_top.files]))
+
+
+class _Body(NamedTuple):
+    """The commands of a function or macro, or those of a file that stand in none."""
+
+    file: str
+    name: str
+    line: int
+    commands: list[Command]
+
+
+def _cmake_gaps(build: Build, files: Sequence[str]) -> Iterator[Gap]:
+    """The parser alone finds these searches.
+
+    They often stand in a loop over the operators, which the run of the top does not reach.
+    """
+    if not any(sdk.BY_NAME in build.files.text(file) for file in files):
+        return
+    bodies = [body for file in files for body in _bodies(file, build.files.text(file))]
+    values: dict[str, str] = {}
+    for command in (command for body in bodies for command in body.commands):
+        if command.name in ("set", "list") and len(command.arguments) > 1:
+            name = command.arguments[command.name == "list"].text
+            values[name] = f"{values.get(name, '')} {_text(command)}"
+
+    def with_values(command: Command) -> str:
+        text = _text(command)
+        return " ".join([text, *(values.get(name, "") for name in _REFERENCE.findall(text))])
+
+    for body in bodies:
+        searches = [
+            command
+            for command in body.commands
+            if body.name == _CMAKE_SEARCH or _CMAKE_MATCHING.search(_text(command))
+            if _OLD_CALL.search(with_values(command))
+        ]
+        if not searches or any(_NEW_CALL.search(with_values(c)) for c in _reached(body, bodies)):
             continue
-        reported.add((entry.file, entry.function))
-        context = index.expand(other.text for other in _context_of(entry, index))
-        if _NEW_CALL.search(context.text):
-            continue
-        if entry.function is None or entry.function_name != _CMAKE_SEARCH:
-            name = entry.function_name or os.path.basename(entry.file)
-            yield _gap(entry.file, entry.command.line, name, _ASK_OPSCAN)
-        elif not _is_overridden(entry, build, index):
-            yield _gap(entry.file, entry.function.line, _CMAKE_SEARCH, _LOAD_OPSCAN)
+        if body.name != _CMAKE_SEARCH:
+            yield _gap(body.file, searches[0].line, body.name, _ASK_OPSCAN)
+        elif not _is_overridden(body, build):
+            yield _gap(body.file, body.line, body.name, _LOAD_OPSCAN)
 
 
-def _is_cmake_search(entry: Entry, index: CMakeIndex) -> bool:
-    if entry.name == "message":
-        return False
-    if not _CMAKE_MATCHING.search(entry.text):
-        return entry.function_name == _CMAKE_SEARCH and bool(_OLD_CALL.search(entry.text))
-    # The pattern may stand in a variable.
-    return any(_OLD_CALL.search(text) for text in (entry.text, *index.values_in(entry)))
+def _text(command: Command) -> str:
+    return " ".join(argument.text for argument in command.arguments)
 
 
-def _context_of(search: Entry, index: CMakeIndex) -> list[Entry]:
-    """Return the commands that may look for the new call beside this search."""
-    if search.function_name:
-        context = index.reached_from(search.function_name)
-    else:
-        context = [entry for entry in index.entries if entry.file == search.file]
-    return [entry for entry in context if entry.name != "message"]
+def _bodies(file: str, text: str) -> list[_Body]:
+    bodies = [_Body(file, os.path.basename(file), 1, [])]
+    around = bodies[:]
+    with suppress(CMakeSyntaxError):  # then no build reads it
+        for command in parse(text):
+            if command.name in ("function", "macro") and command.arguments:
+                around.append(_Body(file, command.arguments[0].text.lower(), command.line, []))
+                bodies.append(around[-1])
+            elif command.name in ("endfunction", "endmacro") and len(around) > 1:
+                around.pop()
+            elif command.name != "message":
+                around[-1].commands.append(command)
+    return bodies
 
 
-def _is_overridden(search: Entry, build: Build, index: CMakeIndex) -> bool:
+def _reached(start: _Body, bodies: Sequence[_Body]) -> list[Command]:
+    """The commands of a body, and of all that it calls."""
+    seen = {start.name}
+    reached = list(start.commands)
+    for command in reached:  # The list grows on the way.
+        if command.name not in seen:
+            seen.add(command.name)
+            reached += [c for body in bodies if body.name == command.name for c in body.commands]
+    return reached
+
+
+def _is_overridden(search: _Body, build: Build) -> bool:
     """Whether Opscan.cmake is loaded, and not before the function. The later definition wins."""
-    loads = [
-        entry
-        for entry in index.calls("include")
-        if os.path.basename(entry.arguments[0]) in _OPSCAN_MODULE
-    ]
-    if not loads:
-        return False
-    for start in (build.files.top, search.file):
-        order = _in_running_order(start, index, set())
-        positions = [order.index(load) for load in loads if load in order]
-        if positions and search in order:
-            return max(positions) > order.index(search)
-    return True
-
-
-def _in_running_order(file: str, index: CMakeIndex, seen: set[str]) -> list[Entry]:
-    """Return the commands of a file, with those of each included file in its place."""
-    seen.add(file)
-    order = []
-    for entry in index.entries:
-        if entry.file != file:
-            continue
-        order.append(entry)
-        if entry.name == "include" and entry.arguments:
-            name = os.path.basename(entry.arguments[0]).removesuffix(".cmake") + ".cmake"
-            for included in index.files:
-                if os.path.basename(included) == name and included not in seen:
-                    order += _in_running_order(included, index, seen)
-    return order
+    is_loaded = False
+    for call in build.runs.open_top.calls("include"):
+        names = [os.path.basename(word.text).removesuffix(".cmake") for word in call.arguments]
+        is_before = call.file == search.file and call.line < search.line
+        if is_before or os.path.basename(search.file).removesuffix(".cmake") in names:
+            is_loaded = False
+        elif _OPSCAN_MODULE in names:
+            is_loaded = True
+    return is_loaded
 
 
 def _scripts(repository: Repository, build: Build) -> list[str]:
@@ -203,16 +235,24 @@ def _stem(file: str) -> str:
 
 
 def _read_shell(text: str) -> _Script:
-    code = SHELL_COMMENT.sub("", text)
-    search_lines = []
-    statement = ""
-    for number, line in enumerate(code.split("\n"), 1):
-        statement += line
-        if _OLD_CALL.search(line) and _SHELL_MATCHING.search(statement):
-            search_lines.append(number)
-        if not line.endswith("\\"):
-            statement = ""
-    return _Script(search_lines, bool(_NEW_CALL.search(_SHELL_MESSAGE.sub("", code))))
+    script = shell.parse(text)
+    used = [word for assignment in script.assignments for word in assignment.words]
+    patterns = [word for word in used if _is_search_pattern(word.text)]
+    for command in script.commands:
+        texts = {os.path.basename(word.text) for word in command.words}
+        if texts & _SHELL_SEARCHERS or texts >= {"sed", "-n"}:
+            patterns += command.words
+        if command.words[0].text not in ("echo", "printf") or " " not in command.words[-1].text:
+            used += command.words
+    # A test is no command, and after a syntax error the commands may be wrong.
+    comments = {comment.line: comment.text for comment in script.comments}
+    for number, line in enumerate(text.split("\n"), 1):
+        code = shell.Word(line.rstrip("\r").removesuffix(comments.get(number, "")), number)
+        if _SHELL_TEST.search(code.text) or (script.errors and "grep " in code.text):
+            patterns.append(code)
+            used.append(code)
+    search_lines = [word.line for word in patterns if _OLD_CALL.search(word.text)]
+    return _Script(search_lines, any(_NEW_CALL.search(word.text) for word in used))
 
 
 def _read_python(text: str) -> _Script:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from opscan.builds.build import Build
 from opscan.builds.key_macros import KeyMacro
-from opscan.builds.operator_cmake import BY_ARCH, BY_SOC
+from opscan.builds.keys import BY_ARCH, BY_SOC, keyed_calls
 from opscan.definitions.operator import Operator
 from opscan.model import Repository
 from opscan.readiness.needs import Gap, Need, Question
@@ -18,10 +18,17 @@ def check_tiling_keys(build: Build) -> Need:
         return TILING_KEYS.ready("the build has no tiling keys")
     if not build.macros:
         return TILING_KEYS.unknown("no tiling macro is defined in this tree")
-    gaps = [_gap_of(macro) for macro in build.macros if not macro.takes_npu_arch]
+    gaps = []
+    ready = []
+    for macro in build.macros:
+        if macro.takes_npu_arch:
+            ready.append(f"{BY_ARCH} is a keyword of {macro.name}")
+        elif macro.archs_under_compute_unit:
+            ready.append(f"{macro.name} reads archs under {BY_SOC}")
+        else:
+            gaps.append(_gap_of(macro))
     if not gaps:
-        names = " and ".join(macro.name for macro in build.macros)
-        return TILING_KEYS.ready(f"{BY_ARCH} is a keyword of {names}")
+        return TILING_KEYS.ready(", and ".join(ready))
     names = " or ".join(gap.subject for gap in gaps)
     return TILING_KEYS.with_gaps(
         gaps,
@@ -29,11 +36,17 @@ def check_tiling_keys(build: Build) -> Need:
     )
 
 
+def may_take_archs(build: Build) -> bool:
+    """False if each of the build's macros is seen to read no arch under either keyword."""
+    return not build.macros or any(
+        macro.takes_npu_arch is not False or macro.archs_under_compute_unit is not False
+        for macro in build.macros
+    )
+
+
 def _gap_of(macro: KeyMacro) -> Gap:
-    if macro.takes_npu_arch is None:
-        message = (
-            f"{macro.name} may not take the keyword {BY_ARCH}, so the tiling keys keep SoC names"
-        )
+    if None in (macro.takes_npu_arch, macro.archs_under_compute_unit):
+        message = f"{macro.name} may not take archs, so the tiling keys may have to keep SoC names"
         return Gap(macro.file, macro.line, message, subject=macro.name, is_certain=False)
     message = (
         f"{macro.name} does not take the keyword {BY_ARCH}, "
@@ -49,20 +62,21 @@ def _gap_of(macro: KeyMacro) -> Gap:
 
 def unread_keys(repository: Repository, build: Build, operator: Operator) -> Iterator[Gap]:
     """Yield the arch keys of an operator that its macro is seen not to read."""
-    for call in repository.cmake_of(operator.directory).calls:
-        macro = build.macro(call.command)
+    macros = {macro.name: macro for macro in build.macros}
+    for call in keyed_calls(build.runs.written(operator.directory, repository.table.socs[0])):
+        macro = macros.get(call.call.name)
         arch_keys = [key for key in call.keys if is_arch_name(key.text)]
-        if macro is None or not macro.takes_keys or not arch_keys:
+        if macro is None or not arch_keys:
             continue
         reads_archs = {BY_ARCH: macro.takes_npu_arch, BY_SOC: macro.archs_under_compute_unit}
-        if reads_archs[call.keyword_name] is not False:
+        if reads_archs[call.keyword] is not False:
             continue
         remedy = f"name SoCs under {BY_SOC}"
         if macro.takes_npu_arch:
             remedy += f", or only archs under {BY_ARCH}"
         key = arch_keys[0]
         message = (
-            f"{macro.name} ({macro.file}:{macro.line}) reads no arch under {call.keyword_name}, "
+            f"{macro.name} ({macro.file}:{macro.line}) reads no arch under {call.keyword}, "
             f"so the key {key.text} matches nothing; {remedy}"
         )
         yield Gap(key.file, key.line, message, subject=key.text)

@@ -9,6 +9,7 @@ CMAKE = "math/op/CMakeLists.txt"
 FILE = "math/op/op_host/op_def.cpp"
 ALL = add("ascend910b", "ascend910_93", "ascend950")
 CALL = "add_all_modules_sources(OPTYPE op COMPUTE_UNIT ${K} TILING_DIR ${D})\n"
+IS_950 = 'ASCEND_COMPUTE_UNIT STREQUAL "ascend950"'
 KERNELS = "add_kernel_sources(KERNEL_SRC a.cpp COMPUTE_UNITS ${K})\n"
 
 
@@ -81,20 +82,29 @@ def test_keys_move(moved):
 @pytest.mark.parametrize(
     ("cmake", "reason"),
     [
-        (lists("ascend950", "c", CALL + "add_kernel_sources(COMPUTE_UNITS x OPTIONS ${K})"), "() reads K too"),
-        (lists("ascend950", "c", CALL + KERNELS + "install(DIRECTORY ${D})"), "() reads K too"),
-        ('if(NOT SOC STREQUAL "ascend950")\nreturn()\nendif()\n' + inline("ascend950", "c"), "this if()"),
-        ('if(SOC STREQUAL "ascend950")\nadd_subdirectory(op_host/arch35)\nendif()', "this if()"),
-        (lists("ascend950", "c", CALL + "set(L ${K})\nif(x IN_LIST L)\nendif()"), "if() reads L too"),
-        (lists('ascend950 CACHE STRING ""', "c"), "other directories"),
+        (
+            lists("ascend950", "c", CALL + "add_kernel_sources(COMPUTE_UNITS x OPTIONS ${K})"),
+            "add_kernel_sources() depends on the lists",
+        ),
+        (
+            lists("ascend950", "c", CALL + KERNELS + "install(DIRECTORY ${D})"),
+            "add_kernel_sources() depends on the lists",
+        ),
+        (f"if(NOT {IS_950})\nreturn()\nendif()\n" + inline("ascend950", "c"), "ascend350 would have tiling from no"),
+        (f"if({IS_950})\nadd_subdirectory(op_host/c)\nendif()", "c/op_tiling.cpp for only one of"),
+        (lists("ascend950", "c", CALL + "set(L ${K})\nif(x IN_LIST L)\nendif()"), "if() depends on the lists"),
+        (lists("ascend950", "c", CALL + "set(ALL ${K} PARENT_SCOPE)"), "other directories"),
         ("set(N 950)\n" + lists("ascend${N}", "c"), "not spelt out"),
         (inline("ascend950 ascend350", "c d"), "ascend350 has tiling from d"),
         (inline("ascend350", "d"), "ascend950 has tiling from no subdirectory"),
-        ('if(SOC STREQUAL "ascend950")\ntarget_sources(x PRIVATE a/op_tiling.cpp)\nendif()', "this if()"),
+        (f"if({IS_950})\ntarget_sources(x PRIVATE op_host/c/op_tiling.cpp)\nendif()", "for only one of"),
     ],
 )
 def test_no_soc_is_gained_without_its_tiling(moved, cmake, reason):
     moved.operator("math/op", add("ascend950"), cmake=cmake)
+    if "op_host/c" in cmake:
+        moved.write("math/op/op_host/c/op_tiling.cpp")
+        moved.write("math/op/op_host/c/CMakeLists.txt", "target_sources(x PRIVATE op_tiling.cpp)")
     done = moved.run("migrate", "--widen")
     assert (done.returncode, done.stdout) == (0, "")
     assert reason in done.stderr
@@ -174,16 +184,30 @@ REGULAR = own_call("COMPUTE_UNIT", "ascend910b ascend910_93 ascend950", "b b c")
 BY_NAME = own_call("COMPUTE_UNIT", "ascend910b ascend910_93 ascend950 ascend350", "b b c c")
 
 
-@pytest.mark.parametrize("macro", [macros.ARCHS_APART, macros.MIXED])
+AS_ARCHS = own_call("NPU_ARCH", "dav_2201 dav_3510", "b c")
+NO_PICK = macros.ARCHS_APART.replace("file(GLOB", "set(")
+OPTIONAL = macros.ARCHS_APART.replace(
+    "foreach(directory ${picked})", "if(NOT PACKAGE)\nreturn()\nendif()\nforeach(directory ${picked})"
+)
+# It parses NPU_ARCH, and does nothing with it.
+DEAF = macros.SOCS_ONLY.replace("COMPUTE_UNIT;", "COMPUTE_UNIT;NPU_ARCH;")
+
+
 @pytest.mark.parametrize(
-    ("flags", "expected", "reason"),
+    ("macro", "flags", "expected", "reason"),
     [
-        (["--widen"], own_call("NPU_ARCH", "dav_2201 dav_3510", "b c"), ""),
-        ([], REGULAR, "the keys keep SoC names: ascend350 has tiling from no subdirectory"),
-        (["--widen", "--arch=3510"], BY_NAME, "NPU_ARCH takes only archs, and ascend910b must stay: --arch leaves"),
+        (macros.ARCHS_APART, ["--widen"], AS_ARCHS, ""),
+        (macros.ARCHS_APART, [], REGULAR, "the keys keep SoC names: ascend350 has tiling from no subdirectory"),
+        (macros.ARCHS_APART, ["--widen", "--arch=3510"], BY_NAME, "NPU_ARCH takes only archs, and ascend910b must"),
+        (macros.MIXED, ["--widen"], AS_ARCHS, ""),
+        (macros.MIXED, [], own_call("COMPUTE_UNIT", "dav_2201 ascend950", "b c"), ""),
+        (macros.ARCHS_AS_UNITS, ["--widen"], own_call("COMPUTE_UNIT", "dav_2201 dav_3510", "b c"), ""),
+        (OPTIONAL, ["--widen"], AS_ARCHS, ""),
+        (DEAF, ["--widen"], BY_NAME, ""),
+        (NO_PICK, ["--widen"], REGULAR, "pick no directory, so it cannot verify an edit"),
     ],
 )
-def test_a_macro_that_takes_archs_gets_all_keys_as_archs_or_none(moved, macro, flags, expected, reason):
+def test_the_first_spelling_that_the_macro_reads_is_kept(moved, macro, flags, expected, reason):
     moved.write("cmake/func.cmake", macro)
     moved.operator("math/op", ALL, cmake=REGULAR)
     assert reason in moved.error("migrate", "--write", *flags, status=0)
@@ -220,10 +244,15 @@ READS = "if(SOC IN_LIST UNITS)\nendif()\n"
             {"cmake/a.cmake": f"function(inner)\n{READS}endfunction()\nfunction(outer)\ninner()\nendfunction()"},
             "cmake/a.cmake:2",
         ),
-        ("kernels()", {"cmake/a.cmake": "macro(kernels)\nuse(${UN${rest}})\nendmacro()"}, "cmake/a.cmake:2"),
+        (
+            "kernels()",
+            {"cmake/a.cmake": "macro(kernels)\nset(rest ITS)\nuse(${UN${rest}})\nendmacro()"},
+            "cmake/a.cmake:3",
+        ),
         ("add_subdirectory(../../shared shared)", {"shared/CMakeLists.txt": READS}, "shared/CMakeLists.txt:1"),
         ("include(missing.cmake)", {}, f"{CMAKE}:4"),
-        ("configure_file(a.h.in a.h)", {"math/op/a.h.in": "@UNITS@"}, "math/op/a.h.in:1"),
+        ("configure_file(a.h.in a.h)", {"math/op/a.h.in": "@UNITS@"}, f"{CMAKE}:4"),
+        ("", {"math/op/tests/ut/CMakeLists.txt": "add_test(a ${UNITS})"}, "math/op/tests/ut/CMakeLists.txt:1"),
         ("", {"cmake/a.cmake": f"macro(never_called)\n{READS}endmacro()"}, None),
     ],
 )
@@ -247,9 +276,14 @@ def test_a_variable_may_have_the_name_of_a_keyword(moved):
 
 @pytest.mark.parametrize(("row", "is_widened"), [("arch35", True), ("arch38", False)])
 def test_a_build_with_one_table_must_give_a_gained_soc_the_same_directory(tree, row, is_widened):
-    tree.write("CMakeLists.txt", f"set(SOC_VERSION_LIST ascend950 ascend350)\nset(ARCH_DIRECTORY_LIST arch35 {row})\n")
-    tree.operator("moe/op", add("ascend950"), cmake="")
+    tree.write(
+        "CMakeLists.txt",
+        f"set(SOC_VERSION_LIST ascend950 ascend350)\nset(ARCH_DIRECTORY_LIST arch35 {row})\n"
+        "list(FIND SOC_VERSION_LIST ${ASCEND_COMPUTE_UNIT} row)\nlist(GET ARCH_DIRECTORY_LIST ${row} ARCH_DIRECTORY)\n"
+        "add_subdirectory(moe/op)",
+    )
+    tree.operator("moe/op", add("ascend950"), cmake="add_modules_sources()")
     tree.write("moe/op/op_host/arch35/op_tiling.cpp")
     said = tree.error("migrate", "--widen", status=0)
     assert ("widened moe/op" in said) == is_widened
-    assert ("the build picks arch35 for only one of ascend950 and ascend350" in said) != is_widened
+    assert ("arch35/op_tiling.cpp for only one of ascend950 and ascend350" in said) != is_widened

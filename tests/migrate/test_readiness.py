@@ -120,7 +120,10 @@ def test_a_script_at_the_root_serves_the_builds_below_it(tree):
 
 
 def test_the_link_may_stand_in_a_file_that_is_included_indirectly(tree):
-    files = {"cmake/a.cmake": library() + "include(extra/b.cmake)", "extra/b.cmake": LINKS + INCLUDES}
+    files = {
+        "cmake/a.cmake": library() + "include(extra/b.cmake)",
+        "extra/b.cmake": "set(kind aclnn)\n" + LINKS + INCLUDES,
+    }
     assert need(tree, "link", files).state == READY
 
 
@@ -318,10 +321,11 @@ def test_an_arch_that_the_fetched_opbase_lacks_stays(tree):
 
 
 @pytest.mark.parametrize(
-    ("macro", "state"), [(macros.SOCS_ONLY, NOT_READY), (macros.ARCHS_APART, READY), ("", UNKNOWN)]
+    ("macro", "state"),
+    [(macros.SOCS_ONLY, NOT_READY), (macros.ARCHS_APART, READY), (macros.ARCHS_AS_UNITS, READY), ("", UNKNOWN)],
 )
-def test_the_tiling_macro(tree, macro, state):
-    assert need(tree, "tiling-keys", {"cmake/func.cmake": macro}).state == state
+def test_the_tiling_macro(moved, macro, state):
+    assert need(moved, "tiling-keys", {"cmake/func.cmake": macro}).state == state
 
 
 @pytest.mark.parametrize(
@@ -374,7 +378,7 @@ def test_check_is_quiet_once_the_build_is_fixed_as_it_says(tree):
 
 def test_each_build_is_judged_by_its_own_files(tree):
     for directory, more in (("ready", LINKS + INCLUDES), ("lacking", "")):
-        tree.write(f"{directory}/CMakeLists.txt", f"project({directory})")
+        tree.write(f"{directory}/CMakeLists.txt", f"project({directory})\ninclude(cmake/opbuild.cmake)")
         tree.write(f"{directory}/cmake/opbuild.cmake", library(more))
         tree.operator(f"{directory}/math/{directory}", BOTH)
     said = tree.error("migrate", "--write", status=0)

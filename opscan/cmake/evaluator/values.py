@@ -51,6 +51,8 @@ def elements(text: str) -> list[str]:
         return _split_with_care(text)
     if type(text) is _Joined and len(text.parts) == text.count(";") + 1:
         return list(text.parts)
+    if type(text) is _Joined and len(text.parts) > 1:  # Some of its parts are lists themselves.
+        return [element for part in text.parts for element in elements(part) or [""]]
     return text.split(";")
 
 
