@@ -56,11 +56,14 @@ class Configurer:
         focus: Collection[str] | None,
         defers: bool,
         programs: Programs | None = None,
+        *,
+        ends_early: bool = False,
     ) -> Machine:
         """Runs the build from its top. With no SoC, that and every option are left open.
 
         The run passes over the operators that are not in `focus`.
         If it `defers`, it only notes how it would enter each of the others.
+        If it `ends_early`, it skips what the top does after it has added those.
         """
         on_the_way = {step for directory in focus or () for step in way_to(directory)}
 
@@ -80,7 +83,15 @@ class Configurer:
             operator = self.operator_around(directory)
             return operator is not None and (defers or is_hidden(operator))
 
-        settings = Settings(self.top, soc is None, is_hidden, is_deferred, watched=soc)
+        def is_done(machine: Machine) -> bool:
+            if not ends_early or not focus or not machine.deferred:
+                return False
+            added = {self.operator_around(entry.directory) for entry in machine.deferred}
+            return added.issuperset(focus)
+
+        settings = Settings(
+            self.top, soc is None, is_hidden, is_deferred, is_done=is_done, watched=soc
+        )
         given = self.given(soc) if soc else {}
         if experimental is not None:
             given[_EXPERIMENTAL_OPTION] = "ON" if experimental else "OFF"

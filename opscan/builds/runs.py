@@ -245,10 +245,11 @@ class Runs:
         experimental: bool | None,
         focus: Collection[str] | None,
         defers: bool,
+        ends_early: bool = False,
     ) -> TopRun:
-        key = (soc, experimental, None if focus is None else frozenset(focus), defers)
+        key = (soc, experimental, None if focus is None else frozenset(focus), defers, ends_early)
         if key not in self._tops:
-            machine = self._configurer.run(soc, experimental, focus, defers)
+            machine = self._configurer.run(soc, experimental, focus, defers, ends_early=ends_early)
             self._tops[key] = TopRun(self._configurer, machine)
         return self._tops[key]
 
@@ -316,12 +317,12 @@ class Runs:
         focus = self._expected if directory in self._expected else None
         experimental = self._is_experimental(directory)
         self._first_soc = self._first_soc or soc
-        top = self._run(self._first_soc, experimental, focus, defers=True)
+        top = self._run(self._first_soc, experimental, focus, defers=True, ends_early=bool(focus))
         entries = top.entries.get(directory, [])
         if not entries or any(
             entry.state.read_from_cache.intersection(SOC_VARIABLES) for entry in entries
         ):
-            top = self._run(soc, experimental, focus, defers=True)
+            top = self._run(soc, experimental, focus, defers=True, ends_early=bool(focus))
         return top, top.entries.get(directory, [])
 
     def _resumed(self, directory: str, soc: str, programs: Programs) -> Configured | None:

@@ -53,11 +53,10 @@ def is_cmake_file(path: str) -> bool:
     return path.endswith((CMAKE_FILE, ".cmake"))
 
 
-def tokens(text: str) -> Iterator[Token]:
-    """Without the comments, except one that is never closed."""
-    line = 1
-    counted = 0
-    for match in _TOKEN.finditer(text):
+def tokens(text: str, position: int = 0, line: int = 1) -> Iterator[Token]:
+    """Without the comments, except one that is never closed. `line` is that of `position`."""
+    counted = position
+    for match in _TOKEN.finditer(text, position):
         kind = match.lastgroup
         if kind is None:
             return

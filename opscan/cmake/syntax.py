@@ -2,11 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from opscan.cmake.lexer import Token, tokens
 
-_COMMAND_START = re.compile(r"[A-Za-z_]\w*[ \t]*\(", re.ASCII)
+_COMMAND = re.compile(
+    r"""
+    \s* (?: \# (?!\[) [^\n]* \n \s* )*
+    (?P<name> [A-Za-z_]\w* ) [ \t]* (?P<opening> \( )
+    # Plain arguments cannot hide their end, or a mistake.
+    (?P<plain> [^()"\#\\\[]* (?: " [^"\\]* " [^()"\#\\\[]* )* \) )?
+    """,
+    re.VERBOSE | re.ASCII,
+)
 _BAD_TOKENS = {
     "unclosed": "this quote or bracket is never closed",
     "unclosed_comment": "this comment is never closed",
@@ -22,38 +29,61 @@ class CMakeSyntaxError(Exception):
         self.line = line
 
 
-class Command(NamedTuple):
-    name: str  # in lower case
-    arguments: tuple[Argument, ...]
-    line: int
+class Command:
+    """Most commands of a build stand in functions that a run never calls.
+
+    So the arguments are split only when they are asked for.
+    """
+
+    def __init__(self, name: str, line: int, text: str, opening: int) -> None:
+        self.name = name.lower()
+        self.line = line
+        self._text = text
+        self._opening = opening  # the offset of its `(`
+        self._arguments: tuple[Argument, ...] | None = None
+
+    @property
+    def arguments(self) -> tuple[Argument, ...]:
+        if self._arguments is None:
+            self._arguments = self.split()[0]
+        return self._arguments
+
+    def split(self) -> tuple[tuple[Argument, ...], int]:
+        """The arguments, and the offset after the closing `)`. Raises CMakeSyntaxError."""
+        arguments: list[Argument] = []
+        depth = 1
+        for token in tokens(self._text, self._opening + 1, self.line):
+            if token.kind == "paren":
+                depth += 1 if token.text == "(" else -1
+                if depth == 0:
+                    return tuple(arguments), token.start + 1
+            elif token.kind in _BAD_TOKENS:
+                raise CMakeSyntaxError(token.line, _BAD_TOKENS[token.kind])
+            arguments.append(token)
+        raise CMakeSyntaxError(self.line, f"this {self.name}( is never closed")
 
 
 def parse(text: str) -> list[Command]:
+    """Raises CMakeSyntaxError."""
     parsed = []
-    remaining = tokens(text)
-    for token in remaining:
-        if token.kind in _BAD_TOKENS:
-            raise CMakeSyntaxError(token.line, _BAD_TOKENS[token.kind])
-        if token.kind != "unquoted" or not _COMMAND_START.match(text, token.start):
-            raise CMakeSyntaxError(token.line, f"expected a command, but found {token.text[:20]!r}")
-        next(remaining)  # the opening parenthesis
-        parsed.append(Command(token.text.lower(), _arguments(token, remaining), token.line))
-    return parsed
-
-
-def _arguments(name: Token, remaining: Iterator[Token]) -> tuple[Argument, ...]:
-    """Takes the tokens up to the parenthesis that closes the command."""
-    arguments: list[Argument] = []
-    depth = 1
-    for token in remaining:
-        if token.kind == "paren":
-            depth += 1 if token.text == "(" else -1
-            if depth == 0:
-                return tuple(arguments)
-        elif token.kind in _BAD_TOKENS:
-            raise CMakeSyntaxError(token.line, _BAD_TOKENS[token.kind])
-        arguments.append(token)
-    raise CMakeSyntaxError(name.line, f"this {name.text}( is never closed")
+    position = counted = 0
+    line = 1
+    while True:
+        match = _COMMAND.match(text, position)
+        if match is None:
+            # A bracket comment, the end of the text, or a mistake comes next.
+            token = next(tokens(text, position, line + text.count("\n", counted, position)), None)
+            if token is None:
+                return parsed
+            match = _COMMAND.match(text, token.start) if token.kind == "unquoted" else None
+            if match is None:
+                unexpected = f"expected a command, but found {token.text[:20]!r}"
+                raise CMakeSyntaxError(token.line, _BAD_TOKENS.get(token.kind, unexpected))
+        line += text.count("\n", counted, match.start("name"))
+        counted = match.start("name")
+        command = Command(match["name"], line, text, match.start("opening"))
+        parsed.append(command)
+        position = match.end() if match["plain"] else command.split()[1]
 
 
 def commands(parsed: Iterable[Command], *names: str) -> Iterator[Command]:

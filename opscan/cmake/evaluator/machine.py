@@ -38,6 +38,8 @@ class Settings(NamedTuple):
     is_deferred: Callable[[str], bool] = lambda directory: False  # to a run of its own
     # For a call that need not run, this gives the variables that it may set.
     stand_in: Callable[["Machine", Event], Collection[str] | None] = lambda machine, call: None
+    # The run may end after any command of its first file for which this is true.
+    is_done: Callable[["Machine"], bool] = lambda machine: False
     watched: str | None = None  # Each comparison with this text is recorded.
 
 

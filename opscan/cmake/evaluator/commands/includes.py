@@ -39,7 +39,12 @@ def run_file(machine: Machine, file: str, steps: Sequence[Step] | Problem | None
     depth = len(machine.variables.doubts)
     scope.update(places)
     machine.active_files.append(file)
-    machine.run(steps)
+    if len(machine.active_files) > 1:
+        machine.run(steps)
+    else:
+        for step in steps:
+            if machine.run([step]) or machine.settings.is_done(machine):
+                break
     machine.active_files.pop()
     machine.land(depth, Jump.RETURN)
     scope.update(outer_places)
