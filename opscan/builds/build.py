@@ -1,7 +1,6 @@
 """One build: what its files tell, and what opscan.toml says in their place."""
 
 import os
-import re
 from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TypeVar
@@ -10,14 +9,10 @@ from opscan.builds.conventions import Conventions, tells
 from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.groups import Groups
 from opscan.builds.key_macros import KeyMacro
-from opscan.builds.macros import Macros
 from opscan.builds.runs import Runs
 from opscan.builds.soc_lists import accepted_socs, named_socs
 from opscan.builds.soc_table import parse_configured_soc, table_in_cmake
-from opscan.builds.tiling_macro import ProbedMacro, TilingMacro
 from opscan.builds.tiling_sources import Tiling, read_tiling, tiling_in
-from opscan.builds.tiling_table import PICKED_VARIABLE, TilingTable, read_tiling_table
-from opscan.cmake import Project
 from opscan.config import CONFIG_FILE
 from opscan.config.builds import BuildConfig
 from opscan.layout.directories import Layout, OperatorDir
@@ -29,9 +24,6 @@ T = TypeVar("T")
 
 MODULE_MACROS = ("add_all_modules_sources", "add_modules_sources")
 
-_USUAL_SOURCE_MACROS = (*MODULE_MACROS, "add_modules_sources_with_soc")
-_SOURCE_MACRO = re.compile(r"add_\w*modules_sources\w*")
-_READS_TABLE = re.compile(PICKED_VARIABLE)
 _TABLE_SOCS = "SOC_VERSION_LIST"
 _TABLE_DIRECTORIES = "ARCH_DIRECTORY_LIST"
 _TABLE_PICK = "ARCH_DIRECTORY"
@@ -49,7 +41,6 @@ class Build:
         self.directory = overrides.directory
         self.runs = Runs(layout, table, overrides)
         self.files = BuildFiles(layout, self.runs, self.directory)
-        self.definitions = Macros(self.files)
         self.groups = Groups(self.files, self.runs)
         self.kernel_options = join(self.directory, _KERNEL_OPTIONS)
         self.overrides = overrides
@@ -57,7 +48,6 @@ class Build:
         self._table = table
         self._owns = owns
         self._conventions = Conventions(self.files, self.runs)
-        self._macros: dict[str, TilingMacro | None] = {}
 
     @property
     def cmake_files(self) -> list[str]:
@@ -76,11 +66,6 @@ class Build:
     def named_socs(self) -> frozenset[str]:
         """The SoCs that its scripts or the comparisons in its CMake name, in any spelling."""
         return named_socs(self.files, self.runs)
-
-    @cached_property
-    def project(self) -> Project:
-        """For questions that need the build's CMake to be run."""
-        return Project(self._layout.tree, self.directory)
 
     def tiling_of(
         self, directory: str, soc: str, edited: Tree | None = None, *, is_exact: bool = False
@@ -135,59 +120,10 @@ class Build:
         socs = self.runs.top_for(self._sample[0]).variable(_TABLE_SOCS)
         return {soc.text: self._row_of(soc.text) for soc in socs if soc.text.isidentifier()}
 
-    @cached_property
-    def tiling_table(self) -> TilingTable | None:
-        if self.overrides.tiling_table is not None:
-            rows = {
-                parse_configured_soc(self._table, soc, "tiling-table"): row
-                for soc, row in self.overrides.tiling_table.items()
-            }
-            return TilingTable(CONFIG_FILE, 1, rows)
-        if self.overrides.tiling not in (None, "table"):
-            return None
-        return read_tiling_table(self.files)
-
-    def macro(self, name: str) -> TilingMacro | None:
-        """The build's macro or function that adds an operator's sources.
-
-        None if it is not in the tree.
-        """
-        if name not in self._macros:
-            self._macros[name] = self._read_macro(name)
-        return self._macros[name]
-
     @property
     def macros(self) -> list[KeyMacro]:
         """The macros that add an operator's sources and take keys."""
         return [macro for macro in self._module_macros if macro.takes_keys]
-
-    @cached_property
-    def source_macros(self) -> list[str]:
-        """The macros that add an operator's sources, defined in the tree or not."""
-        defined = filter(_SOURCE_MACRO.fullmatch, self.definitions.names)
-        return list(dict.fromkeys([*_USUAL_SOURCE_MACROS, *defined]))
-
-    def reads_table(self, name: str) -> bool:
-        """Whether such a macro takes the directories of the build's table.
-
-        One from outside the tree may.
-        """
-        definitions = self.definitions.named(name)
-        if not definitions or self.overrides.tiling_table is not None:
-            return True
-        helpers = [
-            helper for macro in definitions for helper in self.definitions.with_helpers(macro)
-        ]
-        return any(helper.mentions(_READS_TABLE) for helper in helpers)
-
-    @cached_property
-    def has_macro_for_table(self) -> bool:
-        """Whether the tree shows which macros take the table.
-
-        If not, it counts for every operator.
-        """
-        defined = [name for name in self.source_macros if self.definitions.named(name)]
-        return self.overrides.tiling_table is None and any(map(self.reads_table, defined))
 
     @cached_property
     def names(self) -> Fact[str | None]:
@@ -232,15 +168,6 @@ class Build:
         if not self.has_category_modules.value:
             return None
         return os.path.basename(category) + ".common"
-
-    def _read_macro(self, name: str) -> TilingMacro | None:
-        table = self._table
-        if self.overrides.tiling_keys is not None:
-            return TilingMacro(name, CONFIG_FILE, 1, table, self.overrides.tiling_keys)
-        candidates = []
-        for macro in self.definitions.named(name):
-            candidates.append(ProbedMacro(self.files, self.definitions.with_helpers(macro), table))
-        return max(candidates, key=lambda candidate: bool(candidate.takes_keys), default=None)
 
     def _read_binary_configs(self) -> Fact[bool | None]:
         if fact := self._conventions.reads_binary_configs():

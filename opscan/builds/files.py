@@ -1,8 +1,7 @@
-"""The files that make up one build, and a search that passes over their comments."""
+"""The files that make up one build."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import Generic, TypeVar
 
 from opscan import shell
 from opscan.builds.runs import Runs
-from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse, without_comments
+from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse
 from opscan.facts import Problem
 from opscan.layout.directories import Layout
 from opscan.tree import Unreadable
@@ -19,7 +18,6 @@ from opscan.tree.paths import is_within, join, parent
 T = TypeVar("T")
 
 CMAKE_DIR = "cmake"
-SHELL_COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 
 _TOP_FILES = (CMAKE_FILE, "CMakePresets.json")
 _FILES_OF_ANY_BUILD = (
@@ -48,19 +46,6 @@ class Fact(Generic[T]):
         return self.file
 
 
-@dataclass(frozen=True)
-class Mention:
-    """A place where a search found its pattern."""
-
-    file: str
-    line: int
-    start: int
-    text: str
-
-    def tells(self, value: T) -> Fact[T]:
-        return Fact(value, self.file, self.line)
-
-
 class BuildFiles:
     """Reads each file once. One that cannot be read counts as empty, and is in `problems`."""
 
@@ -73,7 +58,6 @@ class BuildFiles:
         self._texts: dict[str, str] = {}
         self._faults: dict[str, Problem] = {}
         self._scripts: dict[str, shell.Script] = {}
-        self._code: dict[str, str] = {}
         self._commands: dict[str, list[Command]] = {}
 
     @cached_property
@@ -150,16 +134,6 @@ class BuildFiles:
             self._scripts[file] = shell.parse(self.text(file))
         return self._scripts[file]
 
-    def code(self, file: str) -> str:
-        """The text of a CMake file or a shell script, with blanks for its comments."""
-        if file not in self._code:
-            text = self.text(file)
-            if file.endswith(".sh"):
-                self._code[file] = SHELL_COMMENT.sub(lambda comment: " " * len(comment[0]), text)
-            else:
-                self._code[file] = without_comments(text)
-        return self._code[file]
-
     def commands(self, file: str) -> list[Command]:
         """The commands of a CMake file; none if it is malformed."""
         if file not in self._commands:
@@ -169,19 +143,6 @@ class BuildFiles:
                 self._faults[file] = Problem(file, error.line, str(error))
                 self._commands[file] = []
         return self._commands[file]
-
-    def mentions(
-        self, pattern: re.Pattern[str], files: Iterable[str] | None = None
-    ) -> Iterator[Mention]:
-        """Each match outside comments, in the given files or else in the build's CMake."""
-        for file in self.cmake if files is None else files:
-            # Most files have no match at all, and need not be lexed.
-            if not pattern.search(self.text(file)):
-                continue
-            yield from _matches_in(file, self.code(file), pattern)
-
-    def first(self, pattern: re.Pattern[str], files: Iterable[str] | None = None) -> Mention | None:
-        return next(self.mentions(pattern, files), None)
 
     def _scripts_in(self, directory: str) -> list[str]:
         names = sorted(self._layout.entries(directory)[1])
@@ -211,12 +172,3 @@ class BuildFiles:
         commands = [command for line in lines for command in shell.parse(line).commands]
         calls = [command.words for command in commands if command.words[0].text in programs]
         return [words[1].text for words in calls if len(words) > 1]
-
-
-def _matches_in(file: str, text: str, pattern: re.Pattern[str]) -> Iterator[Mention]:
-    line = 1
-    counted = 0
-    for match in pattern.finditer(text):
-        line += text.count("\n", counted, match.start())
-        counted = match.start()
-        yield Mention(file, line, match.start(), match[0])

@@ -65,7 +65,7 @@ class Command:
 
 def parse(text: str) -> list[Command]:
     """Raises CMakeSyntaxError."""
-    parsed = []
+    parsed: list[Command] = []
     position = counted = 0
     line = 1
     while True:
