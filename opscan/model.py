@@ -22,7 +22,6 @@ from opscan.tree.local import nearest_directory_with
 
 if TYPE_CHECKING:
     from opscan.builds.catalog import Builds
-    from opscan.builds.operator_cmake import OperatorCMake
 
 
 def open_tree(root: str | os.PathLike[str] | None, rev: str | None = None) -> Tree:
@@ -74,7 +73,6 @@ class Repository:
         self.inventory = Inventory(
             self.layout, self.scanner, self.runner, declared_socs, self._kernel_socs
         )
-        self._cmake: dict[str, OperatorCMake] = {}
 
     def on(self, tree: Tree) -> "Repository":
         """The same questions about other files: another revision, or this tree with edits."""
@@ -117,18 +115,6 @@ class Repository:
     def name_of(self, operator: Operator) -> str:
         """The name that the operator's build takes for it."""
         return build_name(self.inventory, self.builds, operator)
-
-    def cmake_of(self, directory: str) -> "OperatorCMake":
-        """What the CMake files of an operator directory say."""
-        if directory not in self._cmake:
-            self._cmake[directory] = self.read_cmake(directory, self.tree)
-        return self._cmake[directory]
-
-    def read_cmake(self, directory: str, tree: Tree) -> "OperatorCMake":
-        """Like `cmake_of`, for a tree in which the operator's files were edited."""
-        from opscan.builds.operator_cmake import read_operator_cmake
-
-        return read_operator_cmake(self, tree, directory)
 
     def parse_configured_soc(self, typed: str, key: str) -> str:
         return parse_configured_soc(self.table, typed, key)

@@ -98,12 +98,8 @@ class Runs:
         """A quick yes. If it is no, ask `exactly`."""
         return any(not entry.doubts for entry in self._entries(directory, soc)[1])
 
-    def outside_operators(self, soc: str, experimental: bool = False) -> Reading:
-        """What a configure does in the directories that are no operator's."""
-        return self._run(soc, experimental, self._expected or None, defers=True).outside
-
     def top_for(self, soc: str) -> Reading:
-        """Like `outside_operators`, as if there were no operators. It is the quickest run."""
+        """What a configure does if there are no operators. It is the quickest run."""
         return self._run(soc, False, (), defers=True).outside
 
     def reaches_operators(self, soc: str, experimental: bool) -> bool:

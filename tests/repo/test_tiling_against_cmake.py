@@ -6,8 +6,6 @@ import shutil
 
 import pytest
 
-from opscan.builds.tiling import Tiling
-from opscan.lookup.names import find
 from opscan.model import Repository, open_tree
 from tests.support.tree import PROJECT, Tree, add
 
@@ -109,9 +107,9 @@ def test_keys_are_read_as_the_macro_reads_them(tree, kind, is_configured):
     repository = Repository(open_tree(tree.root))
     for line in recorded:
         name, soc, used = line.split(" ")
-        tiling = Tiling(repository, *find(repository, name, False))
+        tiling = repository.builds.of(f"nn/{name}").tiling_of(f"nn/{name}", soc)
         assert not tiling.problems
-        assert tiling.directories(soc) == re.findall(r"d\d", used), tree.read(f"nn/{name}/CMakeLists.txt")
+        assert tiling.directories == re.findall(r"d\d", used), tree.read(f"nn/{name}/CMakeLists.txt")
 
 
 @pytest.mark.parametrize(
