@@ -1,5 +1,6 @@
 """`tiling` picks what the build's own CMake picks, for each kind of build."""
 
+import json
 import random
 import re
 import shutil
@@ -7,6 +8,7 @@ import shutil
 import pytest
 
 from opscan.model import Repository, open_tree
+from tests.planning.answers import names_by_soc
 from tests.support.tree import PROJECT, Tree, add
 
 SOCS = {"ascend910b": "dav_2201", "ascend910_93": "dav_2201", "ascend950": "dav_3510", "ascend310p": "dav_2002"}
@@ -174,7 +176,7 @@ def test_samples_compile_what_opscan_says(tree, tmp_path, fixture, top, soc):
     repository = Repository(open_tree(root))
     said = set()
     for operator in repository.inventory.operators():
-        for directory in Tiling(repository, operator).directories(soc):
+        for directory in repository.builds.of(operator.path).tiling_of(operator.path, soc).directories:
             said.update(str(file.relative_to(root / top)) for file in (root / operator.host_dir / directory).glob("*"))
     assert said == compiled
 
@@ -184,9 +186,14 @@ def transformer(tmp_path):
     return Tree(shutil.copytree(PROJECT / "fixtures" / "transformer-demo", tmp_path / "transformer"))
 
 
-def tiling_of(tree, name):
-    repository = Repository(open_tree(tree.root))
-    return Tiling(repository, *find(repository, name, False))
+def socs_selected_by(tree, path):
+    return set(names_by_soc(tree, *tree.changed(path)))
+
+
+def lacks_tiling(tree):
+    found = tree.run("check", "--select", "no-tiling-source", "--format", "json").stdout
+    messages = " ".join(finding["message"] for finding in json.loads(found)["findings"])
+    return sorted(set(re.findall(r"ascend\w+", messages)))
 
 
 def test_table_with_what_the_build_and_the_operator_add(transformer):
@@ -199,18 +206,16 @@ def test_table_with_what_the_build_and_the_operator_add(transformer):
     )
     transformer.replace("cmake/func.cmake", "foreach(directory", own)
     transformer.write("attention/window_attention/op_host/arch21/old_tiling.cpp")
-    tiling = tiling_of(transformer, "window_attention")
-    assert tiling.directories("ascend910b") == ["arch21", "arch22", "shared"]
-    assert tiling.directories("ascend910_93") == ["arch22", "shared"]
+    assert transformer.lines("tiling", "--soc", "910b", "window_attention") == ["arch21", "arch22", "shared"]
+    assert transformer.lines("tiling", "--soc", "910_93", "window_attention") == ["arch22", "shared"]
 
 
 def test_table_narrows_a_change_and_finds_a_soc_without_tiling(transformer):
     host = "attention/window_attention/op_host"
-    tiling = tiling_of(transformer, "window_attention")
-    assert tiling.socs_compiling(f"{host}/arch22/window_attention_tiling.cpp") == {"ascend910b", "ascend910_93"}
-    assert not tiling.missing()
+    assert socs_selected_by(transformer, f"{host}/arch22/window_attention_tiling.cpp") == {"ascend910b", "ascend910_93"}
+    assert lacks_tiling(transformer) == []
     shutil.rmtree(transformer.root / host / "arch22")
-    assert list(tiling_of(transformer, "window_attention").missing()) == ["ascend910_93", "ascend910b"]
+    assert lacks_tiling(transformer) == ["ascend910_93", "ascend910b"]
 
 
 @pytest.mark.parametrize(
@@ -223,16 +228,18 @@ def test_table_narrows_a_change_and_finds_a_soc_without_tiling(transformer):
             ["ascend910b"],
         ),
         ("target_sources(tiling_obj PRIVATE ./arch35/pick_tiling.cpp)", {"ascend910b", "ascend950"}, []),
-        ("target_sources(tiling_obj PRIVATE $ENV{SOURCES})", None, []),
+        ("target_sources(tiling_obj PRIVATE $ENV{SOURCES})", set(), []),
     ],
 )
 def test_operator_that_adds_its_tiling_by_hand(transformer, sources, compiling, missing):
     transformer.operator("moe/pick", add("ascend910b", "ascend950"))
-    transformer.write("moe/pick/op_host/arch35/pick_tiling.cpp")
+    source = "moe/pick/op_host/arch35/pick_tiling.cpp"
+    transformer.write(source)
     transformer.write("moe/pick/op_host/CMakeLists.txt", f"add_modules_sources(OPTYPE pick)\n{sources}")
-    tiling = tiling_of(transformer, "pick")
-    assert tiling.socs_compiling("moe/pick/op_host/arch35/pick_tiling.cpp") == compiling
-    assert list(tiling.missing()) == missing
+    explained = json.loads(transformer.run("explain", "pick", "--format", "json").stdout)["operators"]
+    assert {entry["soc"] for entry in explained if source in entry["sources"]} == compiling
+    assert socs_selected_by(transformer, source) >= (compiling or {"ascend910b", "ascend950"})
+    assert lacks_tiling(transformer) == missing
 
 
 def test_row_that_the_table_lacks_is_a_problem(transformer):
