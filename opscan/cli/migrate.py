@@ -7,13 +7,10 @@ import click
 
 from opscan.cli.hooks import HookCommand
 from opscan.cli.options import covers_both_trees, with_session
-from opscan.cli.output import Exit, emit, on_terminal, say
+from opscan.cli.output import Exit, say
 from opscan.cli.session import Session
-from opscan.editing.diff import as_diff
-from opscan.report.patches import coloured
 
 if TYPE_CHECKING:
-    from opscan.editing.edits import Remark
     from opscan.migrate.outcome import Change
     from opscan.migrate.plan import Migration
 
@@ -58,12 +55,11 @@ def command(
       opscan migrate --widen --arch dav_3510 --write
     """
     from opscan.builds.soc_table import understands_archs
+    from opscan.cli.delivery import delivery
     from opscan.migrate.outcome import Options
     from opscan.migrate.plan import Migration
-    from opscan.migrate.selection import select
-    from opscan.migrate.writing import remove_leftovers, write_changes
+    from opscan.migrate.selection import remove_leftovers, select
     from opscan.report import migration as report
-    from opscan.tree.staging import locked_directory
 
     if write and check:
         raise click.UsageError("give either --write or --check")
@@ -76,28 +72,19 @@ def command(
         Options(widen, wanted, cmake_archs or understands_archs(repository.tree)),
     )
 
-    failures: list[Remark] = []
-    if write:
-        # The lock comes before the reading, so that a second run plans on what the first one wrote.
-        with locked_directory(
-            repository.root,
-            lambda: say("waiting for another `opscan migrate --write` to end"),
-        ):
-            selection, hidden = select(repository, paths)
-            remove_leftovers(repository, selection)
-            changes, failures = write_changes(repository, migration.plan(selection))
-    else:
+    with delivery(repository, write) as deliver:
         selection, hidden = select(repository, paths)
+        if write:
+            remove_leftovers(repository, selection)
         changes = migration.plan(selection)
-        diff = as_diff(rewrite for change in changes for rewrite in change.rewrites)
-        emit(coloured(diff) if on_terminal() else diff)
+        failures = deliver([change.rewrites for change in changes])
+    for position, reason in failures.items():
+        changes[position] = changes[position].given_up(reason)
 
     _say_what_builds_lack(migration, changes)
     outcomes = [outcome for change in changes for outcome in change.outcomes]
     for line in report.account(outcomes):
         say(line)
-    for file, line_number, message in failures:
-        say(f"{file}:{line_number}: error: {message}")
     problems = [problem for outcome in outcomes for problem in outcome.problems]
     status = session.conclude([*hidden, *problems])
     say(report.summary(outcomes, write))

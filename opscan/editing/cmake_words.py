@@ -5,7 +5,16 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Protocol
 
 from opscan.cmake.lexer import Token, tokens
-from opscan.editing.edits import Edit, Rewrite, Unsafe, apply, as_read, is_linked, read_exact
+from opscan.editing.edits import (
+    Edit,
+    Rewrite,
+    Unsafe,
+    apply,
+    as_read,
+    in_exact_text,
+    is_linked,
+    read_exact,
+)
 from opscan.tree import Tree
 
 _LIST_ELEMENT = re.compile(r"[^;]+")
@@ -96,13 +105,4 @@ class WordEditor:
 
     def _edit(self, file: str, start: int, end: int, text: str) -> FileEdit:
         """The offsets are those of the CMake reader, which sees no BOM and no CRLF."""
-        exact = self._texts[file]
-        unseen = [line_break.end() - 1 for line_break in re.finditer("\r\n", exact)]
-        if exact.startswith("\ufeff"):
-            unseen.insert(0, 0)
-        for position in unseen:
-            if start >= position:
-                start += 1
-            if end >= position:
-                end += 1
-        return file, Edit(start, end, text)
+        return file, in_exact_text(self._texts[file], Edit(start, end, text))

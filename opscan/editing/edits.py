@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opscan.tree import Tree, source_text
 from opscan.tree.overlay import OverlayTree
 
+_LINE_END = re.compile(r"\r\n?|\n")
 _BLANKS = re.compile(r"[ \t]*(?P<line_break>\r\n?|\n)?")
 
 
@@ -22,8 +23,9 @@ class Rewrite(NamedTuple):
     """The whole text of a file, before and after its edits."""
 
     file: str
-    old: str
-    new: str
+    old: str | None  # None for a file that is added
+    new: str | None  # None for one that is deleted
+    copy_of: str | None = None  # the file whose mode an added file takes
 
 
 class Remark(NamedTuple):
@@ -69,7 +71,24 @@ def is_linked(tree: Tree, file: str) -> bool:
 
 def with_rewrites(tree: Tree, rewrites: Iterable[Rewrite]) -> Tree:
     """Return the tree as it would be once the files are written."""
-    return OverlayTree(tree, {rewrite.file: to_bytes(rewrite.new) for rewrite in rewrites})
+    contents = {each.file: None if each.new is None else to_bytes(each.new) for each in rewrites}
+    return OverlayTree(tree, contents)
+
+
+def in_exact_text(exact: str, edit: Edit) -> Edit:
+    """Translate an edit from the text that the readers see, which has no BOM and no CRLF."""
+    start, end, text = edit
+    unseen = [line_break.end() - 1 for line_break in re.finditer("\r\n", exact)]
+    if exact.startswith("\ufeff"):
+        unseen.insert(0, 0)
+    for position in unseen:
+        if start >= position:
+            start += 1
+        if end >= position:
+            end += 1
+    if line_end := _LINE_END.search(exact, start) or _LINE_END.search(exact):
+        text = text.replace("\n", line_end[0])
+    return Edit(start, end, text)
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from opscan.editing.edits import Rewrite, Unsafe, read_exact, to_bytes
 from opscan.tree import Tree, Unreadable
-from opscan.tree.staging import locked_file, stage
+from opscan.tree.paths import parent
+from opscan.tree.staging import locked_file, remove_abandoned, stage
 
 _INTERRUPTIONS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT}
 
 
 class _Staged(NamedTuple):
     file: str
-    new: str  # the temporary file with the new text
+    new: str | None  # the temporary file with the new text, unless the file is deleted
     backup: str | None  # one with the old text, if a later file of the change could still fail
 
 
@@ -24,31 +25,49 @@ def write(tree: Tree, rewrites: Sequence[Rewrite]) -> None:
     with ExitStack() as locks:
         # The lock on the root does not keep out a run with another root.
         # The order avoids a deadlock.
-        for file in sorted(rewrite.file for rewrite in rewrites):
+        for file in sorted(rewrite.file for rewrite in rewrites if rewrite.old is not None):
             with _as_unsafe(file):
                 locks.enter_context(locked_file(tree.absolute(file)))
-        with _uninterrupted(), ExitStack() as cleanup:
-            staged = [
-                _stage(tree, rewrite, rewrite is not rewrites[-1], cleanup) for rewrite in rewrites
-            ]
-            for rewrite in rewrites:
-                _check_unchanged(tree, rewrite)
-            _rename(tree, staged)
+        with _uninterrupted(), ExitStack() as new_directories:
+            with ExitStack() as cleanup:
+                staged = []
+                for rewrite in rewrites:
+                    with _as_unsafe(rewrite.file):
+                        _prepare(tree, parent(rewrite.file), new_directories)
+                        staged.append(_stage(tree, rewrite, rewrite is not rewrites[-1], cleanup))
+                for rewrite in rewrites:
+                    _check_unchanged(tree, rewrite)
+                _rename(tree, staged)
+            new_directories.pop_all()
+
+
+def _prepare(tree: Tree, directory: str, undo: ExitStack) -> None:
+    """Make the directory, or clear it of what a killed run has left."""
+    path = tree.absolute(directory)
+    if tree.is_directory(directory):
+        remove_abandoned(path)
+    else:
+        _prepare(tree, parent(directory), undo)
+        os.mkdir(path)
+        undo.callback(os.rmdir, path)
 
 
 def _stage(tree: Tree, rewrite: Rewrite, needs_backup: bool, cleanup: ExitStack) -> _Staged:
     path = tree.absolute(rewrite.file)
-    with _as_unsafe(rewrite.file):
-        backup = None
-        # The backup is written first, so that going back needs no room on a disk that has run full.
-        if needs_backup:
-            backup = stage(path, to_bytes(rewrite.old), cleanup)
-        return _Staged(rewrite.file, stage(path, to_bytes(rewrite.new), cleanup), backup)
+    backup = new = None
+    # The backup is written first, so that going back needs no room on a disk that has run full.
+    if needs_backup and rewrite.old is not None:
+        backup = stage(path, to_bytes(rewrite.old), cleanup)
+    if rewrite.new is not None:
+        like = rewrite.copy_of and tree.absolute(rewrite.copy_of)
+        new = stage(path, to_bytes(rewrite.new), cleanup, like)
+    return _Staged(rewrite.file, new, backup)
 
 
 def _check_unchanged(tree: Tree, rewrite: Rewrite) -> None:
     with _as_unsafe(rewrite.file):
-        if read_exact(tree, rewrite.file) != rewrite.old:
+        exists = tree.has_entry(rewrite.file)
+        if (read_exact(tree, rewrite.file) if exists else None) != rewrite.old:
             raise Unsafe(
                 rewrite.file,
                 1,
@@ -59,10 +78,17 @@ def _check_unchanged(tree: Tree, rewrite: Rewrite) -> None:
 def _rename(tree: Tree, staged: Sequence[_Staged]) -> None:
     with ExitStack() as undo:
         for file, new, backup in staged:
+            path = tree.absolute(file)
+            is_added = not tree.has_entry(file)
             with _as_unsafe(file):
-                os.replace(new, tree.absolute(file))
+                if new:
+                    os.replace(new, path)
+                else:
+                    os.unlink(path)
             if backup:
-                undo.callback(os.replace, backup, tree.absolute(file))
+                undo.callback(os.replace, backup, path)
+            elif is_added:
+                undo.callback(os.unlink, path)
         undo.pop_all()
 
 

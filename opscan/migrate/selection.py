@@ -1,6 +1,6 @@
 """Finds the operators that a migration is about."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opscan.definitions.emptiness import require_operators
@@ -11,7 +11,8 @@ from opscan.layout.directories import OperatorDir
 from opscan.lookup.given_paths import path_in_root
 from opscan.lookup.names import lookup_in_both_trees, split_names
 from opscan.model import Repository
-from opscan.tree.paths import is_within
+from opscan.tree.paths import is_within, parent
+from opscan.tree.staging import remove_abandoned
 
 
 class Selected(NamedTuple):
@@ -90,3 +91,13 @@ def files_of(repository: Repository, operator: Operator) -> list[str]:
     for scan in operator.scans:
         files += [scan.file, *scan.headers]
     return files
+
+
+def remove_leftovers(repository: Repository, selection: Iterable[Selected]) -> None:
+    """Remove the temporary files that a killed run has left among the operators' files."""
+    directories: set[str] = set()
+    for selected in selection:
+        for operator in selected.operators:
+            directories.update(map(parent, files_of(repository, operator)))
+    for directory in directories:
+        remove_abandoned(repository.tree.absolute(directory))

@@ -14,13 +14,14 @@ from contextlib import ExitStack, contextmanager, suppress
 _TEMPORARY_NAME = re.compile(r"\.opscan-[0-9a-f]+\.tmp")
 
 
-def stage(path: str, content: bytes, cleanup: ExitStack) -> str:
+def stage(path: str, content: bytes, cleanup: ExitStack, like: str | None = None) -> str:
     """Write the content beside the path, and return that temporary file. `cleanup` removes it.
 
-    It gets the mode of the file at the path and, if that is allowed, its owner.
+    It gets the mode of the file at `like` or at the path and, if that is allowed, its owner.
     """
     temporary = os.path.join(os.path.dirname(path), f".opscan-{os.urandom(6).hex()}.tmp")
-    status = os.stat(path) if os.path.exists(path) else None
+    like = like or path
+    status = os.stat(like) if os.path.exists(like) else None
     descriptor = os.open(
         temporary,
         os.O_WRONLY | os.O_CREAT | os.O_EXCL,
