@@ -25,6 +25,12 @@ def readme_products() -> Mapping[str, str]:
     return products
 
 
+def product_title(soc: str) -> str | None:
+    """The whole name of the SoC's product, as a new row of a README has it."""
+    titles: Mapping[str, str] = _shipped()["product-titles"]
+    return titles.get(soc)
+
+
 def is_arch_name(name: str) -> bool:
     return name.lower().startswith("dav_")
 

@@ -1,36 +1,42 @@
-"""The table of products at the top of an operator's README."""
+"""The products that an operator's README or an aclnn page marks, in a table or in a list."""
 
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from opscan.editing.draft import Draft
+from opscan.editing.edits import Edit, Unsafe
 from opscan.facts import Problem
-from opscan.socs import readme_products
+from opscan.markdown.blocks import Paragraph, Row, Span, Table, line_at
+from opscan.socs import product_title, readme_products
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join
 
 README = "README.md"
 
-_ROW = re.compile(
-    r"""
-    \|?                     # Markdown lets a row leave out its first bar
-    (?P<product>[^|]+) \|
-    (?P<mark>[^|]+)
-    """,
-    re.VERBOSE,
-)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_DECORATION = re.compile(
-    r"""
-    <[^<>]*> | &nbsp;       # HTML
-    | [\s*`]                # blanks, emphasis and code
-    | \ufe0f                # asks for a mark to be drawn as an emoji
-    """,
-    re.VERBOSE,
-)
+# Each mark for "no", with the "yes" of the same style.
+_YES_FOR_NO = {
+    "×": "√",
+    "x": "√",
+    "X": "√",
+    "✗": "✓",
+    "✕": "✓",
+    "✘": "✔",
+    "❌": "✅",
+    "不支持": "支持",
+    "Not supported": "Supported",
+}
+_YES = frozenset(_YES_FOR_NO.values())
+_MARKS = "|".join([*_YES_FOR_NO, *sorted(_YES)])
+_ONLY_A_MARK = re.compile(rf"(?P<mark>{_MARKS})\ufe0f?[。.]?")  # U+FE0F asks for an emoji
+_LIST_ITEM = re.compile(rf"(?P<product>[^:：\n]+)[:：]\s*{_ONLY_A_MARK.pattern}")
+# This only tells how much of a file is worth parsing.
+_MAY_BE_MARK = re.compile(rf"[|:：>;*`][^\S\n]*(?:{_MARKS})[\ufe0f。.]?\s*(?:[|<&*`]|$)", re.M)
+_END_OF_SECTION = re.compile(r"^#|\Z", re.MULTILINE)
+_DECORATION = re.compile(r"\s|</?term>")
+_BRANDS = ("Ascend", "Atlas", "Kirin", "昇腾")
 _UNDECODED = re.compile("[\udc80-\udcff]")  # how a tree's text passes on a byte that is not UTF-8
-_NO = frozenset("×xX✗✘✕❌")
-_YES = frozenset("√✓✔✅")
 
 
 class ProductTable(NamedTuple):
@@ -38,51 +44,152 @@ class ProductTable(NamedTuple):
     denials: dict[str, int]  # the SoCs that it marks as unsupported, each with its first such line
     grants: dict[str, int]  # the same for those that it marks as supported
     problem: Problem | None = None  # why some of it cannot be read
+    unclear: tuple[str, ...] = ()  # the products of rows whose SoC or mark is not known
+
+
+class _ProductRow(NamedTuple):
+    socs: tuple[str, ...]
+    product: Span
+    mark: Span
+    source: Row
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.socs) and (self.mark.text in _YES or self.mark.text in _YES_FOR_NO)
+
+
+def has_product(soc: str) -> bool:
+    """Whether it is known what a README calls the SoC."""
+    return soc in readme_products().values()
 
 
 def read_product_table(tree: Tree, directory: str) -> ProductTable:
     """The table of an operator's directory. It is empty if there is no README."""
-    file = join(directory, README)
+    return read_products(tree, join(directory, README))
+
+
+def read_products(tree: Tree, file: str) -> ProductTable:
     if not tree.exists(file):
         return ProductTable(file, {}, {})
     try:
-        text = tree.text(file)
+        return _product_table(file, tree.text(file))
     except Unreadable as error:
         message = f"the product table is not checked, as the file {error}"
         return ProductTable(file, {}, {}, Problem(file, 1, message))
-    return ProductTable(file, *_denials_and_grants(text), _undecoded_row(file, text))
 
 
-def _denials_and_grants(text: str) -> tuple[dict[str, int], dict[str, int]]:
+def mark_supported(draft: Draft, file: str, soc: str) -> None:
+    """Mark the SoC's product as supported, or add its row in the style of the others.
+
+    A file that has this mark, or that has no product table, is left as it is. Raises Unsafe.
+    """
+    table = read_products(draft.tree, file)
+    if table.problem:
+        raise Unsafe(*table.problem)
+    if soc in table.grants or not (table.grants or table.denials):
+        return
+    text = draft.tree.text(file)
+    rows, _ = _product_rows(file, text)
+    own = [row for row in rows if soc in row.socs]
+    edit = _new_mark(file, text, own) if own else _new_row(file, text, rows, soc)
+    with draft.step():
+        draft.edit(file, [edit])
+        result = read_products(draft.tree, file)
+        if result.problem or set(result.grants) != {*table.grants, soc}:
+            raise Unsafe(file, line_at(text, edit.start), f"mark {soc} in this table by hand")
+
+
+@lru_cache(maxsize=4)  # Several rules ask about one README in turn.
+def _product_table(file: str, text: str) -> ProductTable:
+    rows, problem = _product_rows(file, text)
     denials: dict[str, int] = {}
     grants: dict[str, int] = {}
-    for soc, mark, line in _marks(text):
-        if mark in _NO:
-            denials.setdefault(soc, line)
-        elif mark in _YES:
-            grants.setdefault(soc, line)
+    for row in rows:
+        if row.is_clear:
+            marked = grants if row.mark.text in _YES else denials
+            for soc in row.socs:
+                marked.setdefault(soc, line_at(text, row.product.start))
     # Several products may have one SoC, and one of them is enough.
-    return {soc: line for soc, line in denials.items() if soc not in grants}, grants
+    denials = {soc: line for soc, line in denials.items() if soc not in grants}
+    unclear = tuple(row.product.text for row in rows if not row.is_clear)
+    return ProductTable(file, denials, grants, _undecoded_row(file, text) or problem, unclear)
 
 
-def _marks(text: str) -> Iterator[tuple[str, str, int]]:
-    """The SoC, the mark and the line of each row."""
-    products = {_undecorated(name): soc for name, soc in readme_products().items()}
-    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-    for number, line in enumerate(text.split("\n"), 1):
-        if "|" not in line or not (row := _ROW.match(line.lstrip())):
+def _product_rows(file: str, text: str) -> tuple[list[_ProductRow], Problem | None]:
+    marks = list(_MAY_BE_MARK.finditer(text))
+    if not marks:
+        return [], None
+    # Most commands that import this module read no README.
+    from opscan.markdown.reader import read_blocks
+
+    end = _END_OF_SECTION.search(text, marks[-1].end())
+    assert end, "the pattern matches the end of the text"
+    rows: list[_ProductRow] = []
+    problem = None
+    for block in read_blocks(text[: end.start()]):
+        if isinstance(block, Table) and block.rows:
+            in_table = list(_rows_of_table(block))
+            if any(row.is_clear for row in in_table):
+                rows += in_table
+        elif isinstance(block, Table):
+            if not rows and any(block.start < mark.start() < block.end for mark in marks):
+                problem = problem or _not_a_table(file, text, block.start)
+        elif isinstance(block, Paragraph):
+            if block.depth == 1:
+                rows += _row_of_list(text, block.words)
+            if _has_loose_row(block.words.text):
+                problem = problem or _not_a_table(file, text, block.words.start)
+    return rows, problem
+
+
+def _rows_of_table(table: Table) -> Iterator[_ProductRow]:
+    for row in table.rows:
+        if len(row.cells) < 2 or not (product := row.cells[0]).text:
             continue
-        mark = _undecorated(row["mark"])
-        if len(mark) != 1:
-            continue
-        product = _undecorated(row["product"])
-        for name, soc in products.items():
-            if product.startswith(name):
-                yield soc, mark, number
+        mark = row.cells[1]
+        if found := _ONLY_A_MARK.fullmatch(mark.text):
+            mark = mark._replace(text=found["mark"])
+        if found or row is not table.rows[0]:
+            yield _ProductRow(_socs_of(product.text), product, mark, row)
 
 
-def _undecorated(cell: str) -> str:
-    return _DECORATION.sub("", cell)
+def _row_of_list(text: str, words: Span) -> Iterator[_ProductRow]:
+    item = _LIST_ITEM.fullmatch(words.text)
+    if not item or not item["product"].startswith(_BRANDS):
+        return
+    name = item["product"].rstrip()
+    product = Span(name, words.start, words.start + len(name))
+    mark_start = text.rfind(item["mark"], words.start, words.end)
+    mark = Span(item["mark"], mark_start, mark_start + len(item["mark"]))
+    if mark_start >= 0:
+        yield _ProductRow(_socs_of(name), product, mark, Row((), words.start, words.end))
+
+
+def _socs_of(product: str) -> tuple[str, ...]:
+    """One row may name several products."""
+    product = _DECORATION.sub("", product)
+    if not product.startswith(_BRANDS):
+        return ()
+    return tuple(soc for name, soc in _product_names().items() if name in product)
+
+
+@cache
+def _product_names() -> dict[str, str]:
+    return {_DECORATION.sub("", name): soc for name, soc in readme_products().items()}
+
+
+def _has_loose_row(paragraph: str) -> bool:
+    """Whether it has a row that was meant for a table, and that Markdown shows as plain text."""
+    for line in paragraph.split("\n"):
+        cells = line.strip("| ").split("|")
+        if len(cells) > 1 and _ONLY_A_MARK.fullmatch(cells[1].strip()) and _socs_of(cells[0]):
+            return True
+    return False
+
+
+def _not_a_table(file: str, text: str, offset: int) -> Problem:
+    message = "the products here are not in a well-formed table, so they cannot be checked"
+    return Problem(file, line_at(text, offset), message)
 
 
 def _undecoded_row(file: str, text: str) -> Problem | None:
@@ -90,10 +197,68 @@ def _undecoded_row(file: str, text: str) -> Problem | None:
     if not _UNDECODED.search(text):
         return None
     for number, line in enumerate(text.split("\n"), 1):
-        if "|" in line and _UNDECODED.search(line):
+        if ("|" in line or any(map(line.__contains__, _BRANDS))) and _UNDECODED.search(line):
             message = (
                 "this row is not UTF-8, "
                 "so the product table cannot be checked; save the file as UTF-8"
             )
             return Problem(file, number, message)
     return None
+
+
+def _new_mark(file: str, text: str, rows: list[_ProductRow]) -> Edit:
+    row = rows[0]
+    line = line_at(text, row.product.start)
+    if len(rows) > 1:
+        raise Unsafe(file, line, "the SoC has several rows; mark the right ones by hand")
+    start = text.find(row.mark.text, row.mark.start, row.mark.end)
+    if not row.is_clear or start < 0:
+        raise Unsafe(file, line, "this row has no plain mark; mark it by hand")
+    return Edit(start, start + len(row.mark.text), _YES_FOR_NO[row.mark.text])
+
+
+def _new_row(file: str, text: str, rows: list[_ProductRow], soc: str) -> Edit:
+    """A copy of the row that it stands beside, with another product and mark."""
+    title = product_title(soc)
+    clear = [row for row in rows if row.is_clear]
+    if not clear or title is None:
+        line = line_at(text, rows[0].product.start) if rows else 1
+        raise Unsafe(file, line, f"the product of {soc} is not known; add its row by hand")
+    order = list(readme_products().values())
+    earlier = [row for row in clear if order.index(row.socs[0]) < order.index(soc)]
+    model = earlier[-1] if earlier else clear[0]
+    start = text.rfind("\n", 0, model.source.start) + 1
+    end = text.find("\n", model.source.end - 1) + 1 or len(text)
+    if not _can_be_copied(text, model, rows, start, end):
+        raise Unsafe(file, line_at(text, start), f"add a row for {title} by hand")
+
+    if not title.isascii() and all(row.product.text.isascii() for row in rows):
+        title = next(name for name, named in readme_products().items() if named == soc)
+    copy = (
+        text[start : model.product.start]
+        + title
+        + text[model.product.end : model.mark.start]
+        + _YES_FOR_NO.get(model.mark.text, model.mark.text)
+        + text[model.mark.end : end]
+    )
+    if not copy.endswith("\n"):  # the model is the last line of the file
+        copy = "\n" + copy if earlier else copy + "\n"
+    place = end if earlier else start
+    return Edit(place, place, copy)
+
+
+def _can_be_copied(
+    text: str, model: _ProductRow, rows: list[_ProductRow], start: int, end: int
+) -> bool:
+    """Whether the model's lines, from `start` to `end`, hold nothing that is true of it alone."""
+    socs = [soc for row in rows for soc in row.socs]
+    is_repeated = len(socs) > len(set(socs))  # there is a table for each function
+    shares_line = any(row is not model and start <= row.product.start < end for row in rows)
+    # Upstream's pages put each product between two comments that name it.
+    is_between_comments = text[:start].rstrip().endswith("-->")
+    return (
+        text[model.product.start : model.product.end] == model.product.text
+        and len(model.source.cells) <= 2
+        and not (is_repeated or shares_line or is_between_comments)
+        and "table" not in text[start:end]
+    )
