@@ -89,7 +89,7 @@ class _Construction:
             with machine.running(self._class_frame(cls), activation):
                 self._run_implicit_constructor(cls, arguments, at)
         else:
-            machine.mark_entered(chosen)
+            machine.entered.add(chosen)
             with machine.running(frame_of(machine, chosen, self._this), activation):
                 pass_arguments(machine, chosen.parameters, chosen.parameter_list, arguments, at)
                 self._run_initialisers(cls, chosen)

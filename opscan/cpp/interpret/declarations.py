@@ -129,7 +129,7 @@ def _add_to_scope(machine: Machine, name: str, cell: Cell) -> None:
 
 def declare_type(machine: Machine, node: Node) -> None:
     """A local class or enum is followed only if none of its names can be taken for another."""
-    if node.child_by_field_name("body") is None or machine.has_local_type(node):
+    if node.child_by_field_name("body") is None or node.id in machine.local_types:
         return
     machine.program.budget.spend(node.descendant_count)
     enumerators = [part for part in syntax.descendants(node) if part.type == "enumerator"]
@@ -140,7 +140,7 @@ def declare_type(machine: Machine, node: Node) -> None:
             _add_to_scope(machine, name, Cell(Unknown(f"{name} is declared more than once")))
             _add_to_scope(machine, type_key(name), type_cell(machine, UNKNOWN_CLASS))
         return
-    machine.mark_local_type(node)
+    machine.local_types.add(node.id)
     add_local_type(machine.program, node, machine.frame.namespace)
 
 

@@ -36,7 +36,7 @@ def call(
     frame.scope.variables |= template_values(
         machine, function.template, overloads.template_arguments, deduced
     )
-    machine.mark_entered(function)
+    machine.entered.add(function)
     with machine.running(frame, Activation(function.name, function.body, at)):
         pass_arguments(machine, function.parameters, function.parameter_list, arguments, at)
         return run_body(machine, function.body, function.returns)

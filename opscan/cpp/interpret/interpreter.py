@@ -35,7 +35,7 @@ class Interpreter(Machine):
 
     def execute(self, statement: Node) -> Jump | None:
         self._descend()
-        self._statement = statement
+        self.statement = statement
         kind = statement.type
         jump = None
         if statement.has_error and kind != "compound_statement":

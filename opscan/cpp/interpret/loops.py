@@ -50,8 +50,8 @@ def _repeat_in_doubt(machine: Machine, test: Node, goes_on: _Test, iterate: _Ite
     They are all alike once one of them changes nothing new.
     """
     write_count = None
-    while write_count != machine.doubtful_write_count:
-        write_count = machine.doubtful_write_count
+    while write_count != len(machine.doubtful_writes):
+        write_count = len(machine.doubtful_writes)
         run_undecided_branch(machine, Unknown("the loop may end"), test, True, iterate)
         with machine.in_doubt("the loop goes on"):
             goes_on()

@@ -104,20 +104,22 @@ class Machine(ABC):
         self.host = host
         self.steps = steps
         self.statics = Statics()
+        self.frame = Frame(())
+        self.stack: list[Activation] = []  # the running functions, outermost first
+        self.entered: set[Function] = set()  # the functions that have run
+        self.statement: Node | None = None  # the one that was started last
+        self.condition: Condition = ()  # the open conditions that the current code stands under
+        self.local_types: set[int] = set()  # the id of the node of each one that is declared
+        self.write_count = 0
+        self.doubtful_writes: set[int] = set()  # the id of each node that has written in doubt
+        # The names that unfollowed code mentions, for statics that are made later.
+        self.invalid_names: set[str] = set()
+        # Whether a lambda or function pointer that may have the host's effect is unknown.
+        self.has_invalid_function = False
         self._decisions = decisions
         self._last_step = steps.spent + step_budget
-        self._frame = Frame(())
-        self._stack: list[Activation] = []
-        self._entered: set[Function] = set()
-        self._statement: Node | None = None
-        self._condition: Condition = ()
         self._base_condition: Condition = ()
         self._doubts: list[_Doubt] = []
-        self._write_count = 0
-        self._doubtful_writes: set[int] = set()
-        self._invalid_names: set[str] = set()
-        self._has_invalid_function = False
-        self._local_types: set[int] = set()
 
     # Running code.
     # `Interpreter` supplies these, since the handlers that it calls import this module.
@@ -155,11 +157,6 @@ class Machine(ABC):
     def is_over_budget(self) -> bool:
         return self.steps.spent > self._last_step
 
-    @property
-    def statement(self) -> Node | None:
-        """The statement that was started last."""
-        return self._statement
-
     def where(self, node: Node) -> str:
         _, line = self.unit.place(syntax.row(node))
         return f"line {line}"
@@ -170,32 +167,23 @@ class Machine(ABC):
 
     # Frames and scopes
 
-    @property
-    def frame(self) -> Frame:
-        return self._frame
-
-    @property
-    def stack(self) -> Sequence[Activation]:
-        """The running functions, outermost first."""
-        return self._stack
-
     @contextmanager
     def in_frame(self, frame: Frame) -> Iterator[None]:
-        outer = self._frame
-        self._frame = frame
+        outer = self.frame
+        self.frame = frame
         yield
-        self._frame = outer
+        self.frame = outer
 
     @contextmanager
     def running(self, frame: Frame, activation: Activation) -> Iterator[None]:
-        self._stack.append(activation)
+        self.stack.append(activation)
         with self.in_frame(frame):
             yield
-        self._stack.pop()
+        self.stack.pop()
 
     @contextmanager
     def new_scope(self) -> Iterator[Scope]:
-        frame = self._frame
+        frame = self.frame
         outer = frame.scope
         frame.scope = Scope(outer)
         yield frame.scope
@@ -204,54 +192,37 @@ class Machine(ABC):
     @contextmanager
     def at_start_up(self, declared: Declared) -> Iterator[None]:
         """For the initialiser of a global, which runs whatever the current code depends on."""
-        outer = self._doubts, self._condition, self._base_condition
+        outer = self._doubts, self.condition, self._base_condition
         self._doubts = []
         self.start_under(self.unit.condition(syntax.row(declared.node)))
         with self.in_frame(Frame(declared.scope, self.program.classes.get(declared.scope))):
             yield
-        self._doubts, self._condition, self._base_condition = outer
+        self._doubts, self.condition, self._base_condition = outer
 
     def is_running(self, body: Node) -> bool:
-        return any(activation.body == body for activation in self._stack)
-
-    def mark_entered(self, function: Function) -> None:
-        self._entered.add(function)
-
-    def has_entered(self, function: Function) -> bool:
-        return function in self._entered
-
-    def mark_local_type(self, definition: Node) -> None:
-        self._local_types.add(definition.id)
-
-    def has_local_type(self, definition: Node) -> bool:
-        return definition.id in self._local_types
+        return any(activation.body == body for activation in self.stack)
 
     # Open conditions
 
-    @property
-    def condition(self) -> Condition:
-        """The open conditions that the current code stands under."""
-        return self._condition
-
     def start_under(self, condition: Condition) -> None:
         """Begins a run, all of which stands under this condition."""
-        self._condition = condition
+        self.condition = condition
         self._base_condition = condition
 
     def require_unconditional(self) -> None:
         """Goes on only if the current code is part of every build in which this run happens."""
-        if self._condition != self._base_condition:
-            raise Undecided(self._condition[-1])
+        if self.condition != self._base_condition:
+            raise Undecided(self.condition[-1])
 
     def truth(self, value: Value) -> Truth:
-        return operators.truth(value, self._decisions, self._condition)
+        return operators.truth(value, self._decisions, self.condition)
 
     @contextmanager
     def assuming(self, *terms: Open) -> Iterator[None]:
-        outer = self._condition
-        self._condition = (*outer, *terms)
+        outer = self.condition
+        self.condition = (*outer, *terms)
         yield
-        self._condition = outer
+        self.condition = outer
 
     def only_if(self, runs: Truth, test: Node, is_taken_if: bool) -> AbstractContextManager[None]:
         """For code that runs only if `test` has the value `is_taken_if`.
@@ -291,8 +262,8 @@ class Machine(ABC):
 
     def may_have_jumped(self, jump: Jump | None) -> None:
         """The last statement may have made this jump, so the code that it skips is in doubt."""
-        if jump and self._statement:
-            statement = f"the `{jump.value}` on {self.where(self._statement)}"
+        if jump and self.statement:
+            statement = f"the `{jump.value}` on {self.where(self.statement)}"
             self.doubt_until(jump, f"{statement} is not reached, which opscan cannot decide")
 
     def land(self, earlier_doubts: int, *jumps: Jump) -> bool:
@@ -305,23 +276,11 @@ class Machine(ABC):
 
     # Writing
 
-    @property
-    def write_count(self) -> int:
-        return self._write_count
-
-    @property
-    def doubtful_write_count(self) -> int:
-        """The number of places in the source that have written while in doubt."""
-        return len(self._doubtful_writes)
-
-    def note_write(self) -> None:
-        self._write_count += 1
-
     def assign(self, cell: Cell, value: Value, at: Node) -> None:
         self.require_unconditional()
-        self.note_write()
+        self.write_count += 1
         if self._doubts:
-            self._doubtful_writes.add(at.id)
+            self.doubtful_writes.add(at.id)
             reason = f"it is changed on {self.where(at)} only if {self.doubt}"
             self.invalidate(Cell(cell.value), reason)
             self.invalidate(Cell(value), reason)
@@ -341,18 +300,6 @@ class Machine(ABC):
                 continue
             code = code_of(cell.value)
             if code and self.host.may_have_effect(code):
-                self._has_invalid_function = True
+                self.has_invalid_function = True
             cell.value = Unknown(reason)
             cell.is_invalid = True
-
-    @property
-    def has_invalid_function(self) -> bool:
-        """Whether a lambda or function pointer that may have the host's effect is unknown."""
-        return self._has_invalid_function
-
-    def invalidate_names(self, names: set[str]) -> None:
-        """Notes the names that unfollowed code mentions, for statics that are made later."""
-        self._invalid_names |= names
-
-    def is_invalid_name(self, name: str) -> bool:
-        return name in self._invalid_names

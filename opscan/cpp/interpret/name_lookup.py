@@ -64,7 +64,7 @@ def _may_be_declared_unseen(machine: Machine, word: str) -> bool:
     broken_code = [loose for loose in program.loose if loose.is_broken and word in loose.words]
     for loose in broken_code:
         machine.unit.require_uniform(loose.row, loose.last_row)
-    if broken_code or machine.is_invalid_name(word):
+    if broken_code or word in machine.invalid_names:
         return True
     return word in program.template_parameters or word in program.values
 
@@ -172,7 +172,7 @@ def invalidate_if_changed_unseen(machine: Machine, static: Declared, cell: Cell)
     if cell.const:
         return
     name = static.name
-    if machine.is_invalid_name(name) or name in _changed_at_start_up(machine, static):
+    if name in machine.invalid_names or name in _changed_at_start_up(machine, static):
         machine.invalidate(
             cell, f"{name} is not const, and code that opscan does not follow may change it"
         )

@@ -118,7 +118,7 @@ def _invalidate_names(machine: Machine, code: str, reason: str) -> None:
         return
     mentioned = machine.program.words_in(code)
     reached = machine.program.closure(mentioned)
-    machine.invalidate_names(reached)
+    machine.invalid_names |= reached
     # The functions that the code calls can change fields and globals, but not our locals.
     for cell in _locals(machine, mentioned) + _fields_and_statics(machine, reached):
         machine.invalidate(cell, reason)

@@ -135,7 +135,7 @@ def _run_extension(host: SdkHost) -> None:
     for function in list(program.functions()):
         if (
             function.body is not None
-            and not machine.has_entered(function)
+            and function not in machine.entered
             and function.name not in called_names
         ):
             _call_from_outside(host, function)

@@ -38,16 +38,14 @@ def check_unreached_code(host: SdkHost, loose_code: Sequence[Loose], added_types
             host.report(variable.node, message)
     for function in program.functions():
         program.budget.spend()
-        if not machine.has_entered(function) and (message := _function_problem(machine, function)):
+        if function not in machine.entered and (message := _function_problem(machine, function)):
             host.report(function.node, message)
 
 
 def _is_unused_definition(machine: Machine, cls: Class) -> bool:
     """Whether it is a definition whose constructor never ran."""
     constructors = machine.program.members(cls, cls.name)
-    has_run = any(
-        isinstance(member, Function) and machine.has_entered(member) for member in constructors
-    )
+    has_run = not machine.entered.isdisjoint(constructors)
     if has_run or not cls.bases:
         return False
     machine.start_under(machine.unit.condition(syntax.row(cls.node)))

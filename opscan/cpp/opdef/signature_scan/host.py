@@ -253,7 +253,7 @@ class SignatureHost(SdkHost):
             return target
         # If only some builds make the call, the file is evaluated once for each of them.
         require(machine.condition, target.condition)
-        machine.note_write()
+        machine.write_count += 1
         if call.name == "operator=":
             self._assign(target, call)
             return target
