@@ -97,10 +97,11 @@ class _Construction:
                 run_body(machine, chosen.body, AUTO)
 
     def _report_missing_headers(self, cls: Class) -> None:
-        for row, header in self._machine.unit.missing_headers:
-            if is_watched(self.record) and syntax.row(cls.node) < row <= syntax.last_row(cls.node):
-                message = f'class {cls.name} includes "{header}", which was not found'
-                self._machine.host.report_unanswerable(row - 1, message)
+        machine = self._machine
+        for header in machine.unit.missing_within(syntax.row(cls.node), syntax.last_row(cls.node)):
+            if is_watched(self.record):
+                message = f'class {cls.name} includes "{header.include.name}", which was not found'
+                machine.host.report_unanswerable(header.row - 1, message)
 
     def _fail(self, arguments: Sequence[Cell], at: Node, why: str) -> None:
         if is_watched(self.record):

@@ -130,10 +130,9 @@ def run_body(machine: Machine, body: Node, returns: Type) -> Cell:
         unknown = skip(machine, body, "opscan does not follow the `goto` in this function")
         machine.land(earlier_doubts, Jump.RETURN)
         return unknown
-    for row, header in machine.unit.missing_headers:
-        if syntax.row(body) < row <= syntax.last_row(body):
-            message = f'this function includes "{header}", which was not found'
-            machine.host.report_unanswerable(syntax.row(body), message)
+    for header in machine.unit.missing_within(syntax.row(body), syntax.last_row(body)):
+        message = f'this function includes "{header.include.name}", which was not found'
+        machine.host.report_unanswerable(syntax.row(body), message)
     machine.execute(body)
     result = machine.frame.result
     may_have_returned_earlier = machine.land(earlier_doubts, Jump.RETURN)

@@ -50,7 +50,7 @@ def _undeclared_value(machine: Machine, name: Name) -> Value:
     if _may_be_declared_unseen(machine, word):
         return Unknown(f"{word} is declared in code that opscan does not follow")
     if machine.unit.missing_headers:
-        header = machine.unit.missing_headers[0][1]
+        header = machine.unit.missing_headers[0].include.name
         return Unknown(
             f'{word} may be declared in "{header}", which was not found (see include-dirs)'
         )
@@ -159,8 +159,7 @@ def _initial_cell(machine: Machine, variable: Variable) -> Cell:
     is_only_declared = syntax.has_specifier(node, "extern") or node.type == "field_declaration"
     if variable.declarator.value is None and is_only_declared:
         return Cell(Unknown(f"{variable.name} is defined in another file"))
-    missing_rows = (row for row, _ in machine.unit.missing_headers)
-    if any(syntax.row(node) < row <= syntax.last_row(node) for row in missing_rows):
+    if machine.unit.missing_within(syntax.row(node), syntax.last_row(node)):
         return Cell(Unknown(f"a header that {variable.name} includes was not found"))
     cell = initialise(machine, variable.declarator, node, is_static=True)
     invalidate_if_changed_unseen(machine, variable, cell)

@@ -47,14 +47,14 @@ def add_hidden_code(found: Found, unit: Unit) -> Found:
 
 def _doubts(unit: Unit) -> Iterator[_Doubt]:
     code = unit.text
-    for header in unit.missing_includes:
+    for header in unit.missing_headers:
         if header.stands_for_code or not code.strip():
             name, file, line = header.include
             yield _Doubt(
                 Problem(file, line, "this header may hold a definition or register SoCs"), ()
             )
 
-    first_missing_row = unit.missing_headers[0][0]
+    first_missing_row = unit.missing_headers[0].row
     row = counted = 0
     for position, name in definition_macros(code):
         row += code.count("\n", counted, position)

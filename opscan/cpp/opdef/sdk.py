@@ -41,5 +41,10 @@ SOC_OR_ARCH = re.compile(
 DIAGNOSTIC_MACRO = re.compile(r"LOG[DIWE]?(?![A-Z])|PRINT|ASSERT|CHECK|UNUSED")
 # The only ways to an input, output or attribute.
 PART_ACCESSORS = frozenset({"Input", "Output", "Attr"})
+# Methods that return the definition, and change neither its SoCs nor its signature.
+SETTING_METHODS = frozenset(
+    {"SetInferShape", "SetInferShapeRange", "SetInferDataType"}
+    | {"Comment", "FormatMatchMode", "EnableFallBack"}
+)
 # Methods that describe inputs, outputs, attributes and configs, and cannot register.
 DESCRIBING_METHOD = re.compile(r"Input|Output|Attr|ExtendCfgInfo|\w+Flag")

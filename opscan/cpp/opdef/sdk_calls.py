@@ -43,8 +43,7 @@ def _base_constructor(registrar: Registrar, definition: Value, call: Call) -> Ce
     return Cell(definition)
 
 
-@_handles(DEFINITION_METHODS, "SetInferShape", "SetInferShapeRange", "SetInferDataType")
-@_handles(DEFINITION_METHODS, "Comment", "FormatMatchMode", "EnableFallBack")
+@_handles(DEFINITION_METHODS, *sdk.SETTING_METHODS)
 def _setting(registrar: Registrar, definition: Value, call: Call) -> Cell:
     """These return the definition, so a chain may go on to its inputs or its `AICore()`."""
     return Cell(definition)

@@ -77,7 +77,7 @@ def _begins_statement(call: Call) -> bool:
 def possible_source(machine: Machine) -> str:
     """Where a macro that the unit does not define may come from."""
     if missing_headers := machine.unit.missing_headers:
-        return f'"{missing_headers[0][1]}", which was not found (see include-dirs)'
+        return f'"{missing_headers[0].include.name}", which was not found (see include-dirs)'
     return "a header or the build"
 
 

@@ -72,7 +72,7 @@ def _missing_macro_problem(machine: Machine, code: str) -> str | None:
     if missing_headers and sdk.SOC_OR_ARCH.search(code):
         return (
             "this may be a macro that registers SoCs, "
-            f'from "{missing_headers[0][1]}", which was not found'
+            f'from "{missing_headers[0].include.name}", which was not found'
         )
     return None
 

@@ -165,6 +165,7 @@ class IncludeLine(NamedTuple):
 
 class MissingHeader(NamedTuple):
     include: IncludeLine
+    row: int  # of the unit, that its code would precede
     doubtful: tuple[str, ...]  # the files that fit its name, but that were not trusted
     stands_for_code: bool  # whether it is included in the way that code is, and not declarations
 

@@ -247,9 +247,9 @@ class Preprocessor:
                 or not holds_declarations(include.name)
                 or any(map(self._use.may_hold_library_macro, lookup.doubtful))
             )
-            missing = MissingHeader(place, lookup.doubtful, stands_for_code)
+            missing = MissingHeader(place, self._unit.row_count, lookup.doubtful, stands_for_code)
             self._use.missing[missing] = None
-            self._unit.add_missing(missing)
+            self._unit.missing_headers.append(missing)
 
     def _read_header(self, path: str, headers: Headers, depth: int) -> None:
         if (

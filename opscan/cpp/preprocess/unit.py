@@ -30,13 +30,7 @@ class Unit:
         self.macro_at: dict[int, str] = {}  # the first macro that was invoked on a row
         self.hints: dict[tuple[str, int], tuple[str, ...]] = {}  # `opscan: socs=`, by file and line
         self.headers: dict[str, None] = {}
-        self.missing_includes: list[MissingHeader] = []
-        # The name of each, with the row that it would precede.
-        self.missing_headers: list[tuple[int, str]] = []
-
-    def add_missing(self, header: MissingHeader) -> None:
-        self.missing_includes.append(header)
-        self.missing_headers.append((self.row_count, header.include.name))
+        self.missing_headers: list[MissingHeader] = []
 
     def add_code(
         self, code: str, file: str, line: int, condition: Condition, invoked: Mapping[int, str]
@@ -72,6 +66,10 @@ class Unit:
     def conditions(self, first_row: int, last_row: int) -> Iterator[Condition]:
         spans = self.spans[self._span_index(first_row) : self._span_index(last_row) + 1]
         return (span.condition for span in spans)
+
+    def missing_within(self, first_row: int, last_row: int) -> list[MissingHeader]:
+        """Return the headers that the code on these rows includes, and that were not found."""
+        return [header for header in self.missing_headers if first_row < header.row <= last_row]
 
     def require_uniform(self, first_row: int, last_row: int) -> None:
         """Raise `Undecided` unless these rows are compiled all together or not at all."""

@@ -119,11 +119,8 @@ def try_each_header(
         choices, paths, include = waiting.pop(0)
         if len(results) == _MOST_COMBINATIONS:
             error = limits.LimitExceeded("combinations of headers", _MOST_COMBINATIONS)
-            return (
-                results,
-                names,
-                _ambiguity(headers, include, paths[0], choices[paths], f"the file is {error}"),
-            )
+            consequence = f"the file is {error}"
+            break
         use = HeaderUse(headers, choices)
         results.append(scan(use))
         names += use.names
@@ -132,15 +129,12 @@ def try_each_header(
             answer = other_answer
             results.insert(0, results.pop())
         elif other_answer not in (None, answer):
-            return (
-                results,
-                names,
-                _ambiguity(
-                    headers, include, paths[0], choices[paths], "the answer depends on which"
-                ),
-            )
+            consequence = "the answer depends on which"
+            break
         waiting += _alternatives(choices, use)
-    return results, names, None
+    else:
+        return results, names, None
+    return results, names, _ambiguity(headers, include, paths[0], choices[paths], consequence)
 
 
 def _alternatives(

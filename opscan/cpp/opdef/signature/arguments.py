@@ -1,10 +1,9 @@
 """The arguments of one call of an SDK method, converted as C++ converts them."""
 
-import math
-import struct
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
+from opscan.cpp.interpret.numbers import Single
 from opscan.cpp.opdef.signature.enums import Enumerator, enumerator_name
 from opscan.facts import Problem
 from opscan.signature import Place, Undecided
@@ -55,12 +54,7 @@ class Call(NamedTuple):
 
     def float32(self, argument: Argument) -> float:
         """The value with the six significant digits that the SDK writes."""
-        number = self._number(argument)
-        try:
-            (rounded,) = struct.unpack("<f", struct.pack("<f", number))
-        except OverflowError:
-            return math.copysign(math.inf, number)
-        return float(f"{rounded:.6g}")
+        return float(f"{Single(self._number(argument)):.6g}")
 
     def enumerator(self, argument: Argument, enum: str) -> Enumerator:
         value = _single(argument)

@@ -6,6 +6,7 @@ Where the SDK logs an error and carries on, the call has no effect and leaves a 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from opscan.cpp.opdef import sdk
 from opscan.cpp.opdef.signature import enums
 from opscan.cpp.opdef.signature.arguments import Argument, Call, CannotFollow
 from opscan.cpp.opdef.signature.objects import (
@@ -33,10 +34,7 @@ _WITHOUT_EFFECT: dict[type, frozenset[str]] = {
     ),
     AttrDef: frozenset({"Version", "Comment"}),
     Config: frozenset(),
-    Description: frozenset(
-        {"SetInferShape", "SetInferShapeRange", "SetInferDataType"}
-        | {"Comment", "FormatMatchMode", "EnableFallBack"}
-    ),
+    Description: sdk.SETTING_METHODS,
 }
 
 
