@@ -26,48 +26,18 @@ from opscan.cpp.parse.syntax import excerpt
 from opscan.cpp.parse.types import Type
 from opscan.cpp.preprocess.conditions import Open
 from opscan.cpp.preprocess.integers import Unsigned
+from opscan.cpp.text.literals import words
 
 # These change neither their arguments nor their object.
 # If one is not followed, only its result is lost.
-READING_METHODS = frozenset(
-    {
-        "at",
-        "c_str",
-        "cbegin",
-        "cend",
-        "compare",
-        "contains",
-        "count",
-        "empty",
-        "ends_with",
-        "find",
-        "length",
-        "rfind",
-        "size",
-        "starts_with",
-        "substr",
-    }
-)
-_READING_FUNCTIONS = frozenset(
-    {
-        "assert",
-        "atoi",
-        "fprintf",
-        "getenv",
-        "max",
-        "min",
-        "printf",
-        "puts",
-        "stoi",
-        "strcasecmp",
-        "strchr",
-        "strcmp",
-        "strlen",
-        "strncmp",
-        "strstr",
-        "to_string",
-    }
-)
+READING_METHODS = words("""
+    at c_str cbegin cend compare contains count empty ends_with find length rfind size starts_with
+    substr
+""")
+_READING_FUNCTIONS = words("""
+    assert atoi fprintf getenv max min printf puts stoi strcasecmp strchr strcmp strlen strncmp
+    strstr to_string
+""")
 # `std::begin(list)` means `list.begin()`, and so on.
 _METHODS_AS_FUNCTIONS = frozenset({"begin", "end", "cbegin", "cend", "size", "empty"})
 

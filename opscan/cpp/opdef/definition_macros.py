@@ -63,39 +63,11 @@ _SDK_NAME = re.compile(
     """,
     re.VERBOSE,
 )
-_KEYWORDS = frozenset(
-    {
-        "NULL",
-        "alignas",
-        "asm",
-        "auto",
-        "bool",
-        "break",
-        "catch",
-        "char",
-        "const",
-        "continue",
-        "decltype",
-        "default",
-        "double",
-        "explicit",
-        "float",
-        "for",
-        "if",
-        "int",
-        "long",
-        "noexcept",
-        "override",
-        "requires",
-        "return",
-        "sizeof",
-        "static_assert",
-        "switch",
-        "throw",
-        "void",
-        "while",
-    }
-)
+_KEYWORDS = words("""
+    NULL alignas asm auto bool break catch char const continue decltype default double explicit
+    float for if int long noexcept override requires return sizeof static_assert switch throw void
+    while
+""")
 
 
 class MacroCall(NamedTuple):

@@ -4,21 +4,12 @@ import re
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.preprocess.headers import Library
+from opscan.cpp.text.literals import words
 
 # Only the SDK has directories of these names.
-_OWN_DIRS = frozenset(
-    {
-        "acl",
-        "aclnn",
-        "ascendc",
-        "atvoss",
-        "exe_graph",
-        "hccl",
-        "kernel_tiling",
-        "op_common",
-        "opdev",
-    }
-)
+_OWN_DIRS = words("""
+    acl aclnn ascendc atvoss exe_graph hccl kernel_tiling op_common opdev
+""")
 # A project may also have a util/ or a platform/, so in these directories each header is named.
 _HEADERS_BY_DIR = {
     "": "alog_pub infershape_broadcast_util infershape_elewise_util securec",
@@ -52,35 +43,10 @@ _DECLARES_REGISTRY = rf"""
     | \b (?: class | struct ) \s+ (?: \w+ \s+ )? (?: {"|".join(sorted(sdk.CLASSES))} ) \b
 """
 # The name of a macro for tiling, shapes, graphs, logs, tests or bindings has one of these words.
-_OTHER_MACRO_WORDS = frozenset(
-    {
-        "ASSERT",
-        "BANK",
-        "CHECK",
-        "ERR",
-        "ERROR",
-        "EXPECT",
-        "IMPL",
-        "INFER",
-        "INFERFUNC",
-        "INFERSHAPE",
-        "LOG",
-        "LOGD",
-        "LOGE",
-        "LOGI",
-        "LOGW",
-        "OPTILING",
-        "PROTO",
-        "PYBIND11",
-        "RELATE",
-        "SCHEMA",
-        "TEST",
-        "TILING",
-        "TORCH",
-        "TPL",
-        "TUNING",
-    }
-)
+_OTHER_MACRO_WORDS = words("""
+    ASSERT BANK CHECK ERR ERROR EXPECT IMPL INFER INFERFUNC INFERSHAPE LOG LOGD LOGE LOGI LOGW
+    OPTILING PROTO PYBIND11 RELATE SCHEMA TEST TILING TORCH TPL TUNING
+""")
 _OTHER_MACROS = frozenset({"REG_OP", "OP_END_FACTORY_REG", "OP_TYPE_REGISTER"})
 
 

@@ -9,25 +9,16 @@ from tree_sitter import Language, Node, Parser, Range
 
 from opscan import limits
 from opscan.cpp.parse.types import Type, array_of, parse_type
+from opscan.cpp.text.literals import words
 
 _SHORT_BYTES = 8 * 1024  # so little text parses quickly even if it is full of errors
 _READ_BYTES = 256  # a parse can be ended each time that the parser asks for this much
 # tree-sitter reports after each 100 operations. This weight also bounds the memory of a parse.
 _STEPS_PER_REPORT = 300
-_NAMES = frozenset(
-    {
-        "destructor_name",
-        "field_identifier",
-        "identifier",
-        "operator_cast",
-        "operator_name",
-        "qualified_identifier",
-        "structured_binding_declarator",
-        "template_function",
-        "template_method",
-        "type_identifier",
-    }
-)
+_NAMES = words("""
+    destructor_name field_identifier identifier operator_cast operator_name qualified_identifier
+    structured_binding_declarator template_function template_method type_identifier
+""")
 
 
 @cache

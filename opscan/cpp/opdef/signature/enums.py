@@ -1,5 +1,7 @@
 """The SDK's enumerators, and the names that it writes for them."""
 
+from opscan.cpp.text.literals import words
+
 
 class Enumerator(int):
     """A value of one of the SDK's enums. It computes and compares as its number does."""
@@ -57,21 +59,10 @@ _IRREGULAR_NAMES = {
     "DT_BF16": "bfloat16",
     "FORMAT_FRACTAL_DECONV_SP_STRIDE8_TRANS": "DECONV_SP_STRIDE8_TRANS",
 }
-_NAMELESS = frozenset(
-    {
-        "DT_HIFLOAT4",
-        "DT_MAX",
-        "DT_UINT2",
-        "DT_UNDEFINED",
-        "DT_VARIANT",
-        "FORMAT_ALL",
-        "FORMAT_END",
-        "FORMAT_FRACTAL_ZZ",
-        "FORMAT_MAX",
-        "FORMAT_NULL",
-        "FORMAT_RESERVED",
-    }
-)
+_NAMELESS = words("""
+    DT_HIFLOAT4 DT_MAX DT_UINT2 DT_UNDEFINED DT_VARIANT FORMAT_ALL FORMAT_END FORMAT_FRACTAL_ZZ
+    FORMAT_MAX FORMAT_NULL FORMAT_RESERVED
+""")
 # What the SDK writes for a type or a format that its table lacks. The spelling is its own.
 _NAMELESS_TYPE = "unknow"
 _NAMELESS_FORMAT = "UNKNOWN"
