@@ -240,9 +240,7 @@ def _arguments(tokens: Iterable[str]) -> tuple[str, ...] | None:
         current = arguments[-1]
         if token == "," and not (round_brackets.depth or braces.depth):
             arguments.append([])
-        elif (
-            token[0] == previous[0] == '"' and len(previous) > 1
-        ):  # adjacent strings are one string
+        elif token[0] == previous[0] == '"' and len(previous) > 1:  # Adjacent strings are one.
             current[-1] = current[-1][:-1] + token[1:]
         elif _is_word(previous) and _is_word(token):
             current.append(f" {token}")

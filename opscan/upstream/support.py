@@ -82,9 +82,8 @@ def by_build_name(repository: Repository, operator: Operator) -> tuple[str, str,
 
 
 class Answers(NamedTuple):
-    by_place: dict[
-        tuple[str, str], Support
-    ]  # by a name, and the directory of its operator or group
+    # The key is a name, and the directory of its operator or group.
+    by_place: dict[tuple[str, str], Support]
     names_without_file: set[str]  # those that are not the name of a `<name>_def.cpp`
 
 
@@ -159,9 +158,8 @@ def _with_build_name(repository: Repository, name: str, directory: str) -> Itera
 class Extensions(NamedTuple):
     """What MODULE_EXT means to a build."""
 
-    replace_answer: (
-        bool  # otherwise they add definitions to the build, and check_op_supported ignores them
-    )
+    # If not, they add definitions to the build, and check_op_supported ignores them.
+    replace_answer: bool
     warnings: Sequence[Problem] = ()
 
 

@@ -202,9 +202,8 @@ class _Construction:
         require_compiled(machine, [field])
         self.record.dynamic_class = cls
         if cell is None:
-            with machine.in_frame(
-                self._class_frame(cls)
-            ):  # It cannot see the constructor's parameters.
+            # The initialiser cannot see the constructor's parameters.
+            with machine.in_frame(self._class_frame(cls)):
                 cell = initialise(machine, field.declarator, field.node)
         if any(part.type == "bitfield_clause" for part in field.node.children):
             machine.invalidate(cell, "opscan does not follow bit-fields")

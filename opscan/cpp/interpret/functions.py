@@ -102,9 +102,7 @@ def pass_arguments(
     for parameter in parameters:
         given = next(remaining, None)
         cell = bind(machine, parameter.type, given or _default_argument(machine, parameter), at)
-        if (
-            given and parameter.type.name == C_ARRAY
-        ):  # A parameter written as an array is a pointer.
+        if given and parameter.type.name == C_ARRAY:  # Such a parameter is a pointer.
             cell = given
         if parameter.name is not None:
             variables[text(parameter.name)] = cell

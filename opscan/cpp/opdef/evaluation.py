@@ -1,8 +1,7 @@
 """Finds the registrations of one unit with the evaluator.
 
-The first run sees the pruned code, which is much shorter.
-If that leaves a problem, a second run sees
-the whole code.
+The first run sees the pruned code, which is much shorter. If that leaves a problem, a second run
+sees the whole code.
 """
 
 from opscan import limits
@@ -63,9 +62,7 @@ def failure(error: Exception, unit: Unit, decisions: Decisions, host: SdkHost | 
         return Found.failure(*unit.place(error.row), error)
     if isinstance(error, RecursionError):
         error = limits.TooDeep()
-    if (
-        decisions
-    ):  # The limits hold for all the variants of a file together, so the others stop too.
+    if decisions:  # The limits hold for all variants together, so the others stop too.
         raise error from None
     row = unit.last_row
     if host and host.machine.statement:

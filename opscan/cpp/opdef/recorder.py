@@ -36,9 +36,8 @@ class Call(NamedTuple):
 class Recorder:
     def __init__(self, unit: Unit, is_extension: bool = False) -> None:
         self._unit = unit
-        self.is_extension = (
-            is_extension  # In an extension module, making a config for a SoC registers it.
-        )
+        # In an extension module, making a config for a SoC registers it.
+        self.is_extension = is_extension
         self.type = ""  # The definition that is being constructed.
         self.advice = "; a comment `// opscan: socs=...` on the call can give the answer"
         self.ai_core_users: set[str] = set()  # The types whose constructors call `AICore()`.

@@ -21,9 +21,7 @@ class Definition(HostObject):
     is_watched = True
 
     def __init__(self) -> None:
-        self.name: str | None = (
-            None  # The string that the constructor passes to `OpDef`, if it is known.
-        )
+        self.name: str | None = None  # what the constructor passes to `OpDef`, if that is known
 
 
 class Untracked(HostObject):

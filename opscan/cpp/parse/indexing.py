@@ -189,9 +189,7 @@ class _Indexer:
         for declarator in syntax.declarators(node):
             self._budget.spend(_STEPS_PER_DECLARATION)
             if declarator.name is None:
-                if (
-                    owner and declarator.type.name.isupper()
-                ):  # a macro, which may stand for any members
+                if owner and declarator.type.name.isupper():  # A macro may stand for any members.
                     self._add_loose(node, scope)
                 continue
             *qualifier, name = syntax.name_of(declarator.name).path
@@ -287,9 +285,7 @@ def _without_redeclarations(declarations: list[Declared]) -> list[Declared]:
         for definition in definitions:
             if isinstance(definition, Function):
                 definition.prototypes = prototypes
-                del (
-                    definition.parameters
-                )  # they are read again, with the defaults of the prototypes
+                del definition.parameters  # They are read again, with the prototypes' defaults.
         kept += definitions
     return kept
 

@@ -8,9 +8,8 @@ from opscan.cpp.preprocess.conditions import Condition, Decisions, Open, require
 from opscan.cpp.preprocess.macros import Expander, Macro
 from opscan.cpp.text.literals import words
 
-_FEW_MACROS = (
-    100  # to search the code for each of so many names is quicker than to split it into words
-)
+# To search the code for each of so many names is quicker than to split it into words.
+_FEW_MACROS = 100
 _BUILT_IN = {"_Pragma": Macro("_Pragma", "text", "")}
 
 

@@ -38,6 +38,7 @@ def _set(machine: Machine, step: Step) -> None:
 
 
 def _assign(machine: Machine, name: str, value: Value, level: int) -> None:
+    # The top directory has three scopes: the cache, the first state and its own.
     is_above_top = level == PARENT and len(machine.variables.scopes) <= 3
     if not is_above_top:
         machine.set(name, value, level)

@@ -165,9 +165,8 @@ def _zipped(
     values = [machine.get(name) or "" for name in lists]
     if mark := mark_in("".join(values)):
         any_text = machine.unknowns.any_text(mark)
-        return names, [
-            ([any_text] * len(names), mark)
-        ] * 2  # The second sees what the first has set.
+        any_round = ([any_text] * len(names), mark)
+        return names, [any_round, any_round]  # The second sees what the first has set.
     return names, [(row, None) for row in zip_longest(*map(elements, values))]
 
 

@@ -15,7 +15,7 @@ from opscan.facts import Problem
 from opscan.tree import Kind
 from opscan.tree.paths import join, parent
 
-_SHARE = 20
+_CHILD_STEPS_PER_STEP = 20  # So many steps of a directory count as one of the directory above.
 
 
 def run_file(machine: Machine, file: str, steps: Sequence[Step] | Problem | None = None) -> None:
@@ -88,7 +88,7 @@ def visit_directory(
     machine.land(len(visit.doubts), Jump.RETURN)
     # A directory has steps of its own. A share counts for the one above, which may add it often.
     used = limits.CMAKE_STEPS - machine.steps_left
-    machine.steps_left = steps_left - used // _SHARE
+    machine.steps_left = steps_left - used // _CHILD_STEPS_PER_STEP
     machine.visit, machine.caller, machine.substitutions, machine.policy_version = outer
     return visit
 

@@ -9,7 +9,7 @@ from opscan.cmake.evaluator.program import Step
 from opscan.cmake.evaluator.unknowns import Value, mark_in
 from opscan.cmake.evaluator.values import elements, joined
 
-_SHORT = 1024
+_LONGEST_SPLIT = 1024  # characters
 
 
 def _list(machine: Machine, step: Step) -> None:
@@ -49,7 +49,7 @@ def _extend(machine: Machine, operation: str, name: str, added: Sequence[str]) -
         return
     old = machine.variables.own(name) or ""
     # Splitting keeps the places of the elements, but would take long for a list that only grows.
-    parts = elements(old) if len(old) < _SHORT and "\\" not in old else [old]
+    parts = elements(old) if len(old) < _LONGEST_SPLIT and "\\" not in old else [old]
     machine.set(name, joined([*parts, *added] if operation == "APPEND" else [*added, *parts]))
     if machine.caller is None:
         machine.record("set", [name, *added])

@@ -1,8 +1,7 @@
 """Finds the signatures of one file with the evaluator.
 
-`describe` runs one variant of the file's `#if`s.
-`signatures_of` merges the variants: where the builds
-that register a SoC disagree on its signature, that signature is undecided.
+`describe` runs one variant of the file's `#if`s. `signatures_of` merges the variants: where the
+builds that register a SoC disagree on its signature, that signature is undecided.
 """
 
 from collections import defaultdict

@@ -1,8 +1,7 @@
 """Plugs the SDK into the evaluator, to find what each definition accepts on each SoC.
 
-In addition to what `SdkHost` does,
-this follows the content of inputs, outputs, attributes and configs.
-What each of their methods does is in `signature.methods`.
+In addition to what `SdkHost` does, this follows the content of inputs, outputs, attributes and
+configs. What each of their methods does is in `signature.methods`.
 """
 
 from collections.abc import Sequence
