@@ -32,7 +32,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-COMMENT_KINDS = ("comment", "unclosed_comment")
+_COMMENT_KINDS = ("comment", "unclosed_comment")
 
 
 class Token(NamedTuple):
@@ -75,7 +75,7 @@ def comments(text: str) -> list[Comment]:
     counted = 0
     # Most tokens are no comments, and making a Token of each would take most of the time.
     for match in _TOKEN.finditer(text):
-        if match.lastgroup in COMMENT_KINDS:
+        if match.lastgroup in _COMMENT_KINDS:
             start, end = match.span(match.lastgroup or "")
             line += text.count("\n", counted, start)
             counted = start

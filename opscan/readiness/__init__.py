@@ -49,16 +49,13 @@ class Readiness:
         )
         return [need for need in needs if need.state != READY]
 
-    def faults(self, operators: Iterable[Operator]) -> list[Gap]:
-        """Return what surely breaks or drops those of the operators that call AddConfigByArch."""
-        callers = list(filter(_calls_by_arch, operators))
-        if not callers:
-            return []
+    def faults(self, callers: Iterable[Operator]) -> list[Gap]:
+        """Return what surely breaks or drops these operators, which call AddConfigByArch."""
         faults = [gap for need in self._needs_of_any_call for gap in need.certain_gaps]
         for operator in callers:
             faults += self._dropped_socs(operator)
             faults += unread_keys(self._repository, self._build, operator)
-        return list(dict.fromkeys(faults))
+        return faults
 
     @cached_property
     def _needs_of_any_call(self) -> tuple[Need, ...]:
@@ -77,7 +74,7 @@ class Readiness:
 
 
 def faults_of(repository: Repository, operators: Iterable[Operator]) -> list[Gap]:
-    """Like `Readiness.faults`, for operators of any builds."""
+    """The faults for those of the operators that call AddConfigByArch, in any builds."""
     by_build: dict[Build, list[Operator]] = {}
     for operator in filter(_calls_by_arch, operators):
         by_build.setdefault(repository.builds.of(operator.directory), []).append(operator)

@@ -48,13 +48,14 @@ class _Library(NamedTuple):
 
 def check_link(repository: Repository, build: Build) -> Need:
     readings = [build.runs.open_top]
-    if not _libraries(readings):
+    libraries = _libraries(readings)
+    if not libraries:
         # A flat project compiles its definitions in their own directory.
         paths = [directory.path for directory in repository.layout.walk()]
         below_top = [path for path in paths if parent(path) == build.directory != path]
         own = [path for path in below_top if repository.builds.of(path) is build]
         readings += map(build.runs.open_in_full, own)
-    libraries = _libraries(readings)
+        libraries = _libraries(readings)
     if not libraries:
         return LINK.unknown("no CMake file of the build makes a library for op_build")
     opbase = _OpbaseNames.of(_calls(readings))
@@ -156,16 +157,18 @@ def _compiled_directly(calls: Sequence[Call]) -> Iterator[_Library]:
     # Definitions for the AI CPU register no SoC, and have a library of their own.
     for_ai_cpu = {id(call.caller or call) for call in calls if "--aicpu" in call.written}
     for call in calls:
-        is_compiler = call.name == "execute_process" and {"-shared", "-lregister"} <= {
-            *call.written
-        }
-        if (is_compiler or call.name == _SDK_GENERATOR) and id(
-            call.caller or call
-        ) not in for_ai_cpu:
+        outer = call.caller or call
+        if _compiles_definitions(call) and id(outer) not in for_ai_cpu:
             options = re.findall(r"LINK_OPTIONS (.*?)(?: [A-Z_]+ |$)", " ".join(call.written))
             unset = (name for name in sorted(call.inputs) if f"${{{name}}}" in " ".join(options))
-            name = f"{(call.caller or call).name}()"
-            yield _Library(call, name, _text(call), _text(call), next(map(_unset, unset), None))
+            doubt = next(map(_unset, unset), None)
+            yield _Library(call, f"{outer.name}()", _text(call), _text(call), doubt)
+
+
+def _compiles_definitions(call: Call) -> bool:
+    if call.name == "execute_process":
+        return "-shared" in call.written and "-lregister" in call.written
+    return call.name == _SDK_GENERATOR
 
 
 class _OpbaseNames(NamedTuple):
@@ -221,13 +224,8 @@ def _gap_of(library: _Library, opbase: _OpbaseNames) -> Gap | None:
     lines = [
         line for line, is_lacking in ((code, lacks_code), (headers, lacks_headers)) if is_lacking
     ]
-    gap = Gap(
-        call.file,
-        call.line,
-        f"{what} {lack}; add {where}",
-        tuple(lines),
-        library.name,
-    )
+    message = f"{what} {lack}; add {where}"
+    gap = Gap(call.file, call.line, message, tuple(lines), library.name)
 
     if library.doubt:
         doubt = library.doubt

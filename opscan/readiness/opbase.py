@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from opscan.builds.build import Build
 from opscan.builds.files import Fact
-from opscan.builds.soc_table import ARCH_VARIABLES, read_arch_variables
-from opscan.cmake.lexer import COMMENT_KINDS, tokens
+from opscan.builds.soc_table import ARCH_VARIABLES, table_in_cmake
+from opscan.cmake.lexer import tokens
 from opscan.config import CONFIG_FILE
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import blank_comments
@@ -111,11 +111,9 @@ class Opbase:
         return None
 
     @cached_property
-    def cmake_table(self) -> SocTable | None:
+    def _cmake_table(self) -> SocTable | None:
         """The table by which the build's CMake finds the arch of a SoC, if it has one."""
-        if not self._repository.tree.has_entry(self._table_file):
-            return None
-        return read_arch_variables(self._repository.tree, self._table_file)
+        return table_in_cmake(self._repository.tree, self._build.directory)
 
     @property
     def _table_file(self) -> str:
@@ -150,7 +148,7 @@ class Opbase:
         if self._source_table:
             return TABLE.ready(f"it agrees with {self._source_table.file}")
         doubt = "the build's opbase is not in the tree"
-        if self.cmake_table:
+        if self._cmake_table:
             doubt = f"it agrees with the table that opscan ships, but {doubt}"
         return TABLE.unknown(
             f"{doubt}, and early versions lack some archs; "
@@ -159,9 +157,9 @@ class Opbase:
 
     @cached_property
     def disagreements(self) -> dict[str, Disagreement]:
-        if self.cmake_table is None and self._source_table is None:
+        if self._cmake_table is None and self._source_table is None:
             return {}
-        own_table = self.cmake_table or self._repository.table
+        own_table = self._cmake_table or self._repository.table
         return {found.arch: found for found in self._compare(own_table)}
 
     def _compare(self, own_table: SocTable) -> Iterator[Disagreement]:
@@ -185,38 +183,25 @@ class Opbase:
 
     def _table_gap(self, arch: str, own: tuple[str, ...], is_certain: bool) -> Gap:
         registered = self._table.socs_of(arch)
-        difference = (
+        file, line = self._table_file, self._line_naming(own or registered)
+        remedy = f"give {arch} the same SoCs here"
+        lines: tuple[str, ...] = ()
+        if self._source_table is None:
+            remedy += f", or if your opbase agrees with this table, add to {CONFIG_FILE}"
+            lines = _as_toml(arch, own)
+        elif self._cmake_table is None:
+            file, line = self._source_table.file, self._source_table.line
+            remedy = f"so that opscan answers as opbase does, add to {CONFIG_FILE}"
+            lines = _as_toml(arch, registered)
+        message = (
             f"{arch} is {_listed(own)} in this tree, "
-            f"and {_listed(registered)} in opbase, which registers"
+            f"and {_listed(registered)} in opbase, which registers; {remedy}"
         )
-        if self.cmake_table is None and self._source_table:
-            message = f"{difference}; so that opscan answers as opbase does, add to {CONFIG_FILE}"
-            lines = ("[archs]", _as_toml(arch, registered))
-            return Gap(
-                self._source_table.file,
-                self._source_table.line,
-                message,
-                lines,
-                arch,
-                is_certain,
-            )
-        line = self._line_naming(own or registered)
-        message = f"{difference}; give {arch} the same SoCs here"
-        if self._source_table:
-            return Gap(self._table_file, line, message, (), arch, is_certain)
-        message += f", or if your opbase agrees with this table, add to {CONFIG_FILE}"
-        return Gap(
-            self._table_file,
-            line,
-            message,
-            ("[archs]", _as_toml(arch, own)),
-            arch,
-            is_certain,
-        )
+        return Gap(file, line, message, lines, arch, is_certain)
 
     def _line_naming(self, socs: Collection[str]) -> int:
         for token in tokens(self._build.files.text(self._table_file)):
-            if token.kind not in COMMENT_KINDS and set(token.text.split(";")).intersection(socs):
+            if set(token.text.split(";")).intersection(socs):
                 return token.line
         return 1
 
@@ -225,6 +210,6 @@ def _listed(socs: tuple[str, ...]) -> str:
     return " and ".join(socs) or "no SoC"
 
 
-def _as_toml(arch: str, socs: tuple[str, ...]) -> str:
+def _as_toml(arch: str, socs: tuple[str, ...]) -> tuple[str, str]:
     quoted = ", ".join(f'"{soc}"' for soc in socs)
-    return f"{arch} = [{quoted}]"
+    return "[archs]", f"{arch} = [{quoted}]"
