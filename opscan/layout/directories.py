@@ -1,11 +1,11 @@
 """Where the operator directories are, told from the names of directories."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from opscan.cmake import CMAKE_FILE
 from opscan.config import Config
 from opscan.facts import Problem
 from opscan.layout.gitmodules import GITMODULES, submodule_settings
@@ -20,7 +20,6 @@ HOST_DIR = "op_host"
 KERNEL_DIR = "op_kernel"
 AI_CPU_DIR = "op_kernel_aicpu"
 DEFINITION_SUFFIX = "_def.cpp"
-_CMAKE_FILE = "CMakeLists.txt"
 
 _HOST_DIRS = (HOST_DIR, "ophost")
 _PLUGIN_DIR = "framework"
@@ -73,6 +72,12 @@ def directory_name(directory: str) -> str:
     if is_version_directory(directory):
         directory = parent(directory)
     return directory.rpartition("/")[2]
+
+
+def usual_definition(directory: str) -> str:
+    """Where nearly every operator has its definition."""
+    name = directory.rpartition("/")[2]
+    return f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"
 
 
 class Layout(Listings):
@@ -196,7 +201,7 @@ class Layout(Listings):
 
     def cmake_files_of(self, directory: str) -> tuple[str, str]:
         """The operator's own CMakeLists.txt, and that of its host directory."""
-        return join(directory, _CMAKE_FILE), join(self.host_dir(directory), _CMAKE_FILE)
+        return join(directory, CMAKE_FILE), join(self.host_dir(directory), CMAKE_FILE)
 
     def _parts_among(
         self, directory: str, names: Sequence[str], files: Sequence[str]
@@ -243,8 +248,7 @@ class Layout(Listings):
 
     def _is_category(self, directory: str) -> bool:
         """Whether a directory such as framework/ holds operators, or is one itself."""
-        name = os.path.basename(directory)
-        if self.tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"):
+        if self.tree.is_file(usual_definition(directory)):
             return True
         for name in self.entries(directory)[0]:
             if name not in NO_OPERATORS:
@@ -308,7 +312,7 @@ class Layout(Listings):
         name = directory.rpartition("/")[2]
         if name in NO_OPERATORS:
             # An operator may itself have such a name.
-            return not self.tree.is_file(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}")
+            return not self.tree.is_file(usual_definition(directory))
         if name.startswith("."):
             return True
         if with_vendored:

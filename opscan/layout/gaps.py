@@ -38,9 +38,7 @@ class Gaps:
             path for path in self.absent_operators if experimental in (None, is_experimental(path))
         ]
         if absent:
-            others = ""
-            if len(absent) > 1:
-                others = f" and {len(absent) - 1} more"
+            others = f" and {len(absent) - 1} more" if len(absent) > 1 else ""
             message = f"this sparse checkout leaves out this operator{others}; {_SPARSE_REMEDY}"
             problems.append(Problem(absent[0], 1, message))
         return problems
