@@ -64,7 +64,7 @@ def supports(
     Raises IncompleteError rather than leave one out.
     """
     repository = Repository(open_tree(root, rev), defines, undefines)
-    soc = asked_soc(repository, soc)
+    soc = asked_soc([repository], soc)
     require_definitions(repository.inventory, experimental)
     found, hidden = repository.inventory.census(experimental)
     if problems := [*problems_of(found), *hidden]:

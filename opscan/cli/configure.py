@@ -23,7 +23,7 @@ def answer_usual_call(arguments: Sequence[str]) -> Exit | None:
     if not all(map(str.startswith, last, _LAST_OPTIONS)):
         return None
     root, build, module_ext = map(str.removeprefix, last, _LAST_OPTIONS)
-    with closing(Session(root or None)) as session:
+    with closing(Session([root] if root else [])) as session:
         return answer(session, build, module_ext, _BUILT_IN_ONLY in first)
 
 

@@ -5,14 +5,12 @@ from opscan.cli.options import (
     format_option,
     rev_option,
     soc_option,
-    with_session,
+    with_session_of_roots,
 )
 from opscan.cli.output import Exit, emit, say
 from opscan.cli.session import Session
-from opscan.definitions.emptiness import require_operators
-from opscan.facts import Problem
-from opscan.lookup.explaining import explain
-from opscan.lookup.names import find_all
+from opscan.lookup.explaining import Explanation, explain
+from opscan.lookup.roots import Asked
 from opscan.report import explanations as report
 
 
@@ -22,7 +20,7 @@ from opscan.report import explanations as report
 @experimental_option
 @click.argument("names", nargs=-1, metavar="[OP]...")
 @rev_option
-@with_session
+@with_session_of_roots
 def command(
     session: Session, soc: str | None, form: str, experimental: bool, names: tuple[str, ...]
 ) -> Exit:
@@ -34,23 +32,26 @@ def command(
     Example:
       opscan explain --soc ascend950 math/abs
     """
-    repository = session.repository
-    hidden: list[Problem] = []
-    if names:
-        found = find_all(repository, names, experimental).values()
-        operators = list(dict.fromkeys(operator for each in found for operator in each))
-    else:
-        require_operators(repository.inventory, experimental)
-        operators, hidden = repository.inventory.census(experimental)
-    explanations = explain(repository, operators, session.soc(soc) if soc else None)
+    asked = session.ask(names, experimental, needs_definitions=False)
+    soc = session.soc(soc) if soc else None
+    explained = [(of.root, each) for of in asked for each in _explanations(of, soc)]
+    problems = {problem for root, each in explained for problem in root.located(each.problems)}
+    problems.update(problem for of in asked for problem in of.problems)
+    emit(
+        report.as_json(explained, sorted(problems)) if form == "json" else report.as_text(explained)
+    )
+    if not explained:
+        say("note: this tree has no operators")
+    return session.conclude_asked(asked, more=problems)
+
+
+def _explanations(asked: Asked, soc: str | None) -> list[Explanation]:
+    repository = asked.root.repository
+    explanations = explain(repository, asked.operators, soc)
     if not soc:
         # An operator with no SoC of its own is built with whichever SoC is asked for.
         default = repository.table.parse_soc(repository.config.ci.default_soc)
-        without_socs = [operator for operator in operators if not operator.socs]
+        without_socs = [operator for operator in asked.operators if not operator.socs]
         explanations += explain(repository, without_socs, default)
         explanations.sort(key=lambda explanation: explanation.operator.path)
-    problems = sorted({*hidden, *(problem for each in explanations for problem in each.problems)})
-    emit(report.as_json(explanations, problems) if form == "json" else report.as_text(explanations))
-    if not explanations:
-        say("note: this tree has no operators")
-    return session.conclude_for(operators, more=problems)
+    return explanations

@@ -54,8 +54,8 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="opscan")
-@click.option("--root", hidden=True, help="The same as after the command.")
-def main(root: str | None) -> None:
+@click.option("--root", multiple=True, hidden=True, help="The same as after the command.")
+def main(root: tuple[str, ...]) -> None:
     """Tells exactly which Ascend SoCs each CANN operator registers, without the CANN SDK.
 
     \b

@@ -9,17 +9,21 @@ import click
 
 from opscan.cli.output import Exit, say
 from opscan.cli.session import Session
+from opscan.tree.local import real_path
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def with_session(command: Callable[..., Exit]) -> Callable[..., Exit]:
+def with_session(command: Callable[..., Exit], *, many_roots: bool = False) -> Callable[..., Exit]:
     """Adds the options of every command, and passes them on as one Session."""
 
     @click.option(
         "--root",
+        "roots",
+        multiple=True,
         metavar="DIR",
-        help="The repository. Default: the nearest with opscan.toml or .git.",
+        help="The repository. Default: the nearest with opscan.toml or .git."
+        + (" Repeat it to ask several." if many_roots else ""),
     )
     @click.option(
         "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Take a macro as defined."
@@ -32,20 +36,42 @@ def with_session(command: Callable[..., Exit]) -> Callable[..., Exit]:
     )
     @wraps(command)
     def wrapper(
-        root: str | None,
+        roots: tuple[str, ...],
         defines: tuple[str, ...],
         undefines: tuple[str, ...],
         lenient: bool,
         **own: Any,
     ) -> Exit:
-        if root == "":  # most likely a variable that a script did not set
-            say("warning: --root is empty, so the root is found from the current directory")
-        root = root or click.get_current_context().find_root().params.get("root")
+        context = click.get_current_context()
+        distinct = _distinct([*context.find_root().params.get("root", ()), *roots])
+        if len(distinct) > 1 and not many_roots:
+            raise click.UsageError(
+                f"{context.info_name} takes one --root; "
+                "only supports, list, show and explain take several"
+            )
         rev = own.pop("rev", None)
-        with closing(Session(root, rev, defines, undefines, lenient)) as session:
+        with closing(Session(distinct, rev, defines, undefines, lenient)) as session:
             return command(session, **own)
 
     return wrapper
+
+
+def with_session_of_roots(command: Callable[..., Exit]) -> Callable[..., Exit]:
+    """Like `with_session`, for a command that answers for each --root."""
+    return with_session(command, many_roots=True)
+
+
+def _distinct(roots: list[str]) -> list[str]:
+    """Each directory once, as it was first spelled."""
+    if "" in roots:  # most likely a variable that a script did not set
+        if any(roots):
+            say("warning: one --root is empty, and is ignored")
+        else:
+            say("warning: --root is empty, so the root is found from the current directory")
+    by_real_path: dict[str, str] = {}
+    for root in filter(None, roots):
+        by_real_path.setdefault(real_path(root), root)
+    return list(by_real_path.values())
 
 
 def rev_option(command: F) -> F:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,21 +13,21 @@ from opscan.errors import OpscanError
 from opscan.facts import Problem
 
 if TYPE_CHECKING:
-    from opscan.definitions.inventory import Census
     from opscan.definitions.operator import Operator
+    from opscan.lookup.roots import Asked, Root
     from opscan.model import Repository
 
 
 class Session:
     def __init__(
         self,
-        root: str | None,
+        roots: Sequence[str],
         rev: str | None = None,
         defines: Iterable[str] = (),
         undefines: Iterable[str] = (),
         lenient: bool = False,
     ) -> None:
-        self._root = root
+        self._roots = roots
         self.rev = rev
         self._defines = defines
         self._undefines = undefines
@@ -38,8 +38,20 @@ class Session:
         """Erases the line of progress, so that an error is not printed behind it."""
         self._cleanup.close()
 
-    @cached_property
+    @property
     def repository(self) -> Repository:
+        return self._repositories[0]
+
+    @cached_property
+    def roots(self) -> list[Root]:
+        from opscan.lookup.roots import Root
+
+        if len(self._roots) < 2:
+            return [Root(self.repository)]
+        return list(map(Root, self._repositories, self._roots))
+
+    @cached_property
+    def _repositories(self) -> list[Repository]:
         from opscan.model import Repository, open_tree
         from opscan.parallel import Runner, usable_cores
 
@@ -49,26 +61,40 @@ class Session:
 
             progress = self._cleanup.enter_context(TerminalProgress(sys.stderr))
         runner = Runner(usable_cores(), progress)
-        return Repository(open_tree(self._root, self.rev), self._defines, self._undefines, runner)
+        trees = [open_tree(root, self.rev) for root in self._roots] or [open_tree(None, self.rev)]
+        return [Repository(tree, self._defines, self._undefines, runner) for tree in trees]
 
-    def census(self, experimental: bool, with_vendored: bool = False) -> Census:
-        """All operators of a tree, which must have definitions.
+    def ask(
+        self,
+        names: Sequence[str],
+        experimental: bool,
+        *,
+        with_vendored: bool = False,
+        needs_definitions: bool = True,
+    ) -> list[Asked]:
+        """The named operators of each root. With no names, all of one tree."""
+        from opscan.definitions.emptiness import require_definitions, require_operators
+        from opscan.lookup.roots import Asked, find_in_roots
 
-        One that is passed over gets a warning.
-        """
-        from opscan.definitions.emptiness import require_definitions
-
-        inventory = self.repository.inventory
-        require_definitions(inventory, experimental)
-        warn(inventory.gaps.in_shared_code(experimental))
-        return inventory.census(experimental, with_vendored)
+        if names:
+            return find_in_roots(self.roots, names, experimental)
+        asked = []
+        for root in self.roots:
+            inventory = root.repository.inventory
+            # One root of several may well have no experimental/.
+            tree = None if root.label else experimental
+            (require_definitions if needs_definitions else require_operators)(inventory, tree)
+            warn(root.located(inventory.gaps.in_shared_code(experimental)))
+            operators, hidden = inventory.census(experimental, with_vendored)
+            asked.append(Asked(root, operators, {}, hidden))
+        return asked
 
     def soc(self, typed: str) -> str:
         """The SoC that a question is about."""
         from opscan.lookup.soc_names import asked_soc
 
-        soc = asked_soc(self.repository, typed)
-        if soc not in self.repository.table:
+        soc = asked_soc(self._repositories, typed)
+        if not any(soc in repository.table for repository in self._repositories):
             say(
                 f"warning: {soc} is registered, but is not in the SoC table; "
                 "if it is real, add it to extra-socs"
@@ -101,3 +127,12 @@ class Session:
         warn(arch.as_problem() for operator in operators for arch in operator.unknown_archs)
         problems = [problem for operator in operators for problem in operator.problems]
         return self.conclude([*more, *problems], status)
+
+    def conclude_asked(
+        self, asked: Sequence[Asked], status: Exit = Exit.DONE, more: Iterable[Problem] = ()
+    ) -> Exit:
+        """Like `conclude_for`, for several roots. The problems in `more` name their root."""
+        for root, operators, *_ in asked:
+            archs = (arch for operator in operators for arch in operator.unknown_archs)
+            warn(root.located(arch.as_problem() for arch in archs))
+        return self.conclude([*more, *(p for each in asked for p in each.problems)], status)

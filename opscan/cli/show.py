@@ -7,14 +7,15 @@ from opscan.cli.options import (
     format_option,
     rev_option,
     soc_option,
-    with_session,
+    with_session_of_roots,
 )
 from opscan.cli.output import Exit, emit, on_terminal, say, warn
 from opscan.cli.session import Session
 from opscan.definitions.operator import Operator
 from opscan.definitions.signatures import signatures_on
 from opscan.facts import Problem
-from opscan.lookup.names import find_all
+from opscan.lookup.reasons import why_not
+from opscan.lookup.roots import Root
 from opscan.report.signatures import Detail, Shown, as_json
 from opscan.signature import Signature
 
@@ -27,7 +28,7 @@ from opscan.signature import Signature
 @experimental_option
 @click.argument("names", nargs=-1, metavar="[OP]...")
 @rev_option
-@with_session
+@with_session_of_roots
 def command(
     session: Session,
     soc: str | None,
@@ -46,32 +47,24 @@ def command(
     \b
     Examples:
       opscan show rms_norm
+      opscan show aclnnMatmul
       opscan show --soc 310p --format markdown norm/rms_norm
     """
-    repository = session.repository
     if soc is not None:
         soc = session.soc(soc)
-    problems: set[Problem] = set()
-    if names:
-        named = [
-            operator
-            for found in find_all(repository, names, experimental).values()
-            for operator in found
-        ]
-        operators = list({(operator.path, operator.name): operator for operator in named}.values())
-    else:
-        operators, hidden = session.census(experimental, with_vendored=True)
-        problems.update(hidden)
-
+    asked = session.ask(names, experimental, with_vendored=True)
+    problems = {problem for each in asked for problem in each.problems}
     shown = []
-    status = Exit.DONE
-    evaluated = signatures_on(repository.inventory, operators, soc)
-    for operator, signatures in zip(operators, evaluated, strict=True):
-        shown += [Shown(operator, definition) for definition in signatures.definitions]
-        problems.update(signatures.problems)
-        if names and not signatures.definitions:
-            status = Exit.NO
-            _say_why_not(operator, soc)
+    unanswered = {name for each in asked for name in each.by_name}
+    for root, operators, by_name, _ in asked:
+        evaluated = signatures_on(root.repository.inventory, operators, soc)
+        for operator, signatures in zip(operators, evaluated, strict=True):
+            shown += [Shown(root, operator, definition) for definition in signatures.definitions]
+            problems.update(root.located(signatures.problems))
+            if signatures.definitions:
+                unanswered -= {name for name, found in by_name.items() if operator in found}
+            elif names and not operator.problems:
+                say(root.said(_why_not_shown(root, operator, soc)))
     if not names and not shown and soc is not None:
         say(f"no operator registers {soc}")
 
@@ -79,7 +72,7 @@ def command(
         emit(piece)
     if names:
         warn(_ignored_calls(shown))
-    return session.conclude_for(operators, status, problems)
+    return session.conclude_asked(asked, Exit.NO if unanswered else Exit.DONE, problems)
 
 
 def _output(
@@ -100,24 +93,15 @@ def _output(
 
 def _ignored_calls(shown: Sequence[Shown]) -> Iterator[Problem]:
     """They explain why a signature differs from what its source seems to say."""
-    for _, definition in shown:
+    for root, _, definition in shown:
         for signature in definition.socs.values():
             if isinstance(signature, Signature):
                 ignored = [fault for fault in signature.faults if fault.kind == "ignored"]
-                yield from (Problem(*fault.place, fault.message) for fault in ignored)
+                yield from root.located(Problem(*fault.place, fault.message) for fault in ignored)
 
 
-def _say_why_not(operator: Operator, soc: str | None) -> None:
-    if operator.problems:
-        return
-    if not operator.definitions:
-        say(
-            f"{operator.path} has no AI Core definition, "
-            "so its source does not tell what it accepts"
-        )
-    else:
-        registered = (
-            ", ".join(sorted({registration.soc for registration in operator.registrations}))
-            or "no SoC"
-        )
-        say(f"{operator.path} does not register {soc}; it registers {registered}")
+def _why_not_shown(root: Root, operator: Operator, soc: str | None) -> str:
+    if soc and operator.definitions and soc not in operator.socs:
+        reason = why_not(root.repository, operator, [soc])
+        return f"{operator.path} does not register {soc}: {reason}"
+    return f"{operator.path} has no AI Core definition, so its source does not tell what it accepts"

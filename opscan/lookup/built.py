@@ -15,13 +15,19 @@ class BuiltFacts:
 
     def left_out(self, operator: Operator, soc: str) -> Built | None:
         """Why the operator is surely not built for a SoC. It is quick for most operators."""
+        if not self._repository.builds.of(operator.directory).runs.has_top:
+            return self._by_lists(operator, soc)
+        built = self.unless_plainly_built(operator, soc)
+        return built if built and built.value is False else None
+
+    def unless_plainly_built(self, operator: Operator, soc: str) -> Built | None:
+        """Like `of`, but None for a yes that needs no run of the operator's macros."""
         if refusal := self._by_lists(operator, soc):
             return refusal
         build = self._repository.builds.of(operator.directory)
-        if not build.runs.has_top or self._verdicts(build, operator).at_a_glance(soc):
+        if build.runs.has_top and self._verdicts(build, operator).at_a_glance(soc):
             return None
-        built = self.of(operator, soc)
-        return built if built.value is False else None
+        return self.of(operator, soc)
 
     def of(self, operator: Operator, soc: str) -> Built:
         """An operator of an inner build may also be compiled by a build around it."""

@@ -10,7 +10,7 @@ from opscan.definitions.signatures import signatures_of_all
 from opscan.errors import OpscanError, unknown_name
 from opscan.facts import Problem
 from opscan.model import Repository
-from opscan.signature import Signature, Signatures, problems_in
+from opscan.signature import Signature, problems_in
 
 
 class Requirement(NamedTuple):
@@ -27,10 +27,9 @@ class Requirement(NamedTuple):
 
 class Filtered(NamedTuple):
     accepting: list[Operator]
-    refusals: list[
-        tuple[Operator, str]
-    ]  # those that are known not to accept the types, each with why
+    refusals: dict[Operator, str]  # those that are known not to accept the types, each with why
     problems: list[Problem]
+    parameters: set[str]  # the names of all inputs and outputs that were seen
 
 
 def _parse_requirements(typed: Iterable[str]) -> list[Requirement]:
@@ -58,7 +57,7 @@ def filter_by_dtypes(
     """Which operators have a combination with all the `--dtype` values, on any of the SoCs."""
     requirements = _parse_requirements(typed)
     all_signatures = signatures_of_all(repository.inventory, candidates)
-    filtered = Filtered([], [], [])
+    filtered = Filtered([], {}, [], set())
     for operator, signatures in zip(candidates, all_signatures, strict=True):
         on_socs = [
             definition.socs.get(soc) for definition in signatures.definitions for soc in socs
@@ -75,9 +74,11 @@ def filter_by_dtypes(
             )
             filtered.problems.append(Problem(CONFIG_FILE, 1, message))
         else:
-            filtered.refusals.append((operator, _refusal(known, requirements)))
-    if candidates and not filtered.problems:
-        _require_known_parameters(all_signatures, requirements)
+            filtered.refusals[operator] = _refusal(known, requirements)
+        for definition in signatures.definitions:
+            for signature in definition.socs.values():
+                if isinstance(signature, Signature):
+                    filtered.parameters.update(each.name for each in signature.parameters)
     return filtered
 
 
@@ -118,17 +119,13 @@ def _refusal(signatures: Sequence[Signature], requirements: Sequence[Requirement
     return f"does not take {' and '.join(map(str, requirements))} in one combination"
 
 
-def _require_known_parameters(
-    all_signatures: Iterable[Signatures], requirements: Sequence[Requirement]
-) -> None:
+def require_known_parameters(answers: Sequence[Filtered], typed: Iterable[str]) -> None:
     """A name that no operator has is a typing mistake, and must not pass for the answer "none"."""
-    names: set[str] = set()
-    for signatures in all_signatures:
-        for definition in signatures.definitions:
-            for signature in definition.socs.values():
-                if isinstance(signature, Signature):
-                    names.update(parameter.name for parameter in signature.parameters)
-    for requirement in requirements:
+    has_candidates = any(each.accepting or each.refusals for each in answers)
+    if not has_candidates or any(each.problems for each in answers):
+        return
+    names = {name for each in answers for name in each.parameters}
+    for requirement in _parse_requirements(typed):
         if requirement.parameter is not None and requirement.parameter not in names:
             raise unknown_name(
                 "input or output", requirement.parameter, names, "`opscan show OP` lists them."

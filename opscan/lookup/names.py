@@ -1,4 +1,4 @@
-"""The operators that a person means by a name, a path, an OP_ADD type or the name of a group."""
+"""The operators that a person means by a name, a path, a type, a group or an aclnn function."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator, snake_case
 from opscan.errors import OpscanError, unknown_name
+from opscan.lookup import aclnn
 from opscan.lookup.reasons import why_unknown
 from opscan.model import Repository
 from opscan.tree.paths import is_within
@@ -26,12 +27,15 @@ def split_names(repository: Repository, arguments: Iterable[str]) -> list[str]:
 
 
 def lookup(repository: Repository, text: str, experimental: bool) -> list[Operator]:
-    """The operators that a name, path, type or group stands for. There may be none."""
+    """The operators that a name, path, type, group or function stands for. There may be none."""
     if not text:
         return []
     if _is_path(text):
         return _at_path(repository, text)
     require_operators(repository.inventory, experimental)
+    function = aclnn.function_meant(text)
+    if function and (found := aclnn.operators_with(repository, function, experimental)):
+        return found
     return (
         _of_type_at_a_glance(repository, text, experimental)
         or _named(repository, text, experimental)
@@ -170,9 +174,22 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
     known = [operator.name for operator in operators]
     if not text.islower():
         known += [type_name for operator in operators for type_name in operator.types]
-    # The name may have been typed in other letter case, or as that of the aclnn function.
-    meant = _bare(text).removeprefix("aclnn")
-    if same := sorted({name for name in known if _bare(name) == meant}):
+    function = aclnn.function_meant(text)
+    for operator in operators if function else ():
+        if function in {aclnn.PREFIX + type_name for type_name in operator.types}:
+            others = aclnn.functions_of(repository, operator)
+            return OpscanError(
+                f"unknown operator {text!r}: no header declares that function, "
+                f"and the build does not generate it for {operator.name}. "
+                f"Did you mean {', '.join([operator.name, *others])}?"
+            )
+    if text.lower().startswith(aclnn.PREFIX):
+        text = function or text
+        known = [aclnn.PREFIX + name for each in operators for name in each.types] + known
+        known += aclnn.written_functions(repository, experimental)
+    # The name may have been typed in other letter case.
+    meant = {aclnn.bare(text), aclnn.bare(text).removeprefix(aclnn.PREFIX)}
+    if same := sorted({name for name in known if aclnn.bare(name) in meant}):
         return OpscanError(f"unknown operator {text!r}. Did you mean {', '.join(same)}?")
     return unknown_name("operator", text, known)
 
@@ -181,7 +198,3 @@ def _operators_below(repository: Repository, text: str) -> list[str]:
     path = repository.layout.locate(text) if text else None
     paths = [directory.path for directory in repository.inventory.directories()]
     return [below for below in paths if path is not None and is_within(below, path)]
-
-
-def _bare(name: str) -> str:
-    return name.lower().replace("_", "")

@@ -5,13 +5,37 @@ from collections.abc import Collection
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
 from opscan.definitions.operator import Operator, file_stem, snake_case
 from opscan.definitions.uncounted import uncounted_definitions
-from opscan.layout.directories import OperatorDir
+from opscan.layout.directories import AI_CPU_DIR, OperatorDir
+from opscan.lookup.soc_names import registered_as
 from opscan.model import Repository
 from opscan.tree import patterns
 
 
 def why_not(repository: Repository, operator: Operator, socs: Collection[str]) -> str:
     """Why an operator supports none of the SoCs. The sentence begins with its name."""
+    from opscan.definitions.readme import read_product_table
+
+    for soc in sorted(socs):
+        if other := registered_as(operator, soc, repository.table):
+            kind = "its old name" if repository.table.new_name(other.soc) else "the name"
+            return (
+                f"{operator.name} registers this chip under {kind} {other.soc} "
+                f"({other.file}:{other.line}); names in source count as written, "
+                f"so {other.soc} is not {soc}"
+            )
+    reason = _what_it_has(repository, operator, socs)
+    readme = read_product_table(repository.tree, operator.directory)
+    for soc in sorted(readme.grants.keys() & socs) if not operator.problems else ():
+        has_ai_cpu = AI_CPU_DIR in repository.layout.parts_of(operator.directory)
+        return (
+            f"{reason}. Its README has √ for {soc} ({readme.file}:{readme.grants[soc]}), "
+            "but this repository registers no kernel for that chip; "
+            + ("it has one for the AI CPU" if has_ai_cpu else "the CANN package may have one")
+        )
+    return reason
+
+
+def _what_it_has(repository: Repository, operator: Operator, socs: Collection[str]) -> str:
     if operator.registrations:
         return _registers_others(repository, operator, socs)
     if operator.declared_socs:

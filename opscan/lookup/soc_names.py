@@ -1,29 +1,35 @@
 """Registered names of SoCs that the SoC table lacks, or has under another name."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator
-from opscan.errors import OpscanError
 from opscan.facts import Problem, Registration
 from opscan.model import Repository
 from opscan.socs import SocTable, full_name
 
 
-def asked_soc(repository: Repository, typed: str) -> str:
+def asked_soc(repositories: Sequence[Repository], typed: str) -> str:
     """The SoC that a question is about.
 
     A chip that is too new for the table counts if a definition registers it.
     """
-    try:
-        return repository.table.parse_soc(typed)
-    except OpscanError:
+    for repository in repositories:
+        if soc := repository.table.find_soc(typed):
+            return soc
+    name = full_name(typed)
+    for repository in repositories:
         require_operators(repository.inventory)
-        name = full_name(typed)
         operators = repository.inventory.operators_of(repository.inventory.directories())
         if any(name in operator.socs for operator in operators):
             return name
-        raise
+    return repositories[0].table.parse_soc(typed)
+
+
+def registered_as(operator: Operator, soc: str, table: SocTable) -> Registration | None:
+    """Where the operator registers the SoC under an old name or in another spelling."""
+    others = (each for each in operator.registrations if each.soc != soc)
+    return next((each for each in others if table.meant_by(each.soc) == soc), None)
 
 
 def under_other_names(

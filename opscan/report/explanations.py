@@ -4,20 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from opscan.facts import Problem
 from opscan.lookup.explaining import Explanation, Item
+from opscan.lookup.roots import Root
 from opscan.report import plain
 
 _LABEL_WIDTH = 15
 _MISSING = "!"
 
 
-def as_text(explanations: Sequence[Explanation]) -> str:
-    blocks = ("\n".join(map(plain.printable, _lines(each))) + "\n" for each in explanations)
+def as_text(explained: Sequence[tuple[Root, Explanation]]) -> str:
+    blocks = ("\n".join(map(plain.printable, _lines(*each))) + "\n" for each in explained)
     return "\n".join(blocks)
 
 
-def _lines(explanation: Explanation) -> Iterator[str]:
+def _lines(root: Root, explanation: Explanation) -> Iterator[str]:
     operator = explanation.operator
-    yield f"{operator.name} on {explanation.soc}  ({operator.path})"
+    yield f"{operator.name} on {explanation.soc}  ({root.path(operator.path)})"
     for label, items in explanation.items.items():
         for number, item in enumerate(items):
             sign = _MISSING if item.is_missing else " "
@@ -33,18 +34,19 @@ def _said(item: Item, directory: str) -> str:
     return f"{text}  ({item.file}:{item.line})" if item.line else f"{text}  ({item.file})"
 
 
-def as_json(explanations: Sequence[Explanation], problems: Sequence[Problem]) -> str:
+def as_json(explained: Sequence[tuple[Root, Explanation]], problems: Sequence[Problem]) -> str:
     return plain.as_json(
-        operators=[_entry(explanation) for explanation in explanations],
+        operators=[_entry(*each) for each in explained],
         problems=[problem._asdict() for problem in problems],
     )
 
 
-def _entry(explanation: Explanation) -> dict[str, object]:
+def _entry(root: Root, explanation: Explanation) -> dict[str, object]:
     built = explanation.built
     return {
         "name": explanation.operator.name,
         "path": explanation.operator.path,
+        **root.json,
         "soc": explanation.soc,
         "registered": explanation.is_registered,
         "built": built.value,

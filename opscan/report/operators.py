@@ -1,76 +1,58 @@
-"""The output of `opscan list`."""
+"""The output of `opscan list` for programs. It tells only what is registered."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from opscan.definitions.operator import Operator, problems_of
+from opscan.definitions.operator import Operator
+from opscan.lookup.roots import Asked, Root
 from opscan.report import plain
 
-# The ways in which an operator supports a SoC.
-BY_NAME = "name"
-BY_ARCH = "arch"
-CONDITIONAL = "conditional"
-DECLARED = "declared"
-UNDECIDED = "unknown"
+
+class _Entry(NamedTuple):
+    root: Root
+    operator: Operator
+    socs: list[str]
 
 
-def socs_of(operators: Sequence[Operator]) -> list[str]:
-    return sorted({soc for operator in operators for soc in operator.socs})
+def _entries(asked: Sequence[Asked], chosen: frozenset[str]) -> Iterator[_Entry]:
+    """With SoCs chosen, an operator must have one of them, or may have, or must be named."""
+    for root, operators, by_name, _ in asked:
+        for operator in operators:
+            socs = sorted(operator.socs & chosen if chosen else operator.socs)
+            if by_name or socs or (operator.problems if chosen else operator.has_definition):
+                yield _Entry(root, operator, socs)
 
 
-def support(operator: Operator, soc: str) -> str | None:
-    """How the operator supports the SoC, if it does or may."""
-    registrations = [
-        registration for registration in operator.registrations if registration.soc == soc
-    ]
-    if not registrations:
-        if soc in operator.socs:
-            return DECLARED
-        return UNDECIDED if operator.problems else None
-    if all(registration.condition for registration in registrations):
-        return CONDITIONAL
-    return BY_ARCH if registrations[-1].arch else BY_NAME
-
-
-def _grid(operators: Sequence[Operator], yes: str, no: str) -> tuple[list[str], list[list[str]]]:
-    """The header and the rows of a table with a column for each SoC."""
-    socs = socs_of(operators)
-    other_marks = {None: no, UNDECIDED: "?"}
-    rows = []
-    for operator in operators:
-        marks = [other_marks.get(support(operator, soc), yes) for soc in socs]
-        rows.append([operator.name, operator.path, *marks])
-    return ["operator", "path", *socs], rows
-
-
-def _text(operators: Sequence[Operator]) -> str:
+def _text(asked: Sequence[Asked], chosen: frozenset[str]) -> str:
     return plain.as_columns(
-        (operator.name, operator.path, ",".join(sorted(operator.socs))) for operator in operators
+        (operator.name, operator.path, ",".join(socs), *root.json.values())
+        for root, operator, socs in _entries(asked, chosen)
     )
 
 
-def _json(operators: Sequence[Operator]) -> str:
-    def entry(operator: Operator) -> dict[str, object]:
-        return {"name": operator.name, "path": operator.path, "socs": sorted(operator.socs)}
-
+def _json(asked: Sequence[Asked], chosen: frozenset[str]) -> str:
     return plain.as_json(
-        operators=[entry(operator) for operator in operators],
-        problems=[problem._asdict() for problem in problems_of(operators)],
+        operators=[
+            {"name": operator.name, "path": operator.path, **root.json, "socs": socs}
+            for root, operator, socs in _entries(asked, chosen)
+        ],
+        problems=[problem._asdict() for each in asked for problem in each.problems],
     )
 
 
-def _csv(operators: Sequence[Operator]) -> str:
-    header, rows = _grid(operators, "yes", "no")
-    return plain.as_csv([header, *rows])
+def _csv(asked: Sequence[Asked], chosen: frozenset[str]) -> str:
+    entries = list(_entries(asked, chosen))
+    columns = sorted(chosen.union(*(entry.socs for entry in entries)))
+    rows = [["operator", "path", *asked[0].root.json, *columns]]
+    for root, operator, socs in entries:
+        otherwise = "?" if operator.problems else "no"
+        marks = ["yes" if soc in socs else otherwise for soc in columns]
+        rows.append([operator.name, operator.path, *root.json.values(), *marks])
+    return plain.as_csv(rows)
 
 
-def _markdown(operators: Sequence[Operator]) -> str:
-    header, rows = _grid(operators, "✓", "")
-    return plain.as_markdown(header, rows)
-
-
-FORMATS: dict[str, Callable[[Sequence[Operator]], str]] = {
+FORMATS: dict[str, Callable[[Sequence[Asked], frozenset[str]], str]] = {
     "text": _text,
     "json": _json,
     "csv": _csv,
-    "markdown": _markdown,
 }

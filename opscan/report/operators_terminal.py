@@ -3,34 +3,45 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from opscan.definitions.operator import Operator
-from opscan.report import operators as listing
+from opscan.lookup.states import Row, State, StateTable
 from opscan.report.plain import counted, printable
 from opscan.report.socs import by_arch
+from opscan.report.states import MEANINGS
 from opscan.report.terminal import text_of
 from opscan.socs import SocTable
 from opscan.tree.paths import parent
 
-_MARKS = {
-    listing.BY_NAME: ("●", "green", "by SoC name"),
-    listing.BY_ARCH: ("◆", "cyan", "by arch"),
-    listing.CONDITIONAL: ("○", "yellow", "under an open condition"),
-    listing.DECLARED: ("■", "blue", "declared in opscan.toml"),
-    listing.UNDECIDED: ("?", "red", "undecided"),
+
+class _Mark(NamedTuple):
+    sign: str
+    style: str
+    meaning: str
+
+
+_BY_NAME = _Mark("●", "green", "by SoC name")
+_BY_ARCH = _Mark("◆", "cyan", "by arch")
+_CONDITIONAL = _Mark("○", "yellow", "only if a build macro is set so")
+_DECLARED = _Mark("■", "blue", "from opscan.toml or from the build")
+_BY_STATE = {
+    State.LEFT_OUT: _Mark("✗", "red", MEANINGS[State.LEFT_OUT]),
+    State.DOCUMENTED: _Mark("d", "magenta", MEANINGS[State.DOCUMENTED]),
+    State.UNDECIDED: _Mark("?", "red", MEANINGS[State.UNDECIDED]),
 }
+_NO = _Mark("·", "dim", "")
+_LEGEND = (_BY_NAME, _BY_ARCH, _CONDITIONAL, _DECLARED, *_BY_STATE.values())
 _INDENT = "  "
 _WORD = re.compile(r"[^_/]*[_/]|[^_/]+")  # with the sign that ends it
 
 
-def show_operators(stream: TextIO, operators: Sequence[Operator], table: SocTable) -> None:
+def show_operators(stream: TextIO, states: StateTable, table: SocTable) -> None:
     console = Console(file=stream)
-    grid = _Grid(operators, by_arch(listing.socs_of(operators), table), console.width)
+    grid = _Grid(states.rows, by_arch(states.socs, table), console.width)
     console.print(Text("\n").join(grid.lines()), soft_wrap=True)
 
 
@@ -40,10 +51,9 @@ class _Grid:
     That line points at its column.
     """
 
-    def __init__(self, operators: Sequence[Operator], socs: Sequence[str], width: int) -> None:
-        self._operators = sorted(
-            operators, key=lambda operator: (_category(operator), operator.name)
-        )
+    def __init__(self, rows: Sequence[Row], socs: Sequence[str], width: int) -> None:
+        self._rows = sorted(rows, key=lambda row: (_category(row), row.operator.name))
+        operators = [row.operator for row in rows]
         self._socs = socs
         self._width = width
         self._titles = [printable(soc.removeprefix("ascend") or soc) for soc in socs]
@@ -69,14 +79,15 @@ class _Grid:
             yield from self._pointers()
         else:
             yield self._row("", [Text(title, "bold") for title in self._titles])
-        used: set[str | None] = set()
-        for category, operators in groupby(self._operators, _category):
+        used: set[_Mark] = set()
+        for category, rows in groupby(self._rows, _category):
             if category != ".":
                 yield from (text_of(line, "bold") for line in self._wrapped(category + "/", ""))
-            for operator in operators:
-                kinds = [listing.support(operator, soc) for soc in self._socs]
-                used.update(kinds)
-                yield from self._operator_rows(operator, [_mark(kind) for kind in kinds])
+            for row in rows:
+                marks = [_mark(row, soc) for soc in self._socs]
+                used.update(marks)
+                signs = [Text(mark.sign, mark.style) for mark in marks]
+                yield from self._operator_rows(row.operator.name, signs)
         counts = [] if self._is_narrow else [Text(count) for count in self._counts]
         yield self._row(self._total, counts)
         yield from self._legend(used)
@@ -93,9 +104,9 @@ class _Grid:
             line = " " + "─" * length + "┐" + " │" * (len(labels) - column - 1)
             yield Text.assemble((labels[column], "bold"), (line, "dim"))
 
-    def _operator_rows(self, operator: Operator, marks: Sequence[Text]) -> Iterator[Text]:
+    def _operator_rows(self, name: str, marks: Sequence[Text]) -> Iterator[Text]:
         """A name that would reach into the columns stands on the line above its marks."""
-        *above, last = self._wrapped(operator.name, _INDENT)
+        *above, last = self._wrapped(name, _INDENT)
         if cell_len(last) > self._label_width:
             above, last = [*above, last], _INDENT * 2 + "↳"
         yield from map(Text, above)
@@ -118,24 +129,28 @@ class _Grid:
         row.rstrip()
         return row
 
-    def _legend(self, used: set[str | None]) -> Iterator[Text]:
+    def _legend(self, used: set[_Mark]) -> Iterator[Text]:
         entries = [
-            Text.assemble((mark, style), f" {meaning}")
-            for kind, (mark, style, meaning) in _MARKS.items()
-            if kind in used
+            Text.assemble((mark.sign, mark.style), f" {mark.meaning}")
+            for mark in _LEGEND
+            if mark in used
         ]
         one_line = Text("   ").join(entries)
         yield from [one_line] if one_line.cell_len <= self._width else entries
 
 
-def _category(operator: Operator) -> str:
-    if operator.is_flat:
-        return operator.directory
-    return parent(operator.path)
+def _category(row: Row) -> str:
+    operator = row.operator
+    return row.root.path(operator.directory if operator.is_flat else parent(operator.path))
 
 
-def _mark(kind: str | None) -> Text:
-    if kind is None:
-        return Text("·", "dim")
-    mark, style, _ = _MARKS[kind]
-    return Text(mark, style)
+def _mark(row: Row, soc: str) -> _Mark:
+    state = row.on(soc).state
+    if state not in (State.BUILT, State.REGISTERED):
+        return _BY_STATE.get(state, _NO)
+    registrations = [each for each in row.operator.registrations if each.soc == soc]
+    if not registrations:
+        return _DECLARED
+    if all(registration.condition for registration in registrations):
+        return _CONDITIONAL
+    return _BY_ARCH if registrations[-1].arch else _BY_NAME

@@ -23,6 +23,8 @@ def as_markdown(definitions: Iterable[Shown], detail: Detail) -> Iterator[str]:
 def _blocks(shown: Shown, detail: Detail) -> Iterator[str]:
     definition = shown.definition
     yield f"## {markdown_text(definition.type)}"
+    if shown.root.label:
+        yield f"In {markdown_text(shown.root.path(shown.operator.path))}."
     if isinstance(definition.attributes, Undecided):
         yield "The attributes are undecided."
     elif definition.attributes:

@@ -69,7 +69,9 @@ class _Page:
     def lines(self, shown: Shown) -> Iterator[Line]:
         definition = shown.definition
         yield from self._wrapped(
-            [Span(definition.type, "bold"), Span(shown.operator.path, "dim")], "", _GAP
+            [Span(definition.type, "bold"), Span(shown.root.path(shown.operator.path), "dim")],
+            "",
+            _GAP,
         )
         yield from self._attributes(shown)
         if not definition.socs:

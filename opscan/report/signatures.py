@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
+from opscan.lookup.roots import Root
 from opscan.report.plain import SCHEMA
 from opscan.signature import (
     Attribute,
@@ -21,6 +22,7 @@ from opscan.signature import (
 class Shown(NamedTuple):
     """A definition, and the operator that it belongs to."""
 
+    root: Root
     operator: Operator
     definition: DefinitionSignatures
 
@@ -93,6 +95,7 @@ def _definition_json(shown: Shown) -> dict[str, object]:
     }
     return {
         "operator": shown.operator.path,
+        **shown.root.json,
         "file": definition.file,
         "line": definition.line,
         "type": definition.type,

@@ -101,7 +101,7 @@ def test_declared_soc_must_be_known(tree):
     ("typed", "advice"),
     [
         ("RMS_NORM", "Did you mean RmsNorm, rms_norm?"),
-        ("aclnnRmsNorm", "Did you mean RmsNorm, rms_norm?"),
+        ("aclnnRMSNorm", "Did you mean RmsNorm, aclnnRmsNorm, rms_norm?"),
         ("norm", "name one, such as norm/rms_norm"),
     ],
 )
