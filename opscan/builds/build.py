@@ -22,7 +22,7 @@ from opscan.tree.paths import is_within, join, parent
 
 T = TypeVar("T")
 
-MODULE_MACROS = ("add_all_modules_sources", "add_modules_sources")
+_MACROS_WITH_KEYS = ("add_all_modules_sources", "add_modules_sources")
 
 _TABLE_SOCS = "SOC_VERSION_LIST"
 _TABLE_DIRECTORIES = "ARCH_DIRECTORY_LIST"
@@ -189,7 +189,9 @@ class Build:
     @cached_property
     def _module_macros(self) -> list[KeyMacro]:
         """Those that the tree defines, or that opscan.toml describes."""
-        tried = [KeyMacro(name, self.runs, self.directory, *self._sample) for name in MODULE_MACROS]
+        tried = [
+            KeyMacro(name, self.runs, self.directory, *self._sample) for name in _MACROS_WITH_KEYS
+        ]
         return [macro for macro in tried if macro.is_in_tree or self.overrides.tiling_keys]
 
     def _row_of(self, soc: str) -> list[str]:
@@ -213,7 +215,7 @@ class Build:
         for directory in self._layout.walk():
             if is_within(directory.path, self.directory) and self._owns(self, directory):
                 written = self.runs.written(directory.path, self._sample[0])
-                for call in written.calls(*MODULE_MACROS):
+                for call in written.calls(*_MACROS_WITH_KEYS):
                     return tells(call, "keys")
         return Fact(None)
 

@@ -47,7 +47,7 @@ class Runs:
         self._expected: frozenset[str] = frozenset()
         self._tops: dict[object, TopRun] = {}
         self._configured: dict[tuple[str, str, bool], Configured] = {}
-        self._written: dict[str, Reading] = {}
+        self._written: dict[tuple[str, TopRun], Reading] = {}
         self._stand_ins = {is_open: StandIns(is_open) for is_open in (False, True)}
         self._plain_tests = PlainTests(layout.tree, self._stand_ins[True])
         self._first_soc: str | None = None
@@ -205,8 +205,8 @@ class Runs:
 
         It is much quicker than `open` for one operator.
         """
-        if directory not in self._written:
-            top, entries = self._entries(directory, soc)
+        top, entries = self._entries(directory, soc)
+        if (directory, top) not in self._written:
             start = entries[0].state if entries else top.start_of(directory)
             cache = {
                 name: value for name, value in start.cache.items() if name not in SOC_VARIABLES
@@ -218,8 +218,8 @@ class Runs:
                 [*(entry.directory for entry in entries), *self._parts(directory)]
             ):
                 self._run_unless_entered(machine, below)
-            self._written[directory] = Reading(machine.visits, machine)
-        return self._written[directory]
+            self._written[directory, top] = Reading(machine.visits, machine)
+        return self._written[directory, top]
 
     def trial(self, text: str, directory: str, soc: str) -> Reading:
         """What commands would do as the CMakeLists.txt of a directory, which need not exist."""
