@@ -51,6 +51,7 @@ class BinaryConfig(NamedTuple):
     type: str | None
     entries: list[Any]  # the content of "op_list", unchecked
     text: str
+    optional_input_mode: object = None
 
     @property
     def binaries(self) -> int:
@@ -114,7 +115,9 @@ def read_binary_config(tree: Tree, file: str) -> BinaryConfig:
     op_type = content.get("op_type")
     if not isinstance(op_type, str):
         op_type = None
-    return BinaryConfig(file, op_type, content.get("op_list", []), text)
+    return BinaryConfig(
+        file, op_type, content.get("op_list", []), text, content.get("optional_input_mode")
+    )
 
 
 def read_kernel_options(tree: Tree, file: str = KERNEL_OPTIONS) -> list[KernelOptions]:

@@ -114,7 +114,7 @@ BINARY_CONFIGS = {
         [HALF, SINGLE, 7],
         [("binary-config-attributes", "7", "lacks axis"), ("binary-config-parameters", "7", "has 0 inputs")],
     ),
-    "a missing combination": ([HALF], [("missing-binary", "op_list", "no entry for x=bias=y=float32")]),
+    "a missing combination": ([HALF], [("missing-binary", "op_list", "no entry for x=y=float32")]),
     "no entries": ([], [("missing-binary", "op_list", "2 of the 2 combinations have no entry")]),
     "a size that does not match": (
         [HALF, SINGLE, entry("int8", dtype_match_mode="DtypeByte")],
@@ -188,3 +188,31 @@ def test_a_config_is_reported_if_it_suits_none_of_the_alternative_definitions(tr
 
     assert rules_against("int8") == rules_against("bool") == set()
     assert rules_against("int64") == {"missing-binary", "unreachable-binary"}
+
+
+KEY_FILE = "nn/op/op_host/config/ascend950/op_simplified_key.ini"
+KEY_MODE = "add_kernel_sources(COMPUTE_UNITS ascend950 SIMPLIFIED_KEY {})\n"
+
+
+@pytest.mark.parametrize(
+    ("mode", "files", "is_in_key"),
+    [
+        (None, {}, False),
+        ("gen_placeholder", {KEY_FILE: "[Op]\ndefault=1\n"}, False),
+        ("no_placeholder", {}, True),
+        (None, {KEY_FILE: "[Op]\ndefault=0\n"}, False),
+        (None, {KEY_FILE: "[Op]\r\ndefault=1\r\n"}, True),
+        (None, {"nn/op/CMakeLists.txt": KEY_MODE.format("None")}, True),
+        (None, {"nn/op/CMakeLists.txt": KEY_MODE.format("0"), KEY_FILE: "[Op]\ndefault=1\n"}, False),
+    ],
+)
+def test_an_optional_input_counts_only_where_it_is_in_the_key(tree, mode, files, is_in_key):
+    tree.operator("nn/op", BINARY_DEFINITION + add("ascend950"))
+    config = {"op_type": "Op", "op_list": [entry("float16", bias="int8"), entry("float32")]}
+    if mode:
+        config["optional_input_mode"] = mode
+    tree.write("nn/op/op_host/config/ascend950/op_binary.json", json.dumps(config))
+    for path, content in files.items():
+        tree.write(path, content)
+    found = [finding["rule"] for finding in tree.json("check", "--select", RULES)["findings"]]
+    assert found == (["missing-binary", "unreachable-binary"] if is_in_key else [])

@@ -21,7 +21,7 @@ def comparable_signature(pairing: Pairing) -> Signature | None:
 def describe_row(signature: Signature, row: Sequence[str], stressed: int) -> str:
     """Such as `x=y=float16, rstd=float32`.
 
-    Of many parameters, it names the stressed one and those that vary.
+    Of many parameters, it names the stressed one and those that vary. It passes over empty types.
     """
     pairs = list(zip(signature.parameters, row, strict=True))
     if len(pairs) > _MOST_NAMED:
@@ -32,7 +32,8 @@ def describe_row(signature: Signature, row: Sequence[str], stressed: int) -> str
         ]
     names_by_dtype: dict[str, list[str]] = {}
     for parameter, dtype in pairs:
-        names_by_dtype.setdefault(dtype, []).append(parameter.name)
+        if dtype:
+            names_by_dtype.setdefault(dtype, []).append(parameter.name)
     return ", ".join(
         f"{'='.join(dict.fromkeys(names))}={dtype}" for dtype, names in names_by_dtype.items()
     )

@@ -1,12 +1,12 @@
 from collections.abc import Iterator, Sequence
 
 from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.checks.rules.signatures.binary_keys import key_findings
 from opscan.checks.rules.signatures.combinations import (
     alternatives,
-    comparable_signature,
     describe_row,
 )
-from opscan.checks.rules.signatures.evidence import Pairing, config_findings
+from opscan.checks.rules.signatures.evidence import Pairing
 from opscan.definitions.binary_entries import BinaryEntry, RowIndex
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
@@ -18,7 +18,8 @@ RULE = Rule(
     "The definition accepts a combination of types for which the SoC's binary config has no entry.",
     why="""Where kernels are built from binary configs, there is a binary for each entry and for
     nothing else. A call with that combination passes the definition's check, and then finds no
-    binary.""",
+    binary. Optional tensors count only where the runtime looks at them: with the
+    `optional_input_mode` no_placeholder, or with a simplified key of mode 1 or None.""",
     example='DataType({ge::DT_FLOAT16, ge::DT_BF16})    beside only    "dtype": "float16"',
     remedy=(
         "Add an entry for the combination, or take it out of that SoC's config in the definition."
@@ -27,20 +28,20 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    return config_findings(repository, directory, _judge)
+    return key_findings(repository, directory, _judge)
 
 
-def _judge(pairing: Pairing) -> Finding | None:
-    signature = comparable_signature(pairing)
-    if signature is None:
-        return None
+def _judge(pairing: Pairing, signature: Signature, unkeyed: frozenset[int]) -> Finding | None:
     index = RowIndex(signature)
     served = 0
     for entry in pairing.entries:
         served |= index.rows_served(entry.tensors)
     if served == index.all_rows or not signature.parameters:
         return None
-    rows = signature.dtype_rows()
+    rows = [
+        tuple("" if position in unkeyed else dtype for position, dtype in enumerate(row))
+        for row in signature.dtype_rows()
+    ]
     unserved = {row: number for number, row in enumerate(rows) if not served >> number & 1}
     row, number = next(iter(unserved.items()))
     position, configured = _first_gap(index, pairing.entries, number)

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.checks.rules.signatures.combinations import alternatives, comparable_signature
-from opscan.checks.rules.signatures.evidence import Pairing, config_findings
+from opscan.checks.rules.signatures.binary_keys import key_findings
+from opscan.checks.rules.signatures.combinations import alternatives
+from opscan.checks.rules.signatures.evidence import Pairing
 from opscan.definitions.binary_entries import BinaryEntry, RowIndex
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
@@ -13,20 +14,18 @@ RULE = Rule(
     WARNING,
     "An entry in a binary config has a combination of types that the definition does not accept.",
     why="""The entry asks for a kernel binary that the definition does not allow. Often the
-    definition lacks a type that was meant to be supported, or one type in the entry is a slip.""",
+    definition lacks a type that was meant to be supported, or one type in the entry is a slip.
+    Optional tensors count only where they do for `missing-binary`.""",
     example=""""dtype": "bfloat16"    beside    DataType({ge::DT_FLOAT16, ge::DT_FLOAT})""",
     remedy="Correct or delete the entry, or add the combination to the definition.",
 )
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    return config_findings(repository, directory, _judge)
+    return key_findings(repository, directory, _judge)
 
 
-def _judge(pairing: Pairing) -> Finding | None:
-    signature = comparable_signature(pairing)
-    if signature is None:
-        return None
+def _judge(pairing: Pairing, signature: Signature, _: frozenset[int]) -> Finding | None:
     index = RowIndex(signature)
     faulty = [entry for entry in pairing.entries if not index.rows_served(entry.tensors)]
     if not faulty:
