@@ -3,12 +3,12 @@
 import json
 import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from typing import Literal, NamedTuple, TypedDict
 
-from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.checks.finding import ERROR, WARNING, Finding, Rule
 from opscan.definitions.kernel_configs import KERNEL_OPTIONS
 from opscan.errors import OpscanError
 from opscan.tree import Tree
@@ -56,11 +56,43 @@ class Entry(NamedTuple):
         return cls(finding.rule, finding.file, operator, finding.subject)
 
 
-class _StoredEntry(TypedDict):
+class Accepted(NamedTuple):
+    """An entry, and how bad its finding may be."""
+
+    entry: Entry
+    severity: str = ERROR
+    faults: tuple[str, ...] | None = None  # None accepts any
+    line: int = 1  # in the baseline
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Accepted":
+        return cls(Entry.of(finding), finding.severity, finding.faults or None)
+
+    def worsening(self, finding: Finding) -> str | None:
+        faults = finding.faults if self.faults is None else self.faults
+        return finding.worsening(self.severity, faults)
+
+    def stored(self) -> dict[str, object]:
+        stored: dict[str, object] = self.entry._asdict()
+        if self.severity != ERROR:
+            stored["severity"] = self.severity
+        if self.faults:
+            stored["faults"] = self.faults
+        return stored
+
+
+class _StoredName(TypedDict):
     rule: str
     file: str
     operator: str
     subject: str
+
+
+class _StoredEntry(_StoredName, total=False):
+    """Older releases neither write nor read these keys, so the format is still the first."""
+
+    severity: Literal["error", "warning"]
+    faults: tuple[str, ...]
 
 
 class _StoredBaseline(TypedDict):
@@ -70,36 +102,43 @@ class _StoredBaseline(TypedDict):
 
 class Baseline(NamedTuple):
     file: str = ""  # from the root
-    entries: Sequence[Entry] = ()
-    lines: Sequence[int] = ()  # of each entry
+    entries: Sequence[Accepted] = ()
 
-    def subtract_from(self, findings: Iterable[Finding]) -> list[Finding]:
+    def subtract_from(
+        self, findings: Iterable[Finding], worse: Collection[Finding] = ()
+    ) -> list[Finding]:
         """The findings that no entry accepts.
 
-        If several findings are alike, the first ones are accepted.
+        If several findings are alike, the first ones are accepted. `worse` has those that are
+        worse than at a merge base, which an entry accepts only if it names their faults.
         """
-        spare = Counter(self.entries)
+        spare: dict[Entry, list[Accepted]] = defaultdict(list)
+        # The entries for warnings come first, so that those for errors are left to errors.
+        for accepted in sorted(self.entries, key=lambda accepted: accepted.severity == ERROR):
+            spare[accepted.entry].append(accepted)
         left = []
         for finding in findings:
-            entry = Entry.of(finding)
-            if spare[entry]:
-                spare[entry] -= 1
+            alike = spare[Entry.of(finding)]
+            if finding in worse and finding.faults:
+                alike = [accepted for accepted in alike if accepted.faults]
+            if fitting := [accepted for accepted in alike if not accepted.worsening(finding)]:
+                spare[Entry.of(finding)].remove(fitting[0])
+            elif alike and finding not in worse:
+                left.append(finding.got_worse(alike[0].worsening(finding) or ""))
             else:
                 left.append(finding)
         return left
 
     def unused_by(self, findings: Iterable[Finding]) -> "Baseline":
-        """The entries that accept none of the findings."""
+        """The entries that stand for none of the findings."""
         spare = Counter(map(Entry.of, findings))
         entries = []
-        lines = []
-        for entry, line in zip(self.entries, self.lines, strict=True):
-            if spare[entry]:
-                spare[entry] -= 1
+        for accepted in self.entries:
+            if spare[accepted.entry]:
+                spare[accepted.entry] -= 1
             else:
-                entries.append(entry)
-                lines.append(line)
-        return Baseline(self.file, entries, lines)
+                entries.append(accepted)
+        return Baseline(self.file, entries)
 
 
 def load(tree: Tree, configured: str, given: str | None, target: str | None) -> Baseline:
@@ -120,13 +159,13 @@ def load(tree: Tree, configured: str, given: str | None, target: str | None) -> 
     return _parse(text, tree, source)
 
 
-def write(tree: Tree, path: str, entries: Iterable[Entry]) -> Baseline:
+def write(tree: Tree, path: str, entries: Iterable[Accepted]) -> Baseline:
     """Writes one entry a line, sorted, so that changes to the file merge well.
 
     The old file stays until the new one is complete.
     """
-    ordered = sorted(entries, key=lambda entry: (entry.file, entry))
-    lines = ",".join(f"\n    {json.dumps(entry._asdict())}" for entry in ordered)
+    ordered = sorted(entries, key=lambda accepted: (accepted.entry.file, accepted.entry))
+    lines = ",".join(f"\n    {json.dumps(accepted.stored())}" for accepted in ordered)
     text = f'{{\n  "version": {FORMAT_VERSION},\n  "entries": [{lines}\n  ]\n}}\n'
     target = real_path(path)
     try:
@@ -169,9 +208,14 @@ def _parse(text: str, tree: Tree, path: str) -> Baseline:
         stored = msgspec.convert(content, _StoredBaseline)
     except msgspec.ValidationError as error:
         raise OpscanError(f"{path} is not a baseline as --write-baseline writes: {error}") from None
-    entries = [Entry(**entry) for entry in stored["entries"]]
+    lines = _lines_of_entries(text, len(stored["entries"]))
     file = tree.resolve(tree.from_root(os.path.abspath(path)))
-    return Baseline(file, entries, _lines_of_entries(text, len(entries)))
+    return Baseline(file, list(map(_accepted, stored["entries"], lines)))
+
+
+def _accepted(stored: _StoredEntry, line: int) -> Accepted:
+    entry = Entry(stored["rule"], stored["file"], stored["operator"], stored["subject"])
+    return Accepted(entry, stored.get("severity", ERROR), stored.get("faults"), line)
 
 
 def _lines_of_entries(text: str, count: int) -> list[int]:

@@ -1,5 +1,7 @@
 """A rule, and what it finds."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 ERROR = "error"
@@ -22,6 +24,9 @@ class Finding(NamedTuple):
     message: str
     subject: str  # what it is about, such as a SoC; it never holds a line number
     operator: str | None  # its path
+    # The faults that one finding sums up, such as the combinations that lack a binary. They tell
+    # whether an old finding got worse. Baselines store them, so they never hold a line number.
+    faults: tuple[str, ...] = ()
 
     @property
     def spot(self) -> Spot:
@@ -29,6 +34,21 @@ class Finding(NamedTuple):
 
     def as_warning(self) -> "Finding":
         return self._replace(severity=WARNING)
+
+    def summing_up(self, faults: Iterable[str]) -> "Finding":
+        return self._replace(faults=tuple(sorted(faults)))
+
+    def worsening(self, severity: str, faults: Iterable[str]) -> str | None:
+        """How it is worse than it was with that severity and those faults. None if it is not."""
+        if (severity, self.severity) == (WARNING, ERROR):
+            return "it was only a warning before"
+        added = list((Counter(self.faults) - Counter(faults)).elements())
+        if len(added) > 1:
+            return f"it has {len(added)} new faults, such as {added[0]}"
+        return f"it has a new fault: {added[0]}" if added else None
+
+    def got_worse(self, how: str) -> "Finding":
+        return self._replace(message=f"{self.message}; this old finding got worse, as {how}")
 
 
 class Extent(NamedTuple):

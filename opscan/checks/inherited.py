@@ -7,20 +7,24 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from opscan.checks import baseline, suppressions
+from opscan.builds.soc_table import arch_variables_file
+from opscan.checks import baseline, rules, suppressions
 from opscan.checks.baseline import Baseline, Entry
 from opscan.checks.finding import Finding
 from opscan.checks.rules import definition_name, shadows_operator
-from opscan.checks.run import Run
+from opscan.checks.run import Inheritance, Run
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
+from opscan.config import CONFIG_FILE
 from opscan.definitions.moves import find_moves
 from opscan.definitions.operator import Operator
+from opscan.errors import OpscanError
 from opscan.layout.directories import DEFINITION_SUFFIX
 from opscan.model import Repository, open_tree
-from opscan.tree import Tree
+from opscan.tree import Tree, Unreadable
 from opscan.tree.changes import Changes
 from opscan.tree.git import Git
+from opscan.tree.overlay import OverlayTree
 from opscan.tree.paths import is_within
 
 # Whether these rules report something depends on how much a run has checked.
@@ -34,13 +38,12 @@ def changes_since(base: str, root: str, revision: str | None) -> Changes:
     return Changes.between(git, git.merge_base(base, "", "leave out --base", head or "HEAD"), head)
 
 
-def inherited_findings(run: Run, accepted: Baseline, changes: Changes) -> list[Finding]:
-    """The findings of a run that the merge base has too."""
+def inherited_findings(run: Run, accepted: Baseline, changes: Changes) -> Inheritance:
     findings = run.all_findings(accepted)
     if not findings:
-        return []
+        return Inheritance()
     (merge_base,) = changes.since
-    base = run.repository.on(open_tree(run.repository.root, merge_base))
+    base = _open_base(run.repository, merge_base)
     deleted = [path for path in changes.files if not run.repository.tree.has_entry(path)]
     paths = _paths_to_compare(findings, run.scope, base.tree, deleted)
     scope = Scope(base, paths, run.scope.against)
@@ -50,7 +53,8 @@ def inherited_findings(run: Run, accepted: Baseline, changes: Changes) -> list[F
 
     before = _Side(base.tree, run.repository.tree, earlier, moves, new_types)
     after = _Side(run.repository.tree, base.tree, findings, {}, {})
-    inherited = []
+    old = []
+    worse = {}
     # The strictest key goes first. So if two findings are alike, the one that was added is left.
     for key in (
         _Side.same_line,
@@ -59,8 +63,49 @@ def inherited_findings(run: Run, accepted: Baseline, changes: Changes) -> list[F
         _Side.renamed_file,
         _Side.renamed_type,
     ):
-        inherited += _take_pairs(before, after, key)
-    return inherited
+        for then, now in _take_pairs(before, after, key):
+            if how := now.worsening(then.severity, then.faults):
+                worse[now] = how
+            else:
+                old.append(now)
+    repaired = [finding for finding in before.unpaired if finding.rule in rules.OBSTACLES]
+    changed = set(changes.files)
+
+    def may_have_hidden(obstacle: Finding, finding: Finding) -> bool:
+        """Whether the finding is about something that was there, where no rule could see it."""
+        if finding.rule not in rules.OBSTACLES[obstacle.rule] - {obstacle.rule}:
+            return False
+        if finding.file == obstacle.file:
+            code = after.code(finding)
+            return before.count(code, finding.file) >= after.count(code, finding.file)
+        homes = {scope.directory_of_operator(each.operator or "") for each in (obstacle, finding)}
+        return len(homes) == 1 and "" not in homes and finding.file not in changed
+
+    uncovered = [
+        finding
+        for finding in after.unpaired
+        if any(may_have_hidden(obstacle, finding) for obstacle in repaired)
+    ]
+    return Inheritance(old, worse, uncovered)
+
+
+def _open_base(repository: Repository, commit: str) -> Repository:
+    """If its settings are broken, the change may be their repair. Then it gets the new ones."""
+    tree = open_tree(repository.root, commit)
+    repaired: dict[str, bytes] = {}
+    for file in (CONFIG_FILE, arch_variables_file(repository.tree)):
+        try:
+            return repository.on(OverlayTree(tree, repaired) if repaired else tree)
+        except OpscanError:
+            repaired[file] = _content(repository.tree, file)
+    return repository.on(OverlayTree(tree, repaired))
+
+
+def _content(tree: Tree, file: str) -> bytes:
+    try:
+        return tree.read(file)
+    except Unreadable:
+        return b""
 
 
 def _paths_to_compare(
@@ -120,7 +165,7 @@ def _operators_at(repository: Repository, path: str) -> list[Operator]:
 class _Side:
     """The findings of one commit that have no partner in the other commit yet.
 
-    Each public method gives a key. Two findings with equal keys are partners.
+    The first five methods give keys. Two findings with equal keys are partners.
     """
 
     def __init__(
@@ -138,7 +183,7 @@ class _Side:
         self.unpaired = list(findings)
 
     def same_line(self, finding: Finding) -> Hashable | None:
-        return self._entry(finding), self._code(finding)
+        return self._entry(finding), self.code(finding)
 
     def same_file(self, finding: Finding) -> Hashable | None:
         return self._entry(finding)
@@ -151,7 +196,7 @@ class _Side:
     def renamed_file(self, finding: Finding) -> Hashable | None:
         if self._other.exists(finding.file):
             return None
-        return self._entry(finding)._replace(file=""), self._code(finding)
+        return self._entry(finding)._replace(file=""), self.code(finding)
 
     def renamed_type(self, finding: Finding) -> Hashable | None:
         if finding.rule == shadows_operator.RULE.name:
@@ -159,9 +204,13 @@ class _Side:
         words = [self._new_types.get(word, word) for word in finding.subject.split(" ")]
         return self._entry(finding)._replace(subject=" ".join(words))
 
-    def _code(self, finding: Finding) -> str:
+    def code(self, finding: Finding) -> str:
         lines = self._sources.lines(finding.file)
         return "".join(lines[finding.line - 1 : finding.line]).strip()
+
+    def count(self, code: str, file: str) -> int:
+        """How many lines of the file have this code."""
+        return [line.strip() for line in self._sources.lines(file)].count(code)
 
     def _entry(self, finding: Finding) -> Entry:
         """The finding as it would be after its operator's move."""
@@ -180,8 +229,8 @@ class _Side:
 
 def _take_pairs(
     before: _Side, after: _Side, key: Callable[[_Side, Finding], Hashable | None]
-) -> list[Finding]:
-    """Removes the findings that have a partner from both sides, and returns those of `after`.
+) -> list[tuple[Finding, Finding]]:
+    """Removes the findings that have a partner from both sides, and returns the pairs.
 
     A finding whose key is None gets no partner.
     """
@@ -193,8 +242,11 @@ def _take_pairs(
     for finding in after.unpaired:
         its_key = key(after, finding)
         if its_key is not None and waiting[its_key]:
-            waiting[its_key].pop()
-            paired.append(finding)
+            alike = waiting[its_key]
+            as_bad = (old for old in alike if not finding.worsening(old.severity, old.faults))
+            partner = next(as_bad, alike[0])
+            alike.remove(partner)
+            paired.append((partner, finding))
         else:
             unpaired.append(finding)
     before.unpaired = [finding for left in waiting.values() for finding in left]

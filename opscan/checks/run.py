@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from opscan.checks import baseline, gathering, rules, suppressions
-from opscan.checks.baseline import Baseline, Entry
+from opscan.checks.baseline import Accepted, Baseline, Entry
 from opscan.checks.finding import Finding, Spot
 from opscan.checks.rules import malformed_file, shadows_operator
 from opscan.checks.scope import Scope
@@ -22,7 +22,15 @@ class Outcome(NamedTuple):
     findings: list[Finding]  # what is left to report, in order
     problems: list[Problem]  # the findings of obstacle rules that were not selected
     in_baseline: int  # how many findings the baseline accepted
-    in_base: int  # how many were set aside because the merge base has them too
+    in_base: int | None  # how many the merge base has too; None if there is no such base
+
+
+class Inheritance(NamedTuple):
+    """What a merge base says about the findings of a run."""
+
+    old: Sequence[Finding] = ()  # The base has them too.
+    worse: Mapping[Finding, str] = {}  # The base has them, but milder. The value says how.
+    uncovered: Sequence[Finding] = ()  # In the base, a fault that is now repaired may hide them.
 
 
 class Run:
@@ -58,10 +66,14 @@ class Run:
         unused = [*self._about_comments, *self._unused_entries(accepted)]
         return [*self._findings, *self._unselected_obstacles, *unused]
 
-    def outcome(self, accepted: Baseline, inherited: Sequence[Finding] = ()) -> Outcome:
-        """What is left after the baseline, and after those of `all_findings` that are inherited."""
-        new = _without(self.all_findings(accepted), inherited)
-        left = accepted.unused_by(inherited).subtract_from(new)
+    def outcome(self, accepted: Baseline, inherited: Inheritance | None = None) -> Outcome:
+        """What is left of `all_findings` after the baseline and the merge base."""
+        old, worse, uncovered = inherited or Inheritance()
+        new = _without(self.all_findings(accepted), [*old, *uncovered])
+        left = [
+            finding.got_worse(worse[finding]) if finding in worse else finding
+            for finding in accepted.unused_by(old).subtract_from(new, worse)
+        ]
         findings = []
         problems = self._unseen()
         for finding in sorted(left, key=_order):
@@ -72,7 +84,8 @@ class Run:
         if self.selection.runs(shadows_operator.RULE):
             problems += shadows_operator.hindrances(self.scope)
         in_baseline = self._count_selected(new) - len(findings)
-        return Outcome(findings, problems, in_baseline, self._count_selected(inherited))
+        in_base = None if inherited is None else self._count_selected(old)
+        return Outcome(findings, problems, in_baseline, in_base)
 
     def _unseen(self) -> list[Problem]:
         """The places in scope that may hold something that no rule has seen."""
@@ -92,11 +105,11 @@ class Run:
     def _count_selected(self, findings: Iterable[Finding]) -> int:
         return sum(self.selection.is_active(finding.rule) for finding in findings)
 
-    def renewed(self, old: Baseline) -> list[Entry]:
+    def renewed(self, old: Baseline) -> list[Accepted]:
         """The entries for this run's findings, and the old entries that it could not judge."""
-        kept = Counter(entry for entry in old.entries if not self._covers(entry))
-        found = Counter(map(Entry.of, self._findings))
-        return list((kept | found).elements())
+        unused = old.unused_by(self._findings).entries
+        kept = [accepted for accepted in unused if not self._covers(accepted.entry)]
+        return [*kept, *map(Accepted.of, self._findings)]
 
     def _covers(self, entry: Entry) -> bool:
         """Whether this run would have found what the entry stands for."""
@@ -133,8 +146,7 @@ class Run:
     def _unused_entries(self, accepted: Baseline) -> Iterator[Finding]:
         if not self.selection.applies(baseline.RULE.name, accepted.file):
             return
-        unused = accepted.unused_by(self._findings)
-        for entry, line in zip(unused.entries, unused.lines, strict=True):
+        for entry, _, _, line in accepted.unused_by(self._findings).entries:
             if self._covers(entry):
                 about = f" for {entry.subject}" if entry.subject else ""
                 message = (

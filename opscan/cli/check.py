@@ -7,7 +7,7 @@ from opscan.checks import baseline
 from opscan.checks.baseline import Baseline
 from opscan.checks.finding import ERROR, Finding
 from opscan.checks.rules import unresolved_registration
-from opscan.checks.run import Run
+from opscan.checks.run import Inheritance, Run
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.cli.hooks import HookCommand
@@ -111,7 +111,7 @@ def command(
     if target:
         accepted = baseline.write(repository.tree, target, run.renewed(accepted))
         say(f"opscan: wrote {counted(len(accepted.entries), 'finding')} to {target}")
-    inherited = [] if base is None else _inherited(session, run, accepted, base)
+    inherited = None if base is None else _inherited(session, run, accepted, base)
     outcome = run.outcome(accepted, inherited)
     if session.lenient:
         outcome = outcome._replace(findings=list(map(_lenient, outcome.findings)))
@@ -155,16 +155,22 @@ def _other_repository(repository: Repository, typed: str) -> Repository:
     return other
 
 
-def _inherited(session: Session, run: Run, accepted: Baseline, base: str) -> list[Finding]:
+def _inherited(session: Session, run: Run, accepted: Baseline, base: str) -> Inheritance:
     from opscan.checks.inherited import changes_since, inherited_findings
 
     changes = changes_since(base, session.repository.root, session.rev)
     try:
-        return inherited_findings(run, accepted, changes)
+        inherited = inherited_findings(run, accepted, changes)
     except OpscanError as error:
         # The change may be the one that adds the root, or that fixes opscan.toml.
         say(f"warning: every finding counts as new, as the merge base cannot be checked: {error}")
-        return []
+        return Inheritance()
+    for finding in accepted.unused_by(inherited.old).subtract_from(inherited.uncovered):
+        say(
+            f"{finding.file}:{finding.line}: warning: {finding.message} [{finding.rule}]; "
+            "it does not count as new, as a fault that this change repairs may have hidden it"
+        )
+    return inherited
 
 
 def _lenient(finding: Finding) -> Finding:

@@ -170,7 +170,8 @@ def summary(outcome: Outcome, extent: Extent) -> str:
     ]
     if not (checked or found or outcome.in_baseline or outcome.in_base):
         return "opscan: nothing to check: no operator is at these paths, or all are excluded"
-    line = f"opscan: {' and '.join(found) or 'no findings'}"
+    nothing = "no findings" if outcome.in_base is None else "no new findings"
+    line = f"opscan: {' and '.join(found) or nothing}"
     if checked:
         line += f" in {' and '.join(checked)}"
     if outcome.in_baseline:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.signatures.definitions import parameter
 from tests.support.tree import add, definition
 
 DEF = "math/abs/op_host/abs_def.cpp"
@@ -179,3 +180,67 @@ def test_bad_usage(faulty, arguments, message):
 def test_outside_git(tree):
     tree.operator("math/abs", add("ascend950"))
     assert "git cannot find the merge base" in tree.error("check", "--base", "master")
+
+
+def test_the_summary_speaks_of_new_findings(faulty):
+    assert "no new findings" in faulty.error("check", "--base", "master", status=0)
+
+
+def write_binaries(tree, dtypes):
+    entries = [{"inputs": [{"name": "x", "dtype": dtype}], "outputs": []} for dtype in dtypes.split()]
+    tree.write("math/abs/op_host/config/ascend950/abs_binary.json", json.dumps({"op_type": "Abs", "op_list": entries}))
+
+
+@pytest.fixture
+def lacking(tree):
+    """Its binary config lacks int8 and int32, and has a needless int64."""
+    tree.operator("math/abs", parameter("Input", "x", "FLOAT16 FLOAT INT8 INT32") + add("ascend950"))
+    write_binaries(tree, "float16 float32 int64")
+    tree.output("check", "--write-baseline", "known.json")
+    branch_off(tree)
+    return tree
+
+
+@pytest.mark.parametrize("accepting", [("--base", "master"), ("--baseline", "known.json")])
+@pytest.mark.parametrize(
+    ("dtypes", "worse"),
+    [
+        ("int64 float32 float16", {}),
+        ("float16 float32 int8 int64", {}),
+        ("float16 int64", {"missing-binary": "(float32)"}),
+        ("float16 int8 int32 int64", {"missing-binary": "(float32)"}),
+        ("float16 float32 int64 bool", {"unreachable-binary": "(bool)"}),
+    ],
+)
+def test_an_old_finding_does_not_hide_that_it_got_worse(lacking, accepting, dtypes, worse):
+    write_binaries(lacking, dtypes)
+    findings = lacking.json("check", "--strict", *accepting, status=bool(worse))["findings"]
+    assert {each["rule"]: each["message"].partition("new fault: ")[2] for each in findings} == worse
+
+
+def test_an_entry_without_faults_accepts_any_unless_a_base_knows_better(lacking):
+    stored = json.loads(lacking.read("known.json"))
+    for entry in stored["entries"]:
+        del entry["faults"], entry["severity"]
+    lacking.write("known.json", json.dumps(stored))
+    write_binaries(lacking, "float16 int64")
+    check = ("check", "--strict", "--baseline", "known.json")
+    assert lacking.output(*check) == ""
+    assert "got worse" in lacking.output(*check, "--base", "master", status=1)
+    lacking.output("check", "--write-baseline", "known.json")
+    assert lacking.output(*check, "--base", "master") == ""
+
+
+@pytest.mark.parametrize(
+    ("file", "damage"),
+    [("opscan.toml", "skipdirs = []"), (DEF, "\n<<<<<<< ours\n/*"), ("math/abs/CMakeLists.txt", "\nif(")],
+)
+def test_a_repair_passes_with_the_findings_that_it_uncovers(faulty, file, damage):
+    sound = faulty.read(file)
+    faulty.write(file, sound + damage)
+    faulty.commit()
+    faulty.git("branch", "-f", "master")
+    faulty.write(file, sound)
+    assert new(faulty) == []
+    faulty.operator("math/abs", add("ascend95", "x"))
+    assert new(faulty) == [f"{DEF}:6 unknown-soc"]

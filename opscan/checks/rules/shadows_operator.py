@@ -49,7 +49,10 @@ def _findings(
                 f"for {', '.join(shared)}, so one hides the other once both are installed; "
                 "rename the type"
             )
-            yield RULE.at(definition.file, definition.line, message, definition.type, operator.path)
+            found = RULE.at(
+                definition.file, definition.line, message, definition.type, operator.path
+            )
+            yield found.summing_up(shared)
 
 
 def hindrances(scope: Scope) -> list[Problem]:

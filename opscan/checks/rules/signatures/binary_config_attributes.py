@@ -43,7 +43,13 @@ def _judge(pairing: Pairing) -> Finding | None:
     else:
         message += f" ({pairing.definition.file})"
     line = pairing.config.line_of("op_list", entry.position, "attrs", position, "name")
-    return pairing.finding(RULE, line, message)
+    faults = [fault for wrong in faulty for fault in _faults(wrong, attributes)]
+    return pairing.finding(RULE, line, message, faults)
+
+
+def _faults(entry: BinaryEntry, attributes: Sequence[Attribute]) -> list[str]:
+    names = set(filter(None, entry.attributes)) ^ {attribute.name for attribute in attributes}
+    return ["a wrong entry", *(f"the attribute {name}" for name in names)]
 
 
 def _first_difference(entry: BinaryEntry, attributes: Sequence[Attribute]) -> int | None:

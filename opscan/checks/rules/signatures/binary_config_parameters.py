@@ -44,4 +44,9 @@ def _judge(pairing: Pairing) -> Finding | None:
     )
     if defined:
         message += f": {', '.join(parameter.name for parameter in defined)} ({defined[0].place})"
-    return pairing.finding(RULE, pairing.config.line_of("op_list", entry.position, key), message)
+    faults = []
+    for wrong in faulty:
+        faults += ["an entry's inputs"] * abs(len(wrong.inputs) - len(signature.inputs))
+        faults += ["an entry's outputs"] * abs(len(wrong.outputs) - len(signature.outputs))
+    line = pairing.config.line_of("op_list", entry.position, key)
+    return pairing.finding(RULE, line, message, faults)

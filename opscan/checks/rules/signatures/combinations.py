@@ -39,6 +39,13 @@ def describe_row(signature: Signature, row: Sequence[str], stressed: int) -> str
     )
 
 
+def as_fault(signature: Signature, row: Iterable[object]) -> str:
+    """A combination, spelled so that a renamed or a new optional parameter leaves it the same."""
+    pairs = zip(signature.parameters, row, strict=True)
+    dtypes = [str(dtype) for parameter, dtype in pairs if parameter.presence != "optional"]
+    return f"({', '.join(dtypes)})"
+
+
 def alternatives(dtypes: Iterable[str]) -> str:
     *others, last = dict.fromkeys(dtypes)
     if not others:

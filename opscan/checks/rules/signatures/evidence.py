@@ -3,7 +3,7 @@
 They ask about one directory in turn, which is evaluated once.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,8 +35,9 @@ class Pairing(NamedTuple):
             return signature
         return None
 
-    def finding(self, rule: Rule, line: int, message: str) -> Finding:
-        return rule.at(self.config.file, line, message, self.soc, self.operator.path)
+    def finding(self, rule: Rule, line: int, message: str, faults: Iterable[str] = ()) -> Finding:
+        found = rule.at(self.config.file, line, message, self.soc, self.operator.path)
+        return found.summing_up(faults)
 
     def entries_subject(self, faulty: list[BinaryEntry]) -> str:
         """The start of a sentence about the first of some entries that share a kind of fault."""
@@ -65,7 +66,8 @@ def fault_findings(
                 message = fault.message
                 if len(socs) < len(definition.socs):
                     message = f"on {', '.join(socs)}, {message}"
-                yield rule.at(*fault.place, message, fault.parameter, operator.path)
+                found = rule.at(*fault.place, message, fault.parameter, operator.path)
+                yield found.summing_up(socs)
 
 
 def _socs_by_fault(definition: DefinitionSignatures, kind: str) -> dict[Fault, list[str]]:

@@ -4,6 +4,7 @@ from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.rules.signatures.binary_keys import key_findings
 from opscan.checks.rules.signatures.combinations import (
     alternatives,
+    as_fault,
     describe_row,
 )
 from opscan.checks.rules.signatures.evidence import Pairing
@@ -53,7 +54,8 @@ def _judge(pairing: Pairing, signature: Signature, unkeyed: frozenset[int]) -> F
     )
     if len(unserved) > 1:
         message += f"; {len(unserved)} of the {len(set(rows))} combinations have no entry"
-    return pairing.finding(RULE, pairing.config.line_of("op_list"), message)
+    faults = [as_fault(signature, row) for row in unserved]
+    return pairing.finding(RULE, pairing.config.line_of("op_list"), message, faults)
 
 
 def _first_gap(index: RowIndex, entries: Sequence[BinaryEntry], row: int) -> tuple[int, list[str]]:

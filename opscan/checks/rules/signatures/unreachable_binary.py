@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.rules.signatures.binary_keys import key_findings
-from opscan.checks.rules.signatures.combinations import alternatives
+from opscan.checks.rules.signatures.combinations import alternatives, as_fault
 from opscan.checks.rules.signatures.evidence import Pairing
 from opscan.definitions.binary_entries import BinaryEntry, RowIndex
 from opscan.layout.directories import OperatorDir
@@ -55,7 +55,8 @@ def _finding(
         f", where the definition accepts only {accepted} "
         f"on {pairing.soc} ({parameter.dtypes_place})"
     )
-    return pairing.finding(RULE, _line_of_type(pairing, entry, position), message)
+    faults = [as_fault(signature, wrong.tensors) for wrong in faulty]
+    return pairing.finding(RULE, _line_of_type(pairing, entry, position), message, faults)
 
 
 def _deciding_types(signature: Signature, index: RowIndex, entry: BinaryEntry, end: int) -> str:

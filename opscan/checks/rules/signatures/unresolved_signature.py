@@ -35,4 +35,5 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             message = first.message
             if others:
                 message += f" (and {len(others)} more in this file, which `opscan show` lists)"
-            yield RULE.at(first.file, first.line, message, "", operator.path)
+            found = RULE.at(first.file, first.line, message, "", operator.path)
+            yield found.summing_up(["an undecided value"] * (1 + len(others)))
