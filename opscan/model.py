@@ -74,9 +74,9 @@ class Repository:
             self.layout, self.scanner, self.runner, declared_socs, self._kernel_socs
         )
 
-    def on(self, tree: Tree) -> "Repository":
+    def on(self, tree: Tree, runner: Runner | None = None) -> "Repository":
         """The same questions about other files: another revision, or this tree with edits."""
-        return Repository(tree, self._defines, self._undefines, self.runner)
+        return Repository(tree, self._defines, self._undefines, runner or self.runner)
 
     def without_macros(self) -> "Repository":
         """The same files with every condition left open, whatever -D, -U and opscan.toml say."""

@@ -30,12 +30,18 @@ class Runner:
     def __init__(self, processes: int = 1, progress: Progress | None = None) -> None:
         self._processes, self._progress = min(processes, _MOST_PROCESSES), progress
 
-    def map(self, job: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
+    def map(
+        self,
+        job: Callable[[T], R],
+        items: Sequence[T],
+        label: str,
+        items_per_process: int = _ITEMS_PER_PROCESS,
+    ) -> list[R]:
         """The results in order.
 
         The job must have no effect but its result, which must be picklable.
         """
-        child_count = min(self._processes, len(items) // _ITEMS_PER_PROCESS) - 1
+        child_count = min(self._processes, len(items) // items_per_process) - 1
         if child_count < 1:
             return [job(item) for item in self.track(items, label)]
         batches = _batches(len(items), child_count + 1)

@@ -40,6 +40,12 @@ def other_names(soc: str) -> list[str]:
     return [names[soc] for names in (_shipped()["renamed"], _shipped()["synonyms"]) if soc in names]
 
 
+def current_name(soc: str) -> str:
+    """What a SoC is called today, whether or not it was renamed."""
+    renamed: Mapping[str, str] = _shipped()["renamed"]
+    return renamed.get(soc, soc)
+
+
 def full_name(typed: str) -> str:
     """A typed name in lower case, with the prefix that people leave out."""
     name = typed.strip().lower()

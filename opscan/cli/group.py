@@ -6,12 +6,23 @@ from importlib import import_module
 import click
 
 from opscan.cli.output import Exit
+from opscan.errors import unknown_name
 from opscan.version import __version__
 
 _COMPLETION_VARIABLE = "_OPSCAN_COMPLETE"
 # Each is a module of this package, loaded only when it runs.
 _COMMANDS = {
-    "Questions": ("info", "supports", "list", "show", "explain", "scan", "socs", "tiling"),
+    "Questions": (
+        "info",
+        "supports",
+        "list",
+        "show",
+        "explain",
+        "history",
+        "scan",
+        "socs",
+        "tiling",
+    ),
     "Replacements for upstream's scripts": (
         "check-op-supported",
         "cmake",
@@ -35,6 +46,14 @@ class _Commands(click.Group):
         module = import_module(f"{__package__}.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        typed, known = args[0], self.list_commands(ctx)
+        if typed not in known and not typed.startswith("-") and not ctx.resilient_parsing:
+            raise click.UsageError(str(unknown_name("command", typed, known)), ctx)
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in _COMMANDS.items():

@@ -113,7 +113,8 @@ class Session:
         reported = sorted(set(problems))
         label = "warning" if self.lenient else "problem"
         for problem in reported:
-            say(f"{problem.file}:{problem.line}: {label}: {problem.message}")
+            place = f"{problem.file}:{problem.line}" if problem.line else problem.file
+            say(f"{place}: {label}: {problem.message}")
         if self.lenient or not reported:
             return status
         say("opscan: the answer may be incomplete (--lenient accepts it as it is)")

@@ -121,11 +121,12 @@ def _refusal(signatures: Sequence[Signature], requirements: Sequence[Requirement
 
 def require_known_parameters(answers: Sequence[Filtered], typed: Iterable[str]) -> None:
     """A name that no operator has is a typing mistake, and must not pass for the answer "none"."""
+    requirements = _parse_requirements(typed)
     has_candidates = any(each.accepting or each.refusals for each in answers)
     if not has_candidates or any(each.problems for each in answers):
         return
     names = {name for each in answers for name in each.parameters}
-    for requirement in _parse_requirements(typed):
+    for requirement in requirements:
         if requirement.parameter is not None and requirement.parameter not in names:
             raise unknown_name(
                 "input or output", requirement.parameter, names, "`opscan show OP` lists them."

@@ -1,11 +1,12 @@
 """The operators that a person means by a name, a path, a type, a group or an aclnn function."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator, snake_case
 from opscan.errors import OpscanError, unknown_name
+from opscan.layout.directories import OperatorDir
 from opscan.lookup import aclnn
 from opscan.lookup.reasons import why_unknown
 from opscan.model import Repository
@@ -26,20 +27,30 @@ def split_names(repository: Repository, arguments: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def lookup(repository: Repository, text: str, experimental: bool) -> list[Operator]:
-    """The operators that a name, path, type, group or function stands for. There may be none."""
+def lookup(
+    repository: Repository,
+    text: str,
+    experimental: bool,
+    among: Sequence[OperatorDir] | None = None,
+) -> list[Operator]:
+    """The operators that a name, path, type, group or function stands for. There may be none.
+
+    `among` has the only directories in which a name is looked for.
+    """
     if not text:
         return []
-    if _is_path(text):
+    if is_path(text):
         return _at_path(repository, text)
     require_operators(repository.inventory, experimental)
+    if among is None:
+        among = repository.inventory.directories(experimental)
     function = aclnn.function_meant(text)
-    if function and (found := aclnn.operators_with(repository, function, experimental)):
+    if function and (found := aclnn.operators_with(repository, function, among)):
         return found
     return (
-        _of_type_at_a_glance(repository, text, experimental)
-        or _named(repository, text, experimental)
-        or _by_other_name(repository, text, experimental)
+        _of_type_at_a_glance(repository, text, among)
+        or _named(repository, text, among)
+        or _by_other_name(repository, text, among)
         or _at_path(repository, text)
     )
 
@@ -52,7 +63,7 @@ def find(repository: Repository, text: str, experimental: bool) -> list[Operator
         raise _unknown(repository, text, experimental)
     directories = {operator.directory for operator in found}
     is_flat_project = len(found) > 1 and len(directories) == 1
-    if is_flat_project and _is_path(text):
+    if is_flat_project and is_path(text):
         path = repository.layout.locate(text)
         if not any(
             operator.path == path or operator.is_defined_in(path or "") for operator in found
@@ -77,10 +88,9 @@ def lookup_in_both_trees(repository: Repository, text: str) -> list[Operator]:
     )
 
 
-def _named(repository: Repository, name: str, experimental: bool) -> list[Operator]:
+def _named(repository: Repository, name: str, directories: Sequence[OperatorDir]) -> list[Operator]:
     """The operators of exactly that name. Flat projects may have several."""
     inventory = repository.inventory
-    directories = inventory.directories(experimental)
     found = []
     for directory in directories:
         if directory.name == name:
@@ -90,20 +100,18 @@ def _named(repository: Repository, name: str, experimental: bool) -> list[Operat
     ]
 
 
-def _is_path(text: str) -> bool:
+def is_path(text: str) -> bool:
     return "/" in text or "\\" in text or text in (".", "..")
 
 
-def _of_type_at_a_glance(repository: Repository, text: str, experimental: bool) -> list[Operator]:
+def _of_type_at_a_glance(
+    repository: Repository, text: str, among: Sequence[OperatorDir]
+) -> list[Operator]:
     """Finds a type that is its directory's name in camel case, without a full scan."""
     if text.islower():
         return []
     name = snake_case(text)
-    directories = [
-        directory
-        for directory in repository.inventory.directories(experimental)
-        if directory.name == name
-    ]
+    directories = [directory for directory in among if directory.name == name]
     return [
         operator
         for operator in repository.inventory.operators_of(directories)
@@ -111,9 +119,11 @@ def _of_type_at_a_glance(repository: Repository, text: str, experimental: bool) 
     ]
 
 
-def _by_other_name(repository: Repository, text: str, experimental: bool) -> list[Operator]:
+def _by_other_name(
+    repository: Repository, text: str, among: Sequence[OperatorDir]
+) -> list[Operator]:
     """By type, or by the name that the build takes."""
-    operators = repository.inventory.operators_of(repository.inventory.directories(experimental))
+    operators = repository.inventory.operators_of(among)
     if of_type := [operator for operator in operators if text in operator.types]:
         return of_type
     # The build's name is that of a directory on the way to the operator.
@@ -130,7 +140,7 @@ def _at_path(repository: Repository, text: str) -> list[Operator]:
     directory = repository.inventory.directory_of(path, in_skipped=True)
     if directory is None:
         return _of_group_at(repository, path)
-    if not _is_path(text) and directory.path != path:
+    if not is_path(text) and directory.path != path:
         return []
     operators = repository.inventory.owners_of(directory)
     return [operator for operator in operators if operator.is_defined_in(path)] or operators
@@ -152,7 +162,7 @@ def _defined_ones(members: list[Operator]) -> list[Operator]:
 
 
 def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanError:
-    if not _is_path(text) and lookup(repository, text, not experimental):
+    if not is_path(text) and lookup(repository, text, not experimental):
         advice = "add --experimental"
         if experimental:
             advice = "leave out --experimental"
@@ -164,7 +174,7 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
     if below := _operators_below(repository, text):
         advice = f"name one, such as {below[0]}"
         return OpscanError(f"unknown operator {text!r}: that directory holds operators; {advice}")
-    if _is_path(text):
+    if is_path(text):
         return unknown_name(
             "operator",
             text,

@@ -64,6 +64,11 @@ class CommitTree(Tree):
             raise Unreadable("cannot be read: not a regular file")
         return self._objects.content(place.entry, path, limit)
 
+    def content_id(self, path: str) -> bytes | None:
+        """Files with the same id have the same content. None if the commit has no such file."""
+        entry = self._find(path).entry
+        return entry.object_id if entry else None
+
     def entries(self, directory: str) -> Listing:
         place = self._find(directory)
         if self._is_outside(place):

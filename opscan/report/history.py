@@ -1,0 +1,40 @@
+"""The output of `opscan history`."""
+
+from collections.abc import Sequence
+
+from opscan.lookup.history import Revision
+from opscan.report import plain
+
+
+def as_text(revisions: Sequence[Revision]) -> str:
+    width = max(len(revision.rev) for revision in revisions)
+    lines = (f"{revision.rev:{width}}  {_answer(revision)}".rstrip() for revision in revisions)
+    return "".join(plain.printable(line) + "\n" for line in lines)
+
+
+def _answer(revision: Revision) -> str:
+    if revision.is_present is False:
+        return "absent"
+    if revision.is_supported is not None:
+        return f"{'yes' if revision.is_supported else 'no':3}  {revision.remark}"
+    if revision.problems:
+        known = f"  it has at least {', '.join(revision.socs)}" if revision.socs else ""
+        return f"undecided{known}"
+    return ", ".join(revision.socs) or "present, without any SoC"
+
+
+def as_json(revisions: Sequence[Revision]) -> str:
+    return plain.as_json(
+        revisions=[
+            {
+                "rev": revision.rev,
+                "present": revision.is_present,
+                "socs": revision.socs,
+                "supported": revision.is_supported,
+                "paths": revision.paths,
+                "remark": revision.remark or None,
+            }
+            for revision in revisions
+        ],
+        problems=[problem._asdict() for each in revisions for problem in each.problems],
+    )
