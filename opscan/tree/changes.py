@@ -9,8 +9,8 @@ from opscan.tree.git import Git
 from opscan.tree.paths import relative
 
 # The user's settings, such as `submodule.<name>.ignore`, must not hide a change.
-_DIFF = ("diff", "--name-only", "--no-relative", "--no-ext-diff", "--ignore-submodules=none")
-_UNTRACKED = ("ls-files", "--others", "--exclude-standard", "--full-name")
+_SUBMODULES = "--ignore-submodules=none"
+_UNTRACKED = "??"
 
 
 class Changes(NamedTuple):
@@ -36,13 +36,12 @@ class Changes(NamedTuple):
         Only complete changes have the untracked files, and the old names of renamed files.
         """
         scope = ("--", os.path.relpath(git.top if beyond_root else git.root, git.directory))
-        diff = (*_DIFF, "--no-renames" if complete else "--find-renames")
+        diff = ("--name-only", _SUBMODULES, "--no-renames" if complete else "--find-renames")
         if new is not None:
-            from_top = git.paths(*diff, old, new, *scope)
+            from_top = git.paths("diff-tree", "-r", *diff, old, new, *scope)
         else:
-            from_top = git.paths(*diff, old, *scope) + git.paths(*diff, "--cached", old, *scope)
-            if complete:
-                from_top += git.paths(*_UNTRACKED, *scope)
+            from_top = git.paths("diff-index", "--cached", *diff, old, *scope)
+            from_top += _not_staged(git, scope, with_untracked=complete)
         files = {relative(os.path.join(git.top, path), git.root) for path in from_top}
         return cls(tuple(sorted(files)), git, (old,))
 
@@ -51,3 +50,14 @@ class Changes(NamedTuple):
         if self.git is None:
             return [None]
         return [self.git.content(commit, path) for commit in self.since]
+
+
+def _not_staged(git: Git, scope: Sequence[str], with_untracked: bool) -> list[str]:
+    """`git diff` would write the index if a file was only touched, and `git status` does not."""
+    options = ("--porcelain", "--no-renames", "--untracked-files=all", _SUBMODULES)
+    # A line has the state in the index, the state in the work tree, a blank, and the path.
+    return [
+        line[3:]
+        for line in git.paths("status", *options, *scope)
+        if line[1] != " " and (with_untracked or not line.startswith(_UNTRACKED))
+    ]

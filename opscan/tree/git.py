@@ -7,12 +7,16 @@ import os
 import re
 import shlex
 import subprocess
+from collections.abc import Sequence
 
 from opscan.errors import OpscanError
 from opscan.tree.local import work_tree_top
 
-_DEFAULT_BASES = ("master", "main", "origin/master", "origin/main")
+_DEFAULT_BASES = ("master", "main")
 _GIT = ("git", "--no-optional-locks")
+_OLDEST_VERSION = (2, 25)
+_FIRST_WITH_REFETCH = (2, 36)
+_USAGE_ERROR = 129
 _FULL_ID_LENGTH = 40
 
 
@@ -26,7 +30,8 @@ class Git:
             directory = os.path.dirname(directory)
         self.directory = directory  # where git runs
         # opscan writes nothing, so a partial clone must not fetch objects behind the user's back.
-        self._environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
+        # An old git lacks the first switch, so the second leaves it no protocol to fetch by.
+        self._environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
         if work_tree_top(directory):
             # A hook gets GIT_DIR, which makes git take the directory that it runs in for the top.
             self._environment.pop("GIT_DIR", None)
@@ -73,9 +78,9 @@ class Git:
 
     def commit(self, revision: str) -> str | None:
         """The id of the commit that a revision names, if this clone has it."""
-        asked = self.run(
-            "rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"
-        )
+        if revision.startswith("-"):  # rev-parse has --end-of-options only since git 2.30
+            return None
+        asked = self.run("rev-parse", "--verify", "--quiet", revision + "^{commit}")
         if asked.returncode or asked.stdout.startswith(b"^"):
             return None
         return asked.stdout.decode().strip()
@@ -111,9 +116,8 @@ class Git:
 
         The alternative is what the user can do without a base.
         """
-        if (
-            given == ""
-        ):  # CI did not set a variable. On master, the default would say that nothing changed.
+        # CI did not set a variable. On master, the default would say that nothing changed.
+        if given == "":
             raise OpscanError("--base is empty; name a branch or commit, or leave the option out")
         if not self.commit(head):
             raise OpscanError(f"this branch has no commit yet; make one, or {alternative}")
@@ -123,12 +127,11 @@ class Git:
                 f"there is no {base}; --base takes one branch or commit, "
                 "and finds the merge base itself"
             )
-        for name in (base,) if base else _DEFAULT_BASES:
-            if commit := self.commit(name):
-                break
-        else:
+        name, tips = self._tips(given, (base,) if base else _DEFAULT_BASES)
+        if not tips:
             raise OpscanError(self._missing_base(base, alternative))
-        if found := self.run("merge-base", commit, head).stdout.decode().strip():
+        # With several tips, git finds the newest commit that the head shares with any of them.
+        if found := self.run("merge-base", head, *tips).stdout.decode().strip():
             return found
         if self.is_shallow:
             raise OpscanError(
@@ -138,6 +141,33 @@ class Git:
         raise OpscanError(
             f"{head} and {name} have no commit in common; name another base with --base"
         )
+
+    def _tips(self, given: str | None, names: Sequence[str]) -> tuple[str, list[str]]:
+        """The first of the names that this clone knows, and the commits that it stands for.
+
+        A local branch often lags behind its remote, so a default also stands for its copies there.
+        """
+        local = next(((name, tip) for name in names if (tip := self.commit(name))), None)
+        if given:
+            return given, [local[1]] if local else []
+        for name in [local[0]] if local else names:
+            tips = [local[1]] if local else []
+            if name != "HEAD" and _ref_in(name) == name:
+                remotes = (self.default_remote(), "upstream")
+                copies = [f"{name}@{{upstream}}", *(f"refs/remotes/{at}/{name}" for at in remotes)]
+                tips += filter(None, map(self.commit, copies))
+            if tips:
+                return name, tips
+        return names[0], []
+
+    def fetch_of_files(self, commit: str) -> str:
+        """The command that brings the files of a commit into a partial clone."""
+        version = re.findall(r"\d+", self.run("version").stdout.decode())
+        if tuple(map(int, version[:2])) >= _FIRST_WITH_REFETCH:
+            return f"git fetch --refetch --no-filter {self.default_remote()}"
+        # A diff fetches all that it needs in one go.
+        nothing = self.run("hash-object", "-t", "tree", os.devnull).stdout.decode().strip()
+        return f"git diff --shortstat {nothing} {commit}"
 
     def default_remote(self) -> str:
         remotes = self._remotes()
@@ -206,4 +236,6 @@ def _ref_in(revision: str) -> str:
 
 
 def _complaint(asked: "subprocess.CompletedProcess[bytes]") -> str:
+    if asked.returncode == _USAGE_ERROR:
+        return "it lacks an option; opscan needs git {}.{} or newer".format(*_OLDEST_VERSION)
     return " ".join(os.fsdecode(asked.stderr).split()).removeprefix("fatal: ").rstrip(".")

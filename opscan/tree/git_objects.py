@@ -89,7 +89,7 @@ class ObjectStore:
         return OpscanError(
             f"git cannot read {path} of commit {self._commit[:12]}, "
             "as this clone is partial or damaged; "
-            f"run: git fetch --refetch --no-filter {self._git.default_remote()}"
+            f"run: {self._git.fetch_of_files(self._commit)}"
         )
 
 

@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 from tests.support.in_process import run_in_process
 
@@ -13,7 +16,7 @@ DEMO = PROJECT / "fixtures" / "ops-demo"
 FLAT = PROJECT / "fixtures" / "flat-project"
 BIN = Path(sys.executable).parent
 # Without bytecode, each opscan that a test starts would compile itself first.
-_NOT_INHERITED = ("GIT_", "GITHUB_", "PYTHONDONTWRITEBYTECODE")
+_NOT_INHERITED = ("GIT_", "GITHUB_", "OPSCAN_ALLOW", "PYTHONDONTWRITEBYTECODE")
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)},
     "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
@@ -21,6 +24,12 @@ ENVIRONMENT = {
     **{f"GIT_{role}_NAME": "tests" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "tests@example.invalid" for role in ("AUTHOR", "COMMITTER")},
 }
+
+
+def needs_git(*version):
+    """For a test that itself needs a newer git than opscan does."""
+    installed = tuple(map(int, re.findall(rb"\d+", subprocess.check_output(["git", "version"]))))
+    return pytest.mark.skipif(installed < version, reason="git is too old for this test")
 
 
 def add(*socs, config=""):
@@ -108,7 +117,8 @@ class Tree:
 
     def commit(self, branch="master"):
         if not (self.root / ".git").exists():
-            self.git("init", "-q", "-b", branch)
+            self.git("init", "-q")
+            self.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")  # git 2.25 has no `init -b`
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", "change")
 
