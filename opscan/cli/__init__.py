@@ -1,14 +1,19 @@
 """The command line. Only this package prints or exits."""
 
+import errno
 import gc
 import io
 import os
 import signal
 import sys
+from contextlib import suppress
 
 from opscan.cli import configure
 from opscan.cli.output import Exit, say
 from opscan.errors import OpscanError
+from opscan.report.plain import printable
+
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
 
 
 class _Terminated(BaseException):
@@ -28,6 +33,8 @@ def _prepare_process() -> None:
         # and must equal those on disk in any locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(200_000)  # a run is short, and makes many objects that all stay
+    if sys.stderr is None:  # It is closed, so the caller wants no messages.
+        sys.stderr = io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
@@ -40,6 +47,8 @@ def run() -> None:
     """The program: `main`, with the signals, the streams and the end of its process."""
     _prepare_process()
     try:
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "stdout is closed")
         status = main(sys.argv[1:])
         sys.stdout.flush()
     except _Terminated as terminated:
@@ -48,11 +57,15 @@ def run() -> None:
         signal.raise_signal(terminated.signal_number)
         status = 128 + terminated.signal_number
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = Exit.CLOSED_PIPE
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        say(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        message = f"error: {error.strerror or error}"
+        if error.filename:
+            message += f": {error.filename}"
+        elif error.errno in _CANNOT_WRITE:
+            message = f"error: cannot write the output: {error.strerror}"
+        with suppress(OSError):  # stderr may be on the same full disk
+            sys.stderr.write(printable(message) + "\n")
         status = Exit.BAD_INPUT
     os._exit(status)  # all is written, and taking the model apart would add a twentieth to the run
 

@@ -64,9 +64,25 @@ def test_closed_pipe(demo):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
-def test_full_disk(demo):
-    with open("/dev/full", "w") as full, start(demo, "scan", stdout=full) as process:
-        assert (process.stderr.read(), process.wait()) == (b"error: No space left on device\n", 2)
+@pytest.mark.parametrize(
+    ("redirection", "message"),
+    [
+        (">/dev/full", "error: cannot write the output: No space left on device\n"),
+        (">&-", "error: cannot write the output: stdout is closed\n"),
+        (">/dev/full 2>&1", ""),
+        (">/dev/null 2>/dev/full", ""),
+        (">&- 2>&-", ""),
+    ],
+)
+def test_output_that_cannot_be_written_is_no_finding(demo, redirection, message):
+    demo.operator("math/typo", add("ascend95"))
+    done = demo.call("sh", "-c", f"exec opscan check math/typo {redirection}")
+    assert (done.returncode, done.stderr) == (2, message)
+
+
+def test_a_closed_stderr_changes_no_answer(demo):
+    done = demo.call("sh", "-c", "exec opscan check math/lerp 2>&-")
+    assert (done.returncode, done.stdout) == (0, "")
 
 
 @pytest.mark.parametrize(
