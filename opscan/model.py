@@ -18,7 +18,7 @@ from opscan.layout.directories import (
 from opscan.parallel import Runner
 from opscan.tree import Tree
 from opscan.tree.disk import DiskTree
-from opscan.tree.local import nearest_directory_with
+from opscan.tree.local import check_named, nearest_directory_with
 
 if TYPE_CHECKING:
     from opscan.builds.catalog import Builds
@@ -32,6 +32,7 @@ def open_tree(root: str | os.PathLike[str] | None, rev: str | None = None) -> Tr
     """
     if root is None:
         root = nearest_directory_with([CONFIG_FILE, ".git"], os.getcwd()) or os.getcwd()
+    check_named(os.fspath(root), "the root")
     if rev is not None:
         from opscan.tree.commit import CommitTree
 
@@ -57,6 +58,7 @@ class Repository:
         self._defines = tuple(defines)
         self._undefines = tuple(undefines)
         self.config = load_config(tree)
+        tree.allow(self.config.trusted_paths)
         self.table = load_table(tree, self.config)
         self.layout = Layout(tree, self.config)
         self.runner = runner or Runner()

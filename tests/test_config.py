@@ -77,3 +77,22 @@ def test_a_pattern_that_cannot_be_fixed_is_refused(demo, written):
 def test_a_name_written_from_the_root_skips_nothing_below(demo):
     demo.write("opscan.toml", 'skip-dirs = ["./lerp"]')
     assert demo.lines("supports", "--soc", "ascend350") == ["concat", "lerp"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("version = " + "9" * 5000, "too many digits"),
+        ("version = 0x" + "f" * 5000, "version has a number with too many digits"),
+        (f'[ci]\nbase = "{"b" * 200_000}"', "ci.base has more than 20,000 characters"),
+        (f"[declared-socs]\n{'b' * 200_000} = []", "declared-socs has more than 20,000 characters"),
+        (f"skip-dirs = {['a'] * 10_001}", "skip-dirs has more than 10,000 items"),
+        (f"skip-dirs = {['{a,b}' * 9] * 100}", "skip-dirs stands for more than 10,000 patterns"),
+        ('include-dirs = ["a\\u0000b"]', "include-dirs has a NUL character"),
+        ("#" * 3_000_000, "past the limit on file size"),
+    ],
+    ids=range(8),
+)
+def test_what_is_oversized_is_refused(demo, text, message):
+    demo.write("opscan.toml", text)
+    assert message in demo.error("check")

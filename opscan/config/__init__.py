@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
+from opscan import limits
 from opscan.config import schema
 from opscan.config.builds import Builds, LayoutConfig
-from opscan.config.patterns import is_anchored, patterns_in
+from opscan.config.patterns import is_anchored, patterns_of_each
 from opscan.config.values import Directories, Patterns, Strings, keyed_by_pattern, version_up_to
 from opscan.socs import canonical_name, is_arch_name
 from opscan.tree import Tree
@@ -40,9 +41,9 @@ def _soc_names(written: tuple[str, ...]) -> tuple[str, ...]:
 def _skip_dirs(written: tuple[str, ...]) -> tuple[str, ...]:
     """A bare name matches at any depth, so one that was written from the root keeps its `./`."""
     patterns = []
-    for text in written:
+    for text, expanded in zip(written, patterns_of_each(written), strict=True):
         start = "./" if is_anchored(text) else ""
-        patterns += [start + pattern for pattern in patterns_in(text)]
+        patterns += [start + pattern for pattern in expanded]
     return tuple(patterns)
 
 
@@ -93,6 +94,7 @@ class Config(NamedTuple):
     declared_socs: Annotated[Mapping[str, TypedSocs], keyed_by_pattern] = {}
     skip_dirs: Annotated[Strings, _skip_dirs] = ()
     include_dirs: Directories = ()
+    allow_dirs: Directories = ()
     defines: Strings = ()
     undefines: Strings = ()
     layout: LayoutConfig = LayoutConfig()
@@ -105,10 +107,15 @@ class Config(NamedTuple):
         """The key is singular because each of its tables is one build."""
         return self.build
 
+    @property
+    def trusted_paths(self) -> tuple[str, ...]:
+        """What the file names to be read, which may lie outside the work tree."""
+        return (*self.allow_dirs, *self.include_dirs, *self.check.packs, self.check.baseline)
+
 
 def load_config(tree: Tree) -> Config:
     """The root's opscan.toml, or the defaults if it has none."""
     if not tree.has_entry(CONFIG_FILE):
         return Config()
-    text = read_settings(tree, CONFIG_FILE, "the config")
+    text = read_settings(tree, CONFIG_FILE, "the config", limits.FILE_BYTES)
     return schema.read(Config, parse_toml(text, f"the config {CONFIG_FILE}"), CONFIG_FILE)

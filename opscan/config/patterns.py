@@ -1,6 +1,9 @@
 """Path patterns as people write them, turned into those that can match a path from the root."""
 
 import re
+from collections.abc import Iterable
+
+from opscan import limits
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _SEPARATOR = re.compile(r"[,;](?![^\[]*\])")  # but not within [...]
@@ -20,6 +23,18 @@ def patterns_in(written: str) -> list[str]:
     except ValueError as error:
         raise ValueError(f"has the pattern {written!r}, which {error}") from None
     return patterns
+
+
+def patterns_of_each(strings: Iterable[str]) -> list[list[str]]:
+    """Like `patterns_in`, with a bound on all patterns together, as each path is tried on each."""
+    expanded = []
+    count = 0
+    for written in strings:
+        expanded.append(patterns_in(written))
+        count += len(expanded[-1])
+        if count > limits.SETTING_ITEMS:
+            raise ValueError(f"stands for more than {limits.SETTING_ITEMS:,} patterns")
+    return expanded
 
 
 def _alternatives(written: str) -> list[str]:

@@ -11,9 +11,12 @@ from collections.abc import Mapping
 from types import NoneType
 from typing import Annotated, Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
+from opscan import limits
 from opscan.errors import OpscanError, nearest
 
 T = TypeVar("T")
+_SHOWN_LENGTH = 100
+_MOST_BITS = 63
 _EXPECTED = {
     str: "a string",
     int: "a whole number",
@@ -27,9 +30,29 @@ _EXPECTED = {
 
 def read(schema: type[T], content: dict[str, Any], file: str) -> T:
     try:
+        _check_sizes(content)
         return cast(T, _table(schema, content, ""))
     except OpscanError as error:
         raise OpscanError(f"{file}: {error}") from None
+
+
+def _check_sizes(content: dict[str, Any]) -> None:
+    """Refuses what is too large for the system, for git, or for an answer in good time."""
+    waiting: list[tuple[object, str]] = [(content, "")]
+    for value, path in waiting:  # The list grows on the way.
+        key = path.removeprefix(".") or "the file"
+        if isinstance(value, str) and len(value) > limits.SETTING_CHARACTERS:
+            raise OpscanError(f"{key} has more than {limits.SETTING_CHARACTERS:,} characters")
+        if isinstance(value, str) and "\0" in value:
+            raise OpscanError(f"{key} has a NUL character")
+        if isinstance(value, int) and value.bit_length() > _MOST_BITS:
+            raise OpscanError(f"{key} has a number with too many digits")
+        if isinstance(value, list | dict):
+            if len(value) > limits.SETTING_ITEMS:
+                raise OpscanError(f"{key} has more than {limits.SETTING_ITEMS:,} items")
+            waiting += [(item, path) for item in value]
+        if isinstance(value, dict):
+            waiting += [(item, f"{path}.{name}"[:_SHOWN_LENGTH]) for name, item in value.items()]
 
 
 def _table(schema: Any, content: dict[str, Any], prefix: str) -> Any:

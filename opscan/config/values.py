@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Annotated
 
-from opscan.config.patterns import patterns_in
+from opscan.config.patterns import patterns_of_each
 
 
 def version_up_to(newest: int) -> Callable[[int], int]:
@@ -27,7 +27,7 @@ def _none_empty(written: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _patterns(written: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(pattern for text in written for pattern in patterns_in(text))
+    return tuple(pattern for patterns in patterns_of_each(written) for pattern in patterns)
 
 
 def _directories(written: tuple[str, ...]) -> tuple[str, ...]:
@@ -36,8 +36,8 @@ def _directories(written: tuple[str, ...]) -> tuple[str, ...]:
 
 def keyed_by_pattern(table: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
     values: dict[str, tuple[str, ...]] = {}
-    for written, strings in table.items():
-        for pattern in patterns_in(written):
+    for patterns, strings in zip(patterns_of_each(table), table.values(), strict=True):
+        for pattern in patterns:
             values[pattern] = values.get(pattern, ()) + strings
     return values
 

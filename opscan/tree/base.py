@@ -1,8 +1,8 @@
-"""What every tree can do. A new kind of tree implements the four abstract methods."""
+"""What every tree can do. A new kind of tree implements the abstract methods."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from enum import Enum
 from typing import NamedTuple
 
@@ -38,7 +38,8 @@ class Listing(NamedTuple):
 class Tree(ABC):
     """The files of a repository.
 
-    Every path is from the root, and may lead out of it through `..`.
+    Every path is from the root, and may lead out of it through `..`. What lies outside the work
+    tree cannot be read or listed, unless it was allowed. See `fence`.
     """
 
     def __init__(self, root: str) -> None:
@@ -58,6 +59,10 @@ class Tree(ABC):
     @abstractmethod
     def resolve(self, path: str) -> str:
         """The path with every symbolic link followed. It need not exist."""
+
+    @abstractmethod
+    def allow(self, paths: Iterable[str]) -> None:
+        """Opens the places outside the work tree that the repository's settings name."""
 
     def left_out(self) -> list[str]:
         """The files that the repository has and this tree lacks, as in a sparse checkout."""

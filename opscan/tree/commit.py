@@ -1,6 +1,7 @@
 """The files that a clean checkout of a git commit would have. Nothing is checked out."""
 
 import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from opscan import limits
@@ -26,7 +27,7 @@ class CommitTree(Tree):
     """It reads a directory only when a path leads through it.
 
     A submodule is an empty directory, as in a fresh clone.
-    A path that leaves the repository is read from the disk.
+    A path that leaves the repository is left to the disk, with its fence.
     """
 
     def __init__(
@@ -95,6 +96,9 @@ class CommitTree(Tree):
 
     def resolve(self, path: str) -> str:
         return relative(self._find(path).path, self.root)
+
+    def allow(self, paths: Iterable[str]) -> None:
+        self._disk.allow(paths)
 
     def _is_outside(self, place: _Place) -> bool:
         return place.entry is None and place.kind is not Kind.MISSING

@@ -3,23 +3,50 @@
 import errno
 import os
 import stat
+from collections.abc import Iterable
 
 from opscan import limits
 from opscan.tree import sparse
 from opscan.tree.base import Kind, Listing, Tree, Unreadable, check_size
-from opscan.tree.paths import relative
+from opscan.tree.fence import Fence, Outside
+from opscan.tree.local import work_tree_top
+from opscan.tree.paths import join, relative
 
 _NO_DIRECTORY = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+_WAYS_OUT = ("..", ".git")
 
 
 class DiskTree(Tree):
     def __init__(self, root: str | os.PathLike[str]) -> None:
         super().__init__(os.path.realpath(root))
+        self._fence = Fence(self.root, work_tree_top(self.root))
+        self._plain = {".", ""}  # the paths that are known to lie below the root, with no link
+
+    def allow(self, paths: Iterable[str]) -> None:
+        self._fence.allow(paths)
+
+    def _on_disk(self, path: str) -> str:
+        """The name by which to open a path. Raises Unreadable if it leads beyond the fence."""
+        on_disk = f"{self.root}/{path}"
+        if path not in self._plain and not self._is_plain(path):
+            self._fence.check(on_disk)
+        return on_disk
+
+    def _is_plain(self, path: str) -> bool:
+        """Following every link of every path would take as long as reading the files."""
+        steps = []
+        while path not in self._plain:
+            steps.append(path)
+            path, _, name = path.rpartition("/")
+            if name in _WAYS_OUT or os.path.islink(f"{self.root}/{steps[-1]}"):
+                return False
+        self._plain.update(steps)
+        return True
 
     def read(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         try:
             # Without O_NONBLOCK, a pipe in the place of the file would block forever.
-            descriptor = os.open(f"{self.root}/{path}", os.O_RDONLY | os.O_NONBLOCK)
+            descriptor = os.open(self._on_disk(path), os.O_RDONLY | os.O_NONBLOCK)
             try:
                 status = os.fstat(descriptor)
                 if not stat.S_ISREG(status.st_mode):
@@ -34,16 +61,22 @@ class DiskTree(Tree):
     def entries(self, directory: str) -> Listing:
         directories, files, links = [], [], []
         try:
-            with os.scandir(f"{self.root}/{directory}") as entries:
+            with os.scandir(self._on_disk(directory)) as entries:
+                is_plain = directory in self._plain
                 for entry in entries:
                     is_directory = entry.is_dir(follow_symlinks=False)
                     if not is_directory and entry.is_symlink():
                         links.append(entry.name)
                         is_directory = os.path.isdir(entry.path)
+                    elif is_plain and is_directory and entry.name not in _WAYS_OUT:
+                        self._plain.add(join(directory, entry.name))
                     if is_directory:
                         directories.append(entry.name)
                     else:
                         files.append(entry.name)
+        except Outside:
+            if self.is_directory(directory):
+                raise
         except OSError as error:
             if error.errno not in _NO_DIRECTORY:
                 raise Unreadable(f"cannot be listed: {error.strerror}") from None

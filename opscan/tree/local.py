@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from opscan.errors import OpscanError
-from opscan.tree.base import Tree, Unreadable
+from opscan.tree import fence
+from opscan.tree.base import Tree, Unreadable, check_size
+from opscan.tree.paths import is_within
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -25,18 +27,35 @@ _INPUT_BYTES = 256 * 1024 * 1024
 
 def read_input(path: str, what: str, errors: str = "strict") -> str:
     """The text of a file that the user named, or of stdin for `-`."""
+    check_named(path, what)
     try:
         with open(0 if path == _STDIN else path, "rb", closefd=path != _STDIN) as stream:
-            content = stream.read()
+            content = stream.read(_INPUT_BYTES + 1)
+        check_size(len(content), _INPUT_BYTES)
+    except Unreadable as error:
+        raise OpscanError(f"cannot read {what} {path}: {error}") from None
     except OSError as error:
         raise OpscanError(f"cannot read {what} {path}: {error.strerror}") from None
     return _decode(content, f"{what} {path}", errors)
 
 
-def read_settings(tree: Tree, path: str, what: str) -> str:
+def check_named(path: str, what: str) -> None:
+    """The user may name any path. But in an untrusted work tree, it may have become a link."""
+    if not fence.is_fixed():
+        return
+    top = work_tree_top(os.getcwd())
+    spelled = os.path.abspath(path)
+    if top and is_within(spelled, top) and real_path(path) != spelled:
+        try:
+            fence.Fence(top, top).check(os.path.join(os.getcwd(), path))
+        except fence.Outside as error:
+            raise OpscanError(f"{what} {path} {error}") from None
+
+
+def read_settings(tree: Tree, path: str, what: str, limit: int = _INPUT_BYTES) -> str:
     """The text of a file that the user keeps for opscan, such as its config or a baseline."""
     try:
-        content = tree.read(path, _INPUT_BYTES)
+        content = tree.read(path, limit)
     except Unreadable as error:
         reason = str(error).removeprefix("cannot be read: ")
         raise OpscanError(f"cannot read {what} {path}: {reason}") from None
@@ -58,6 +77,8 @@ def parse_toml(text: str, name: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise OpscanError(f"{name} is not valid TOML: {error}") from None
+    except ValueError:
+        raise OpscanError(f"{name} has a number with too many digits") from None
 
 
 def read_toml(path: str, what: str) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Another tree as it would be after some of its files were edited, added or deleted."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from opscan import limits
 from opscan.tree.base import Kind, Listing, Tree, Unreadable, check_size
@@ -56,6 +56,9 @@ class OverlayTree(Tree):
 
     def resolve(self, path: str) -> str:
         return self._below.resolve(path)
+
+    def allow(self, paths: Iterable[str]) -> None:
+        self._below.allow(paths)
 
     def left_out(self) -> list[str]:
         return self._below.left_out()

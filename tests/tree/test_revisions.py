@@ -11,7 +11,7 @@ from opscan.tree import Kind, Unreadable
 from opscan.tree.commit import CommitTree
 from opscan.tree.disk import DiskTree
 from opscan.tree.overlay import OverlayTree
-from tests.support.tree import Tree, add, by_arch
+from tests.support.tree import Tree, add, by_arch, needs_git
 
 QUESTIONS = [
     ("supports", "--soc", "950"),
@@ -83,6 +83,7 @@ def everything_about(tree, path):
     return tree.kind(path), content, resolved, [sorted(names) for names in tree.entries(path)]
 
 
+@needs_git(2, 29)
 @pytest.mark.parametrize("object_format", ["sha1", "sha256"])
 def test_a_commit_follows_links_as_the_disk_does(tree, object_format):
     rng = random.Random(object_format)
@@ -100,6 +101,8 @@ def test_a_commit_follows_links_as_the_disk_does(tree, object_format):
             (tree.root / directory / link).symlink_to(target)
     tree.commit()
     disk, commit = DiskTree(tree.root / "root"), CommitTree(tree.root / "root", "HEAD")
+    disk.allow(["/"])
+    commit.allow(["/"])
     kinds = set()
     for path in (some_path() for _ in range(3000)):
         if disk.resolve(path) != "..":  # there the disk also has .git
@@ -169,6 +172,7 @@ def test_the_fetch_command_for_a_shallow_clone_works(demo, revision):
     assert follow_advice(shallow, "supports", "--soc", "350", "--rev", revision) == ["concat", "lerp"]
 
 
+@needs_git(2, 36)
 def test_a_missing_object_is_an_error_whose_advice_works(demo):
     demo.commit()
     demo.git("rm", "-rq", "math/lerp")

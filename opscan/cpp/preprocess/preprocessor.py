@@ -24,6 +24,7 @@ from opscan.cpp.text.brackets import is_balanced
 from opscan.cpp.text.includes import Include, parse_include
 from opscan.cpp.text.lexer import BrokenSource, Part, Source
 from opscan.tree import Unreadable
+from opscan.tree.fence import Outside
 
 _DIRECTIVE_COST = 64  # so many bytes of code are about as much work as one directive
 
@@ -261,9 +262,13 @@ class Preprocessor:
         if depth > limits.INCLUDE_DEPTH:
             raise limits.LimitExceeded("include depth", limits.INCLUDE_DEPTH, "files")
         self._unit.headers[path] = None
+        including = self.file, self.line
         self.file, self.line = path, 1
         try:
             source = headers.source(path)
+        except Outside as error:
+            self.file, self.line = including
+            raise BrokenSource(self.line, f"this #include {error}") from None
         except Unreadable as error:
             raise BrokenSource(1, str(error)) from None
         self._read(path, source, depth)
