@@ -21,7 +21,12 @@ class Exit(IntEnum):
 def say(message: str) -> None:
     """A line for the person at the terminal, never part of the result."""
     sys.stdout.flush()
-    sys.stderr.write(printable(message) + "\n")
+    text = printable(message)
+    if sys.stderr.isatty():
+        from opscan.report.wrapping import terminal_width, wrapped
+
+        text = "\n".join(wrapped(text, terminal_width()))
+    sys.stderr.write(text + "\n")
 
 
 def warn(problems: Iterable[Problem]) -> None:

@@ -14,7 +14,7 @@ from opscan.cli.session import Session
 from opscan.definitions.operator import Operator
 from opscan.definitions.signatures import signatures_on
 from opscan.facts import Problem
-from opscan.lookup.reasons import why_not
+from opscan.lookup.reasons import why_expected
 from opscan.lookup.roots import Root
 from opscan.report.signatures import Detail, Shown, as_json
 from opscan.signature import Signature
@@ -101,7 +101,12 @@ def _ignored_calls(shown: Sequence[Shown]) -> Iterator[Problem]:
 
 
 def _why_not_shown(root: Root, operator: Operator, soc: str | None) -> str:
-    if soc and operator.definitions and soc not in operator.socs:
-        reason = why_not(root.repository, operator, [soc])
-        return f"{operator.path} does not register {soc}: {reason}"
-    return f"{operator.path} has no AI Core definition, so its source does not tell what it accepts"
+    if soc and operator.definitions:
+        registered = ", ".join(sorted({each.soc for each in operator.registrations})) or "no SoC"
+        reason = f"does not register {soc}; it registers {registered}"
+    else:
+        reason = "has no AI Core definition, so its source does not tell what it accepts"
+    more = (
+        why_expected(root.repository, operator, [soc]) if soc and soc not in operator.socs else None
+    )
+    return f"{operator.path} {reason}" + (f". {more}" if more else "")

@@ -14,7 +14,7 @@ from opscan.report import socs as report
 @rev_option
 @with_session
 def command(session: Session, form: str) -> Exit:
-    """Show the SoC table in force, and where it came from.
+    """Show the SoC table that is used, and where it came from.
 
     \b
     Example:

@@ -24,7 +24,7 @@ from opscan.report.plain import as_columns
     multiple=True,
     metavar="[NAME=]TYPE",
     help="Only operators that accept this type, in any input or output or in the named one. "
-    "If repeated, all must hold in one combination.",
+    "If repeated, all must be in one combination.",
 )
 @click.option(
     "--built",

@@ -33,7 +33,7 @@ def function_meant(text: str) -> str | None:
 
 def type_of(function: str) -> str:
     """The type for which the SDK would generate a function."""
-    return function.removeprefix(INNER_PREFIX).removeprefix(PREFIX)
+    return function.removeprefix(INNER_PREFIX).removeprefix(PREFIX).removesuffix(_FIRST_PHASE)
 
 
 def functions_of(repository: Repository, operator: Operator) -> list[str]:

@@ -69,7 +69,7 @@ def find(repository: Repository, text: str, experimental: bool) -> list[Operator
             operator.path == path or operator.is_defined_in(path or "") for operator in found
         ):
             names = ", ".join(operator.name for operator in found)
-            raise OpscanError(f"{text} holds several operators; name one of {names}")
+            raise OpscanError(f"{text} has several operators; name one of {names}")
     return found
 
 
@@ -169,11 +169,13 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
         return OpscanError(
             f"operator {text!r} is only in the other tree; {advice}, or give its path"
         )
-    if reason := why_unknown(repository, text):
+    if reason := why_unknown(repository, aclnn.type_of(text)):
         return OpscanError(f"unknown operator {text!r}: {reason}")
     if below := _operators_below(repository, text):
         advice = f"name one, such as {below[0]}"
-        return OpscanError(f"unknown operator {text!r}: that directory holds operators; {advice}")
+        return OpscanError(
+            f"unknown operator {text!r}: that directory contains operators; {advice}"
+        )
     if is_path(text):
         return unknown_name(
             "operator",

@@ -13,26 +13,31 @@ from opscan.tree import patterns
 
 def why_not(repository: Repository, operator: Operator, socs: Collection[str]) -> str:
     """Why an operator supports none of the SoCs. The sentence begins with its name."""
+    reason = _what_it_has(repository, operator, socs)
+    return ". ".join(filter(None, [reason, why_expected(repository, operator, socs)]))
+
+
+def why_expected(repository: Repository, operator: Operator, socs: Collection[str]) -> str | None:
+    """A sentence on what makes people expect one of the SoCs, which the operator lacks."""
     from opscan.definitions.readme import read_product_table
 
     for soc in sorted(socs):
         if other := registered_as(operator, soc, repository.table):
             kind = "its old name" if repository.table.new_name(other.soc) else "the name"
             return (
-                f"{operator.name} registers this chip under {kind} {other.soc} "
-                f"({other.file}:{other.line}); names in source count as written, "
-                f"so {other.soc} is not {soc}"
+                f"It registers this chip under {kind} {other.soc} ({other.file}:{other.line}); "
+                f"the build compares names exactly, so {other.soc} is not {soc}"
             )
-    reason = _what_it_has(repository, operator, socs)
     readme = read_product_table(repository.tree, operator.directory)
-    for soc in sorted(readme.grants.keys() & socs) if not operator.problems else ():
-        has_ai_cpu = AI_CPU_DIR in repository.layout.parts_of(operator.directory)
-        return (
-            f"{reason}. Its README has √ for {soc} ({readme.file}:{readme.grants[soc]}), "
-            "but this repository registers no kernel for that chip; "
-            + ("it has one for the AI CPU" if has_ai_cpu else "the CANN package may have one")
-        )
-    return reason
+    promised = sorted(readme.grants.keys() & socs)
+    if not promised or operator.problems:
+        return None
+    has_ai_cpu = AI_CPU_DIR in repository.layout.parts_of(operator.directory)
+    return (
+        f"Its README has √ for {promised[0]} ({readme.file}:{readme.grants[promised[0]]}), "
+        "but this repository registers no kernel for that chip; "
+        + ("it has one for the AI CPU" if has_ai_cpu else "the CANN package may have one")
+    )
 
 
 def _what_it_has(repository: Repository, operator: Operator, socs: Collection[str]) -> str:
@@ -65,9 +70,10 @@ def _registers_others(repository: Repository, operator: Operator, socs: Collecti
     table = repository.table
     for registered in sorted(operator.socs):
         likeliest = table.suggest(registered)[:1]
-        if registered not in table and likeliest and likeliest[0] in socs:
+        # `why_expected` tells of a name that is sure to mean the SoC.
+        if not table.meant_by(registered) and likeliest and likeliest[0] in socs:
             return (
-                f"{reason}; names in source count as written, so {registered} is not {likeliest[0]}"
+                f"{reason}; the build compares names exactly, so {registered} is not {likeliest[0]}"
             )
     return reason
 

@@ -49,7 +49,7 @@ def _scan_given(
                 file for file in repository.layout.files(path) if file.endswith(SOURCE_SUFFIXES)
             ]
             if not sources:
-                raise OpscanError(f"{name} holds no C++ source")
+                raise OpscanError(f"{name} has no C++ source")
             files_below.update(sources)
             unlisted += repository.layout.unlisted(path)
         else:

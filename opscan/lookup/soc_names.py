@@ -47,7 +47,7 @@ def under_other_names(
             first, *others = by_operator.values()
             more = f" (and in {len(others)} more)" if others else ""
             message = (
-                "names in source count as written, "
+                "the build compares names exactly, "
                 f"so {name} does not register {meant} in this operator{more}"
             )
             warnings.append(Problem(first.file, first.line, message))

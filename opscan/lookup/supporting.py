@@ -13,7 +13,7 @@ from opscan.model import Repository
 class Answer(NamedTuple):
     root: Root
     operator: Operator
-    is_yes: bool
+    is_yes: bool | None  # None if a problem hides the answer
     # Why it is no, or what limits the yes. It is a sentence that begins with the operator's name.
     reason: str = ""
 
@@ -45,7 +45,10 @@ def answers(
         for operator in of.operators if of.by_name else accepting:
             if of.by_name and operator not in accepting:
                 reason = _refusal(root.repository, operator, socs, refused)
-                found.append(Answer(root, operator, False, reason))
+                is_sure = operator in refused or (
+                    operator.socs.isdisjoint(socs) and not operator.problems
+                )
+                found.append(Answer(root, operator, False if is_sure else None, reason))
             elif not left_out or operator not in left_out:
                 found.append(Answer(root, operator, True))
             elif of.by_name:

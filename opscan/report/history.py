@@ -8,7 +8,15 @@ from opscan.report import plain
 
 def as_text(revisions: Sequence[Revision]) -> str:
     width = max(len(revision.rev) for revision in revisions)
-    lines = (f"{revision.rev:{width}}  {_answer(revision)}".rstrip() for revision in revisions)
+    lines = []
+    last_reason = None
+    for revision in revisions:
+        answer = _answer(revision)
+        if revision.is_supported is False and revision.remark:
+            if revision.remark == last_reason:
+                answer = "no   for the same reason"
+            last_reason = revision.remark
+        lines.append(f"{revision.rev:{width}}  {answer}".rstrip())
     return "".join(plain.printable(line) + "\n" for line in lines)
 
 

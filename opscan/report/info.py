@@ -1,7 +1,6 @@
 """The output of `opscan info`."""
 
 import os
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -16,14 +15,23 @@ from opscan.readiness import NOT_READY, READY, UNKNOWN, Need
 from opscan.report import plain
 from opscan.report.overview import BuildOverview, Overview
 from opscan.report.plain import counted
+from opscan.report.wrapping import wrapped
 from opscan.tree.paths import is_within, join
 from opscan.version import __version__
 
-_WIDTH = 100
+PIPED_WIDTH = 100
 _LABEL_WIDTH = 17
 _MOST_NAMED = 4  # Longer lists are cut, so that the text fits one screen. The JSON has them whole.
+_MOST_WITHOUT_DEFINITION = 30
 _MOST_BUILDS = 3  # Of more builds, those that are alike are described once.
 _STATES = {READY: "ready", NOT_READY: "not ready", UNKNOWN: "cannot tell"}
+
+
+class _Line(NamedTuple):
+    """A text that wraps below itself."""
+
+    text: str = ""
+    start: str = ""  # its label, or its indent
 
 
 class _Question(NamedTuple):
@@ -91,13 +99,18 @@ _QUESTIONS = (
 )
 
 
-def as_text(overview: Overview) -> str:
+def as_text(overview: Overview, width: int, with_needs: bool) -> str:
+    """`with_needs` gives each need of AddConfigByArch a line, also where no arch is used."""
     lines = list(_repository_lines(overview))
     for first, *others in _alike(overview.builds):
-        lines += ["", *_build_lines(first), *_lines_of_alike(others)]
+        lines += [_Line(), *_build_lines(first, with_needs), *_lines_of_alike(others)]
     if overview.uncounted:
-        lines += ["", *_uncounted_lines(overview.uncounted)]
-    return "".join(plain.printable(line) + "\n" for line in lines)
+        lines += [_Line(), *_uncounted_lines(overview.uncounted)]
+    return "".join(
+        f"{line}\n"
+        for text, start in lines
+        for line in wrapped(plain.printable(text), width, start, " " * len(start))
+    )
 
 
 def _alike(builds: Sequence[BuildOverview]) -> list[list[BuildOverview]]:
@@ -118,63 +131,57 @@ def _alike(builds: Sequence[BuildOverview]) -> list[list[BuildOverview]]:
     return list(by_answers.values())
 
 
-def _lines_of_alike(builds: Sequence[BuildOverview]) -> list[str]:
+def _lines_of_alike(builds: Sequence[BuildOverview]) -> list[_Line]:
     if not builds:
         return []
     text = counted(len(builds), "more build")
     if operators := sum(len(overview.operators) for overview in builds):
         text += f" with {counted(operators, 'operator')}"
     directories = _some([f"{overview.build.directory}/" for overview in builds])
-    return _row("alike", f"{text}: {directories}")
+    return [_row("alike", f"{text}: {directories}")]
 
 
-def _row(label: str, text: str, place: str = "", indent: int = 2) -> list[str]:
-    """A label and a text beside it, which wraps below itself."""
-    if place:
-        text += f"  ({place})"
+def _row(label: str, text: str, place: str = "", indent: int = 2) -> _Line:
     start = (" " * indent + label).ljust(_LABEL_WIDTH + 1) + " "
-    return textwrap.wrap(
-        plain.printable(text),
-        _WIDTH,
-        initial_indent=start,
-        subsequent_indent=" " * len(start),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    return _Line(f"{text}  ({place})" if place else text, start)
 
 
-def _some(names: Sequence[str]) -> str:
-    if len(names) <= _MOST_NAMED:
+def _some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    if len(names) <= most:
         return ", ".join(names)
-    return f"{', '.join(names[: _MOST_NAMED - 1])} and {len(names) - _MOST_NAMED + 1} more"
+    return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
 
 
-def _repository_lines(overview: Overview) -> Iterator[str]:
+def _repository_lines(overview: Overview) -> Iterator[_Line]:
     repository = overview.repository
     table = repository.table
-    yield f"opscan {__version__}"
-    yield from _row("root", repository.root)
-    yield from _row("config", _config_file(overview) or "none")
+    yield _Line(f"opscan {__version__}")
+    yield _row("root", repository.root)
+    yield _row("config", _config_file(overview) or "none")
     socs = f"{counted(len(table.socs), 'SoC')} of {counted(len(table.archs), 'arch')}"
-    yield from _row("SoC table", socs, ", ".join(_table_sources(overview)))
-    yield from _row("operators", _operator_counts(overview.operators))
+    yield _row("SoC table", socs, ", ".join(_table_sources(overview)))
+    yield _row("operators", _operator_counts(overview.operators))
+    if without := _without_definition(overview.operators):
+        names = list(dict.fromkeys(operator.name for operator in without))
+        more = "; --format json lists them" if len(names) > _MOST_WITHOUT_DEFINITION else ""
+        yield _row("no definition", _some(names, _MOST_WITHOUT_DEFINITION) + more)
     if hosts := _host_names(overview.operators):
-        yield from _row("host code", ", ".join(f"{host}/" for host in hosts))
+        yield _row("host code", ", ".join(f"{host}/" for host in hosts))
     if overview.vendored:
-        yield from _row("vendored", _some(overview.vendored))
+        yield _row("vendored", _some(overview.vendored))
     if lists := overview.marked_lists.lists:
         files = _some(list(dict.fromkeys(marked.file for marked in lists)))
-        yield from _row("marked lists", f"for {', '.join(overview.marked_lists.socs)}", files)
+        yield _row("marked lists", f"for {', '.join(overview.marked_lists.socs)}", files)
     for doubt in (*overview.marked_lists.problems[:1], *overview.unread_markers):
-        yield from _row("warning", doubt.message, f"{doubt.file}:{doubt.line}")
+        yield _row("warning", doubt.message, f"{doubt.file}:{doubt.line}")
     if problems := problems_of(overview.operators):
-        yield from _row("undecided", f"{counted(len(problems), 'place')}; `opscan scan` lists them")
+        yield _row("undecided", f"{counted(len(problems), 'place')}; `opscan scan` lists them")
     if overview.operators and overview.emptiness:
-        yield from _row("warning", overview.emptiness)
+        yield _row("warning", overview.emptiness)
     for key, pattern in overview.unused_patterns:
-        yield from _row("warning", f"{pattern!r} under {key} matches no file", CONFIG_FILE)
+        yield _row("warning", f"{pattern!r} under {key} matches no file", CONFIG_FILE)
     for pattern in overview.unused_declarations:
-        yield from _row(
+        yield _row(
             "warning",
             f"{pattern!r} in [declared-socs] matches no operator that lacks a registration",
         )
@@ -193,6 +200,12 @@ def _table_sources(overview: Overview) -> list[str]:
 
 def _host_names(operators: Sequence[Operator]) -> list[str]:
     return sorted({operator.host_name for operator in operators if operator.has_definition})
+
+
+def _without_definition(operators: Sequence[Operator]) -> list[Operator]:
+    """Those of the built-in tree come first."""
+    without = [operator for operator in operators if not operator.has_definition]
+    return sorted(without, key=lambda operator: (operator.is_experimental, operator.name))
 
 
 def _counts(operators: Sequence[Operator]) -> dict[str, int]:
@@ -214,40 +227,49 @@ def _operator_counts(operators: Sequence[Operator]) -> str:
     return text
 
 
-def _build_lines(overview: BuildOverview) -> Iterator[str]:
+def _build_lines(overview: BuildOverview, with_needs: bool) -> Iterator[_Line]:
     build = overview.build
     title = "Build at the root"
     if build.directory != ".":
         title = f"Build in {build.directory}/"
     if overview.operators:
         title += f": {counted(len(overview.operators), 'operator')}"
-    yield title
-    yield from _row("build files", _some(_top_files(build)) or "none")
+    yield _Line(title)
+    yield _row("build files", _some(_top_files(build)) or "none")
     if overview.borrowed:
         inner = counted(overview.borrowed, "operator")
-        yield from _row(
+        yield _row(
             "inner builds", f"a change to these files also selects {inner} of builds below it"
         )
     if not overview.operators:
         return
     if not build.is_recognised:
         text = (
-            "this build is not recognised, so it narrows no selection; "
+            "this build is not recognised, so a change may select more operators than it needs; "
             f"[[build]] in {CONFIG_FILE} can describe it"
         )
-        yield from _row("warning", text)
+        yield _row("warning", text)
     for question in _QUESTIONS:
         fact = getattr(build, question.attribute)
         if fact.value in question.answers and (build.is_recognised or fact.value):
-            yield from _row(question.label, question.answers[fact.value], fact.place)
+            yield _row(question.label, question.answers[fact.value], fact.place)
         if question.attribute == "tiling":
             yield from _tiling_lines(build)
     for group in overview.groups:
-        yield from _row("group", f"{group.value} goes by one name", group.place)
-    if overview.needs:
-        yield from _row("AddConfigByArch", _STATES[_overall(overview.needs)])
+        yield _row("group", f"{group.value} is built as one", group.place)
+    if not overview.needs:
+        return
+    state = _STATES[_overall(overview.needs)]
+    if not with_needs and not any(map(_uses_archs, overview.operators)):
+        yield _row("AddConfigByArch", f"{state}; --readiness gives the details")
+        return
+    yield _row("AddConfigByArch", state)
     for need in overview.needs:
-        yield from _row(need.name, f"{_STATES[need.state]}: {need.summary}", indent=4)
+        yield _row(need.name, f"{_STATES[need.state]}: {need.summary}", indent=4)
+
+
+def _uses_archs(operator: Operator) -> bool:
+    return any(each.arch for each in operator.registrations) or bool(operator.unknown_archs)
 
 
 def _overall(needs: Sequence[Need]) -> str:
@@ -269,15 +291,15 @@ def _top_files(build: Build) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _tiling_lines(build: Build) -> Iterator[str]:
+def _tiling_lines(build: Build) -> Iterator[_Line]:
     if build.tiling_rows is not None:
         rows = [f"{soc}={'+'.join(row)}" for soc, row in build.tiling_rows.items()]
-        yield from _row("", ", ".join(rows) or "cannot tell its rows")
+        yield _row("", ", ".join(rows) or "cannot tell its rows")
         return
     for macro in build.macros:
-        yield from _row("", f"{macro.name}: {_keys_in_words(macro)}", f"{macro.file}:{macro.line}")
+        yield _row("", f"{macro.name}: {_keys_in_words(macro)}", f"{macro.file}:{macro.line}")
     if build.tiling.value == "keys" and not build.macros and not build.overrides.tiling_keys:
-        yield from _row(
+        yield _row(
             "",
             "the macro is not in this tree; "
             "SoCs and archs are assumed to count under both keywords",
@@ -299,20 +321,21 @@ def _keys_in_words(macro: KeyMacro) -> str:
     return f"{', '.join(readings)}; every match"
 
 
-def _uncounted_lines(uncounted: Sequence[Uncounted]) -> Iterator[str]:
-    yield f"Not counted: {counted(len(uncounted), 'file')} with an OP_ADD or a registration"
+def _uncounted_lines(uncounted: Sequence[Uncounted]) -> Iterator[_Line]:
+    yield _Line(f"Not counted: {counted(len(uncounted), 'file')} with an OP_ADD or a registration")
     by_reason: dict[str, list[str]] = {}
     for definition in uncounted:
         if definition.is_suspect:
-            yield f"  {definition.file}:{definition.line}: {definition.reason}; {definition.remedy}"
+            place = f"{definition.file}:{definition.line}"
+            yield _Line(f"{place}: {definition.reason}; {definition.remedy}", "  ")
         else:
             by_reason.setdefault(definition.reason, []).append(definition.file)
     for reason, files in by_reason.items():
-        yield f"  {reason}:"
+        yield _Line(f"{reason}:", "  ")
         shown = files
         if len(files) > _MOST_NAMED:
             shown = [*files[:1], f"and {len(files) - 1} more; --format json lists them"]
-        yield from (f"    {file}" for file in shown)
+        yield from (_Line(file, "    ") for file in shown)
 
 
 def as_json(overview: Overview) -> str:
@@ -329,6 +352,7 @@ def as_json(overview: Overview) -> str:
             "socs": {soc: table.arch_of(soc) for soc in table.socs},
         },
         operators=_counts(overview.operators),
+        without_definition=[each.path for each in _without_definition(overview.operators)],
         host_directories=_host_names(overview.operators),
         vendored=overview.vendored,
         builds=[_build_as_json(build) for build in overview.builds],

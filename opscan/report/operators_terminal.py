@@ -26,7 +26,7 @@ class _Mark(NamedTuple):
 
 _BY_NAME = _Mark("●", "green", "by SoC name")
 _BY_ARCH = _Mark("◆", "cyan", "by arch")
-_CONDITIONAL = _Mark("○", "yellow", "only if a build macro is set so")
+_CONDITIONAL = _Mark("○", "yellow", "only under an #if that the build decides")
 _DECLARED = _Mark("■", "blue", "from opscan.toml or from the build")
 _BY_STATE = {
     State.LEFT_OUT: _Mark("✗", "red", MEANINGS[State.LEFT_OUT]),

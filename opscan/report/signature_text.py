@@ -11,6 +11,7 @@ from opscan.report.signatures import Detail, Shown, default_text, flag_groups
 from opscan.signature import Signature, Undecided
 
 PIPED_WIDTH = 120
+_MOST_ROWS_WITHOUT_SUMMARY = 16
 _INDENT = "  "
 _GAP = "  "
 _ALTERNATIVE = "or "
@@ -73,17 +74,46 @@ class _Page:
             "",
             _GAP,
         )
+        groups = tables.soc_groups(definition)
+        full_tables = [
+            tables.full_table(group.signature) if isinstance(group.signature, Signature) else None
+            for group in groups
+        ]
+        if any(self._is_large(table) for table in full_tables if table):
+            for group in groups:
+                yield from self._summary(shown, group)
         yield from self._attributes(shown)
         if not definition.socs:
             yield [Span(_INDENT + "registers no SoC", "yellow")]
-        for group in tables.soc_groups(definition):
+        for group, table in zip(groups, full_tables, strict=True):
             yield []
-            yield from self._group(shown, group)
+            yield from self._group(shown, group, table)
         if self._detail.flags:
             yield from self._flags(shown)
         if self._notes:
             yield []
             yield from self._wrapped([Span(note, "dim") for note in self._notes], _INDENT, " ")
+
+    def _is_large(self, table: Table) -> bool:
+        if table.combination_count > _MOST_ROWS_WITHOUT_SUMMARY:
+            return True
+        return table.combination_count > 1 and not self._fits(table)
+
+    def _summary(self, shown: Shown, group: SocGroup) -> Iterator[Line]:
+        """The types that each parameter has in any combination."""
+        signature = group.signature
+        if not isinstance(signature, Signature) or not signature.row_count:
+            return
+        yield []
+        heading = [Span(shown.soc_title(soc), "bold cyan") for soc in group.socs]
+        remark = Span("(summary of types)", "dim")
+        yield from self._wrapped(heading, _INDENT, ", ", remark)
+        types = {}
+        for position, parameter in enumerate(signature.parameters):
+            arrow = "" if position < len(signature.inputs) else f"{_ARROW} "
+            used = parameter.dtypes[: signature.row_count]
+            types[arrow + tables.label(parameter)] = list(dict.fromkeys(filter(None, used)))
+        yield from self._listings(types)
 
     def _attributes(self, shown: Shown) -> Iterator[Line]:
         attributes = shown.definition.attributes
@@ -103,7 +133,7 @@ class _Page:
             text = f"{_INDENT}{name:{name_width}}{_GAP}{type_name:{type_width}}{_GAP}{default}"
             yield [Span(text, "" if position else "dim")]
 
-    def _group(self, shown: Shown, group: SocGroup) -> Iterator[Line]:
+    def _group(self, shown: Shown, group: SocGroup, table: Table | None) -> Iterator[Line]:
         signature = group.signature
         heading = [Span(shown.soc_title(soc), "bold cyan") for soc in group.socs]
         if isinstance(signature, Undecided):
@@ -112,7 +142,7 @@ class _Page:
                 f"undecided: see {signature.problems[0].file}:{signature.problems[0].line}"
             )
             return
-        table = tables.full_table(signature)
+        assert table, "each signature that is decided has a table"
         count = Span(f"({counted(table.combination_count, 'combination')})", "dim")
         if not signature.parameters:
             count = Span("(no inputs or outputs)", "dim")

@@ -35,7 +35,7 @@ def test_an_empty_answer_names_the_spelling_that_does_not_count(tree, written):
     tree.operator("math/a", add(written))
     tree.operator("math/b", add(written, "ascend910b"))
     assert tree.error("supports", "--soc", "950", status=0).splitlines() == [
-        "math/a/op_host/a_def.cpp:5: warning: names in source count as written, "
+        "math/a/op_host/a_def.cpp:5: warning: the build compares names exactly, "
         f"so {written} does not register ascend950 in this operator (and in 1 more)",
     ]
 
