@@ -31,6 +31,11 @@ def product_title(soc: str) -> str | None:
     return titles.get(soc)
 
 
+def devices_of(soc: str) -> list[str]:
+    devices: list[str] = _shipped()["devices"].get(soc, [])
+    return devices
+
+
 def is_arch_name(name: str) -> bool:
     return name.lower().startswith("dav_")
 

@@ -1,6 +1,6 @@
 """Whether a build's CMake compiles an operator's kernel for a SoC."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from opscan.tree.suffixes import COMPILED
 
 # A call with one of these keywords names SoCs only to choose files or options for them.
 _ONLY_CHOOSING = (TILING_DIR, "KERNEL_SRC", "OPTIONS")
+_HANDING_ON = ("set_property", "install", "file", "add_custom_command", "add_custom_target")
 
 
 class Built(NamedTuple):
@@ -100,14 +101,22 @@ class Verdicts:
         """A quick yes: the build enters the directory, and nothing there turns on the SoC."""
         if not self._runs.is_surely_entered(self._directory, soc):
             return False
-        return not self._may_choose_by_soc(soc)
+        written = self._runs.written(self._directory, soc)
+        has_definition = any(source.path in self._definitions for source in written.sources)
+        calls_macro = written.macro_calls or written.undefined_calls
+        return bool(calls_macro or has_definition) and not self._may_choose_by_soc(soc)
 
-    def judge(self, soc: str, other_socs: Iterable[str]) -> Built:
-        """`other_socs` tell what the build would compile, if it compiles less for this one."""
+    def judge(self, soc: str, other_socs: Sequence[str], *, is_claimed: bool) -> Built:
+        """`other_socs` tell what the build would compile, if it compiles less for this one.
+
+        If the operator claims the SoC, a no must also hold under other inputs to the configure.
+        """
         if not self._runs.has_top:
             top = join(self._build.directory, CMAKE_FILE)
             return Built(None, "the build has no top CMakeLists.txt", top, 1)
         configured = self._runs.quickly(self._directory, soc)
+        if stop := self._stop_for_this_soc(configured, other_socs):
+            return Built(False, stop.message, stop.file, stop.line)
         taken = self._taken(configured)
         surely = next((each for each in taken if not each.doubt), None)
         is_plain = surely and surely.part is _Part.DEFINITION and not self._may_choose_by_soc(soc)
@@ -121,6 +130,8 @@ class Verdicts:
         doubts = [each.doubt for each in taken if each.part >= most]
         for doubt in filter(None, [*doubts, configured.doubt]):
             return Built(None, doubt.message, doubt.file, doubt.line)
+        if with_most and is_claimed and (possible := self._under_other_inputs(soc, most)):
+            return possible
         if with_most:
             part = {
                 _Part.KERNEL: "compiles its kernel",
@@ -129,7 +140,38 @@ class Verdicts:
             socs = ", ".join(sorted(with_most))
             reason = f"the build {part.get(most, 'takes it')} only for {socs}"
             return Built(False, reason, *next(iter(with_most.values())))
+        if configured.entry:
+            reason = "with the default options its CMake compiles nothing"
+            return Built(None, reason, configured.own.files[0], 1)
         return self._never_taken(soc)
+
+    def _stop_for_this_soc(self, configured: Configured, socs: Iterable[str]) -> Problem | None:
+        """An error that every SoC gets is about the SDK, which is not there."""
+        if not configured.entry or configured.doubt:
+            return None
+        for stop in configured.own.stops:
+            for soc in socs:
+                other = self._runs.quickly(self._directory, soc)
+                if other.entry and not other.own.calls("message"):
+                    return stop
+        return None
+
+    def _under_other_inputs(self, soc: str, wanted: _Part) -> Built | None:
+        for inputs, configured in self._runs.under_other_inputs(self._directory, soc):
+            for taken in self._taken(configured):
+                if taken.part < wanted:
+                    continue
+                if taken.doubt:
+                    return Built(
+                        None, f"that depends on an input: {taken.doubt.message}", *taken.place
+                    )
+                if inputs.device:
+                    return Built(
+                        None,
+                        f"the build takes it for {inputs.device}, and not for every name of {soc}",
+                        *taken.place,
+                    )
+        return None
 
     def _taken(self, configured: Configured) -> list[_Taken]:
         """The most comes first."""
@@ -143,9 +185,9 @@ class Verdicts:
             )
             for source in sources
         ]
-        if configured.entry:
+        if configured.entry and _does_anything(configured):
             taken.append(_Taken(_Part.DIRECTORY, configured.entry, around))
-        else:  # A directory above may compile its host code.
+        elif not configured.entry:  # A directory above may compile its host code.
             taken += [
                 _Taken(_Part.DIRECTORY, (source.file, source.line), source.doubt)
                 for source in configured.sources
@@ -180,18 +222,30 @@ class Verdicts:
         if not self._runs.reaches_operators(soc, is_experimental(directory)):
             return Built(None, f"the build's CMake enters no operator for {soc}", top, 1)
         if self._runs.may_enter(directory):
-            return Built(None, "only an option makes the build enter it", top, 1)
+            return Built(
+                None, "the build enters it only with other options than the defaults", top, 1
+            )
         code = list(self._layout.files(directory, NOT_BUILT, COMPILED))
         for path in self._runs.open_paths(directory):
             is_vague = path.pattern.startswith(ANYTHING) or path.command == "exists"
             if not is_vague and any(patterns.fits(file, path.pattern) for file in code):
-                reason = f"the build names its files in a {path.command}(), and may compile them"
+                reason = f"the build names its files in {path.command}(), and may compile them"
                 return Built(None, reason, path.file, path.line)
         files = self._layout.cmake_files_of(directory)
         if own := next(filter(self._layout.tree.has_entry, files), None):
             return Built(False, "no add_subdirectory() of the build reaches it", own, 1, True)
         reason = f"it has no {CMAKE_FILE}, so the build never enters it"
         return Built(False, reason, next(iter(self._definitions), directory), 1, True)
+
+
+def _does_anything(configured: Configured) -> bool:
+    """Whether it has sources, or its CMake does something that may hand them to other code."""
+    own = configured.own
+    handing_on = (own.macro_calls, own.undefined_calls, own.globs, own.calls(*_HANDING_ON))
+    exports = any(
+        call.written[-1] == "PARENT_SCOPE" or "CACHE" in call.written for call in own.calls("set")
+    )
+    return bool(configured.sources) or any(handing_on) or exports
 
 
 def _yes(taken: _Taken) -> Built:

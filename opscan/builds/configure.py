@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 
+from opscan.builds.inputs import DEFAULT_INPUTS, Inputs, variables_from_outside
 from opscan.builds.reading import ASSUMED_FILE
 from opscan.cmake import CMAKE_FILE
 from opscan.cmake.evaluator.commands.functions import FALLBACK, OVERRIDE
@@ -13,7 +14,7 @@ from opscan.cmake.evaluator.run import first_state, new_machine, run_files, run_
 from opscan.cmake.evaluator.trace import State
 from opscan.config.builds import BuildConfig
 from opscan.layout.directories import DEFINITION_SUFFIX, HOST_DIR, Layout, way_to
-from opscan.socs import SocTable
+from opscan.socs import SocTable, devices_of
 from opscan.tree.local import read_input
 from opscan.tree.paths import is_within, join, parent
 
@@ -58,6 +59,7 @@ class Configurer:
         programs: Programs | None = None,
         *,
         ends_early: bool = False,
+        inputs: Inputs = DEFAULT_INPUTS,
     ) -> Machine:
         """Runs the build from its top. With no SoC, that and every option are left open.
 
@@ -90,14 +92,20 @@ class Configurer:
             return added.issuperset(focus)
 
         settings = Settings(
-            self.top, soc is None, is_hidden, is_deferred, is_done=is_done, watched=soc
+            self.top,
+            soc is None,
+            is_hidden,
+            is_deferred,
+            is_done=is_done,
+            watched=soc,
+            open_names=inputs.unknown,
         )
         given = self.given(soc) if soc else {}
         if experimental is not None:
             given[_EXPERIMENTAL_OPTION] = "ON" if experimental else "OFF"
         machine = self._run_top(programs or self.programs, settings, given)
         # SOC_VERSION often holds the name of a device. Give the one that the build asks for.
-        if soc and (device := self._device_name(machine, soc)):
+        if soc and (device := inputs.device or self._device_name(machine, soc)):
             machine = self._run_top(machine.programs, settings, given | {"SOC_VERSION": device})
         return machine
 
@@ -116,16 +124,24 @@ class Configurer:
             if name[:1].isalpha() and (soc := self._table.find_soc(name))
         }
 
+    def other_inputs(self, machine: Machine, soc: str) -> list[Inputs]:
+        """Other inputs under which the configure of this run could go another way."""
+        others = [Inputs(variables_from_outside(machine))]
+        # A pattern such as "910B[1-4]" fits only the name of a device.
+        if "SOC_VERSION" in machine.variables.read_from_cache and not self._spellings(machine, soc):
+            names = [name for device in devices_of(soc) for name in (device, device.lower())]
+            others += [Inputs(device=name) for name in names]
+        return others
+
     def _device_name(self, machine: Machine, soc: str) -> str | None:
-        compared = [
-            text
-            for visit in machine.visits
-            for event in visit.events
-            if event.name == "compare"
-            for text in event.arguments
-        ]
-        spellings = [name for name, meant in self.socs_compared(compared).items() if meant == soc]
-        return next((name for name in spellings if name != soc), None)
+        return next((name for name in self._spellings(machine, soc) if name != soc), None)
+
+    def _spellings(self, machine: Machine, soc: str) -> list[str]:
+        """The names for the SoC that a run has compared its own with."""
+        events = (event for visit in machine.visits for event in visit.events)
+        pairs = (event.arguments for event in events if event.name == "compare")
+        compared = [right if left == soc else left for left, right in pairs]
+        return [name for name, meant in self.socs_compared(compared).items() if meant == soc]
 
     def _run_top(self, programs: Programs, settings: Settings, given: dict[str, str]) -> Machine:
         given = {"OPSCAN_READING": self._config.tiling_keys or "mixed", **given}

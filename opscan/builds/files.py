@@ -86,6 +86,12 @@ class BuildFiles:
         return scripts
 
     @property
+    def top_scripts(self) -> list[str]:
+        """Every shell or Python script at the top. People may start a build with any of them."""
+        names = sorted(self._layout.entries(self.directory)[1])
+        return [join(self.directory, name) for name in names if name.endswith((".sh", ".py"))]
+
+    @property
     def problems(self) -> list[Problem]:
         """The CMake files that cannot be read, or cannot be run to their end."""
         for file in self.cmake:

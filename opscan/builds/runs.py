@@ -1,11 +1,12 @@
 """The runs of one build's CMake, and what they show about each operator directory."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from opscan.builds.configure import SOC_VARIABLES, Configurer
 from opscan.builds.facts import ANYTHING, Call, NamedPath, Source
+from opscan.builds.inputs import DEFAULT_INPUTS, Inputs
 from opscan.builds.plain_tests import PlainTests
 from opscan.builds.reading import Reading
 from opscan.builds.stand_ins import StandIns
@@ -85,6 +86,13 @@ class Runs:
             resumed = self._resumed(directory, soc, self._configurer.programs)
             self._configured[directory, soc, False] = resumed or self.exactly(directory, soc)
         return self._configured[directory, soc, False]
+
+    def under_other_inputs(self, directory: str, soc: str) -> Iterator[tuple[Inputs, Configured]]:
+        """Like `exactly`, with the options and the SDK's variables open, and for some devices."""
+        experimental = self._is_experimental(directory)
+        usual = self._run(soc, experimental, [directory], defers=False).machine
+        for inputs in self._configurer.other_inputs(usual, soc):
+            yield inputs, self._inline(directory, soc, None, inputs)
 
     def alone(self, directory: str, soc: str) -> Configured:
         """What the directory's CMake would do if the build entered it by its own CMakeLists.txt."""
@@ -252,16 +260,21 @@ class Runs:
     def _is_experimental(self, directory: str) -> bool:
         return is_experimental(directory.removeprefix(self._top))
 
-    def _inline(self, directory: str, soc: str, edited: Programs | None) -> Configured:
+    def _inline(
+        self, directory: str, soc: str, edited: Programs | None, inputs: Inputs = DEFAULT_INPUTS
+    ) -> Configured:
         experimental = self._is_experimental(directory)
 
         def run(focus: Collection[str] | None, defers: bool = False) -> TopRun:
-            if edited:
-                machine = self._configurer.run(soc, experimental, focus, defers, edited)
+            if edited or inputs is not DEFAULT_INPUTS:
+                machine = self._configurer.run(
+                    soc, experimental, focus, defers, edited, inputs=inputs
+                )
                 return TopRun(self._configurer, machine)
             return self._run(soc, experimental, focus, defers)
 
-        focus = self._expected if directory in self._expected else None
+        is_shared = directory in self._expected and inputs is DEFAULT_INPUTS
+        focus = self._expected if is_shared else None
         if not any(self._has_cmake(part) for part in self._parts(directory)):
             top = run(focus, defers=True)  # Only the directories above can compile its files.
         else:

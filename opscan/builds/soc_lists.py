@@ -9,6 +9,7 @@ from opscan.builds.configure import SOC_VARIABLES
 from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.runs import Runs
 from opscan.builds.soc_table import SOCS_IN_SCRIPT
+from opscan.cmake import is_cmake_file
 from opscan.socs import SocTable
 from opscan.tree.paths import join
 
@@ -18,22 +19,17 @@ _CMAKE_LIST = "ASCEND_ALL_COMPUTE_UNIT"
 _PRESETS = "CMakePresets.json"
 _SOC_VARIABLE = SOC_VARIABLES[0]
 _NO_SOC = "no_such_soc"
-_SETS_ARRAY = re.compile(
-    rf"""
-    ^ [^\#\n]{{0,200}}? \b ( {SOCS_IN_SCRIPT} \+?=
-        (?! \(\$\( .* {SOCS_IN_SCRIPT} )      # To sort the array adds nothing to it.
-        (?: \( (?: \#.* | [^)\#] )* \) | .* )
-    )
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
+_MENTION = re.compile(rf"(?<![\w${{#!]){SOCS_IN_SCRIPT}\b")  # any but one that reads the array
+_SORTING = re.compile(rf"{SOCS_IN_SCRIPT}=\(\$\(.*{SOCS_IN_SCRIPT}")
+_ASSIGNMENT = re.compile(rf"{SOCS_IN_SCRIPT}\+?=(?:\((?:#.*|[^)#])*\)|.*)")
+_COMMENT = re.compile(r"(?:^|\s)#")
 _NAME = re.compile(r"\w+")
 
 
 def accepted_socs(files: BuildFiles, runs: Runs, table: SocTable) -> Socs:
     """A list counts only if all of it is known, and if nothing can get past it."""
     listed = _in_scripts(files) or _in_cmake(runs) or _in_presets(files)
-    if listed is None or not listed.value:
+    if listed is None or not listed.value or _has_other_way_in(files, listed.file):
         return Fact(None)
     socs = (table.find_soc(name) or name for name in listed.value)
     return Fact(tuple(dict.fromkeys(socs)), listed.file, listed.line)
@@ -48,6 +44,14 @@ def named_socs(files: BuildFiles, runs: Runs) -> frozenset[str]:
     return frozenset(runs.socs_compared(set(texts)).values())
 
 
+def _has_other_way_in(files: BuildFiles, listing: str) -> bool:
+    """Whether another script at the top gives CMake a SoC, which the list would not check."""
+    if is_cmake_file(listing):
+        return False
+    texts = [files.text(script) for script in files.top_scripts]
+    return any(f"-D{_SOC_VARIABLE}" in text and SOCS_IN_SCRIPT not in text for text in texts)
+
+
 def _in_scripts(files: BuildFiles) -> Socs | None:
     """Every SoC that any branch puts into the array."""
     names: list[str] = []
@@ -55,9 +59,14 @@ def _in_scripts(files: BuildFiles) -> Socs | None:
     for file in files.scripts:
         text = files.text(file)
         # A build script is long, and takes longer to parse than the rest of a check.
-        for statement in _SETS_ARRAY.finditer(text):
-            assignments = shell.parse(statement[1]).assignments
-            places.append((file, text.count("\n", 0, statement.start()) + 1))
+        for mention in _MENTION.finditer(text):
+            start = mention.start()
+            before = text[text.rfind("\n", 0, start) + 1 : start]
+            if _COMMENT.search(before) or _SORTING.match(text, start):
+                continue
+            statement = _ASSIGNMENT.match(text, start)
+            assignments = shell.parse(statement[0]).assignments if statement else []
+            places.append((file, text.count("\n", 0, start) + 1))
             if not assignments or assignments[0].is_broken:
                 return Fact(None)
             words = [word.text for word in assignments[0].words]
@@ -87,7 +96,10 @@ def _in_presets(files: BuildFiles) -> Socs | None:
     file = join(files.directory, _PRESETS)
     text = files.text(file)
     try:
-        presets = json.loads(text)["configurePresets"]
+        document = json.loads(text)
+        if "include" in document:
+            return None
+        presets = document["configurePresets"]
         given = [item for preset in presets for item in preset.get("cacheVariables", {}).items()]
         # A variable such as ASCEND_COMPUTE_UNIT_ARCH35 holds SoCs that are built in another way.
         values = [
@@ -113,6 +125,8 @@ def _may_override_presets(files: BuildFiles) -> bool:
         for command in script.commands:
             words = [word.text for word in command.words]
             if words[0] in ("sed", "jq", "cp", "mv") and _PRESETS in " ".join(words):
+                return True
+            if words[0] == "cmake" and "--build" not in words and {"$@", "$*"}.intersection(words):
                 return True
     return False
 

@@ -12,6 +12,8 @@ from opscan.facts import Problem
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, parent
 
+_ADDING_PROJECTS = ("externalproject_add", "fetchcontent_declare")
+
 
 class TopRun:
     def __init__(self, configurer: Configurer, machine: Machine) -> None:
@@ -80,6 +82,9 @@ class TopRun:
         """Code that was not followed, and that may enter the directory or compile its files."""
         for problem in (*self.outside.errors, *self.outside.unfollowed):
             return problem
+        if self._has_cmake(directory):
+            for problem in self.machine.visits[0].missing_own_files:
+                return problem._replace(message=f"{problem.message}, and it may add operators")
         for visit in self.visits_by_operator[None][1:]:
             if is_within(directory, visit.directory):
                 for problem in self.reading_of(visit).missing_includes:
@@ -88,6 +93,9 @@ class TopRun:
         for path in self.outside.paths:
             added = parent(path.pattern)
             is_unknown = path.command == "add_subdirectory" and ANYTHING in added
+            if path.pattern in ways_in and path.command in self._may_enter_by:
+                reason = f"{path.command}() is given this directory, and opscan cannot run that"
+                return Problem(path.file, path.line, reason)
             if is_unknown and any(patterns.fits(way, added) for way in ways_in):
                 return Problem(path.file, path.line, "cannot tell which directory this adds")
         for source in self.sources_by_operator.get(None, []):
@@ -95,6 +103,14 @@ class TopRun:
             if ANYTHING in source.path and is_within(directory, known) and source.doubt:
                 return source.doubt
         return None
+
+    def _has_cmake(self, directory: str) -> bool:
+        layout = self._configurer.layout
+        return any(map(layout.tree.has_entry, layout.cmake_files_of(directory)))
+
+    @cached_property
+    def _may_enter_by(self) -> set[str]:
+        return {*_ADDING_PROJECTS, *(call.name for call in self.outside.calls_into_sdk)}
 
     def start_of(self, directory: str) -> State:
         """The state in which an operator is added, or else that of the directory above it."""

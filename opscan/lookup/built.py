@@ -36,7 +36,9 @@ class BuiltFacts:
         answers = []
         for build in builds_around(self._repository.builds, operator.directory):
             others = [*sorted(operator.socs), *likely_socs(build)]
-            answer = self._verdicts(build, operator).judge(soc, others)
+            answer = self._verdicts(build, operator).judge(
+                soc, others, is_claimed=soc in operator.socs
+            )
             if answer.value or (answer.value is False and not answer.is_never_entered):
                 return answer
             answers.append(answer)

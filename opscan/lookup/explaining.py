@@ -75,7 +75,8 @@ class _Explainer:
         launched = [
             each.path for each in kernels_among(compiled, repository.layout, operator.directory)
         ]
-        kernel = _kernel_item(kernel_entry(repository, operator, soc, calls, launched))
+        entry = kernel_entry(repository, operator, soc, calls, launched)
+        kernel = _kernel_item(entry)
         built = self._verdict(operator, soc, has_compiled_kernel=bool(launched))
         items = {
             "registered": [self._registration(operator, soc)],
@@ -86,7 +87,10 @@ class _Explainer:
             "binary config": [self._binary_config(operator, soc)],
             "README": [self._readme(operator, soc)],
         }
-        problems = [*operator.problems, *_doubts(configured)]
+        problems = [*operator.problems, *entry.problems, *_doubts(configured)]
+        if built.value is None and not sources and not problems:  # An empty answer is a claim too.
+            message = f"cannot tell what is compiled for {operator.name}: {built.reason}"
+            problems.append(Problem(built.file, built.line, message))
         kernel_file = kernel.text if kernel.text and self._tree.is_file(kernel.text) else None
         return Explanation(operator, soc, built, sources, kernel_file, items, problems)
 
@@ -135,7 +139,7 @@ class _Explainer:
             return [Item(f"{file}, which the build looks up") for file in found]
         if unused:
             return [Item(f"none is compiled, not even {unused[0]}", is_missing=True)]
-        return [Item("it has none of its own")]
+        return [Item('none of its sources has "tiling" in its name')]
 
     def _options(self, operator: Operator, soc: str, calls: Sequence[KernelCall]) -> Iterator[Item]:
         for call, _, options in calls:
@@ -169,6 +173,8 @@ class _Explainer:
 def _kernel_item(entry: KernelEntry) -> Item:
     if entry.path:
         return Item(entry.path, entry.file, entry.line)
+    if entry.problems:
+        return Item("cannot tell", entry.problems[0].file, entry.problems[0].line)
     if entry.candidates:
         return Item(f"one of {', '.join(entry.candidates)}", entry.file, entry.line)
     if entry.wanted:

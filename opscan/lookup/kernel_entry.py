@@ -7,9 +7,10 @@ from typing import NamedTuple
 from opscan.builds.kernels import SOURCE, KernelCall
 from opscan.definitions.operator import Operator, snake_case
 from opscan.definitions.signatures import signatures_of
+from opscan.facts import Problem
 from opscan.layout.directories import KERNEL_DIR
 from opscan.model import Repository
-from opscan.signature import Signature
+from opscan.signature import Undecided
 from opscan.tree.paths import join, parent
 from opscan.tree.suffixes import COMPILED
 
@@ -23,6 +24,7 @@ class KernelEntry(NamedTuple):
     file: str = ""  # that names it; empty if it has the name of the type
     line: int = 0
     candidates: Sequence[str] = ()
+    problems: Sequence[Problem] = ()  # why opscan cannot tell its name
 
 
 def kernel_entry(
@@ -42,7 +44,10 @@ def kernel_entry(
     elif compiled:
         return KernelEntry(next(filter(repository.layout.is_kernel, compiled), compiled[0]))
     elif operator.types:
-        stem, file, line = _named_by_definition(repository, operator, soc)
+        name = _named_by_definition(repository, operator, soc)
+        if isinstance(name, Undecided):
+            return KernelEntry(None, problems=name.problems)
+        stem, file, line = name
     else:
         return KernelEntry(None)
     # The kernel of a flat operator may have a directory of its own, beside the definition's.
@@ -60,13 +65,13 @@ def kernel_entry(
 
 def _named_by_definition(
     repository: Repository, operator: Operator, soc: str
-) -> tuple[str, str, int]:
+) -> tuple[str, str, int] | Undecided:
     for definition in signatures_of(repository.inventory, operator).definitions:
         signature = definition.socs.get(soc)
-        if isinstance(signature, Signature):
-            stem = signature.flags.get(_FILE_FLAG)
-            if isinstance(stem, str):
-                return stem, *signature.place
+        if isinstance(signature, Undecided):
+            return signature
+        if signature and (stem := signature.flags.get(_FILE_FLAG)):
+            return stem if isinstance(stem, Undecided) else (stem, *signature.place)
     return snake_case(min(operator.types)), "", 0
 
 

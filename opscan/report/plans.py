@@ -80,7 +80,7 @@ def left_out(verdicts: Sequence[tuple[Operator, str, Built]]) -> list[str]:
     by_reason: dict[tuple[str, str], tuple[dict[str, None], set[str]]] = {}
     for operator, soc, built in verdicts:
         names, socs = by_reason.setdefault((built.reason, built.place), ({}, set()))
-        names[operator.name] = None
+        names[operator.path] = None
         socs.add(soc)
     return [
         f"note: {_first_few(list(names))} {'is' if len(names) == 1 else 'are'} left out "

@@ -41,6 +41,7 @@ class Settings(NamedTuple):
     # The run may end after any command of its first file for which this is true.
     is_done: Callable[["Machine"], bool] = lambda machine: False
     watched: str | None = None  # Each comparison with this text is recorded.
+    open_names: Collection[str] = ()  # the variables that are left open in any case
 
 
 class Machine:
@@ -55,7 +56,9 @@ class Machine:
         self.programs = programs
         self.settings = settings
         self.unknowns = start.unknowns.copy()
-        self.variables = Variables(self.unknowns, settings.is_open, join(settings.top, CMAKE_FILE))
+        self.variables = Variables(
+            self.unknowns, settings.is_open, settings.open_names, join(settings.top, CMAKE_FILE)
+        )
         self.variables.cache.update(start.cache)
         self.definitions = dict(start.definitions)
         self.targets = dict(start.targets)

@@ -66,6 +66,8 @@ class Visit:
     errors: list[Problem] = field(default_factory=list)  # files that could not be run
     unfollowed: list[Problem] = field(default_factory=list)  # commands that may run any other
     missing_includes: list[Problem] = field(default_factory=list)
+    # Those of `missing_includes` that are not the SDK's: generated, or in a missing submodule.
+    missing_own_files: list[Problem] = field(default_factory=list)
 
 
 class Entry(NamedTuple):

@@ -1,7 +1,7 @@
 """The variables of a run: its scopes, its cache, and what code that may not run has changed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from opscan.cmake.evaluator.unknowns import Unknown, Unknowns, Value
@@ -13,7 +13,7 @@ PARENT = -2
 _SET_BY_CMAKE = re.compile(
     r"""
     CMAKE_ (?: VERSION | \w+_VERSION | COMMAND | GENERATOR | INSTALL_PREFIX | SIZEOF_VOID_P
-             | (?:HOST_)?SYSTEM_PROCESSOR | \w+_COMPILER\w* )
+             | (?:HOST_)?SYSTEM_PROCESSOR | \w*COMPILER\w* )
     """,
     re.VERBOSE,
 )
@@ -33,15 +33,20 @@ class _Region(NamedTuple):
 class Variables:
     """If the run is open, the command line may have set any variable that no file has."""
 
-    def __init__(self, unknowns: Unknowns, is_open: bool, top_file: str) -> None:
+    def __init__(
+        self, unknowns: Unknowns, is_open: bool, open_names: Collection[str], top_file: str
+    ) -> None:
+        """A run that is not open may still leave the variables in `open_names` open."""
         self.cache: Scope = {}
         self.current: Scope = {}
         self.scopes = [self.cache, self.current]
         self.doubts: tuple[str, ...] = ()  # for each open region, the mark that says why
         self.read_from_cache: Names = set()
+        self.left_to_inputs: Names = set()  # those that the command line could have given
         self._regions: list[_Region] = []
         self._unknowns = unknowns
         self._is_open = is_open
+        self._open_names = open_names
         self._top_file = top_file
         self._never_set: Scope = {}
 
@@ -62,19 +67,19 @@ class Variables:
 
     def never_set(self, name: str) -> Value:
         if name not in self._never_set:
-            value = None
             if _SET_BY_CMAKE.fullmatch(name):
                 cause = Problem(self._top_file, 1, f"{name} depends on the machine")
-                value = self._unknowns.mark(Unknown(cause))
-            elif self._is_open:
+                value: Value = self._unknowns.mark(Unknown(cause))
+            else:
                 value = self.default_or_given(name, None)
             self._never_set[name] = value
         return self._never_set[name]
 
     def default_or_given(self, name: str, default: Value) -> Value:
-        if not self._is_open:
+        self.left_to_inputs.add(name)
+        if not self._is_open and name not in self._open_names:
             return default
-        cause = Problem(self._top_file, 1, f"the command line may set {name}")
+        cause = Problem(self._top_file, 1, f"the command line or the SDK may set {name}")
         given = self._unknowns.mark(Unknown(cause, variable=name))
         return self._unknowns.mark(Unknown(cause, (default, given), name))
 

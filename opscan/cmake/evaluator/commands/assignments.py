@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from opscan.cmake.evaluator import paths
+from opscan.cmake.evaluator.commands import outside
 from opscan.cmake.evaluator.conditions import is_false
 from opscan.cmake.evaluator.machine import Action, Machine
 from opscan.cmake.evaluator.program import Step
@@ -102,7 +103,14 @@ def _project(machine: Machine, step: Step) -> None:
         variables.set(f"PROJECT_{kind}", place)
         machine.set(f"{name}_{kind}", place, CACHE)
     variables.set("PROJECT_NAME", name)
-    if machine.visit.directory == machine.settings.top:
+    is_top = machine.visit.directory == machine.settings.top
+    variables.set("PROJECT_IS_TOP_LEVEL", "ON" if is_top else "OFF")
+    if "VERSION" in arguments[:-1]:
+        version = arguments[arguments.index("VERSION") + 1]
+        variables.set("PROJECT_VERSION", version)
+        for part, number in zip(("MAJOR", "MINOR", "PATCH"), version.split("."), strict=False):
+            variables.set(f"PROJECT_VERSION_{part}", number)
+    if is_top:
         variables.set("CMAKE_PROJECT_NAME", name, CACHE)
 
 
@@ -115,6 +123,7 @@ def _property_key(machine: Machine, kind: str, holder: str, name: str) -> str:
 def _set_property(machine: Machine, step: Step) -> None:
     arguments = machine.arguments(step)
     machine.record("set_property", arguments)
+    outside.note_changed_sources(machine, arguments)
     if "PROPERTY" not in arguments[1:-1]:
         return
     position = arguments.index("PROPERTY", 1)

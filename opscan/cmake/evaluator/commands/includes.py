@@ -1,4 +1,4 @@
-"""include(), include_guard() and add_subdirectory()."""
+"""include(), find_package(), include_guard() and add_subdirectory()."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -112,10 +112,24 @@ def _include(machine: Machine, step: Step) -> None:
         elif not is_module and "OPTIONAL" not in arguments:
             missing = Problem(step.file, step.line, "this include() was not found")
             machine.visit.missing_includes.append(missing)
+            if not mark_in(name) and (
+                name.startswith((paths.ROOT, paths.OUTSIDE)) or not name.startswith("/")
+            ):
+                machine.visit.missing_own_files.append(missing)
 
     _for_each_possible(machine, arguments[0] if arguments else "/", include)
     if arguments[-2:-1] == ["RESULT_VARIABLE"]:
         machine.set(arguments[-1], machine.unknown("opscan does not follow RESULT_VARIABLE"))
+
+
+def _find_package(machine: Machine, step: Step) -> None:
+    arguments = machine.record(step.name, machine.arguments(step)).arguments
+    for name in arguments[:1]:
+        for variable in (f"{name}_FOUND", f"{name.upper()}_FOUND"):
+            machine.set(variable, machine.unknown(f"{variable} depends on the machine"))
+        takes_modules = not {"CONFIG", "NO_MODULE"}.intersection(arguments)
+        if takes_modules and (file := _find_include(machine, f"Find{name}", is_module=True)):
+            run_file(machine, file)
 
 
 def _find_include(machine: Machine, name: str, is_module: bool) -> str | None:
@@ -177,6 +191,7 @@ def _enter(machine: Machine, directory: str, event: Event) -> None:
 
 ACTIONS: dict[str, Action] = {
     "include": _include,
+    "find_package": _find_package,
     "include_guard": _include_guard,
     "add_subdirectory": _add_subdirectory,
 }

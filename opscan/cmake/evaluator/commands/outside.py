@@ -13,11 +13,15 @@ _ONLY_RECORDED = (
     *("add_dependencies", "add_link_options", "add_test", "cmake_policy", "configure_file"),
     *("enable_language", "enable_testing", "export", "include_directories", "install"),
     *("link_directories", "link_libraries", "mark_as_advanced", "set_directory_properties"),
-    *("set_source_files_properties", "set_target_properties", "set_tests_properties"),
     *("target_compile_definitions", "target_compile_features", "target_compile_options"),
     *("target_include_directories", "target_link_directories", "target_link_libraries"),
     *("target_link_options", "target_precompile_headers", "target_sources"),
-    *("externalproject_add", "fetchcontent_declare", "cmake_print_variables"),
+    *(
+        "externalproject_add",
+        "fetchcontent_declare",
+        "cmake_print_variables",
+        "set_tests_properties",
+    ),
 )
 _FINDING = ("find_file", "find_library", "find_path", "find_program")
 
@@ -32,6 +36,18 @@ def step_over(machine: Machine, name: str, arguments: Sequence[str]) -> None:
 
 def _record(machine: Machine, step: Step) -> None:
     machine.record(step.name, machine.arguments(step))
+
+
+def note_changed_sources(machine: Machine, arguments: Sequence[str]) -> None:
+    """Some properties add sources to a target, or keep them from being compiled."""
+    for name in ("SOURCES", "HEADER_FILE_ONLY"):
+        if name in arguments:
+            problem = machine.problem(f"opscan does not follow a change of the property {name}")
+            machine.visit.unfollowed.append(problem)
+
+
+def _set_properties(machine: Machine, step: Step) -> None:
+    note_changed_sources(machine, machine.record(step.name, machine.arguments(step)).arguments)
 
 
 def _add_target(machine: Machine, step: Step) -> None:
@@ -57,12 +73,7 @@ def _execute_process(machine: Machine, step: Step) -> None:
 
 def _find(machine: Machine, step: Step) -> None:
     for name in machine.record(step.name, machine.arguments(step)).arguments[:1]:
-        if step.name == "find_package":
-            names = [f"{name}_FOUND", f"{name.upper()}_FOUND"]
-        else:
-            names = [name]
-        for variable in names:
-            machine.set(variable, machine.unknown(f"{variable} depends on the machine"))
+        machine.set(name, machine.unknown(f"{name} depends on the machine"))
 
 
 def _cmake_language(machine: Machine, step: Step) -> None:
@@ -76,7 +87,8 @@ def _cmake_language(machine: Machine, step: Step) -> None:
 ACTIONS: dict[str, Action] = {
     **dict.fromkeys(_ONLY_RECORDED, _record),
     **dict.fromkeys(("add_library", "add_executable", "add_custom_target"), _add_target),
-    **dict.fromkeys((*_FINDING, "find_package"), _find),
+    **dict.fromkeys(("set_source_files_properties", "set_target_properties"), _set_properties),
+    **dict.fromkeys(_FINDING, _find),
     "message": _message,
     "execute_process": _execute_process,
     "cmake_language": _cmake_language,
