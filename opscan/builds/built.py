@@ -67,10 +67,13 @@ def likely_socs(build: Build) -> list[str]:
 
 def kernel_socs(builds: Builds, layout: Layout, directory: str) -> frozenset[str]:
     """The SoCs for which some build may compile a kernel of the directory."""
+    around = list(builds_around(builds, directory))
+    # A build with no list of its own may be given any SoC that the others are for.
+    of_any = sorted({soc for build in around for soc in likely_socs(build)})
     return frozenset(
         soc
-        for build in builds_around(builds, directory)
-        for soc in likely_socs(build)
+        for build in around
+        for soc in build.socs.value or of_any
         if kernels_among(build.runs.quickly(directory, soc).sources, layout, directory)
     )
 
@@ -220,7 +223,8 @@ class Verdicts:
         directory = self._directory
         top = join(self._build.directory, CMAKE_FILE)
         if not self._runs.reaches_operators(soc, is_experimental(directory)):
-            return Built(None, f"the build's CMake enters no operator for {soc}", top, 1)
+            reason = f"with the default options the build's CMake enters no operator for {soc}"
+            return Built(None, reason, top, 1)
         if self._runs.may_enter(directory):
             return Built(
                 None, "the build enters it only with other options than the defaults", top, 1

@@ -80,7 +80,7 @@ class _Explainer:
         built = self._verdict(operator, soc, has_compiled_kernel=bool(launched))
         items = {
             "registered": [self._registration(operator, soc)],
-            "built": [_built_item(built)],
+            "built": [_built_item(built, needs_kernel=bool(operator.definitions or operator.socs))],
             "tiling": self._tiling(operator, soc),
             "kernel": [kernel],
             "options": list(self._options(operator, soc, calls)) or [Item("the defaults")],
@@ -182,9 +182,11 @@ def _kernel_item(entry: KernelEntry) -> Item:
     return Item("it has none")
 
 
-def _built_item(built: Built) -> Item:
+def _built_item(built: Built, needs_kernel: bool) -> Item:
     answer = {True: "yes", False: "no", None: "cannot tell"}[built.value]
-    return Item(f"{answer}: {built.reason}", built.file, built.line, built.value is False)
+    return Item(
+        f"{answer}: {built.reason}", built.file, built.line, needs_kernel and built.value is False
+    )
 
 
 def _doubts(configured: Configured) -> Iterator[Problem]:

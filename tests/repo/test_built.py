@@ -69,7 +69,7 @@ def test_explain_gives_each_need_with_its_place(library):
     for file in ("op_host/arch35/pick_tiling.cpp", "op_kernel/arch35/entry.cpp"):
         library.write(f"math/pick/{file}")
     library.write("math/pick/op_host/config/ascend950/pick_binary.json", "{}")
-    library.write("math/pick/README.md", "| Ascend 950PR | √ |\n| Atlas A2 | × |")
+    library.write("math/pick/README.md", "| 产品 | 是否支持 |\n|-|-|\n| Ascend 950PR | √ |\n| Atlas A2 | × |")
     assert library.output("explain", "pick") == (
         "pick on ascend910b  (math/pick)\n"
         "  registered     yes  (math/pick/op_host/pick_def.cpp:5)\n"
@@ -78,7 +78,7 @@ def test_explain_gives_each_need_with_its_place(library):
         "! kernel         there is no op_kernel/pick.cpp\n"
         "  options        the defaults\n"
         "  binary config  none; it is optional\n"
-        "! README         ×  (math/pick/README.md:2)\n"
+        "! README         ×  (math/pick/README.md:4)\n"
         "\n"
         "pick on ascend950  (math/pick)\n"
         "  registered     yes  (math/pick/op_host/pick_def.cpp:6)\n"
@@ -87,7 +87,7 @@ def test_explain_gives_each_need_with_its_place(library):
         "  kernel         op_kernel/arch35/entry.cpp  (math/pick/CMakeLists.txt:2)\n"
         "  options        -O2  (math/pick/CMakeLists.txt:2)\n"
         "  binary config  yes  (math/pick/op_host/config/ascend950/pick_binary.json)\n"
-        "  README         √  (math/pick/README.md:1)\n"
+        "  README         √  (math/pick/README.md:3)\n"
     )
     (entry,) = library.json("explain", "--soc", "950", "pick")["operators"]
     assert entry["sources"] == ["math/pick/op_host/arch35/pick_tiling.cpp", "math/pick/op_host/pick_def.cpp"]
