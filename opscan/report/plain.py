@@ -11,9 +11,17 @@ _CONTROL = r"""(?x)
     | [\u2028-\u202e\u2066-\u2069]    # line separators, and marks that reorder the text
 """
 _MARKDOWN_SIGN = r"""(?x)
-      [\\`*\[\]<>|&~$]
+      [\\*\[\]<>|&~$]
     | (?<![^\W_])_ | _(?![^\W_])      # an underscore within a word has no meaning
 """
+# A code host makes links of these after it has read the Markdown, so a backslash does not stop it.
+_BECOMES_LINK = r"""(?xi)
+      @ | [#!]\d | \bgh-\d                          # a mention, an issue or a merge request
+    | :// | \bwww\. | \w\.(?:com|org|net|cn|io)\b   # an address
+    | \b (?=\d*[a-f]) (?=[a-f]*\d) [\da-f]{7,40} \b   # a commit
+"""
+# A backtick would end a code span, and a bar would end the cell of a table.
+_WORD = r"([^\s`|]+)"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t")
 
 
@@ -55,7 +63,17 @@ def _csv_text(cell: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return re.sub(_MARKDOWN_SIGN, r"\\\g<0>", printable(text))
+    """Text that shows as it is, and never becomes markup, a mention or a link.
+
+    Every Markdown report passes all text from a repository through this.
+    """
+    return "".join(map(_markdown_word, re.split(_WORD, printable(text))))
+
+
+def _markdown_word(word: str) -> str:
+    if re.search(_BECOMES_LINK, word):
+        return f"`{word}`"
+    return re.sub(_MARKDOWN_SIGN, r"\\\g<0>", word).replace("`", "&grave;")
 
 
 def as_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
