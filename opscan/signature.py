@@ -4,11 +4,12 @@ Names of types and formats are those that the SDK writes, such as `bfloat16` and
 """
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from opscan.facts import Problem
 
 AttributeValue = bool | int | float | str | tuple["AttributeValue", ...]
+Assumptions = frozenset[tuple[str, bool]]  # open conditions, each taken as true or false
 
 
 class Place(NamedTuple):
@@ -23,6 +24,8 @@ class Undecided(NamedTuple):
     """Stands in for a value that could not be determined, and says why."""
 
     problems: tuple[Problem, ...]
+    # If only open conditions stand in the way: the value in each kind of build.
+    alternatives: tuple[tuple[Assumptions, Any], ...] = ()
 
 
 class Attribute(NamedTuple):
@@ -46,6 +49,7 @@ class Parameter(NamedTuple):
     place: Place  # where it is first named; in the SoC's config, if that names it
     dtypes_place: Place  # the call that gave it its types
     binary_dtypes: tuple[str, ...] = ()  # from DataTypeForBinQuery, one for each row
+    marks: tuple[str, ...] = ()  # such as Scalar(); they decide its type in the aclnn function
 
 
 class Fault(NamedTuple):

@@ -48,7 +48,7 @@ class SocGroup(NamedTuple):
 def soc_groups(definition: DefinitionSignatures) -> list[SocGroup]:
     groups: dict[object, SocGroup] = {}
     for soc, signature in definition.socs.items():
-        key = signature.accepted() if isinstance(signature, Signature) else signature
+        key = signature.accepted() if isinstance(signature, Signature) else signature.problems
         groups.setdefault(key, SocGroup([], signature)).socs.append(soc)
     return list(groups.values())
 

@@ -82,7 +82,7 @@ def expand(
     for parameter in inputs.values():
         _take_types_of_input(parameter, inputs, defined_inputs)
     for parameter in outputs.values():
-        if parameter.is_scalar:
+        if parameter.scalar_kind:
             message = (
                 f"the SDK gives the output {parameter.name} no rows: an output cannot be a scalar"
             )
@@ -106,7 +106,7 @@ def _is_fixed(parameter: ParamDef, name: AxisName) -> bool:
     """Whether the parameter's own types, or its own formats, play no part."""
     if name == "types":
         return parameter.has_to
-    return parameter.is_scalar or parameter.depends_on_value
+    return bool(parameter.scalar_kind or parameter.value_depend)
 
 
 def _parts(parameters: Sequence[ParamDef], mode: str) -> list[_Part]:

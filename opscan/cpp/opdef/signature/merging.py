@@ -51,7 +51,7 @@ def _overridden(defined: ParamDef, override: ParamDef) -> ParamDef:
         override,
         types=_overridden_axis(defined.types, override.types),
         formats=_overridden_axis(defined.formats, override.formats),
-        depends_on_value=override.depends_on_value or defined.depends_on_value,
+        value_depend=override.value_depend or defined.value_depend,
         faults=defined.faults + override.faults,
         problems=defined.problems + override.problems,
     )

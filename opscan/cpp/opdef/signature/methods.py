@@ -183,18 +183,18 @@ def _set_value_depend(parameter: ParamDef, call: Call) -> None:
     ):
         _ignore(parameter, call, "the scope is invalid")
     else:
-        parameter.depends_on_value = option in ("REQUIRED", "OPTIONAL")
+        parameter.value_depend = option if option in ("REQUIRED", "OPTIONAL") else None
 
 
 @_method(ParamDef, "Scalar", "ScalarList")
 def _set_scalar(parameter: ParamDef, call: Call) -> None:
-    parameter.is_scalar = True
+    parameter.scalar_kind = call.method
 
 
 @_method(ParamDef, "To")
 def _set_scalar_type(parameter: ParamDef, call: Call) -> None:
     target = call.argument(0)
-    if not parameter.is_scalar:
+    if not parameter.scalar_kind:
         _ignore(parameter, call, "Scalar() or ScalarList() must come before it")
     elif parameter.follow:
         _ignore(parameter, call, f"it has a Follow at {parameter.follow.place} already")

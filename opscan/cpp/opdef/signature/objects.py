@@ -80,8 +80,8 @@ class ParamDef(Recorded):
     presence: str = "required"
     types: Axis = field(default=Axis())
     formats: Axis = field(default=Axis())
-    is_scalar: bool = False  # also for a scalar list
-    depends_on_value: bool = False
+    scalar_kind: str | None = None  # Scalar or ScalarList
+    value_depend: str | None = None  # REQUIRED or OPTIONAL
     to_type: int | None = None
     to_input: ToInput | None = None
     follow: Follow | None = None

@@ -108,6 +108,9 @@ def _missing_values(parameter: ParamDef) -> Fault | None:
 
 def _parameter(parameter: ParamDef) -> Parameter:
     types = parameter.types
+    marks = [f"{parameter.scalar_kind}()"] if parameter.scalar_kind else []
+    if parameter.value_depend:
+        marks.append(f"ValueDepend({parameter.value_depend})")
     return Parameter(
         name=parameter.name,
         presence=parameter.presence,
@@ -117,6 +120,7 @@ def _parameter(parameter: ParamDef) -> Parameter:
         place=parameter.place,
         dtypes_place=types.place or parameter.place,
         binary_dtypes=tuple(map(enums.type_name, types.for_binary)),
+        marks=tuple(marks),
     )
 
 

@@ -16,12 +16,13 @@ from opscan.cpp.opdef.sdk_host import LIBRARY_NAMES
 from opscan.cpp.opdef.signature.resolve import Registered, resolve
 from opscan.cpp.opdef.signature_scan.host import ConfigAtCall, Constructed, SignatureHost
 from opscan.cpp.parse.indexing import build_program
-from opscan.cpp.preprocess.conditions import Condition, Decisions
+from opscan.cpp.preprocess.conditions import Condition, Decisions, Open
 from opscan.cpp.preprocess.preprocessor import Allowance
 from opscan.cpp.preprocess.unit import Unit
 from opscan.cpp.text.brackets import Unbalanced
 from opscan.facts import Problem
 from opscan.signature import (
+    Assumptions,
     Attribute,
     DefinitionSignatures,
     Place,
@@ -40,6 +41,14 @@ class Variant(NamedTuple):
     found: Found
     constructed: Sequence[Constructed] = ()
     macro_configs: Sequence[ConfigAtCall] = ()
+
+
+class _Outcome(NamedTuple):
+    """A definition as one kind of build has it."""
+
+    definition: DefinitionSignatures
+    decided: Assumptions
+    conditions: dict[str, Condition]  # under which each SoC gets this config
 
 
 def describe(unit: Unit, decisions: Decisions, allowance: Allowance) -> Variant:
@@ -63,11 +72,13 @@ def signatures_of(
     problems = set(failures)
     for variant in (*variants, *config_variants):
         problems.update(apply_table(variant.found, path, table).problems)
-    outcomes: dict[str, list[DefinitionSignatures]] = defaultdict(list)
+    outcomes: dict[str, list[_Outcome]] = defaultdict(list)
     for variant in variants:
         for constructed in variant.constructed:
             candidates = _candidates(constructed, variant.macro_configs, config_variants, table)
-            outcomes[constructed.type] += _resolve_all(path, constructed, candidates)
+            outcomes[constructed.type] += _resolve_all(
+                path, constructed, candidates, variant.decisions
+            )
     cause = _cause_of_differences([*variants, *config_variants])
     definitions = tuple(_merge(alternatives, cause) for alternatives in outcomes.values())
     return Signatures(definitions, tuple(sorted(problems)))
@@ -111,19 +122,23 @@ def _replay(
 
 
 def _resolve_all(
-    path: str, constructed: Constructed, candidates: dict[str, list[ConfigAtCall]]
-) -> Iterator[DefinitionSignatures]:
+    path: str,
+    constructed: Constructed,
+    candidates: dict[str, list[ConfigAtCall]],
+    decisions: Decisions,
+) -> Iterator[_Outcome]:
     """Resolves the first candidate of each SoC, then the second of each that has one, and so on."""
     place = constructed.place
     if place.file != path:  # A header holds the OP_ADD.
         place = Place(path, 1)
     for index in range(max(map(len, candidates.values()), default=1)):
-        socs = {}
+        socs, conditions = {}, {}
         for soc, registrations in candidates.items():
             if index < len(registrations):
-                call, _, config = registrations[index]
+                call, conditions[soc], config = registrations[index]
                 socs[soc] = Registered(config, Place(call.file, call.line))
-        yield resolve(constructed.type, place, constructed.definition.description, socs)
+        definition = resolve(constructed.type, place, constructed.definition.description, socs)
+        yield _Outcome(definition, frozenset(decisions.items()), conditions)
 
 
 def _cause_of_differences(variants: Sequence[Variant]) -> str:
@@ -137,28 +152,34 @@ def _cause_of_differences(variants: Sequence[Variant]) -> str:
     return f"{', '.join(sorted(atoms))}; settle that with -D or -U"
 
 
-def _merge(alternatives: Sequence[DefinitionSignatures], cause: str) -> DefinitionSignatures:
-    first = alternatives[0]
-    if len(alternatives) == 1:
+def _merge(outcomes: Sequence[_Outcome], cause: str) -> DefinitionSignatures:
+    first = outcomes[0].definition
+    if len(outcomes) == 1:
         return first
-    by_soc: dict[str, list[Signature | Undecided]] = defaultdict(list)
-    for alternative in alternatives:
-        for soc, signature in alternative.socs.items():
-            by_soc[soc].append(signature)
+    by_soc: dict[str, list[tuple[Assumptions, Signature | Undecided]]] = defaultdict(list)
+    for definition, decided, conditions in outcomes:
+        for soc, signature in definition.socs.items():
+            by_soc[soc].append((decided.union(map(_assumption, conditions[soc])), signature))
     socs = {soc: _merge_signatures(soc, by_soc[soc], cause) for soc in sorted(by_soc)}
-    return first._replace(attributes=_merge_attributes(alternatives, cause), socs=socs)
+    return first._replace(attributes=_merge_attributes(outcomes, cause), socs=socs)
+
+
+def _assumption(term: Open) -> tuple[str, bool]:
+    return (term.negation_of.text, False) if term.negation_of else (term.text, True)
 
 
 def _merge_signatures(
-    soc: str, alternatives: Sequence[Signature | Undecided], cause: str
+    soc: str, alternatives: Sequence[tuple[Assumptions, Signature | Undecided]], cause: str
 ) -> Signature | Undecided:
-    if problems := problems_in(alternatives):
+    signatures = [signature for _, signature in alternatives]
+    if problems := problems_in(signatures):
         return Undecided(problems)
-    first, *others = [signature for signature in alternatives if isinstance(signature, Signature)]
+    first, *others = [signature for signature in signatures if isinstance(signature, Signature)]
     flags = dict(first.flags)
     for other in others:
-        if other.accepted() != first.accepted():
-            return Undecided((Problem(*other.place, f"what {soc} accepts depends on {cause}"),))
+        if other.accepted() != first.accepted() or _marks(other) != _marks(first):
+            problem = Problem(*other.place, f"what {soc} accepts depends on {cause}")
+            return Undecided((problem,), tuple(alternatives))
         for key in first.flags | other.flags:
             if first.flags.get(key) != other.flags.get(key):
                 flags[key] = Undecided(
@@ -167,16 +188,21 @@ def _merge_signatures(
     return first._replace(flags=flags)
 
 
+def _marks(signature: Signature) -> list[tuple[str, ...]]:
+    return [parameter.marks for parameter in signature.inputs]
+
+
 def _merge_attributes(
-    alternatives: Sequence[DefinitionSignatures], cause: str
+    outcomes: Sequence[_Outcome], cause: str
 ) -> tuple[Attribute, ...] | Undecided:
-    lists = [alternative.attributes for alternative in alternatives]
+    alternatives = tuple((outcome.decided, outcome.definition.attributes) for outcome in outcomes)
+    lists = [attributes for _, attributes in alternatives]
     if problems := problems_in(lists):
         return Undecided(problems)
     first, *others = [attributes for attributes in lists if not isinstance(attributes, Undecided)]
     for other in others:
         for ours, theirs in zip_longest(first, other):
             if ours is None or theirs is None or ours._replace(place=theirs.place) != theirs:
-                file, line = (ours or theirs).place
-                return Undecided((Problem(file, line, f"the attributes depend on {cause}"),))
+                problem = Problem(*(ours or theirs).place, f"the attributes depend on {cause}")
+                return Undecided((problem,), alternatives)
     return first
