@@ -15,22 +15,24 @@ import opscan
 SOC = "ascend950"
 
 
+def commits_that_edit_a_definition(checkout: Path) -> tuple[str, str]:
+    """The last one, and the last that also edits an operator's CMake, so that builds are run."""
+
+    def editing(pattern: str) -> list[str]:
+        log = ["git", "log", "-100", "--format=%H", "--diff-filter=M", "--", f":(glob){pattern}"]
+        return subprocess.check_output(log, cwd=checkout, text=True).split()
+
+    commits, with_cmake = editing("*/*/op_host/*_def.cpp"), editing("*/*/CMakeLists.txt")
+    return commits[0], next(filter(with_cmake.__contains__, commits), commits[0])
+
+
 def questions(checkout: Path, changes: Path) -> dict[str, list[str]]:
     supporting = [operator.path for operator in opscan.operators(checkout) if SOC in operator.socs]
     from_the_middle = supporting[len(supporting) // 2 :]
     operator = next(path for path in from_the_middle if any((checkout / path).rglob("*.h")))
     header = min((checkout / operator).rglob("*.h"))
     changes.write_text(f"{header.relative_to(checkout)}\n")
-    log = [
-        "git",
-        "log",
-        "-1",
-        "--format=%H",
-        "--diff-filter=M",
-        "--",
-        ":(glob)*/*/op_host/*_def.cpp",
-    ]
-    commit = subprocess.check_output(log, cwd=checkout, text=True).strip()
+    commit, with_cmake = commits_that_edit_a_definition(checkout)
     return {
         "supports": ["supports", "--soc", SOC],
         "supports, one operator": ["supports", "--soc", SOC, operator],
@@ -38,6 +40,7 @@ def questions(checkout: Path, changes: Path) -> dict[str, list[str]]:
         "check": ["check"],
         "affected, one header": ["affected", "-f", str(changes)],
         "diff, one commit": ["diff", f"{commit}~1", commit],
+        "diff, with its CMake": ["diff", f"{with_cmake}~1", with_cmake],
     }
 
 

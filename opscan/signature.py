@@ -10,6 +10,7 @@ from opscan.facts import Problem
 
 AttributeValue = bool | int | float | str | tuple["AttributeValue", ...]
 Assumptions = frozenset[tuple[str, bool]]  # open conditions, each taken as true or false
+BY_STRAY_CALL: Assumptions = frozenset([("a call whose SoC is not known registers this one", True)])
 
 
 class Place(NamedTuple):
@@ -24,7 +25,7 @@ class Undecided(NamedTuple):
     """Stands in for a value that could not be determined, and says why."""
 
     problems: tuple[Problem, ...]
-    # If only open conditions stand in the way: the value in each kind of build.
+    # If it is one of a few known values: each, with the kind of build that has it.
     alternatives: tuple[tuple[Assumptions, Any], ...] = ()
 
 

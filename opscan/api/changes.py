@@ -19,13 +19,14 @@ def diff(
     *,
     base: str | None = None,
     experimental: bool = False,
+    released: str | None = None,
     defines: Iterable[str] = (),
     undefines: Iterable[str] = (),
 ) -> list[Change]:
     """The changes that `opscan diff` shows. Raises IncompleteError rather than leave one out."""
     asked = Range.parse(old, new)
     newer = Repository(open_tree(root, asked.new), defines, undefines)
-    changes, problems, _ = compare(open_revisions(newer, asked, base), experimental)
-    if problems:
+    comparison = compare(open_revisions(newer, asked, base), experimental, released)
+    if problems := comparison.problems + comparison.old_problems:
         raise IncompleteError(problems)
-    return changes
+    return [entry.change for entry in comparison.entries]

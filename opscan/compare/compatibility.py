@@ -7,28 +7,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from opscan.compare import change
-from opscan.signature import Attribute, Parameter, Place, Signature, Tensor, Undecided
+from opscan.compare.change import Difference
+from opscan.compare.combinations import compare_combinations
+from opscan.signature import Attribute, Parameter, Place, Signature, Undecided
 
-_BREAKING, _HARMLESS = True, False
-_ROWS_SHOWN = 8
-_USUAL_FORMAT = "ND"
+_HARMLESS = None
 _MAY_BE_LEFT_OUT = ("optional", "virtual")
 
 Named = TypeVar("Named", Parameter, Attribute)
-Row = tuple[Tensor, ...]
-
-
-class Difference(NamedTuple):
-    kind: str
-    breaking: bool
-    place: Place | None  # on the new side; None where the thing itself is gone
-    message: str
 
 
 class _Detail(NamedTuple):
     """One part of a change to the parameters or the attributes."""
 
-    breaking: bool
+    loss: str | None  # what a caller of the old signature could rely on, and now cannot
     place: Place | None
     message: str
 
@@ -36,9 +28,11 @@ class _Detail(NamedTuple):
 def compare_signatures(old: Signature, new: Signature) -> list[Difference]:
     details = [*_parameter_details("input", old.inputs, new.inputs)]
     details += _parameter_details("output", old.outputs, new.outputs)
+    inputs = _on_both_sides(old.inputs, new.inputs)
     return [
-        *_combinations(old, new),
+        *compare_combinations(old, new, inputs + _on_both_sides(old.outputs, new.outputs)),
         *_summed_up(change.PARAMETERS_CHANGED, details),
+        *_summed_up(change.API_CHANGED, list(_mark_details(inputs))),
         *_flags(old, new),
     ]
 
@@ -54,9 +48,10 @@ def compare_attributes(old: Sequence[Attribute], new: Sequence[Attribute]) -> li
 def _summed_up(kind: str, details: Sequence[_Detail]) -> list[Difference]:
     if not details:
         return []
-    details = sorted(details, key=lambda detail: not detail.breaking)
+    details = sorted(details, key=lambda detail: not detail.loss)
     message = "; ".join(detail.message for detail in details)
-    return [Difference(kind, details[0].breaking, details[0].place, message)]
+    losses = frozenset(detail.loss for detail in details if detail.loss)
+    return [Difference(kind, losses, details[0].place, message)]
 
 
 def _on_both_sides(old: Sequence[Named], new: Sequence[Named]) -> list[tuple[Named, Named]]:
@@ -81,30 +76,27 @@ def _list_details(
     for name in old_names:
         if name in renamed:
             place = new[new_names.index(renamed[name])].place
-            yield _Detail(_BREAKING, place, f"{noun} {name} is renamed to {renamed[name]}")
+            yield _Detail(f"{noun} {name}", place, f"{noun} {name} is renamed to {renamed[name]}")
         elif name not in new_names:
-            yield _Detail(_BREAKING, None, f"{noun} {name} is removed")
+            yield _Detail(f"{noun} {name}", None, f"{noun} {name} is removed")
 
     kept = [name for name in new_names if name in old_names]
     if kept != [name for name in old_names if name in new_names]:
-        yield _Detail(
-            _BREAKING, new[0].place, f"the {noun}s are reordered to {', '.join(new_names)}"
-        )
+        message = f"the {noun}s are reordered to {', '.join(new_names)}"
+        yield _Detail(f"the order of the {noun}s", new[0].place, message)
 
     for position, item in enumerate(new):
         if item.name in old_names or item.name in renamed.values():
             continue
         later = [name for name in new_names[position + 1 :] if name in old_names]
         if later:
-            yield _Detail(
-                _BREAKING, item.place, f"{noun} {item.name} is inserted before {later[0]}"
-            )
+            message = f"{noun} {item.name} is inserted before {later[0]}"
+            yield _Detail(f"the position of {noun} {later[0]}", item.place, message)
         elif item.name in optional:
             yield _Detail(_HARMLESS, item.place, f"optional {noun} {item.name} is appended")
         else:
-            yield _Detail(
-                _BREAKING, item.place, f"{noun} {item.name} is appended, and is not optional"
-            )
+            message = f"{noun} {item.name} is appended, and is not optional"
+            yield _Detail(f"a call without {noun} {position}", item.place, message)
 
 
 def _parameter_details(
@@ -116,15 +108,28 @@ def _parameter_details(
         if before.presence != after.presence:
             is_relaxed = (before.presence, after.presence) == ("required", "optional")
             message = f"{noun} {after.name} is {after.presence}, and was {before.presence}"
-            yield _Detail(not is_relaxed, after.place, message)
+            loss = _HARMLESS if is_relaxed else f"the presence of {noun} {after.name}"
+            yield _Detail(loss, after.place, message)
+
+
+def _mark_details(inputs: Sequence[tuple[Parameter, Parameter]]) -> Iterator[_Detail]:
+    """The generated aclnn function takes a tensor, a scalar or an array, as the marks say."""
+    for before, after in inputs:
+        if before.marks != after.marks:
+            was, now = (" and ".join(side.marks) or "a plain tensor" for side in (before, after))
+            message = f"input {after.name} is {now}, and was {was}"
+            yield _Detail(f"the marks of {after.name}", after.place, message)
 
 
 def _attribute_details(old: Attribute, new: Attribute) -> Iterator[_Detail]:
     subject = f"attribute {new.name}"
+    default = f"the default of {subject}"
     if old.type != new.type:
-        yield _Detail(_BREAKING, new.place, f"{subject} is {new.type}, and was {old.type}")
+        yield _Detail(
+            f"the type of {subject}", new.place, f"{subject} is {new.type}, and was {old.type}"
+        )
     if new.required and not old.required:
-        yield _Detail(_BREAKING, new.place, f"{subject} is required, and was optional")
+        yield _Detail(default, new.place, f"{subject} is required, and was optional")
     elif old.required and not new.required:
         yield _Detail(_HARMLESS, new.place, f"{subject} is optional, and was required")
     elif (
@@ -132,10 +137,8 @@ def _attribute_details(old: Attribute, new: Attribute) -> Iterator[_Detail]:
         and _are_known(old.default, new.default)
         and not _is_same(old.default, new.default)
     ):
-        message = (
-            f"the default of {subject} is {_shown(new.default)}, and was {_shown(old.default)}"
-        )
-        yield _Detail(_BREAKING, new.place, message)
+        message = f"{default} is {_shown(new.default)}, and was {_shown(old.default)}"
+        yield _Detail(default, new.place, message)
 
 
 def _are_known(*values: object) -> bool:
@@ -167,52 +170,4 @@ def _flags(old: Signature, new: Signature) -> Iterator[Difference]:
         else:
             details.append(f"{key} is {after}, and was {before}")
     if details:
-        yield Difference(change.FLAGS_CHANGED, _HARMLESS, new.place, "; ".join(details))
-
-
-def _combinations(old: Signature, new: Signature) -> Iterator[Difference]:
-    """Rows are compared as sets, over the parameters that both sides have."""
-    pairs = _on_both_sides(old.inputs, new.inputs) + _on_both_sides(old.outputs, new.outputs)
-    if not pairs:
-        return  # There is no row to compare, and the change of the parameters says why.
-    parameters = [after for _, after in pairs]
-    old_rows = _rows_over(old, [before for before, _ in pairs])
-    new_rows = _rows_over(new, parameters)
-    # The line to look at is the one that gives other types than before.
-    retyped = (after for before, after in pairs if set(before.dtypes) != set(after.dtypes))
-    place = next((parameter.dtypes_place for parameter in retyped), new.place)
-    every_row = list(old_rows | new_rows)
-    if removed := [row for row in old_rows if row not in new_rows]:
-        message = "no longer accepts " + _described(removed, every_row, parameters)
-        yield Difference(change.COMBINATIONS_REMOVED, _BREAKING, place, message)
-    if added := [row for row in new_rows if row not in old_rows]:
-        message = "also accepts " + _described(added, every_row, parameters)
-        yield Difference(change.COMBINATIONS_ADDED, _HARMLESS, place, message)
-
-
-def _rows_over(signature: Signature, parameters: Sequence[Parameter]) -> dict[Row, None]:
-    """The distinct rows in the SDK's order, with only the columns of these parameters."""
-    columns = [signature.parameters.index(parameter) for parameter in parameters]
-    return {tuple(row[column] for column in columns): None for row in signature.rows()}
-
-
-def _described(
-    rows: Sequence[Row], every_row: Sequence[Row], parameters: Sequence[Parameter]
-) -> str:
-    """The rows, without the parameters that are the same in every row of both sides."""
-    all_columns = range(len(parameters))
-    varying = [column for column in all_columns if len({row[column] for row in every_row}) > 1]
-    columns = varying or all_columns
-    names = ", ".join(parameters[column].name for column in columns)
-    shown = [
-        f"({', '.join(_tensor(row[column]) for column in columns)})" for row in rows[:_ROWS_SHOWN]
-    ]
-    more = f", and {len(rows) - _ROWS_SHOWN} more" if len(rows) > _ROWS_SHOWN else ""
-    return f"({names}) = {', '.join(shown)}{more}"
-
-
-def _tensor(tensor: Tensor) -> str:
-    dtype = tensor.dtype or "no type"
-    if tensor.format == _USUAL_FORMAT:
-        return dtype
-    return f"{dtype} {tensor.format or 'with no format'}"
+        yield Difference(change.FLAGS_CHANGED, frozenset(), new.place, "; ".join(details))

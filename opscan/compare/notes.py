@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from opscan.compare.revisions import Revisions, Side
-from opscan.compare.touched import Touched
 from opscan.cpp.opdef import sdk
 from opscan.definitions.uncounted import stray_definitions
 from opscan.layout.directories import is_experimental
@@ -11,35 +10,23 @@ from opscan.tree import Unreadable
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 
-def not_compared(revisions: Revisions, touched: Touched, experimental: bool) -> Iterator[str]:
+def not_compared(revisions: Revisions, experimental: bool | None) -> Iterator[str]:
+    """With None, both trees are compared."""
+    if experimental and not all(map(is_experimental, revisions.changed)):
+        yield "the built-in tree has changed too; to compare that, leave out --experimental"
     old, new = revisions.old.repository, revisions.new.repository
-    host_names = set(new.layout.host_names)
-    host_files = (path for path in revisions.changed if host_names.intersection(path.split("/")))
-    if any(is_experimental(path) != experimental for path in host_files):
-        tree, advice = (
-            ("the built-in tree", "leave out") if experimental else ("experimental/", "add")
-        )
-        yield f"host code in {tree} has changed too; to compare that, {advice} --experimental"
-    if old.config.declared_socs != new.config.declared_socs:
-        yield "[declared-socs] has changed; only definitions are compared"
-    kept = {operator.name for operator in touched.new}
-    gone = [
-        operator.path
-        for operator in touched.old
-        if not operator.scans and operator.name not in kept
-    ]
-    if gone:
-        yield f"gone, and not compared for lack of a definition: {', '.join(gone)}"
+    if bool(old.config.ci.list_files) != bool(new.config.ci.list_files):
+        yield "only one side has [ci] list-files, so the marked lists are not compared"
     for side in (revisions.old, revisions.new):
         yield from _uncounted(side, revisions.changed, experimental)
 
 
-def _uncounted(side: Side, changed: frozenset[str], experimental: bool) -> Iterator[str]:
+def _uncounted(side: Side, changed: frozenset[str], experimental: bool | None) -> Iterator[str]:
     """A definition outside all operators does not count, so one that moves there looks removed."""
     files = {
         file
         for file in changed
-        if is_experimental(file) == experimental and _may_be_stray_definition(side, file)
+        if experimental in (None, is_experimental(file)) and _may_be_stray_definition(side, file)
     }
     if not files:
         return

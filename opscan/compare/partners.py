@@ -1,8 +1,14 @@
-"""Which old definition of a type is compared with which new one, if there are several."""
+"""What is compared with what, if a type has several definitions or several kinds of build."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import TypeVar
 
-from opscan.signature import DefinitionSignatures
+from opscan.compare.change import Difference
+from opscan.signature import BY_STRAY_CALL, Assumptions, DefinitionSignatures, Undecided
+
+T = TypeVar("T")
 
 
 def partners(
@@ -39,3 +45,33 @@ def _likeness(path: str, other: str) -> float:
     """The share of the names in two paths that both of them have."""
     names, other_names = set(path.split("/")), set(other.split("/"))
     return len(names & other_names) / len(names | other_names)
+
+
+def alternatives_of(value: T | Undecided) -> Sequence[tuple[Assumptions, T]]:
+    return value.alternatives if isinstance(value, Undecided) else [(frozenset(), value)]
+
+
+def differences_in_any_build(
+    old: T | Undecided, new: T | Undecided, compare: Callable[[T, T], list[Difference]]
+) -> list[Difference]:
+    """Where open conditions matter, the sides are compared for each way of deciding them."""
+    before, after = alternatives_of(old), alternatives_of(new)
+    if all(assumed != BY_STRAY_CALL for assumed, _ in after):
+        # The call is repaired, and what it may have meant is the old side's problem.
+        before = [alternative for alternative in before if alternative[0] != BY_STRAY_CALL]
+    if [assumed for assumed, _ in before] == [assumed for assumed, _ in after]:
+        pairs = list(zip(before, after, strict=True))
+    else:
+        pairs = [pair for pair in product(before, after) if _agree(pair[0][0], pair[1][0])]
+    found = [difference for (_, was), (_, now) in pairs for difference in compare(was, now)]
+    counts = Counter(difference.message for difference in found)
+    return [
+        difference
+        if counts[difference.message] == len(pairs)
+        else difference._replace(message=f"in some builds, {difference.message}")
+        for difference in found
+    ]
+
+
+def _agree(assumed: Assumptions, others: Assumptions) -> bool:
+    return not any((condition, not truth) in others for condition, truth in assumed)

@@ -1,18 +1,31 @@
 """The two sides of a comparison, and the files that differ between them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from opscan.config import CONFIG_FILE
 from opscan.errors import OpscanError
 from opscan.facts import Problem
-from opscan.lookup.names import find, lookup, split_names
 from opscan.model import Repository
 from opscan.tree.changes import Changes
 from opscan.tree.commit import CommitTree
 from opscan.tree.git import Git
+from opscan.tree.overlay import OverlayTree
 
 WORK_TREE = "the work tree"
-_SHORT_ID_LENGTH = 10
+SHORT_ID_LENGTH = 10
+
+
+@contextmanager
+def errors_in(label: str) -> Iterator[None]:
+    """Makes an error name the side that it is about."""
+    try:
+        yield
+    except OpscanError as error:
+        if label in str(error).replace(",", " ").replace(";", " ").split():
+            raise
+        raise OpscanError(f"in {label}: {error}") from None
 
 
 class Side(NamedTuple):
@@ -33,6 +46,9 @@ class Revisions(NamedTuple):
     new: Side
     changed: frozenset[str]  # from the root; a submodule is one path
     notes: tuple[str, ...]
+    git: Git
+    commits: tuple[str, str]  # For the work tree it is HEAD.
+    is_with_itself: bool = False
 
 
 class Range(NamedTuple):
@@ -63,10 +79,10 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
         old_commit = git.merge_base(
             base, newer.config.ci.base, "name the old revision", asked.new or "HEAD"
         )
-        old_label = old_commit[:_SHORT_ID_LENGTH]
+        old_label = old_commit[:SHORT_ID_LENGTH]
     elif asked.from_merge_base:
         old_commit = git.merge_base(asked.old, "", "compare with two dots", asked.new or "HEAD")
-        old_label = old_commit[:_SHORT_ID_LENGTH]
+        old_label = old_commit[:SHORT_ID_LENGTH]
     else:
         old_commit = git.require_commit(asked.old)
         old_label = asked.old
@@ -78,30 +94,33 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
                 f"{asked.old} and {asked.new or 'HEAD'} have no commit in common; "
                 "comparing them as they are"
             )
-    older = newer.on(CommitTree(newer.root, old_commit, label=old_label, beside=newer.tree))
+    with errors_in(asked.new or WORK_TREE):
+        new = Side(asked.new or WORK_TREE, _with_usable_config(newer))
+    old = open_earlier(newer, old_commit, old_label, notes)
     # A definition may include a header from outside the root.
     changed = frozenset(Changes.between(git, old_commit, new_commit, beyond_root=True).files)
-    return Revisions(
-        Side(old_label, older), Side(asked.new or WORK_TREE, newer), changed, tuple(notes)
-    )
+    is_with_itself = not changed and old_commit == (new_commit or git.commit("HEAD"))
+    commits = (old_commit, new_commit or "HEAD")
+    return Revisions(old, new, changed, tuple(notes), git, commits, is_with_itself)
 
 
-def types_named(
-    revisions: Revisions, texts: Iterable[str], experimental: bool
-) -> tuple[set[str], list[OpscanError]]:
-    """The types of the operators that a person names, and an error for each unknown name."""
-    old, new = revisions.old.repository, revisions.new.repository
-    types: set[str] = set()
-    errors = []
-    for name in split_names(new, texts):
+def open_earlier(newer: Repository, commit: str, label: str, notes: list[str]) -> Side:
+    """A change may repair opscan.toml, so the new file stands in for one that cannot be used."""
+    with errors_in(label):
+        tree = CommitTree(newer.root, commit, label=label, beside=newer.tree)
         try:
-            # A removed operator has its name only on the old side.
-            found = lookup(old, name, experimental) + lookup(new, name, experimental) or find(
-                new, name, experimental
-            )
+            return Side(label, _with_usable_config(newer.on(tree)))
         except OpscanError as error:
-            errors.append(error)
-            continue
-        for operator in found:
-            types |= operator.types
-    return types, errors
+            if not tree.is_file(CONFIG_FILE):
+                raise
+            config = newer.tree.read(CONFIG_FILE) if newer.tree.is_file(CONFIG_FILE) else None
+            older = _with_usable_config(newer.on(OverlayTree(tree, {CONFIG_FILE: config})))
+            notes.append(f"{label} is read with the settings of the new side, because of: {error}")
+            return Side(label, older)
+
+
+def _with_usable_config(repository: Repository) -> Repository:
+    """The tables of [[build]] are checked only when the builds are first needed."""
+    if repository.config.builds:
+        repository.builds.of(".")
+    return repository

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from opscan.compare.revisions import Revisions, Side
+from opscan.compare.built import changed_builds
+from opscan.compare.revisions import Revisions, errors_in
 from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator
-from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
@@ -27,14 +27,19 @@ class Touched(NamedTuple):
     new: list[Operator]
     same: list[Operator]  # on both sides, with the same definitions
     problems: list[Problem]
+    rebuilt: set[str]  # the operator directories that the build may treat differently
 
 
-def find_touched(revisions: Revisions, experimental: bool) -> Touched:
+def find_touched(revisions: Revisions, experimental: bool | None) -> Touched:
+    """With None it covers both trees."""
     old, new = revisions.old.repository, revisions.new.repository
-    old_directories = _directories(revisions.old, experimental)
-    new_directories = _directories(revisions.new, experimental)
+    with errors_in(revisions.old.label):
+        old_directories = set(old.inventory.directories(experimental, with_vendored=True))
+    with errors_in(revisions.new.label):
+        require_operators(new.inventory, experimental, with_vendored=True)
+        new_directories = set(new.inventory.directories(experimental, with_vendored=True))
     changes = _ChangedFiles(revisions)
-    touched = Touched([], [], [], [])
+    touched = Touched([], [], [], [], set())
 
     hidden = [
         *old.layout.survey(experimental, with_vendored=True).broken_links,
@@ -54,11 +59,20 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
             touched.problems.append(Problem(directory.path, 1, message))
         # Any other is unknown to git: it is ignored, in a submodule, or not checked out.
 
+    scopes = changed_builds(revisions)
+    touched.rebuilt.update(
+        directory.path
+        for directory in directories
+        if not scopes.isdisjoint([directory.path, *_directories_above(directory.path)])
+    )
+
     def compare_scans(directory: OperatorDir) -> _InDirectory:
         after = new.inventory.operators_in(directory) if directory in new_directories else []
         if directory not in old_directories:
             return _InDirectory([], after, [])
-        if directory in new_directories and not changes.may_alter_scan(directory, after):
+        # A kernel without a definition gets its SoCs from the build.
+        may_differ = directory.path in touched.rebuilt and not all(each.scans for each in after)
+        if after and not may_differ and not changes.may_alter_scan(directory, after):
             return _InDirectory([], [], after)
         before = old.inventory.operators_in(directory)
         # A flat project holds many operators, and most of them stay as they are.
@@ -76,14 +90,6 @@ def find_touched(revisions: Revisions, experimental: bool) -> Touched:
 
 def _without(operators: list[Operator], others: list[Operator]) -> list[Operator]:
     return [operator for operator in operators if operator not in others]
-
-
-def _directories(side: Side, experimental: bool) -> set[OperatorDir]:
-    try:
-        require_operators(side.repository.inventory, experimental, with_vendored=True)
-    except OpscanError as error:
-        raise OpscanError(f"in {side.label}: {error}") from None
-    return set(side.repository.inventory.directories(experimental, with_vendored=True))
 
 
 def _is_on_both_sides(revisions: Revisions, directory: OperatorDir) -> bool:
@@ -104,7 +110,9 @@ class _ChangedFiles:
         for path in self._paths:
             self._by_name.setdefault(os.path.basename(path), []).append(path)
         self._has_links = bool(old.layout.links or new.layout.links)
-        self._has_other_table = old.table != new.table
+        self._has_other_socs = (
+            old.table != new.table or old.config.declared_socs != new.config.declared_socs
+        )
         # Another macro, include directory or link can change the meaning of any file.
         self._affect_everything = _scan_settings(old) != _scan_settings(new) or any(
             tree.resolve(path) != path for path in self._paths for tree in self._trees
@@ -127,7 +135,7 @@ class _ChangedFiles:
         """Whether a directory may differ on the old side. The operators are the new side's."""
         return (
             self._affect_everything
-            or self._has_other_table
+            or self._has_other_socs
             or self.has_file_in(directory.path)
             or not self._new.inventory.included_names(directory).isdisjoint(self._by_name)
             or any(map(self.affect, operators))

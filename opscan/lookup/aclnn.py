@@ -11,7 +11,7 @@ from opscan.layout.roles import NOT_BUILT
 from opscan.model import Repository
 from opscan.tree import Unreadable
 from opscan.tree.paths import join
-from opscan.tree.suffixes import HEADERS
+from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES
 
 PREFIX = "aclnn"
 INNER_PREFIX = "aclnnInner"  # Only the operator's own API code calls such a function.
@@ -39,6 +39,16 @@ def type_of(function: str) -> str:
 def functions_of(repository: Repository, operator: Operator) -> list[str]:
     """Those that its headers declare, that its docs describe, or that the build generates."""
     return sorted({*_own_written(repository, operator), *_generated(repository, operator)})
+
+
+def is_generated(repository: Repository, operator: Operator) -> bool:
+    """Whether the function that its users call comes from its definition."""
+    if all(name.startswith(INNER_PREFIX) for name in _generated(repository, operator)):
+        return False
+    # Its CMake may say nothing, as in a build that chooses by the files that it finds.
+    files = repository.layout.files(operator.directory, NOT_BUILT, SOURCE_SUFFIXES)
+    stems = {bare(os.path.basename(file).partition(".")[0]) for file in files}
+    return stems.isdisjoint(bare(PREFIX + type_name) for type_name in operator.types)
 
 
 def operators_with(

@@ -10,8 +10,9 @@ def annotation(severity: str, file: str, line: int, title: str, message: str) ->
     """One line of output.
 
     The severity is `error`, `warning` or `notice`, and the file starts at git's top.
+    Without a file, it is about the whole run.
     """
     file = file.translate(_PROPERTY_ESCAPES)
     title = title.translate(_PROPERTY_ESCAPES)
-    properties = f"file={file},line={line},title={title}"
+    properties = f"file={file},line={line},title={title}" if file else f"title={title}"
     return printable(f"::{severity} {properties}::{message.translate(_MESSAGE_ESCAPES)}") + "\n"

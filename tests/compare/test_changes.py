@@ -89,10 +89,53 @@ def test_rows_are_compared_and_socs_with_the_same_change_share_an_entry(tree):
     swapped = tensor("y", types="ge::DT_FLOAT16, ge::DT_BF16")
     found = changes(tree, X + Y + socs, X + swapped + socs)
     assert [(change["kind"], change["breaking"], change["message"]) for change in found] == [
-        ("combinations-removed", True, "no longer accepts (x, y) = (float32, float32)"),
-        ("combinations-added", False, "also accepts (x, y) = (float32, bfloat16)"),
+        ("combinations-removed", True, "y loses float32"),
+        ("combinations-added", False, "y gains bfloat16"),
     ]
     assert {(*change["socs"], change["line"]) for change in found} == {("ascend910b", "ascend950", 6)}
+
+
+def test_rows_that_bring_no_new_type_are_shown_with_the_parameters_that_matter(tree):
+    def rows(x, y):
+        return tensor("x", types=x) + tensor("same", types=x) + tensor("y", types=y) + A5
+
+    more = rows(FLOATS + ", ge::DT_FLOAT, ge::DT_BF16", FLOATS + ", ge::DT_FLOAT16, ge::DT_FLOAT")
+    (change,) = changes(tree, rows(FLOATS, FLOATS), more)
+    assert change["message"] == "x and same gain bfloat16; also accepts (x, y) = (float32, float16)"
+
+
+def marked(mark):
+    return X + f'this->Input("k").DataTypeList({{ge::DT_INT64}}){mark};\n' + A5
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("", ".Scalar()", "input k is Scalar(), and was a plain tensor"),
+        (".Scalar()", ".ScalarList()", "input k is ScalarList(), and was Scalar()"),
+        (".ValueDepend(OPTIONAL)", "", "input k is a plain tensor, and was ValueDepend(OPTIONAL)"),
+    ],
+)
+def test_a_mark_changes_the_generated_function(tree, old, new, message):
+    (change,) = changes(tree, marked(old), marked(new))
+    assert (change["kind"], change["breaking"]) == ("api-changed", True)
+    assert change["message"] == f"{message}, which changes its generated aclnn function"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "breaking"),
+    [
+        ("op_api/aclnn_op.cpp", "", False),
+        ("op_api/aclnn_op_v2.cpp", "", True),
+        ("CMakeLists.txt", "add_modules_sources(OPTYPE op ACLNNTYPE aclnn_exclude)", False),
+        ("CMakeLists.txt", "add_modules_sources(OPTYPE op ACLNNTYPE aclnn_inner)", False),
+        ("CMakeLists.txt", "add_modules_sources(OPTYPE op ACLNNTYPE aclnn)", True),
+    ],
+)
+def test_a_function_that_is_written_by_hand_stays_as_it_is(tree, file, text, breaking):
+    tree.write(f"math/op/{file}", text)
+    (change,) = changes(tree, marked(""), marked(".Scalar()"))
+    assert (change["kind"], change["breaking"]) == ("api-changed", breaking)
 
 
 def test_a_config_changes_only_its_own_soc(tree):
@@ -101,8 +144,8 @@ def test_a_config_changes_only_its_own_soc(tree):
     )
     found = changes(tree, X + add("ascend910b") + A5, X + add("ascend910b") + config + add("ascend950", config="c"))
     assert {(change["kind"], *change["socs"]): change["message"] for change in found} == {
-        ("combinations-removed", "ascend950"): "no longer accepts (x) = (float16), (float32)",
-        ("combinations-added", "ascend950"): "also accepts (x) = (float16 NCHW), (float32 NCHW)",
+        ("combinations-removed", "ascend950"): "x loses the format ND",
+        ("combinations-added", "ascend950"): "x gains the format NCHW",
         ("flags-changed", "ascend950"): "dynamicFormat.flag is false, and was true",
     }
 

@@ -116,23 +116,61 @@ def test_a_flat_project_below_the_top(tree):
     assert line.startswith("::error file=csrc/ops/op_host/B.cpp,line=")
 
 
-def test_one_tree_at_a_time(repository):
+def test_both_trees_are_compared_each_by_itself(repository):
     repository.operator("experimental/math/op", X + BOTH)
     repository.commit()
     repository.operator("experimental/math/op", X + A5)
-    assert kinds(repository, "HEAD") == []
-    assert kinds(repository, "HEAD", "--experimental") == [("Op", "soc-removed", "ascend910b")]
+    repository.operator("math/other", X + A5)
+    lost = ("Op", "soc-removed", "ascend910b")
+    assert kinds(repository, "HEAD") == [lost, ("Other", "soc-removed", "ascend350")]
+    assert kinds(repository, "HEAD", "--experimental") == [lost]
+    assert "- No longer supported (1): Op (experimental)" in repository.lines("diff", "HEAD", "--format", "markdown")
 
 
-def test_what_is_not_compared_gets_a_note(repository):
-    repository.write("math/cpu/op_api/cpu.cpp")
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "github"])
+def test_every_format_says_what_was_not_compared(repository, form):
+    def report(*arguments):
+        done = repository.run("diff", *arguments, "--check", "--format", form)
+        assert done.returncode == 0
+        return done.stderr if form == "text" else done.stdout
+
+    assert "with itself" in report("HEAD")
+    assert "with itself" in report("master", "HEAD")
+    repository.operator("math/op", X + A5)
+    assert "leave out --experimental" in report("HEAD", "--experimental")
+
+
+def test_a_type_that_is_renamed(repository):
+    repository.write(OP, definition(X + BOTH, type="OP"))
+    found = repository.json("diff", "HEAD")["changes"]
+    assert [(change["type"], change["kind"], change["message"]) for change in found] == [
+        ("OP", "operator-added", "is renamed from Op"),
+        ("Op", "operator-removed", "is renamed to OP"),
+    ]
+    assert "- Removed operators (1): Op (renamed to OP)" in repository.lines("diff", "HEAD", "--format", "markdown")
+
+
+def test_operators_without_a_definition(repository):
+    for name in ("gone", "moved", "declared", "defined"):
+        repository.write(f"math/{name}/op_api/aclnn_{name}.cpp")
+    repository.write("opscan.toml", '[declared-socs]\n"math/de*" = ["910b", "950"]')
     repository.commit()
-    repository.git("rm", "-rq", "math/cpu")
-    repository.operator("experimental/math/op", X + BOTH)
-    repository.write("opscan.toml", '[declared-socs]\n"math/*" = ["950"]')
-    notes = repository.error("diff", "HEAD", status=0)
-    for note in ("add --experimental", "[declared-socs] has changed", "lack of a definition: math/cpu"):
-        assert note in notes
+    repository.git("rm", "-rq", "math/gone", OP)
+    repository.write("math/op/op_api/aclnn_op.cpp")
+    (repository.root / "nn").mkdir()
+    repository.git("mv", "math/moved", "nn/moved")
+    repository.write("opscan.toml", '[declared-socs]\n"math/de*" = ["950"]')
+    repository.operator("math/defined", X + A5)
+    found = repository.json("diff", "HEAD")["changes"]
+    assert [(change["operator"], change["type"], change["kind"], *change["socs"]) for change in found] == [
+        ("math/declared", None, "soc-removed", "ascend910b"),
+        ("math/defined", "Defined", "soc-removed", "ascend910b"),
+        ("math/defined", "Defined", "operator-added", "ascend950"),
+        ("math/gone", None, "operator-removed"),
+        ("math/op", "Op", "operator-removed", "ascend910b", "ascend950"),
+        ("nn/moved", None, "operator-moved"),
+    ]
+    repository.output("diff", "HEAD", "--check", "--allow", "declared,defined,gone,op")
 
 
 def test_what_git_ignores_is_no_change(repository):
@@ -160,13 +198,17 @@ def test_an_undecided_operator_that_did_not_change_is_no_problem(repository):
     ],
     ids=["cut off", "conflict", "emptied", "unknown SoC", "unknown types"],
 )
-def test_a_broken_side_is_a_problem_and_never_a_loss(repository, broken):
+def test_a_broken_side_is_never_a_loss_and_its_repair_passes(repository, broken):
     repository.write(OP, broken)
     repository.commit()
-    for old, new in (("HEAD~1", "HEAD"), ("HEAD", "HEAD~1")):
-        answer = repository.json("diff", old, new, "--check", status=3)
-        assert answer["changes"] == []
-        assert {(problem["file"], problem["message"][:9]) for problem in answer["problems"]} == {(OP, "at HEAD: ")}
+    answer = repository.json("diff", "HEAD~1", "HEAD", "--check", status=3)
+    assert answer["changes"] == []
+    assert {(problem["file"], problem["message"][:9]) for problem in answer["problems"]} == {(OP, "at HEAD: ")}
+    repair = repository.json("diff", "HEAD", "HEAD~1", "--check")
+    assert (repair["changes"], repair["problems"]) == ([], [])
+    assert f"old side, so not compared: {OP}" in repair["notes"][0]
+    with pytest.raises(opscan.IncompleteError, match=OP):
+        opscan.diff("HEAD", "HEAD~1", root=repository.root)
 
 
 def test_a_definition_that_broke_while_it_moved(repository):
@@ -244,7 +286,27 @@ def test_a_side_without_operators(repository):
     repository.git("rm", "-rq", "math")
     repository.commit()
     assert "error: in HEAD: no operator" in repository.error("diff", "HEAD~1", "HEAD")
-    assert "error: in HEAD: no operator" in repository.error("diff", "HEAD", "HEAD~1")
+    assert [kind for _, kind, *_ in kinds(repository, "HEAD", "HEAD~1", "--check")] == ["operator-added"] * 2
+
+
+def test_settings_that_cannot_be_used(repository):
+    repository.write("opscan.toml", "skipdirs = []")
+    assert "error: in the work tree: " in repository.error("diff", "HEAD")
+    repository.commit()
+    assert "error: in HEAD: " in repository.error("diff", "HEAD~1", "HEAD")
+    repository.write("opscan.toml", "skip-dirs = []")
+    assert "HEAD is read with the settings of the new side" in repository.error("diff", "HEAD", "--check", status=0)
+    repository.operator("math/op", X + A5)
+    repository.output("diff", "HEAD", "--check", status=1)
+
+
+def test_markdown_leaves_flags_out_unless_asked(repository):
+    config = 'OpAICoreConfig c("ascend950"); c.DynamicFormatFlag(false);'
+    repository.operator("math/op", X + add("ascend910b") + config + add("ascend950", config="c"))
+    short = repository.output("diff", "HEAD", "--format", "markdown")
+    assert "dynamicFormat" not in short
+    assert "Not listed: 1 change of flags" in short
+    assert "dynamicFormat" in repository.output("diff", "HEAD", "--format", "markdown", "--flags")
 
 
 def test_usage(repository, demo):

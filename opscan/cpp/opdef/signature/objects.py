@@ -147,6 +147,8 @@ class Description(HasParameters):
     """The inputs, outputs and attributes of an `OpDef`."""
 
     attributes: dict[str, AttrDef] = field(default_factory=dict)
+    # The configs of calls whose SoC is not known, each with the reasons.
+    stray_configs: tuple[tuple[tuple[Problem, ...], Config], ...] = ()
 
     def copy(self) -> "Description":
         return replace(

@@ -10,6 +10,8 @@ from opscan.cpp.opdef.signature.objects import AttrDef, Config, Description, Par
 from opscan.facts import Problem
 from opscan.limits import LimitExceeded
 from opscan.signature import (
+    BY_STRAY_CALL,
+    Assumptions,
     Attribute,
     AttributeValue,
     DefinitionSignatures,
@@ -18,6 +20,7 @@ from opscan.signature import (
     Place,
     Signature,
     Undecided,
+    problems_in,
 )
 
 _EMPTY_DEFAULTS: dict[str, AttributeValue] = {"bool": False, "float": 0.0, "int": 0, "str": ""}
@@ -50,7 +53,23 @@ def resolve(
         signature = signatures[soc] = _signature(description, followers, socs[soc])
         if isinstance(signature, Signature) and not has_overrides:
             without_overrides = signature
-    return DefinitionSignatures(*place, type_name, _attributes(description), signatures)
+    attributes = _attributes(description)
+    if description.stray_configs:
+        problems = [problem for reasons, _ in description.stray_configs for problem in reasons]
+        strays = [
+            _signature(description, followers, Registered(config, place))
+            for _, config in description.stray_configs
+        ]
+        attributes = _one_of(attributes, [], problems)
+        signatures = {soc: _one_of(own, strays, problems) for soc, own in signatures.items()}
+    return DefinitionSignatures(*place, type_name, attributes, signatures)
+
+
+def _one_of(own: object, strays: Sequence[object], problems: Sequence[Problem]) -> Undecided:
+    """The problems keep opscan from telling which of the values holds."""
+    deeper = problems_in([own, *strays])
+    alternatives = [(Assumptions(), own), *((BY_STRAY_CALL, stray) for stray in strays)]
+    return Undecided(tuple(sorted({*problems, *deeper})), () if deeper else tuple(alternatives))
 
 
 def _signature(

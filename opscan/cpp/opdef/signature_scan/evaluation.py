@@ -203,6 +203,7 @@ def _merge_attributes(
     for other in others:
         for ours, theirs in zip_longest(first, other):
             if ours is None or theirs is None or ours._replace(place=theirs.place) != theirs:
-                problem = Problem(*(ours or theirs).place, f"the attributes depend on {cause}")
+                file, line = (ours or theirs).place
+                problem = Problem(file, line, f"the attributes depend on {cause}")
                 return Undecided((problem,), alternatives)
     return first

@@ -122,7 +122,11 @@ class SignatureHost(SdkHost):
         copy = self._copy_of_config(config.value, call.name_node) if config else Config.for_soc()
         self._add_registrations(recorded, copy)
         # A call that is not understood may replace the config of any SoC.
-        self._invalidate_definitions(*list(self.recorder.problems)[earlier_problems:])
+        problems = tuple(self.recorder.problems)[earlier_problems:]
+        if problems and self._current and not recorded:
+            self._current.definition.description.stray_configs += ((problems, copy),)
+        else:
+            self._invalidate_definitions(*problems)
         return recorded
 
     def _add_registrations(self, recorded: Sequence[recorder.Call], config: Config) -> None:

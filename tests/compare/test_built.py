@@ -1,0 +1,116 @@
+"""An operator that keeps its definition, and that the build no longer compiles."""
+
+import pytest
+
+from tests.compare.test_changes import A2, A5, X
+from tests.compare.test_revisions import kinds
+
+EVERY_DIRECTORY = """file(GLOB children ${CMAKE_CURRENT_SOURCE_DIR}/*)
+file(STRINGS ${CMAKE_SOURCE_DIR}/skipped.txt skipped)
+foreach(child ${children})
+  get_filename_component(name ${child} NAME)
+  if(EXISTS ${child}/CMakeLists.txt AND NOT name IN_LIST skipped)
+    add_subdirectory(${child})
+  endif()
+endforeach()
+"""
+LISTS = "# opscan: builds=ascend950,ascend910b\nOPS=({})\n"
+BOTH = ("ascend910b", "ascend950")
+
+
+def own_cmake(name):
+    return f"target_sources(host PRIVATE op_host/{name}_def.cpp)\n"
+
+
+@pytest.fixture
+def project(tree):
+    tree.write("CMakeLists.txt", "project(p)\nadd_library(host)\nadd_subdirectory(math)\n")
+    tree.write("math/CMakeLists.txt", EVERY_DIRECTORY)
+    tree.write("skipped.txt", "none\n")
+    tree.write("build.sh", "SUPPORT_COMPUTE_UNIT_SHORT=(ascend910b ascend950)\n")
+    for name in ("op", "other"):
+        tree.operator(f"math/{name}", X + A2 + A5)
+        tree.write(f"math/{name}/CMakeLists.txt", own_cmake(name))
+    tree.write("math/api/op_api/aclnn_api.cpp")
+    tree.write("math/api/CMakeLists.txt", "target_sources(host PRIVATE op_api/aclnn_api.cpp)")
+    tree.commit()
+    return tree
+
+
+ONLY_A5 = f'if(ASCEND_COMPUTE_UNIT STREQUAL "ascend950")\n{own_cmake("op")}endif()'
+LOSSES = {
+    "its own file is deleted": ("math/op/CMakeLists.txt", None, [("Op", *BOTH)]),
+    "its own file chooses": ("math/op/CMakeLists.txt", ONLY_A5, [("Op", "ascend910b")]),
+    "it has only an API": ("math/api/CMakeLists.txt", None, [(None,)]),
+    "the category passes it over": (
+        "math/CMakeLists.txt",
+        "add_subdirectory(other)\nadd_subdirectory(api)",
+        [("Op", *BOTH)],
+    ),
+    "a file that CMake reads names it": ("skipped.txt", "op\n", [("Op", *BOTH)]),
+    "the build drops a SoC": (
+        "build.sh",
+        "SUPPORT_COMPUTE_UNIT_SHORT=(ascend950)\n",
+        [("Op", "ascend910b"), ("Other", "ascend910b")],
+    ),
+}
+
+
+@pytest.mark.parametrize("title", LOSSES)
+def test_a_loss_and_its_repair(project, title):
+    file, text, lost = LOSSES[title]
+    if text is None:
+        project.git("rm", "-q", file)
+    else:
+        project.write(file, text)
+    assert kinds(project, "HEAD", "--check", status=1) == [(name, "no-longer-built", *socs) for name, *socs in lost]
+    project.commit()
+    assert kinds(project, "HEAD", "HEAD~1", "--check") == [(name, "newly-built", *socs) for name, *socs in lost]
+    project.output("diff", "HEAD~1", "--check", "--released", "HEAD~1", status=1)
+    project.output("diff", "HEAD~1", "--check", "--released", "HEAD")
+
+
+def test_an_edit_that_builds_the_same(project):
+    project.write("math/CMakeLists.txt", "foreach(name op other api)\nadd_subdirectory(${name})\nendforeach()")
+    assert kinds(project, "HEAD", "--check") == []
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("math/op/CMakeLists.txt", "target_sources(host"),
+        ("math/CMakeLists.txt", "add_subdirectory(other)\nif(DEFINED ENV{X})\nadd_subdirectory(op)\nendif()"),
+    ],
+)
+def test_a_new_doubt_is_a_problem_and_its_repair_is_none(project, file, text):
+    project.git("rm", "-rq", "math/api")
+    project.commit()
+    project.write(file, text)
+    assert "cannot tell whether op is still built" in project.error("diff", "HEAD", "--check", status=3)
+    project.commit()
+    project.output("diff", "HEAD", "HEAD~1", "--check")
+
+
+def test_a_marked_list(project):
+    project.write("opscan.toml", '[ci]\nlist-files = ["ci/ops.sh"]')
+    project.write("ci/ops.sh", LISTS.format("op"))
+    assert "the marked lists are not compared" in project.error("diff", "HEAD", "--check", status=0)
+    project.commit()
+    project.write("ci/ops.sh", LISTS.format("other"))
+    assert kinds(project, "HEAD", "--check", status=1) == [
+        *(("Op", "no-longer-built", soc) for soc in BOTH),
+        *(("Other", "newly-built", soc) for soc in BOTH),
+    ]
+    project.write("ci/ops.sh", LISTS.format("$(cat list)"))
+    project.output("diff", "HEAD", "--check", status=3)
+
+
+def test_kernels_that_the_build_chooses_by_directory(tree):
+    top = 'project(p)\nif(SOC_VERSION MATCHES "^ascend910b")\nset(arch {})\nelseif(SOC_VERSION MATCHES "^ascend950")\n'
+    top += "set(arch arch35)\nendif()\nfile(GLOB found lib/*/${{arch}}/*.cpp)\nadd_library(kernels ${{found}})"
+    tree.write("CMakeLists.txt", top.format("arch22"))
+    for directory in ("both/arch22", "both/arch35", "old/arch22"):
+        tree.write(f"lib/{directory}/kernel.cpp", "__global__ __aicore__ void kernel() {}")
+    tree.commit()
+    tree.write("CMakeLists.txt", top.format("arch20"))
+    assert kinds(tree, "HEAD") == [(None, "soc-removed", "ascend910b"), (None, "no-longer-built", "ascend910b")]
