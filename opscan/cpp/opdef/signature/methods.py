@@ -23,8 +23,9 @@ from opscan.cpp.opdef.signature.objects import (
 from opscan.signature import AttributeValue, Place, Undecided
 
 # A handler returns None if the method returns its own object.
-_Handler = TypeVar("_Handler", bound=Callable[[Any, Call], Recorded | None])
-_HANDLERS: dict[tuple[type, str], Callable[[Any, Call], Recorded | None]] = {}
+_AnyHandler = Callable[[Any, Call], Recorded | None]
+_Handler = TypeVar("_Handler", bound=_AnyHandler)
+_HANDLERS: dict[tuple[type, str], _AnyHandler] = {}
 
 # These return their own object and change nothing in a signature, whatever their arguments are.
 _WITHOUT_EFFECT: dict[type, frozenset[str]] = {
@@ -57,7 +58,7 @@ def call_method(
     if has_no_effect(target, method):
         return target
     call = Call(method, arguments, place)
-    handler = _HANDLERS.get((type(target), method), _unknown_method)
+    handler: _AnyHandler = _HANDLERS.get((type(target), method), _unknown_method)
     try:
         return handler(target, call) or target
     except CannotFollow as error:
