@@ -159,3 +159,25 @@ def _without_places(parameters: tuple[Parameter, ...]) -> tuple[object, ...]:
         (parameter.name, parameter.presence, parameter.dtypes, parameter.formats)
         for parameter in parameters
     )
+
+
+def meaning_of(signature: Signature | Undecided | None) -> object:
+    """Return the signature without its places, which an edit moves. None if it is not known."""
+    if not isinstance(signature, Signature):
+        return None
+    binary_dtypes = [parameter.binary_dtypes for parameter in signature.parameters]
+    flags = [(key, _known(value)) for key, value in signature.flags.items()]
+    return signature.accepted(), signature.row_count, binary_dtypes, flags
+
+
+def attributes_meant(definition: DefinitionSignatures) -> object:
+    if isinstance(definition.attributes, Undecided):
+        return None
+    return [
+        (attribute.name, attribute.type, attribute.required, _known(attribute.default))
+        for attribute in definition.attributes
+    ]
+
+
+def _known(value: object) -> object:
+    return None if isinstance(value, Undecided) else value

@@ -6,7 +6,8 @@ import pytest
 
 from opscan.editing.diff import as_diff
 from opscan.editing.draft import Draft
-from opscan.editing.edits import Edit, Unsafe
+from opscan.editing.edits import Edit, Rewrite, Unsafe
+from opscan.editing.merging import Merger
 from opscan.editing.writing import write
 from opscan.tree.disk import DiskTree
 
@@ -65,3 +66,14 @@ def test_a_step_that_fails_is_taken_back(draft):
         draft.edit("a.txt", [Edit(0, 3, "1")])
         draft.rename("new.json", "a.txt")
     assert draft.rewrites == before
+
+
+def test_changes_that_were_planned_apart_share_a_file():
+    old = 'one\n["a", "b"]\n'
+    merger = Merger()
+    for new in ('one\n["a", "x", "b"]\n', 'zero\none\n["a", "b", "y"]\n', 'one\n["a", "x", "b"]\n'):
+        with merger.merging([Rewrite("file", old, new)]):
+            pass
+    assert merger.total["file"] == Rewrite("file", old, 'zero\none\n["a", "x", "b", "y"]\n')
+    with pytest.raises(Unsafe, match="same place"), merger.merging([Rewrite("file", old, "minus\n" + old)]):
+        pass

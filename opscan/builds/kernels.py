@@ -25,8 +25,10 @@ def kernel_calls(reading: Reading, soc: str, table: SocTable) -> list[KernelCall
     # The tree's own macro shows that a call counts, by leaving something for the rest of the build.
     with_result = {_place(call.origin) for call in reading.calls(*_RESULTS) if call.caller}
     found = []
-    for call in reading.calls_with(SOURCE, OPTIONS):
-        if call.caller or not (call.after(SOURCE) or call.after(OPTIONS)):
+    for call in reading.calls_with(SOURCE, OPTIONS, *FOR_SOCS):
+        # A call may give only other settings, such as AUTO_SYNC.
+        is_for_kernel = SOURCE in call.keywords or call.after(SOURCE) or call.after(OPTIONS)
+        if call.caller or not is_for_kernel:
             continue
         named = [word.text for keyword in FOR_SOCS for word in call.after(keyword)]
         counts = not named or any(soc in _socs_meant(name, table) for name in named)

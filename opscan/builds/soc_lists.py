@@ -35,6 +35,17 @@ def accepted_socs(files: BuildFiles, runs: Runs, table: SocTable) -> Socs:
     return Fact(tuple(dict.fromkeys(socs)), listed.file, listed.line)
 
 
+def list_without(accepted: Socs, runs: Runs, soc: str, model: str) -> tuple[str, int] | None:
+    """The place of a list of the build that lacks a SoC, even if nothing enforces that list."""
+    if accepted.value is not None and soc not in accepted.value:
+        return accepted.file, accepted.line
+    for variable in (_CMAKE_LIST, "SOC_VERSION_LIST"):
+        words = {word.text: word for word in runs.top_for(_NO_SOC).variable(variable)}
+        if model in words and soc not in words:
+            return words[model].file, words[model].line
+    return None
+
+
 def named_socs(files: BuildFiles, runs: Runs) -> frozenset[str]:
     texts = [word.text for call in runs.open_top.calls("compare") for word in call.arguments]
     for file in files.scripts:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from opscan.builds.option_search import searches_by_arch
 from opscan.checks.scope import Scope
 from opscan.definitions.kernel_configs import KernelOptions
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.model import Repository
+from opscan.port.kernel_options import by_arch
 from opscan.socs import SocTable, is_arch_name
 
 
@@ -45,9 +44,4 @@ def is_found_for(entry: KernelOptions, soc: str, file: str, repository: Reposito
     if soc in entry.compute_units:
         return True
     words = re.findall(r"\w+", entry.text)
-    return soc in words or (repository.table.arch_of(soc) in words and _by_arch(repository, file))
-
-
-@lru_cache(maxsize=1)
-def _by_arch(repository: Repository, file: str) -> bool:
-    return searches_by_arch(repository.layout, repository.builds.of(file).directory, file)
+    return soc in words or (repository.table.arch_of(soc) in words and by_arch(repository, file))

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 
 from opscan.cli.output import emit, on_terminal, say
 from opscan.editing.diff import as_diff
 from opscan.editing.edits import Remark, Rewrite, Unsafe
+from opscan.editing.merging import Merger
 from opscan.editing.writing import write
 from opscan.model import Repository
 from opscan.report.patches import coloured
@@ -24,25 +24,27 @@ def delivery(repository: Repository, is_writing: bool) -> Iterator[Callable[[Cha
     Each failure has been printed as an error. The command should then exit with BAD_INPUT.
     """
     if not is_writing:
-        yield _print_diff
+        yield partial(_deliver, repository, False)
         return
     with locked_directory(repository.root, lambda: say("waiting for another opscan that writes")):
-        yield partial(_write, repository)
+        yield partial(_deliver, repository, True)
 
 
-def _print_diff(changes: Changes) -> Failures:
-    diff = as_diff(chain.from_iterable(changes))
-    emit(coloured(diff) if on_terminal() else diff)
-    return {}
-
-
-def _write(repository: Repository, changes: Changes) -> Failures:
+def _deliver(repository: Repository, is_writing: bool, changes: Changes) -> Failures:
+    """Several changes may edit different lines of one file."""
     failures = {}
-    for position, rewrites in enumerate(repository.runner.track(changes, "Writing")):
+    merger = Merger()
+    tracked = repository.runner.track(changes, "Writing") if is_writing else changes
+    for position, rewrites in enumerate(tracked):
         try:
-            write(repository.tree, rewrites)
+            with merger.merging(rewrites) as rebased:
+                if is_writing:
+                    write(repository.tree, rebased)
         except Unsafe as unsafe:
             failures[position] = unsafe.remark
+    if not is_writing:
+        diff = as_diff(merger.total.values())
+        emit(coloured(diff) if on_terminal() else diff)
     for file, line, message in failures.values():
         say(f"{file}:{line}: error: {message}")
     return failures

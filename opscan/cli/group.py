@@ -32,7 +32,7 @@ _COMMANDS = {
     ),
     "Reviewing a change": ("diff",),
     "Planning CI": ("affected", "matrix"),
-    "Checking and fixing": ("check", "rules", "migrate"),
+    "Checking and fixing": ("check", "rules", "migrate", "port"),
 }
 
 

@@ -17,7 +17,7 @@ from opscan.editing.edits import (
 )
 from opscan.tree import Tree
 
-_LIST_ELEMENT = re.compile(r"[^;]+")
+LIST_ELEMENT = re.compile(r"[^;]+")
 
 FileEdit = tuple[str, Edit]
 
@@ -35,6 +35,13 @@ class Word(Protocol):
     def start(self) -> int | None: ...
 
 
+def separator_in(argument: Token, word: str) -> str:
+    """What stands between a word of this argument and one that is put after it."""
+    if argument.text != word:
+        return ";"
+    return '" "' if argument.kind == "quoted" else " "
+
+
 class WordEditor:
     """Each edit raises Unsafe unless its word is spelled out in one of the editable files."""
 
@@ -49,12 +56,7 @@ class WordEditor:
 
     def add_after(self, word: Word, texts: Sequence[str]) -> FileEdit:
         argument, _, end = self._locate(word)
-        if argument.text != word.text:
-            separator = ";"
-        elif argument.kind == "quoted":
-            separator = '" "'
-        else:
-            separator = " "
+        separator = separator_in(argument, word.text)
         return self._edit(word.file, end, end, "".join(separator + text for text in texts))
 
     def remove(self, words: Sequence[Word]) -> Iterator[FileEdit]:
@@ -62,7 +64,7 @@ class WordEditor:
         removed = {(word.file, word.start) for word in words}
         for word in words:
             argument, start, end = self._locate(word)
-            elements = _LIST_ELEMENT.finditer(argument.text)
+            elements = LIST_ELEMENT.finditer(argument.text)
             starts = [argument.start + element.start() for element in elements]
             kept = [other for other in starts if (word.file, other) not in removed]
             if not kept:

@@ -158,6 +158,10 @@ class _Explainer:
             return []
 
     def _binary_config(self, operator: Operator, soc: str) -> Item:
+        build = self._repository.builds.of(operator.directory)
+        has_configs = self._tree.is_directory(kernel_configs.config_dir(operator.directory))
+        if has_configs and build.reads_binary_configs.value is False:
+            return Item("the build reads none")
         file = kernel_configs.binary_config_path(operator.directory, operator.name, soc)
         return Item("yes", file) if self._tree.is_file(file) else Item("none; it is optional")
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from opscan.cpp.opdef import sdk
 from opscan.definitions.operator import Operator
+from opscan.editing.cpp_calls import Site
 from opscan.editing.edits import Remark, Unsafe, as_read, is_linked
 from opscan.facts import Definition, Registration
 from opscan.migrate.config_flow import why_configs_may_differ
 from opscan.migrate.name_clashes import check_names
 from opscan.migrate.outcome import Merge, Move, Options
 from opscan.migrate.source_file import SourceFile
-from opscan.migrate.written_calls import Site
 from opscan.socs import SocTable
 from opscan.tree import Unreadable
 

@@ -145,7 +145,7 @@ class Keys:
             tree = with_rewrites(self._repository.tree, self._editor.rewrites(edits))
             edited = Trial(self._repository, self._directory, tree)
             first = self._spellings.calls_naming_socs(min(new_socs))[0]
-            self._before.check_edit(edited, sibling_of, first.call.origin)
+            self._before.check_edit(edited, sibling_of, self._registered, first.call.origin)
         except Unsafe as unsafe:
             self.obstacles = dict.fromkeys(new_socs, unsafe.remark) | self.obstacles
             return False

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
-from opscan.migrate.outline import Outline
-from opscan.migrate.written_calls import Site, chain_of
+from opscan.editing.cpp_calls import Site, chain_of
+from opscan.editing.cpp_outline import Outline
 
 _VARIABLE = re.compile(r"(?:this->)?[\w:]+")
 _WORD = re.compile(r"\w+")

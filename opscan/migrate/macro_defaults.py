@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from opscan.editing.cpp_outline import Directive, Outline
 from opscan.editing.edits import Rewrite
-from opscan.migrate.outline import Directive, Outline
 from opscan.migrate.source_file import SourceFile
 
 _IF_NOT_DEFINED = re.compile(r"#\s*(?:ifndef\s+|if\s*!\s*defined\b\s*\(?\s*)(\w+)")

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import mask
+from opscan.editing.cpp_outline import Outline
 from opscan.editing.edits import Unsafe
-from opscan.migrate.outline import Outline
 from opscan.migrate.source_file import SourceFile
 
 ARCH_CALL = f"opbase::{sdk.ARCH_HELPER}::{sdk.BY_ARCH}"

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from opscan.editing.cpp_calls import Site
 from opscan.editing.edits import Remark, Rewrite
 from opscan.facts import Problem, Registration
-from opscan.migrate.written_calls import Site
 
 
 class Options(NamedTuple):

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from opscan.builds.build import Build
 from opscan.builds.soc_table import arch_variables_file, read_arch_variables, understands_archs
 from opscan.definitions.operator import Operator
+from opscan.editing.draft import Draft
 from opscan.editing.edits import Remark, Rewrite, Unsafe, with_rewrites
 from opscan.facts import FileScan
-from opscan.migrate.advice import Adviser
 from opscan.migrate.calls import find_merges
 from opscan.migrate.cmake_keys import Keys
 from opscan.migrate.consequences import check_opbase_table, check_sibling_tiling
 from opscan.migrate.cpp_edits import rewritten
+from opscan.migrate.gains import equip_gains
 from opscan.migrate.macro_defaults import without_defaults
 from opscan.migrate.other_builds import check_other_builds
 from opscan.migrate.outcome import Change, Merge, Move, Options, Outcome
@@ -36,7 +37,6 @@ class Migration:
         self.repository = repository
         self.any_build = repository.without_macros()  # -D and -U must not hide what an edit affects
         self.options = options._replace(redefined_archs=_redefined_archs(repository))
-        self.adviser = Adviser(repository)
         self.readiness_of = cache(partial(Readiness, repository))
 
     def plan(self, selection: Sequence[Selected]) -> list[Change]:
@@ -75,7 +75,7 @@ def _redefined_archs(repository: Repository) -> frozenset[str]:
     )
 
 
-class _Draft(NamedTuple):
+class _Candidate(NamedTuple):
     """What the C++ of an operator allows, before its tiling keys have had their say."""
 
     operator: Operator
@@ -118,37 +118,46 @@ class _DirectoryPlanner:
         return Keys(self._repository, self._directory, registered, self._options)
 
     def _change(self, operators: Sequence[Operator], keys: Keys) -> Change:
-        drafts = [self._draft(operator, keys) for operator in operators]
+        candidates = [self._candidate(operator, keys) for operator in operators]
         if not any(operator.problems for operator in (*self._all_operators, *self._in_any_build)):
-            moves = [merge.move for draft in drafts for merge in draft.merges]
+            moves = [merge.move for candidate in candidates for merge in candidate.merges]
             earlier_archs = set().union(*map(_registered_archs, operators))
             keys.follow(moves, set(filter(self._options.wants, earlier_archs)))
 
         outcomes = []
         accepted = []
-        for draft in drafts:
-            outcome = self._settle(draft, keys)
+        for candidate in candidates:
+            outcome = self._settle(candidate, keys)
             outcomes.append(outcome)
-            accepted += [merge for merge in draft.merges if merge.move in outcome.moves]
+            accepted += [merge for merge in candidate.merges if merge.move in outcome.moves]
+        edits = Draft(self._repository.tree)
         try:
             rewrites, unverified = self._rewrites(accepted)
+            # CMake is written first. Arch keys serve the old calls too, if the process is killed.
+            edits.take((*keys.rewrites(), *rewrites))
         except Unsafe as unsafe:
             return Change(tuple(outcomes)).given_up(unsafe.remark)
-        # CMake is written first. Arch keys serve the old calls too, if the process is killed then.
-        return Change(
-            tuple(outcome.with_notes(unverified) for outcome in outcomes),
-            (*keys.rewrites(), *rewrites),
-        )
+        completed = [
+            self._with_gains(operator, outcome.with_notes(unverified), edits)
+            for operator, outcome in zip(operators, outcomes, strict=True)
+        ]
+        return Change(tuple(completed), edits.rewrites)
 
-    def _draft(self, operator: Operator, keys: Keys) -> _Draft:
+    def _with_gains(self, operator: Operator, outcome: Outcome, edits: Draft) -> Outcome:
+        notes = list(outcome.notes)
+        for move in outcome.moves:
+            notes += equip_gains(self._repository, operator, self._sources[move.file], move, edits)
+        return outcome._replace(notes=tuple(notes))
+
+    def _candidate(self, operator: Operator, keys: Keys) -> _Candidate:
         outcome = Outcome(operator.path)
         if operator.is_flat:
             outcome = Outcome(f"{operator.path} ({operator.name})")
         if operator.problems:
-            return _Draft(operator, [], outcome._replace(problems=operator.problems))
+            return _Candidate(operator, [], outcome._replace(problems=operator.problems))
         merges, left = find_merges(operator, self._sources, self._repository.table, self._options)
         if merges and keys.may_name_archs and keys.problems:
-            return _Draft(operator, [], outcome._replace(problems=keys.problems))
+            return _Candidate(operator, [], outcome._replace(problems=keys.problems))
         kept = []
         for merge in merges:
             try:
@@ -159,7 +168,7 @@ class _DirectoryPlanner:
             except Unreadable as error:
                 reason = Remark(merge.move.file, 1, f"another file of the operator {error}")
                 left.append(merge.move.refused(reason))
-        return _Draft(operator, kept, outcome._replace(left=tuple(left)))
+        return _Candidate(operator, kept, outcome._replace(left=tuple(left)))
 
     def _check_consequences(self, operator: Operator, merge: Merge) -> None:
         if self._repository.macros:
@@ -185,12 +194,12 @@ class _DirectoryPlanner:
         edited = self._repository.on(with_rewrites(self._repository.tree, rewrites))
         return edited.without_macros().inventory.operators_in(self._operator_directory)
 
-    def _settle(self, draft: _Draft, keys: Keys) -> Outcome:
+    def _settle(self, candidate: _Candidate, keys: Keys) -> Outcome:
         """Drop the moves whose gained SoCs would lack tiling, and collect the others' notes."""
         moves = []
         notes = []
-        left = list(draft.outcome.left)
-        for merge in draft.merges:
+        left = list(candidate.outcome.left)
+        for merge in candidate.merges:
             move = merge.move
             gains = ", ".join(move.gains)
             gap = keys.missing_tiling(move)
@@ -204,15 +213,13 @@ class _DirectoryPlanner:
                 notes.append(gap.as_reason_for(f"give {gains} the same tiling by hand"))
             elif obstacle:
                 notes.append(obstacle.as_reason_for(_KEYS_STAY))
-            source = self._sources[move.file]
-            notes += self._migration.adviser.notes_on_gains(draft.operator, source, move, keys)
 
-        earlier_archs = _registered_archs(draft.operator)
+        earlier_archs = _registered_archs(candidate.operator)
         for arch, obstacle in keys.obstacles.items():
             if arch in earlier_archs:
                 left.append(obstacle.as_reason_for(_KEYS_STAY))
         own_archs = earlier_archs | {move.arch for move in moves}
-        return draft.outcome._replace(
+        return candidate.outcome._replace(
             moves=tuple(moves),
             moved_keys=tuple(arch for arch in keys.moved if arch in own_archs),
             left=tuple(left),

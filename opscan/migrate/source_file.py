@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from opscan.cpp.text.lexer import lex
+from opscan.editing.cpp_calls import Site, find_sites
+from opscan.editing.cpp_outline import Outline
 from opscan.editing.edits import as_read, read_exact
 from opscan.facts import FileScan
-from opscan.migrate.outline import Outline
-from opscan.migrate.written_calls import Site, find_sites
 from opscan.model import Repository
 
 _DEFINE = re.compile(r"#\s*define\s+(\w+)")

@@ -59,17 +59,15 @@ class Trial:
         """The calls with keys, in any branch."""
         return own_keyed_calls(self._open, self._directory)
 
-    def check_edit(self, edited: "Trial", sibling_of: Mapping[str, str], at: Call) -> None:
+    def check_edit(
+        self, edited: "Trial", sibling_of: Mapping[str, str], registered: Collection[str], at: Call
+    ) -> None:
         """Raise Unsafe unless each new SoC gets its sibling's tiling, and nothing else changes."""
         for problem in self._open.problems:
             message = f"code that was not run may read the keys too: {problem.message}"
             raise Unsafe(problem.file, problem.line, message)
         self._check_other_commands(edited, sibling_of)
-        # A macro may match keys in any way, so a SoC that no key names must be run too.
-        accepted = self._build.socs.value or self._repository.table.socs
-        named = [key.text for call in self.calls for key in call.keys]
-        known = [soc for soc in (*named, *accepted) if soc in self._repository.table]
-        socs = list(dict.fromkeys([*sibling_of, *known]))
+        socs = list(dict.fromkeys([*sibling_of, *self._socs_to_run(registered)]))
         for soc in socs:
             for problem in self._result(sibling_of.get(soc, soc)).tiling.problems:
                 raise Unsafe(*problem)
@@ -79,6 +77,20 @@ class Trial:
             self._check_with_any_options(
                 edited, {soc: sibling_of.get(soc, soc) for soc in socs}, at
             )
+
+    def _socs_to_run(self, registered: Collection[str]) -> list[str]:
+        """Those that the operator registers or a key may match, and one for all the others."""
+        table = self._repository.table
+        keys = [key.text for call in self.calls for key in call.keys]
+        archs = {*keys, *map(table.arch_of, keys)} - {None}
+        near, others = [], []
+        for soc in dict.fromkeys([*keys, *(self._build.socs.value or table.socs)]):
+            is_similar = any(soc in key or key in soc for key in keys)
+            if soc in table and (soc in registered or table.arch_of(soc) in archs or is_similar):
+                near.append(soc)
+            elif soc in table:
+                others.append(soc)
+        return near + others[:1]
 
     def _check_with_any_options(self, edited: "Trial", models: Mapping[str, str], at: Call) -> None:
         """Some operators have tiling only in a package that the default options do not build."""

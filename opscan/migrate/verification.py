@@ -9,7 +9,7 @@ from opscan.editing.edits import Remark, Rewrite, Unsafe, with_rewrites
 from opscan.facts import Definition, FileScan, Problem, Registration
 from opscan.migrate.outcome import Merge, Move
 from opscan.model import Repository
-from opscan.signature import DefinitionSignatures, Signature, Signatures, Undecided
+from opscan.signature import DefinitionSignatures, Signatures, attributes_meant, meaning_of
 
 # How often a definition registers each SoC, with which arch, and under which condition.
 _Registered = Counter[tuple[str, str | None, str | None]]
@@ -98,11 +98,11 @@ def _other_signatures(
     }
     for old in before.definitions:
         new = new_definitions.get(old.type)
-        if new is None or _attributes(new) != _attributes(old):
+        if new is None or attributes_meant(new) != attributes_meant(old):
             return f"other attributes for {old.type}"
         for soc, model in _models(old, merges):
-            expected = _meaning(old.socs.get(model))
-            if expected is not None and _meaning(new.socs.get(soc)) != expected:
+            expected = meaning_of(old.socs.get(model))
+            if expected is not None and meaning_of(new.socs.get(soc)) != expected:
                 return f"another signature or other flags for {soc}"
     return None
 
@@ -114,25 +114,3 @@ def _models(old: DefinitionSignatures, merges: Sequence[Merge]) -> Iterator[tupl
     for merge in merges:
         if merge.type == old.type:
             yield from product(merge.move.gains, merge.move.socs)
-
-
-def _meaning(signature: Signature | Undecided | None) -> object:
-    """Return the signature without its places, which an edit moves. None if it is not known."""
-    if not isinstance(signature, Signature):
-        return None
-    binary_dtypes = [parameter.binary_dtypes for parameter in signature.parameters]
-    flags = [(key, _known(value)) for key, value in signature.flags.items()]
-    return signature.accepted(), signature.row_count, binary_dtypes, flags
-
-
-def _attributes(definition: DefinitionSignatures) -> object:
-    if isinstance(definition.attributes, Undecided):
-        return None
-    return [
-        (attribute.name, attribute.type, attribute.required, _known(attribute.default))
-        for attribute in definition.attributes
-    ]
-
-
-def _known(value: object) -> object:
-    return None if isinstance(value, Undecided) else value

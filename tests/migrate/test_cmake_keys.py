@@ -118,11 +118,19 @@ def test_no_soc_is_gained_from_a_sibling_without_tiling(moved):
     assert "ascend350 would get no tiling: ascend950 has none itself" in done.stderr
 
 
-def test_says_where_a_readme_denies_a_gained_soc(moved):
-    moved.operator("math/op", add("ascend910b"))
-    moved.write("math/op/README.md", "| Atlas A2 | √ |\n| Atlas A3 | × |\n| Ascend 950PR | × |\n")
-    notes = [line for line in moved.error("migrate", "--widen", status=0).splitlines() if "note:" in line]
-    assert notes == ["  note: math/op/README.md:2: this row denies ascend910_93; mark it √"]
+def test_a_gained_soc_gets_all_that_its_sibling_has(moved):
+    kernel = "add_kernel_sources(KERNEL_SRC arch22/op.cpp COMPUTE_UNITS ascend910b)\n"
+    moved.operator("math/op", add("ascend910b"), cmake=kernel)
+    moved.write("math/op/README.md", "| 产品 | 是否支持 |\n|-|-|\n| Atlas A2 | √ |\n| Atlas A3 | × |\n")
+    moved.write("math/op/op_host/config/ascend910b/op_binary.json", '{"op_type": "Op"}')
+    options = moved.write(
+        "scripts/kernel/binary_config/ascendc_config.json", '[{"name": "Op", "compute_units": ["ascend910b"]}]'
+    )
+    assert "note:" not in moved.error("migrate", "--widen", "--write", status=0)
+    assert "COMPUTE_UNITS ascend910b ascend910_93)" in moved.read("math/op/CMakeLists.txt")
+    assert "| Atlas A3 | √ |" in moved.read("math/op/README.md")
+    assert moved.read("math/op/op_host/config/ascend910_93/op_binary.json") == '{"op_type": "Op"}'
+    assert '["ascend910b", "ascend910_93"]' in options.read_text()
 
 
 def test_calls_move_even_if_a_subdirectory_reads_the_keys(moved):
@@ -162,18 +170,13 @@ def test_a_problem_in_cmake_skips_the_operator(moved):
     assert f"{CMAKE}:1: problem" in done.stderr
 
 
-def test_says_where_a_gained_soc_has_no_entry(moved):
+def test_says_what_a_gained_soc_cannot_be_given(moved):
     moved.operator("math/op", ALL)
-    moved.write("math/op/op_host/config/ascend950/op_binary.json", "{}")
-    moved.write("math/op/op_kernel/CMakeLists.txt", "add_kernel_sources(COMPUTE_UNITS ascend950)")
     options = "scripts/kernel/binary_config/ascendc_config.json"
-    moved.write(options, '[\n{"name": "Op", "compute_units": ["ascend950"]}\n]')
+    moved.write(options, '[\n{"name": "Op", "compute_units": ["ascend950"]}')
     said = moved.error("migrate", "--widen", status=0)
-    assert "no such binary config in config/ascend350/" in said
-    assert f"{options}:2: no entry for Op names ascend350" in said
-    assert "op_kernel/CMakeLists.txt:1: this add_kernel_sources() names ascend950, but not ascend350" in said
-    moved.write(options, "[")
-    assert "cannot tell whether ascend350 has an entry" in moved.error("migrate", "--widen", status=0)
+    assert "widened math/op" in said
+    assert f"note: {options}:2: complete ascend350 by hand: the file is not valid JSON" in said
 
 
 def own_call(keyword, keys, directories):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.comments import Span
-from opscan.migrate.outline import Outline, Statement
+from opscan.editing.cpp_outline import Outline, Statement
 
 _ACCESS = r"\s* (?: \. | -> | :: ) \s*"
 _OBJECT = rf"""

@@ -1,0 +1,91 @@
+"""What a configure does with an operator for one SoC, in a form that two SoCs can share."""
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from opscan.builds.facts import Call
+from opscan.builds.kernels import kernel_calls
+from opscan.builds.keys import TILING_DIR
+from opscan.builds.reading import Reading
+from opscan.builds.runs import Configured
+from opscan.builds.tiling_sources import read_tiling
+from opscan.layout.roles import is_test_or_example
+from opscan.port.job import Job
+from opscan.socs import SocTable, is_arch_name
+from opscan.tree import Tree
+
+_WITHOUT_EFFECT = ("compare", "message", "glob", "exists", "no-target", "list", "string")
+_OUTLIVES_DIRECTORY = ("CACHE", "PARENT_SCOPE")
+
+
+class Part(Enum):
+    TILING = "tiling"
+    SOURCES = "sources"
+    KERNEL = "kernel settings"
+    COMMANDS = "CMake commands"  # all others that the operator's own files run
+    PROBLEMS = "problems"
+
+
+class Fact(NamedTuple):
+    part: Part
+    text: str  # names no SoC
+
+
+class Treatment(NamedTuple):
+    places: dict[Fact, tuple[str, int]]
+    reading: Reading
+
+
+def with_default_options(job: Job, soc: str, tree: Tree) -> Treatment:
+    repository, directory, build = job.repository, job.operator.directory, job.build
+    configured = build.runs.quickly(directory, soc, tree)
+    if build.overrides.tiling == "none" or build.overrides.tiling_table is not None:
+        tiling = build.tiling_of(directory, soc)
+    else:
+        tiling = read_tiling(repository.layout, directory, configured)
+    places = dict(_commands(job, configured.own, soc))
+    tiling_paths = {source.path for source in tiling.sources}
+    for source in (*configured.sources, *tiling.sources):
+        part = Part.TILING if source.path in tiling_paths else Part.SOURCES
+        places[Fact(part, source.path)] = source.file, source.line
+    if configured.entry:
+        places[Fact(Part.SOURCES, directory)] = configured.entry
+    for file, line, message in tiling.problems:
+        places[Fact(Part.PROBLEMS, message)] = file, line
+    return Treatment(places, configured.own)
+
+
+def with_any_options(job: Job, soc: str, tree: Tree) -> Treatment:
+    """Every branch counts that does not turn on the SoC."""
+    directory = job.operator.directory
+    own = job.build.runs.open_in_full(directory, tree, soc).only(
+        lambda below: not is_test_or_example(below.removeprefix(directory).strip("/"))
+    )
+    places = dict(_commands(job, own, soc))
+    configured = Configured(entry=None, doubt=None, own=own, sources=[], problems=[])
+    for source in read_tiling(job.repository.layout, directory, configured).sources:
+        places[Fact(Part.TILING, source.path)] = source.file, source.line
+    return Treatment(places, own)
+
+
+def _commands(job: Job, reading: Reading, soc: str) -> Iterator[tuple[Fact, tuple[str, int]]]:
+    table = job.repository.table
+    for call, _, _ in kernel_calls(reading, soc, table):
+        yield Fact(Part.KERNEL, _without_socs(call, soc, table)), (call.file, call.line)
+    for call in reading.own_calls:
+        texts = [word.text for word in call.arguments]
+        is_local = call.name == "set" and not any(text in texts for text in _OUTLIVES_DIRECTORY)
+        # Keys show by their effect, and their lists grow with the edits.
+        if not is_local and call.name not in _WITHOUT_EFFECT and TILING_DIR not in texts:
+            yield Fact(Part.COMMANDS, _without_socs(call, soc, table)), (call.file, call.line)
+
+
+def _without_socs(call: Call, soc: str, table: SocTable) -> str:
+    texts = (word.text for word in call.arguments)
+    kept = [text for text in texts if not is_arch_name(text) and not _is_soc(text, table)]
+    return f"{call.name}({' '.join(kept).replace(soc, '<SoC>')})"
+
+
+def _is_soc(text: str, table: SocTable) -> bool:
+    return text.isidentifier() and table.find_soc(text) is not None

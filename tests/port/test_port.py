@@ -1,0 +1,158 @@
+"""`opscan port` on a small build that real cmake can configure."""
+
+import json
+
+import pytest
+
+from tests.port.build import OPTIONS, write_build
+from tests.support.tree import add, by_arch
+
+PORT = ("port", "--soc", "350", "--like", "950")
+DEFINITION = "math/op/op_host/op_def.cpp"
+CMAKE = "math/op/CMakeLists.txt"
+KEYS = "add_modules_sources(COMPUTE_UNIT ascend950 TILING_DIR arch35)\n"
+KERNEL = "add_kernel_sources(KERNEL_SRC arch35/op.cpp COMPUTE_UNITS ascend950 OPTIONS -O1)\n"
+
+
+@pytest.fixture
+def build(tree):
+    write_build(tree)
+    tree.operator("math/op", add("ascend950"), cmake=KEYS + KERNEL)
+    tree.write("math/op/op_host/arch35/op_tiling.cpp")
+    tree.write("math/op/op_kernel/arch35/op.cpp")
+    return tree
+
+
+def entry(name, **more):
+    return json.dumps({"name": name, "compute_units": ["ascend950"], **more})
+
+
+def test_gives_all_that_the_model_has_and_a_second_run_changes_nothing(build):
+    build.write(CMAKE, (KEYS + KERNEL).replace("\n", "\r\n"))
+    build.write("math/op/op_host/config/ascend950/op_binary.json", '{"op_type": "Op"}')
+    build.write("math/op/op_host/config/ascend950/op_runtime_kb.json", "{}")
+    build.write(OPTIONS, f"[\n{entry('Op', compile_options={'ascend950': ['-g']})}\n]\n")
+    build.commit()
+    assert "--- /dev/null\n" in build.output(*PORT, "op")
+    build.output(*PORT, "op", "--write")
+    assert build.git("status", "--short", "-uall").split()[1::2] == [
+        CMAKE,
+        DEFINITION,
+        OPTIONS,
+        "math/op/op_host/config/ascend350/op_binary.json",
+    ]
+    assert add("ascend950", "ascend350") in build.read(DEFINITION)
+    assert build.read(CMAKE) == (
+        "add_modules_sources(COMPUTE_UNIT ascend950 ascend350 TILING_DIR arch35 arch35)\r\n"
+        "add_kernel_sources(KERNEL_SRC arch35/op.cpp COMPUTE_UNITS ascend950 ascend350 OPTIONS -O1)\r\n"
+    )
+    assert '"ascend350"], "compile_options": {"ascend950": ["-g"], "ascend350": ["-g"]}}' in build.read(OPTIONS)
+    assert build.output(*PORT, "op") == ""
+
+
+def test_adds_no_key_that_the_build_does_not_need(build):
+    build.replace("cmake/func.cmake", "# alias", 'string(REPLACE "350" "950" wanted ${wanted})')
+    build.output(*PORT, "op", "--write")
+    assert build.read(CMAKE).startswith(KEYS)
+
+
+def test_a_key_is_added_in_a_branch_that_only_an_option_takes(build):
+    build.write(CMAKE, f'option(CLOSED "" OFF)\nif(CLOSED)\n{KEYS}endif()\n')
+    build.output(*PORT, "op", "--write")
+    assert "ascend950 ascend350 TILING_DIR arch35 arch35" in build.read(CMAKE)
+
+
+def test_completes_an_operator_that_registers_the_soc_already(build):
+    build.operator("math/op", add("ascend950", "ascend350"))
+    assert "ported math/op: CMake\n" in build.error(*PORT, "op", status=0)
+
+
+def test_another_arch_keeps_its_own_tiling_and_gets_a_row(build):
+    keys = "add_modules_sources(COMPUTE_UNIT ascend950 ascend910b TILING_DIR arch35 arch22)\n"
+    build.write(CMAKE, keys)
+    build.write("math/op/op_host/arch22/op_tiling.cpp")
+    build.write("math/op/README.md", "| 产品 | 是否支持 |\n|-|-|\n| Ascend 950PR | √ |\n| Atlas A2 | × |\n")
+    said = build.error("port", "--soc", "a2", "--like", "950", "op", "--write", status=0)
+    assert said.startswith("warning: ascend910b (dav_2201) and ascend950 (dav_3510) are not of one arch")
+    assert "ascend910b keeps tiling of its own" in said
+    assert build.read(CMAKE) == keys
+    assert "| Atlas A2 | √ |" in build.read("math/op/README.md")
+
+
+def test_a_readme_that_cannot_be_read_is_left_to_a_person(build):
+    readme = build.write("math/op/README.md", "| Atlas A2 | × |\n".encode("gbk"))
+    before = readme.read_bytes()
+    said = build.error("port", "--soc", "a2", "--like", "950", "op", "--write", status=0)
+    assert "note: math/op/README.md:1: ascend910b is not marked" in said
+    assert readme.read_bytes() == before
+
+
+def test_a_call_for_an_arch_is_a_model_for_another_arch(build):
+    build.operator("math/op", "OpAICoreConfig c;\n" + by_arch("DAV_3510", "c"))
+    build.output("port", "--soc", "a2", "--like", "950", "op", "--write")
+    assert add("ascend910b", config="c") in build.read(DEFINITION)
+
+
+def test_one_operator_that_cannot_be_written_leaves_the_others_their_lines_of_a_shared_file(build):
+    for name in ("a", "b"):
+        build.operator(f"math/{name}", add("ascend950"), cmake="")
+    build.write(OPTIONS, f"[\n{entry('A')},\n{entry('B')},\n{entry('Op')}\n]\n")
+    build.write("math/b/op_host/config/ascend950/b_binary.json", "{}")
+    build.write("math/b/op_host/config/ascend350")
+    before = build.read("math/b/op_host/b_def.cpp")
+    assert "skipped math/b: math/b/op_host/config/ascend350:1: " in build.error(*PORT, "math", "--write", status=1)
+    assert [len(each["compute_units"]) for each in json.loads(build.read(OPTIONS))] == [2, 1, 2]
+    assert build.read("math/b/op_host/b_def.cpp") == before
+
+
+def lacks_model(tree):
+    tree.operator("math/op", add("ascend910b"))
+    return f"{DEFINITION}:10: it lacks the model ascend950; it has ascend910b"
+
+
+def shared_helper(tree):
+    tree.write("math/common/socs.h", 'inline void Add(ops::OpDef& op) { op.AICore().AddConfig("ascend950"); }')
+    tree.operator("math/op", "Add(*this);", before='#include "../../common/socs.h"\n')
+    return f"{DEFINITION}:6: ascend950 is registered through the helper or macro Add"
+
+
+def shared_keys(tree):
+    tree.write("cmake/keys.cmake", "set(KEYS ascend950)\n")
+    tree.write(CMAKE, "include(${CMAKE_SOURCE_DIR}/cmake/keys.cmake)\n" + KEYS.replace("ascend950", "${KEYS}"))
+    return f"{CMAKE}:2: the build takes math/op/op_host/arch35/op_tiling.cpp for ascend950 and not for ascend350"
+
+
+def linked_cmake(tree):
+    (tree.root / CMAKE).rename(tree.root / "shared.txt")
+    (tree.root / CMAKE).symlink_to("../../shared.txt")
+    return f"{CMAKE}:1: the file is reached through a symbolic link"
+
+
+def broken_options(tree):
+    tree.write(OPTIONS, f"[\n{entry('Op')},\n]")
+    return f"{OPTIONS}:3: the file is not valid JSON"
+
+
+@pytest.mark.parametrize("spoil", [lacks_model, shared_helper, shared_keys, linked_cmake, broken_options])
+def test_an_operator_is_left_alone_whole(build, spoil):
+    reason = spoil(build)
+    build.commit()
+    assert f"skipped math/op: {reason}" in build.error(*PORT, "op", "--write", status=1)
+    assert build.git("status", "--short") == ""
+
+
+def test_bad_socs(build):
+    assert "unknown SoC 'nope'" in build.error("port", "--soc", "nope", "--like", "950", "op")
+    assert "both name ascend950" in build.error("port", "--soc", "a5", "--like", "950", "op")
+    said = build.error("port", "--soc", "310p", "--like", "950", "op", status=0)
+    assert said.startswith("CMakeLists.txt:3: warning: the build does not list ascend310p")
+
+
+def test_lists_the_places_of_the_build(build):
+    build.write("build.sh", "socs=(ascend950 ascend350)\n[ $1 = Ascend950PR_9599 ]\necho ascend9501\n")
+    build.write("scripts/names.py", 'NAMES = {\n  "ascend950": "Ascend950PR",\n  "ascend350": "Ascend350_355e",\n}\n')
+    build.write("scripts/ci/ascend950/list.txt")
+    assert build.lines(*PORT) == [
+        "build.sh:2: [ $1 = Ascend950PR_9599 ]",
+        "scripts/ci/ascend950/list.txt:1: (the path names ascend950)",
+    ]
