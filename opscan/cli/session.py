@@ -101,6 +101,12 @@ class Session:
             )
         return soc
 
+    def socs_of_arch(self, typed: str) -> set[str]:
+        """Those that the table of any root gives it."""
+        tables = [repository.table for repository in self._repositories]
+        arch = max(tables, key=lambda table: len(table.archs)).parse_arch(typed)
+        return {soc for table in tables for soc in table.socs_of(arch)}
+
     def directory(self, typed: str) -> str:
         """A directory that the user named, from the root."""
         path = self.repository.layout.locate(typed)

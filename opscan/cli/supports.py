@@ -61,8 +61,7 @@ def command(
     """
     if (soc is None) == (arch is None):
         raise click.UsageError("give either --soc or --arch")
-    table = session.repository.table
-    socs = {session.soc(soc or "")} if arch is None else set(table.socs_of(table.parse_arch(arch)))
+    socs = {session.soc(soc or "")} if arch is None else session.socs_of_arch(arch)
     asked = session.ask(names, experimental)
     found, undecided = answers(asked, socs, dtypes, only_built)
     supported = report.supported_names(asked, found)

@@ -1,1 +1,1 @@
-"""The names that people type, and why an answer is no."""
+"""The names that people type, the answers to their questions, and why an answer is no."""

@@ -1,5 +1,6 @@
 """What one operator supports at each of several revisions."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -66,10 +67,9 @@ class _Reader:
         at_path = lookup(today, self._name, False) if is_path(self._name) else []
         if len(at_path) == 1:
             self._name, self._experimental = at_path[0].name, at_path[0].is_experimental
-        function = aclnn.function_meant(self._name)
-        self._word = aclnn.bare(aclnn.type_of(function) if function else self._name)
+        self._function = aclnn.function_meant(self._name)
         self._last_tree: CommitTree | None = None
-        self._mentions: dict[bytes | None, bool] = {}  # by the id of a file's content
+        self._mentions: dict[tuple[bytes | None, str], bool] = {}  # by a file's content and a name
 
     def at(self, rev: str, commit: str) -> Revision:
         try:
@@ -143,24 +143,31 @@ class _Reader:
 
     def _may_have_it(self, repository: Repository, tree: CommitTree, found: OperatorDir) -> bool:
         """It spares a scan of every definition at each revision that lacks the operator."""
-        layout = repository.layout
+        layout, inventory = repository.layout, repository.inventory
+        name = aclnn.type_of(self._function) if self._function else self._name
         hosts = layout.host_dirs(found.path)
-        files = [
-            file for host in hosts for file in repository.inventory.sources_read(host, found.name)
-        ]
-        if aclnn.function_meant(self._name):
-            files += [*aclnn.headers(layout, found.path), *aclnn.pages(layout, found.path)]
-        if self._word in aclnn.bare(" ".join([found.path, *files])):
+        sources = [file for host in hosts for file in inventory.sources_read(host, found.name)]
+        if self._is_mentioned(tree, name, [found.path, *sources]):
             return True
-        return any(self._is_mentioned(tree, file) for file in files if file.endswith(CODE))
+        if not self._function:
+            return False
+        files = [*aclnn.headers(layout, found.path), *aclnn.pages(layout, found.path)]
+        return self._is_mentioned(tree, self._function, files)
 
-    def _is_mentioned(self, tree: CommitTree, file: str) -> bool:
+    def _is_mentioned(self, tree: CommitTree, name: str, paths: Sequence[str]) -> bool:
+        """Whether a path or the code in it has the name, in snake case or in camel case."""
+        word = aclnn.bare(name)
+        if word in aclnn.bare(" ".join(paths)):
+            return True
+        return any(self._has_word(tree, path, word) for path in paths if path.endswith(CODE))
+
+    def _has_word(self, tree: CommitTree, file: str, word: str) -> bool:
         content_id = tree.content_id(file)
-        if content_id is None or content_id not in self._mentions:
+        if content_id is None or (content_id, word) not in self._mentions:
             try:
-                text = aclnn.bare(tree.read(file).decode("latin-1"))
+                text = tree.read(file).lower().replace(b"_", b"")
             except Unreadable:
                 return True
             # A macro may put the name together.
-            self._mentions[content_id] = self._word in text or "##" in text
-        return self._mentions[content_id]
+            self._mentions[content_id, word] = os.fsencode(word) in text or b"##" in text
+        return self._mentions[content_id, word]
