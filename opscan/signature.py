@@ -35,6 +35,7 @@ class Attribute(NamedTuple):
     required: bool
     default: AttributeValue | Undecided | None  # None if the attribute is required
     place: Place
+    is_default_given: bool = True  # False for `Int()`, whose default is the SDK's zero
 
 
 class Parameter(NamedTuple):
@@ -56,7 +57,7 @@ class Parameter(NamedTuple):
 class Fault(NamedTuple):
     """A mistake in a definition that the SDK only logs. The place is the line to change."""
 
-    kind: Literal["ignored", "misaligned"]
+    kind: Literal["ignored", "misaligned", "unknown-shape"]
     parameter: str
     place: Place
     message: str

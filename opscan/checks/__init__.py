@@ -6,4 +6,5 @@ A run goes through these modules in order:
 - `gathering` runs the built-in `rules`, and the rules of `packs`.
 - `run` sets aside the findings that `suppressions` and the `baseline` accept.
 - `inherited` finds those that the merge base has too.
+- `fixing` applies the fixes that findings carry, and verifies them.
 """

@@ -1,8 +1,10 @@
 """A rule, and what it finds."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
+
+from opscan.editing.draft import Draft
 
 ERROR = "error"
 WARNING = "warning"
@@ -16,6 +18,21 @@ class Spot(NamedTuple):
     rule: str
 
 
+class Fix(NamedTuple):
+    """An edit as plain data, so that a finding can be compared, and come from another process."""
+
+    is_safe: bool  # whether it only copies a fact from the definition
+    function: Callable[..., None]  # takes a draft and the arguments, and may raise Unsafe
+    arguments: tuple[Hashable, ...]
+
+    @property
+    def safety(self) -> str:
+        return "safe" if self.is_safe else "unsafe"
+
+    def apply(self, draft: Draft) -> None:
+        self.function(draft, *self.arguments)
+
+
 class Finding(NamedTuple):
     file: str
     line: int
@@ -27,6 +44,7 @@ class Finding(NamedTuple):
     # The faults that one finding sums up, such as the combinations that lack a binary. They tell
     # whether an old finding got worse. Baselines store them, so they never hold a line number.
     faults: tuple[str, ...] = ()
+    fix: Fix | None = None
 
     @property
     def spot(self) -> Spot:
@@ -34,6 +52,13 @@ class Finding(NamedTuple):
 
     def as_warning(self) -> "Finding":
         return self._replace(severity=WARNING)
+
+    def with_safe_fix(self, function: Callable[..., None], *arguments: Hashable) -> "Finding":
+        return self._replace(fix=Fix(True, function, arguments))
+
+    def with_unsafe_fix(self, function: Callable[..., None], *arguments: Hashable) -> "Finding":
+        """For an edit that a person might decide against."""
+        return self._replace(fix=Fix(False, function, arguments))
 
     def summing_up(self, faults: Iterable[str]) -> "Finding":
         return self._replace(faults=tuple(sorted(faults)))

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from opscan.checks import rules, suppressions
 from opscan.checks.finding import Extent, Finding
 from opscan.checks.own_cmake import cmake_files, prepare_runs
+from opscan.checks.rules.aclnn_page_denies_support import pages_in
+from opscan.checks.rules.signatures.proto_attributes import headers_in
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
@@ -102,6 +104,7 @@ def _check_directories(
 def _commented_files(repository: Repository, scope: Scope, directory: OperatorDir) -> set[str]:
     """The files in which a rule for this directory could report something."""
     files = {*cmake_files(repository, directory), join(directory.path, README)}
+    files.update(pages_in(repository, directory), headers_in(repository, directory))
     for operator in repository.inventory.operators_in(directory):
         if not scope.leaves_out(operator.path):
             for scan in operator.scans:

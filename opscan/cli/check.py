@@ -1,5 +1,6 @@
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import click
 
@@ -7,7 +8,7 @@ from opscan.checks import baseline
 from opscan.checks.baseline import Baseline
 from opscan.checks.finding import ERROR, Finding
 from opscan.checks.rules import unresolved_registration
-from opscan.checks.run import Inheritance, Run
+from opscan.checks.run import Inheritance, Outcome, Run
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.cli.hooks import HookCommand
@@ -20,6 +21,12 @@ from opscan.lookup.given_paths import path_in_root
 from opscan.model import Repository, open_tree
 from opscan.report import findings as report
 from opscan.report.plain import counted
+
+
+class _Checked(NamedTuple):
+    run: Run
+    outcome: Outcome
+    has_failed: bool = False  # whether a fix could not be written
 
 
 def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str]:
@@ -68,6 +75,14 @@ def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) ->
     help="Find the types that this repository defines too.",
 )
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
+@click.option("--fix", is_flag=True, help="Mend what only needs a fact from the definition.")
+@click.option(
+    "--unsafe-fixes",
+    is_flag=True,
+    help="With --fix or --diff, also mend what a person might decide otherwise.",
+)
+@click.option("--diff", is_flag=True, help="Print the fixes as a diff, and write nothing.")
+@click.option("--statistics", is_flag=True, help="Count the findings by rule.")
 @covers_both_trees
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 @rev_option
@@ -83,6 +98,10 @@ def command(
     base: str | None,
     against: tuple[str, ...],
     strict: bool,
+    fix: bool,
+    unsafe_fixes: bool,
+    diff: bool,
+    statistics: bool,
     paths: tuple[str, ...],
 ) -> Exit:
     """Find mistakes that the build passes over in silence.
@@ -93,6 +112,8 @@ def command(
     \b
     Examples:
       opscan check math/addr
+      opscan check --statistics
+      opscan check --fix
       opscan check --base origin/master --format github
     """
     if target == "":
@@ -101,33 +122,87 @@ def command(
         raise click.UsageError(
             "--write-baseline accepts every finding, so it cannot be combined with --base"
         )
+    if diff and (target or statistics or form != "text"):
+        raise click.UsageError(
+            "--diff prints only a diff, "
+            "so it cannot be combined with --format, --statistics or --write-baseline"
+        )
+    if fix and not diff and session.rev is not None:
+        raise click.UsageError("--fix cannot write to a revision; use --diff, or leave out --rev")
+    if statistics and form not in report.STATISTICS:
+        raise click.UsageError("--statistics takes --format text or --format json")
     repository = session.repository
     config = repository.config.check
     selection = Selection(repository.tree, config, packs, select, ignore, has_against=bool(against))
     accepted = baseline.load(repository.tree, config.baseline, baseline_file, target)
-    run = Run(repository, selection, _scope(repository, selection, paths, against))
-    if run.scope.is_whole and not selection.has_packs and not run.all_findings(accepted):
-        require_definitions(repository.inventory)  # "no findings" would be a claim about nothing
+
+    def check(repository: Repository) -> _Checked:
+        run = Run(repository, selection, _scope(repository, selection, paths, against))
+        if run.scope.is_whole and not selection.has_packs and not run.all_findings(accepted):
+            require_definitions(repository.inventory)  # "no findings" would claim too much
+        inherited = None if base is None else _inherited(session, run, accepted, base)
+        return _Checked(run, run.outcome(accepted, inherited))
+
+    if fix or diff:
+        run, outcome, has_failed = _fixed(repository, check, unsafe_fixes, is_writing=not diff)
+    else:
+        run, outcome, has_failed = check(repository)
     if target:
-        accepted = baseline.write(repository.tree, target, run.renewed(accepted))
-        say(f"opscan: wrote {counted(len(accepted.entries), 'finding')} to {target}")
-    inherited = None if base is None else _inherited(session, run, accepted, base)
-    outcome = run.outcome(accepted, inherited)
+        written = baseline.write(repository.tree, target, run.renewed(accepted))
+        say(f"opscan: wrote {counted(len(written.entries), 'finding')} to {target}")
+        outcome = run.outcome(written)
     if session.lenient:
         outcome = outcome._replace(findings=list(map(_lenient, outcome.findings)))
     findings = outcome.findings
 
-    if form == "text" and findings and on_terminal():
-        from opscan.report.findings_terminal import show_findings
-
-        show_findings(sys.stdout, findings, repository.tree)
-    else:
-        emit(report.formatted(form, findings, selection.active, repository.root))
+    if statistics:
+        emit(report.STATISTICS[form](findings))
+    elif not diff:
+        _show(run, findings, form)
     say(report.summary(outcome, run.extent))
+    if not diff and (offer := report.offer_of_fixes(findings)):
+        say(offer)
     status = session.conclude(outcome.problems)
+    if has_failed:
+        return Exit.BAD_INPUT
     if any(finding.severity == ERROR or strict or config.strict for finding in findings):
         return Exit.NO
     return status
+
+
+def _fixed(
+    repository: Repository,
+    check: Callable[[Repository], _Checked],
+    takes_unsafe: bool,
+    is_writing: bool,
+) -> _Checked:
+    """Write the fixes or print them. The result is about the files as they then are."""
+    from opscan.checks.fixing import plan_fixes
+    from opscan.cli.delivery import delivery
+
+    with delivery(repository, is_writing) as deliver:
+        run, outcome, _ = check(repository)
+        plan = plan_fixes(repository, run.selection, outcome.findings, takes_unsafe)
+        failures = deliver([change.rewrites for change in plan.changes])
+    done = [change for at, change in enumerate(plan.changes) if at not in failures]
+    for file, line, reason in plan.refused.values():
+        say(f"{file}:{line}: note: not fixed, as {reason}")
+    fixed = counted(sum(len(change.fixed) for change in done), "finding")
+    files = counted(sum(each.new is not None for one in done for each in one.rewrites), "file")
+    say(f"opscan: {'fixed' if is_writing else 'would fix'} {fixed} in {files}")
+    if is_writing and done:
+        run, outcome, _ = check(repository.on(open_tree(repository.root)))
+    left = [each._replace(fix=None) if each in plan.refused else each for each in outcome.findings]
+    return _Checked(run, outcome._replace(findings=left), bool(failures))
+
+
+def _show(run: Run, findings: Sequence[Finding], form: str) -> None:
+    if form == "text" and findings and on_terminal():
+        from opscan.report.findings_terminal import show_findings
+
+        show_findings(sys.stdout, findings, run.repository.tree)
+    else:
+        emit(report.formatted(form, findings, run.selection.active, run.repository.root))
 
 
 def _scope(

@@ -35,6 +35,11 @@ def members(text: str, start: int = 0) -> Iterator[Member]:
         position += 1
 
 
+def member_at(text: str, start: int, key: str) -> Member:
+    """A member that the object at an offset is known to have. Of two, the last counts."""
+    return [member for member in members(text, start) if member.key == key][-1]
+
+
 def line_of(text: str, *path: int | str) -> int:
     """The line of the value that keys and positions lead to.
 

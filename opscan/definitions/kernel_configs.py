@@ -12,6 +12,8 @@ from opscan.tree.paths import join
 
 KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 BINARY_SUFFIX = "_binary.json"
+# In an entry of ascendc_config.json, these may have a value for each SoC.
+BY_SOC_KEYS = ("auto_sync", "compile_options")
 
 _JSON_BYTES = 32 * 1024 * 1024
 

@@ -36,6 +36,7 @@ _MAY_BE_MARK = re.compile(rf"[|:：>;*`][^\S\n]*(?:{_MARKS})[\ufe0f。.]?\s*(?:[
 _END_OF_SECTION = re.compile(r"^#|\Z", re.MULTILINE)
 _DECORATION = re.compile(r"\s|</?term>")
 _BRANDS = ("Ascend", "Atlas", "Kirin", "昇腾")
+_CHINESE = re.compile("[\u4e00-\u9fff]")
 _UNDECODED = re.compile("[\udc80-\udcff]")  # how a tree's text passes on a byte that is not UTF-8
 
 
@@ -149,8 +150,9 @@ def _rows_of_table(table: Table) -> Iterator[_ProductRow]:
         mark = row.cells[1]
         if found := _ONLY_A_MARK.fullmatch(mark.text):
             mark = mark._replace(text=found["mark"])
-        if found or row is not table.rows[0]:
-            yield _ProductRow(_socs_of(product.text), product, mark, row)
+        socs = _socs_of(product.text)
+        if (socs and found) or row is not table.rows[0]:  # a table may have no head
+            yield _ProductRow(socs, product, mark, row)
 
 
 def _row_of_list(text: str, words: Span) -> Iterator[_ProductRow]:
@@ -232,7 +234,7 @@ def _new_row(file: str, text: str, rows: list[_ProductRow], soc: str) -> Edit:
     if not _can_be_copied(text, model, rows, start, end):
         raise Unsafe(file, line_at(text, start), f"add a row for {title} by hand")
 
-    if not title.isascii() and all(row.product.text.isascii() for row in rows):
+    if _CHINESE.search(title) and not _CHINESE.search(text):
         title = next(name for name, named in readme_products().items() if named == soc)
     copy = (
         text[start : model.product.start]

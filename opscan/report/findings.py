@@ -18,18 +18,22 @@ _SARIF_SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _GITLAB_SEVERITIES = {ERROR: "major", WARNING: "minor"}
+_FIX_OPTIONS = {"safe": "--fix", "unsafe": "--fix --unsafe-fixes"}
 # These find a file by its path from the top of the git repository, which may lie above the root.
 _READ_BY_GIT_HOSTS = ("github", "gitlab", "sarif")
 
 
 def described(finding: Finding) -> str:
-    """The message, which names the operator where the path does not, as in a shared header."""
-    if (
-        is_within(finding.file, finding.operator or ".")
-        or f" {finding.operator}/" in finding.message
-    ):
-        return finding.message
-    return f"{finding.message} (in {finding.operator})"
+    """The message, with the options that fix it.
+
+    It names the operator where the path does not, as in a shared header.
+    """
+    message = finding.message
+    if not (is_within(finding.file, finding.operator or ".") or f" {finding.operator}/" in message):
+        message += f" (in {finding.operator})"
+    if finding.fix:
+        message += f" (fixable with {_FIX_OPTIONS[finding.fix.safety]})"
+    return message
 
 
 def formatted(form: str, findings: Sequence[Finding], applied: Sequence[Rule], root: str) -> str:
@@ -62,7 +66,11 @@ def as_text(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
 def as_json(findings: Sequence[Finding], _: Sequence[Rule]) -> str:
     keys = ("rule", "severity", "operator", "file", "line", "message")
     return plain.as_json(
-        findings=[{key: getattr(finding, key) for key in keys} for finding in findings]
+        findings=[
+            {key: getattr(finding, key) for key in keys}
+            | {"fix": finding.fix.safety if finding.fix else None}
+            for finding in findings
+        ]
     )
 
 
@@ -184,6 +192,47 @@ def summary(outcome: Outcome, extent: Extent) -> str:
     return line
 
 
+def offer_of_fixes(findings: Sequence[Finding]) -> str | None:
+    counts = Counter(finding.fix.safety for finding in findings if finding.fix)
+    offers = [
+        f"{counts[safety]} with {options}"
+        for safety, options in _FIX_OPTIONS.items()
+        if counts[safety]
+    ]
+    if not offers:
+        return None
+    return f"opscan: you can fix {', and another '.join(offers)}; --diff shows the edits first"
+
+
+def _statistics(findings: Sequence[Finding]) -> list[dict[str, str | int]]:
+    """A rule that has given both errors and warnings has a row for each."""
+    counts = Counter((finding.rule, finding.severity) for finding in findings)
+    fixes = Counter((each.rule, each.severity, each.fix.safety) for each in findings if each.fix)
+    return [
+        {
+            "count": count,
+            "rule": rule,
+            "severity": severity,
+            "safe_fixes": fixes[rule, severity, "safe"],
+            "unsafe_fixes": fixes[rule, severity, "unsafe"],
+        }
+        for (rule, severity), count in sorted(counts.items(), key=lambda row: (-row[1], row[0]))
+    ]
+
+
+def statistics_as_text(findings: Sequence[Finding]) -> str:
+    rows = [[str(value) for value in row.values()] for row in _statistics(findings)]
+    if not rows:
+        return ""
+    rows.insert(0, ["count", "rule", "severity", "safe fixes", "unsafe fixes"])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+
+
+def statistics_as_json(findings: Sequence[Finding]) -> str:
+    return plain.as_json(statistics=_statistics(findings))
+
+
 def _counts(numbers: dict[str, int]) -> list[str]:
     return [plain.counted(number, noun) for noun, number in numbers.items() if number]
 
@@ -195,3 +244,4 @@ FORMATS: dict[str, Callable[[Sequence[Finding], Sequence[Rule]], str]] = {
     "gitlab": as_gitlab,
     "sarif": as_sarif,
 }
+STATISTICS = {"text": statistics_as_text, "json": statistics_as_json}

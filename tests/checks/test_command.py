@@ -140,7 +140,7 @@ def test_terminal_shows_the_source_line(faulty):
 def test_json(faulty):
     answer = faulty.json("check", "math", status=1)
     assert answer["schema"] == 1
-    assert list(answer["findings"][0]) == ["rule", "severity", "operator", "file", "line", "message"]
+    assert list(answer["findings"][0]) == ["rule", "severity", "operator", "file", "line", "message", "fix"]
 
 
 def test_github_annotations_are_escaped(tree):

@@ -351,7 +351,7 @@ NORMAL = {
         options(("ascend950", ON), ("ascend950 mc62", ON), ("ascend950", {}), ("kirinx90", OFF)),
     ),
     "options that name the SoC": (A5, options(("dav_3510", {"compile_options": {"ascend950": []}}))),
-    "README": (A5 + A2, readme("|Ascend 950PR|√|", "|Atlas A3|√|", "|Atlas 200I/500 A2|×|", "<!--\n|Atlas A2|×|\n-->")),
+    "README": (A5, readme("|Ascend 950PR|√|", "|Atlas A3|√|", "|Atlas 200I/500 A2|×|", "<!--\n|Atlas A2|×|\n-->")),
     "README with one supported product of a SoC": (A2, readme("|Atlas A2 训练系列|×|", "|Atlas A2 推理系列|√|")),
 }
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from opscan.checks import baseline, suppressions
 from opscan.checks.finding import ERROR, Rule
 from opscan.checks.rules import (
+    aclnn_page_denies_support,
     binary_config_name,
     binary_config_type,
     build_lacks_arch_support,
@@ -23,10 +24,12 @@ from opscan.checks.rules import (
     no_tiling_source,
     not_built,
     readme_denies_support,
+    readme_lacks_product,
     registered_but_not_listed,
     shadowed_tiling_entry,
     shadows_operator,
     signatures,
+    simplified_key_section,
     tiling_length_mismatch,
     uncounted_definition,
     undefined_condition,
@@ -61,6 +64,9 @@ FOR_OPERATORS = {
     unread_tiling_key.RULE: unread_tiling_key.check,
     unresolved_tiling.RULE: unresolved_tiling.check,
     readme_denies_support.RULE: readme_denies_support.check,
+    readme_lacks_product.RULE: readme_lacks_product.check,
+    aclnn_page_denies_support.RULE: aclnn_page_denies_support.check,
+    simplified_key_section.RULE: simplified_key_section.check,
     unknown_dependency.RULE: unknown_dependency.check,
     compile_options_type.RULE: compile_options_type.check,
     undefined_condition.RULE: undefined_condition.check,

@@ -3,7 +3,14 @@ from collections.abc import Iterator
 
 from opscan.checks.binary_configs import build_may_read_them, config_names
 from opscan.checks.finding import ERROR, Finding, Rule
-from opscan.definitions.kernel_configs import BINARY_SUFFIX, binary_config_files, binary_config_path
+from opscan.definitions.kernel_configs import (
+    BINARY_SUFFIX,
+    BinaryConfig,
+    binary_config_files,
+    binary_config_path,
+    binary_configs,
+)
+from opscan.editing.draft import Draft
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 
@@ -16,16 +23,13 @@ RULE = Rule(
     misnamed file lists. The rule is quiet in a build that reads no binary configs.""",
     example="rnn/dynamic_rnn/op_host/config/ascend950/dynamic_rnn_950_binary.json",
     remedy="""Rename the file to `<operator>_binary.json`, or delete it if the generated config is
-    the one you want.""",
+    the one you want. `--fix` renames a config that has the operator's type.""",
 )
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    names = {
-        name
-        for operator in repository.inventory.operators_in(directory)
-        for name in config_names(operator)
-    }
+    operators = repository.inventory.operators_in(directory)
+    names = {name for operator in operators for name in config_names(operator)}
     for soc, files in binary_config_files(repository.layout, directory.path).items():
         if any(binary_config_path(directory.path, name, soc) in files for name in names):
             continue
@@ -34,5 +38,15 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
             f"the build reads only {expected} here, "
             f"and ignores {os.path.basename(files[0])}; rename it"
         )
-        if build_may_read_them(repository, directory):
-            yield RULE.at(files[0], 1, message, soc, directory.path)
+        if not build_may_read_them(repository, directory):
+            continue
+        finding = RULE.at(files[0], 1, message, soc, directory.path)
+        config = binary_configs(repository.layout, directory.path)[files[0]]
+        if len(files) == len(names) == 1 and isinstance(config, BinaryConfig):
+            renamed = binary_config_path(directory.path, min(names), soc)
+            # A config of another type may have been left here by another operator.
+            if any(config.type in operator.types for operator in operators):
+                finding = finding.with_safe_fix(Draft.rename, files[0], renamed)
+            else:
+                finding = finding.with_unsafe_fix(Draft.rename, files[0], renamed)
+        yield finding

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from opscan.checks.binary_configs import build_may_read_them, config_names
+from opscan.checks.binary_configs import build_may_read_them, by_config_name
 from opscan.checks.finding import ERROR, Finding, Rule
+from opscan.definitions.json_places import member_at
 from opscan.definitions.kernel_configs import (
     BinaryConfig,
     binary_config_files,
@@ -9,6 +10,8 @@ from opscan.definitions.kernel_configs import (
     binary_configs,
 )
 from opscan.definitions.operator import Operator
+from opscan.editing.draft import Draft
+from opscan.editing.edits import Edit
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 
@@ -23,14 +26,14 @@ RULE = Rule(
 OP_ADD(AbsV2);
 // config/ascend950/abs_binary.json
 {"op_type": "Abs", "op_list": []}""",
-    remedy="Set `op_type` to the type in `OP_ADD`, in the same letter case.",
+    remedy="Set `op_type` to the type in `OP_ADD`, in the same letter case. `--fix` does that.",
 )
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     socs = binary_config_files(repository.layout, directory.path)
     configs = binary_configs(repository.layout, directory.path)
-    for name, operators in _by_config_name(repository.inventory.operators_in(directory)).items():
+    for name, operators in by_config_name(repository.inventory.operators_in(directory)).items():
         types = {type_name for operator in operators for type_name in operator.types}
         for soc in socs:
             config = configs.get(binary_config_path(directory.path, name, soc))
@@ -39,22 +42,15 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
                 and config.type not in types
                 and build_may_read_them(repository, directory)
             ):
-                yield _finding(config, min(types), operators[0])
+                finding = _finding(config, min(types), operators[0])
+                if len(types) == 1 and config.type is not None:
+                    finding = finding.with_safe_fix(_set_type, config.file, min(types))
+                yield finding
 
 
-def _by_config_name(operators: list[Operator]) -> dict[str, list[Operator]]:
-    """The operators that a config of each name may be for.
-
-    A config may be named after a file that defines several operators.
-    """
-    defined = [operator for operator in operators if operator.types]
-    by_file: dict[str, list[Operator]] = {}
-    by_own_name: dict[str, list[Operator]] = {}
-    for operator in defined:
-        for name in config_names(operator):
-            by_file.setdefault(name, []).append(operator)
-        by_own_name.setdefault(operator.name, []).append(operator)
-    return by_file | by_own_name
+def _set_type(draft: Draft, file: str, type_name: str) -> None:
+    old = member_at(draft.tree.text(file), 0, "op_type")
+    draft.edit(file, [Edit(old.start, old.end, f'"{type_name}"')])
 
 
 def _finding(config: BinaryConfig, defined: str, operator: Operator) -> Finding:

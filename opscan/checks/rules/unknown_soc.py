@@ -1,17 +1,25 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from opscan.builds.facts import Word
 from opscan.builds.keys import BY_ARCH
+from opscan.checks import renaming
 from opscan.checks.binary_configs import build_may_read_them
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.checks.kernel_options import readable_files
 from opscan.checks.own_cmake import is_known, own_cmake
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
-from opscan.definitions.kernel_configs import KernelOptions, binary_config_files
+from opscan.definitions.kernel_configs import (
+    BY_SOC_KEYS,
+    KernelOptions,
+    binary_config_files,
+    config_dir,
+)
 from opscan.facts import Registration
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 from opscan.socs import SocTable, is_arch_name
+from opscan.tree.paths import is_within
 
 RULE = Rule(
     "unknown-soc",
@@ -24,7 +32,8 @@ RULE = Rule(
     options, so there it is a warning.""",
     example='this->AICore().AddConfig("ascend910_95");  // the old name of ascend950',
     remedy="""Write the name that `opscan socs` lists. If the SoC is real and only the table lacks
-    it, add it to `[archs]` or `extra-socs` in `opscan.toml`.""",
+    it, add it to `[archs]` or `extra-socs` in `opscan.toml`. `--fix --unsafe-fixes` replaces an
+    old name in CMake and JSON, and never in a definition.""",
 )
 
 
@@ -53,16 +62,29 @@ def _in_tiling_keys(repository: Repository, directory: OperatorDir) -> Iterator[
             is_unknown = key.text not in repository.table and not is_arch_name(key.text)
             if is_unknown and cmake.is_reached(keyed.call.origin.file):
                 message = _message(key.text, effect, repository.table)
-                yield RULE.at(key.file, key.line, message, key.text, directory.path)
+                yield _at_word(repository.table, directory, key, keyed.keys, message)
 
 
 def _in_kernel_sources(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     effect = "no build takes the kernel source and the options of this call"
     for call in own_cmake(repository, directory).calls("add_kernel_sources"):
-        for word in filter(is_known, call.after("COMPUTE_UNITS", [BY_ARCH])):
+        words = call.after("COMPUTE_UNITS", [BY_ARCH])
+        for word in filter(is_known, words):
             if not _is_soc_or_arch(word.text, repository.table):
                 message = _message(word.text, effect, repository.table)
-                yield RULE.at(word.file, word.line, message, word.text, directory.path)
+                yield _at_word(repository.table, directory, word, words, message)
+
+
+def _at_word(
+    table: SocTable, directory: OperatorDir, word: Word, listed: Sequence[Word], message: str
+) -> Finding:
+    finding = RULE.at(word.file, word.line, message, word.text, directory.path)
+    new = table.new_name(word.text)
+    # Other operators may read a file outside the directory.
+    is_editable = word.start is not None and is_within(word.file, directory.path)
+    if new and is_editable and all(other.text != new for other in listed):
+        return finding.with_unsafe_fix(renaming.rename_word, word, new)
+    return finding
 
 
 def _in_config_directories(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
@@ -71,7 +93,13 @@ def _in_config_directories(repository: Repository, directory: OperatorDir) -> It
             message = _message(
                 name, f"no build reads the directory config/{name}", repository.table
             )
-            yield RULE.at(files[0], 1, message, name, directory.path)
+            finding = RULE.at(files[0], 1, message, name, directory.path)
+            configs = config_dir(directory.path)
+            new = repository.table.new_name(name)
+            if new and not repository.tree.has_entry(f"{configs}/{new}"):
+                directories = f"{configs}/{name}", f"{configs}/{new}"
+                finding = finding.with_unsafe_fix(renaming.move_files, *directories)
+            yield finding
 
 
 def check_shared(repository: Repository, scope: Scope) -> Iterator[Finding]:
@@ -83,12 +111,16 @@ def check_shared(repository: Repository, scope: Scope) -> Iterator[Finding]:
                 if not _is_soc_or_arch(name, table):
                     effect = f"no build takes what this entry sets for {entry.type} there"
                     message = _message(name, effect, table)
-                    yield RULE.at(file, entry.line, message, f"{entry.type} {name}").as_warning()
+                    finding = RULE.at(file, entry.line, message, f"{entry.type} {name}")
+                    if (new := table.new_name(name)) and new not in _socs_named(entry):
+                        renamed = file, entry.line, name, new
+                        finding = finding.with_unsafe_fix(renaming.rename_in_options, *renamed)
+                    yield finding.as_warning()
 
 
 def _socs_named(entry: KernelOptions) -> set[str]:
     names = set(entry.compute_units)
-    for key in ("auto_sync", "compile_options"):
+    for key in BY_SOC_KEYS:
         by_soc = entry.content.get(key)
         if isinstance(by_soc, dict):
             names.update(by_soc)

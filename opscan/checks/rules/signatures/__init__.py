@@ -1,4 +1,4 @@
-"""The rules about what operators accept, and about the binary configs that repeat it."""
+"""The rules about what operators accept, and about the files that repeat it."""
 
 from opscan.checks.rules.signatures import (
     binary_config_attributes,
@@ -6,6 +6,8 @@ from opscan.checks.rules.signatures import (
     ignored_description,
     misaligned_types,
     missing_binary,
+    proto_attributes,
+    readme_omits_type,
     unreachable_binary,
 )
 
@@ -16,4 +18,6 @@ FOR_OPERATORS = {
     binary_config_parameters.RULE: binary_config_parameters.check,
     missing_binary.RULE: missing_binary.check,
     unreachable_binary.RULE: unreachable_binary.check,
+    proto_attributes.RULE: proto_attributes.check,
+    readme_omits_type.RULE: readme_omits_type.check,
 }

@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.checks.rules.signatures.attribute_order import arrange, arrangement
 from opscan.checks.rules.signatures.evidence import Pairing, config_findings
 from opscan.definitions.binary_entries import BinaryEntry
 from opscan.layout.directories import OperatorDir
@@ -17,7 +18,8 @@ RULE = Rule(
     example='"attrs": [{"name": "epsilion", ...}]    beside    this->Attr("epsilon")',
     remedy=(
         "List the definition's attributes in every entry, "
-        "with the same names and in the same order."
+        "with the same names and in the same order. "
+        "`--fix` mends spelling and order, and keeps each value."
     ),
 )
 
@@ -44,7 +46,11 @@ def _judge(pairing: Pairing) -> Finding | None:
         message += f" ({pairing.definition.file})"
     line = pairing.config.line_of("op_list", entry.position, "attrs", position, "name")
     faults = [fault for wrong in faulty for fault in _faults(wrong, attributes)]
-    return pairing.finding(RULE, line, message, faults)
+    finding = pairing.finding(RULE, line, message, faults)
+    names = tuple(attribute.name for attribute in attributes)
+    if all(arrangement(written, names) for written in {entry.attributes for entry in faulty}):
+        return finding.with_safe_fix(arrange, pairing.config.file, names)
+    return finding
 
 
 def _faults(entry: BinaryEntry, attributes: Sequence[Attribute]) -> list[str]:

@@ -94,7 +94,7 @@ def config_findings(
             continue
         if others:
             message = f"{first.message}; the config suits no other definition of the type either"
-            first = first._replace(message=message)
+            first = first._replace(message=message, fix=None)
         yield first
 
 

@@ -13,7 +13,9 @@ RULE = Rule(
     why="""All `DataType` and `Format` columns of a SoC must have one length, and a column of one
     value is not repeated. Otherwise the SDK drops the types of every parameter. A config that names
     a parameter inherits neither its types nor its formats. The aclnn generator then fails, or the
-    operator is built and accepts nothing.""",
+    operator is built and accepts nothing. `UnknownShapeFormat` is never expanded, and needs one
+    value for each combination. Otherwise the runtime logs errors, as it cannot load the operator's
+    info. An aclnn call still works, so that is a warning.""",
     example="""this->Input("x")
     .DataType({ge::DT_FLOAT16, ge::DT_FLOAT})
     .Format({ge::FORMAT_ND});""",
@@ -24,4 +26,5 @@ RULE = Rule(
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
-    return fault_findings(repository, directory, RULE, "misaligned")
+    yield from fault_findings(repository, directory, RULE, "misaligned")
+    yield from map(Finding.as_warning, fault_findings(repository, directory, RULE, "unknown-shape"))

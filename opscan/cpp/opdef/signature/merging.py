@@ -52,6 +52,7 @@ def _overridden(defined: ParamDef, override: ParamDef) -> ParamDef:
         types=_overridden_axis(defined.types, override.types),
         formats=_overridden_axis(defined.formats, override.formats),
         value_depend=override.value_depend or defined.value_depend,
+        unknown_shape_formats=override.unknown_shape_formats or defined.unknown_shape_formats,
         faults=defined.faults + override.faults,
         problems=defined.problems + override.problems,
     )

@@ -30,7 +30,7 @@ _HANDLERS: dict[tuple[type, str], _AnyHandler] = {}
 # These return their own object and change nothing in a signature, whatever their arguments are.
 _WITHOUT_EFFECT: dict[type, frozenset[str]] = {
     ParamDef: frozenset(
-        {"UnknownShapeFormat", "AutoContiguous", "IgnoreContiguous", "OutputShapeDependOnCompute"}
+        {"AutoContiguous", "IgnoreContiguous", "OutputShapeDependOnCompute"}
         | {"InitValue", "Version", "Comment"}
     ),
     AttrDef: frozenset({"Version", "Comment"}),
@@ -173,6 +173,16 @@ def _set_binary_query(parameter: ParamDef, call: Call) -> None:
         _ignore(parameter, call, reason)
     else:
         parameter.set_axis(axis_name, axis._replace(for_binary=values))
+
+
+@_method(ParamDef, "UnknownShapeFormat")
+def _set_unknown_shape_formats(parameter: ParamDef, call: Call) -> None:
+    """These change nothing that is accepted, so a list that cannot be followed is no problem."""
+    try:
+        count = len(call.enumerators(call.argument(0), enums.FORMAT))
+    except CannotFollow:
+        count = 0
+    parameter.unknown_shape_formats = count, call.place
 
 
 @_method(ParamDef, "ValueDepend")

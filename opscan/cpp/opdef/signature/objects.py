@@ -85,6 +85,7 @@ class ParamDef(Recorded):
     to_type: int | None = None
     to_input: ToInput | None = None
     follow: Follow | None = None
+    unknown_shape_formats: tuple[int, Place] | None = None  # how many were given, and where
     faults: tuple[Fault, ...] = ()
     is_from_config: bool = False  # set when a config is merged
 

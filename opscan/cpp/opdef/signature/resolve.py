@@ -95,6 +95,7 @@ def _signature(
         except LimitExceeded as error:
             return Undecided((Problem(*registered.place, f"the signature is {error}"),))
         faults = [fault for parameter in parameters if (fault := _missing_values(parameter))]
+        faults += filter(None, map(_unknown_shape_fault, parameters))
     for parameter in parameters:
         faults += parameter.faults
     return Signature(
@@ -123,6 +124,21 @@ def _missing_values(parameter: ParamDef) -> Fault | None:
     elif parameter.follow and not parameter.faults:
         message += f": its Follow of {parameter.follow.target} brings none"
     return Fault("misaligned", parameter.name, parameter.place, message)
+
+
+def _unknown_shape_fault(parameter: ParamDef) -> Fault | None:
+    """The SDK expands the types into rows, and stores UnknownShapeFormat as it is."""
+    if parameter.unknown_shape_formats is None:
+        return None
+    count, place = parameter.unknown_shape_formats
+    rows = len(parameter.types.column)
+    if not count or not rows or count == rows:
+        return None
+    message = (
+        f"the UnknownShapeFormat of {parameter.name} has length {count}, and its types expand "
+        f"to {rows}, so the runtime cannot load the operator's info"
+    )
+    return Fault("unknown-shape", parameter.name, place, message)
 
 
 def _parameter(parameter: ParamDef) -> Parameter:
@@ -156,4 +172,7 @@ def _attribute(attribute: AttrDef) -> Attribute:
     default = None
     if not attribute.required:
         default = attribute.defaults.get(attribute.type, _EMPTY_DEFAULTS.get(attribute.type, ()))
-    return Attribute(attribute.name, attribute.type, attribute.required, default, attribute.place)
+    is_given = attribute.type in attribute.defaults
+    return Attribute(
+        attribute.name, attribute.type, attribute.required, default, attribute.place, is_given
+    )
