@@ -31,10 +31,11 @@ const LABELS = {
     problems: (count) => `Places that opscan could not decide: ${count}`,
     states: {
       built: ["Yes", "The repository has a kernel for this chip."],
+      registered: ["Registered", "Whether it is built depends on an option or on the SDK."],
       "left-out": ["Not built", "The chip is registered, and the build leaves it out."],
       documented: ["README only", "The README says yes, and the kernel is not in this repository."],
       undecided: ["Unknown", "opscan cannot tell."],
-      no: ["No", "The chip is not registered."],
+      no: ["No", "The repository has no AI Core kernel for this chip."],
     },
     products: {
       "Atlas 推理系列": "Atlas inference",
@@ -70,10 +71,11 @@ const LABELS = {
     problems: (count) => `opscan 无法确定的位置：${count} 处`,
     states: {
       built: ["支持", "仓库中有该芯片的 kernel。"],
+      registered: ["已注册", "是否编译取决于构建选项或 SDK。"],
       "left-out": ["未编译", "已注册该芯片，但构建时不编译。"],
       documented: ["仅 README", "README 标为支持，但 kernel 不在本仓库中。"],
       undecided: ["未知", "opscan 无法确定。"],
-      no: ["不支持", "未注册该芯片。"],
+      no: ["不支持", "仓库中没有该芯片的 AI Core kernel。"],
     },
     products: {},
   },

@@ -1,7 +1,7 @@
 // Text from a repository enters the page only as text nodes and attribute values.
 
 const DATA = JSON.parse(document.getElementById("data").textContent);
-const MARKS = { built: "✓", "left-out": "△", documented: "○", undecided: "?", no: "–" };
+const MARKS = { built: "✓", registered: "(✓)", "left-out": "△", documented: "○", undecided: "?", no: "–" };
 const NOT_REGISTERED = { state: "no" };
 const FILTER_NAMES = ["q", "soc", "dtype", "root"];
 const ROWS_AT_A_TIME = 100;
@@ -47,10 +47,12 @@ function shownSocs() {
 // A cell whose types are not known stays in the result, and is marked so.
 function stateUnderFilter(cell) {
   if (!fields.dtype.value || cell.state === "no") return cell.state;
-  if (cell.state === "documented") return "no";
+  // The README does not say which types the kernel has that CANN ships.
+  if (cell.state === "documented") return "undecided";
   const accepted = DATA.accepted[cell.accepted];
   if (!accepted) return "undecided";
-  if (accepted.dtypes.includes(fields.dtype.value)) return cell.state;
+  const parameters = accepted.definitions.flatMap((definition) => definition.parameters);
+  if (parameters.some(([, , , dtypes]) => dtypes.includes(fields.dtype.value))) return cell.state;
   return accepted.is_complete ? "no" : "undecided";
 }
 
@@ -68,7 +70,10 @@ function findMatching() {
     if (isNamed(operator)) return true;
     return words.every((word) => hasWord(operator, word)) && (!needsChip || hasChip(operator));
   });
-  return found.sort((a, b) => isNamed(b) - isNamed(a));
+  // The surest answers come first.
+  const isSure = (operator) => socs.some((soc) => stateUnderFilter(cellOf(operator, soc)) === "built");
+  const rank = (operator) => (isNamed(operator) ? 2 : Number(Boolean(needsChip) && isSure(operator)));
+  return found.sort((a, b) => rank(b) - rank(a));
 }
 
 // The table
@@ -97,8 +102,11 @@ function tableCell(cell) {
 }
 
 function tableRow(operator) {
-  const place = DATA.roots.length > 1 ? `${operator.root}: ${operator.path}` : operator.path;
-  const button = element("button", { type: "button", "aria-haspopup": "dialog" }, operator.name);
+  const category = operator.path.split("/").slice(0, -1);
+  const place = [...(DATA.roots.length > 1 ? [operator.root] : []), ...category].join("/");
+  // A long name may wrap after an underscore.
+  const words = operator.name.split(/(?<=_)/).flatMap((word) => [word, element("wbr", {})]);
+  const button = element("button", { type: "button", "aria-haspopup": "dialog" }, ...words);
   const head = element("th", { scope: "row" }, button, element("small", {}, place));
   const cells = shownSocs().map((soc) => tableCell(cellOf(operator, soc)));
   const row = element("tr", {}, head, ...cells);
@@ -124,10 +132,10 @@ function showTable() {
 
 // One operator
 
-function parameterRow(parameter) {
-  const traits = [labels[parameter.role], labels[parameter.presence]].filter(Boolean);
-  const head = element("th", { scope: "row" }, parameter.name, element("small", {}, traits.join(", ")));
-  return element("tr", {}, head, element("td", {}, parameter.dtypes.join(", ")));
+function parameterRow([name, role, presence, dtypes]) {
+  const traits = [labels[role], labels[presence]].filter(Boolean);
+  const head = element("th", { scope: "row" }, name, element("small", {}, traits.join(", ")));
+  return element("tr", {}, head, element("td", {}, dtypes.join(", ")));
 }
 
 function typesTable(definition) {
@@ -138,7 +146,7 @@ function typesTable(definition) {
 }
 
 function typesOf(operator, cell) {
-  if (cell.state === "documented") return [];
+  if (["documented", "no"].includes(cell.state)) return [];
   if (!operator.types.length) return [element("p", {}, labels.noDefinition)];
   const accepted = DATA.accepted[cell.accepted];
   const tables = accepted?.definitions.map(typesTable) ?? [];
@@ -157,7 +165,7 @@ function chipSection(operator, socs) {
 // Chips about which everything is the same share a section. Those with a kernel come first.
 function chipGroups(operator) {
   const groups = new Map();
-  for (const state of Object.keys(MARKS).filter((name) => name !== "no")) {
+  for (const state of Object.keys(MARKS)) {
     for (const soc of DATA.socs.filter((each) => cellOf(operator, each).state === state)) {
       const key = JSON.stringify(cellOf(operator, soc));
       groups.set(key, [...(groups.get(key) ?? []), soc]);
@@ -272,6 +280,7 @@ function listen() {
 }
 
 function start() {
+  DATA.operators.sort((a, b) => (a.name > b.name) - (a.name < b.name));
   for (const operator of DATA.operators) {
     operator.searched = [operator.name, operator.path, ...operator.types, ...operator.aclnn].map(comparable);
   }
