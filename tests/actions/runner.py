@@ -19,12 +19,17 @@ def load_action(name):
     return yaml.safe_load((PROJECT / ".github/actions" / name / "action.yml").read_text())
 
 
-def run_action(name, checkout, **inputs):
+def run_action(name, checkout, event=None, **inputs):
+    """`event` has the runner's own variables, and under "base" the base that the event reports."""
     action = load_action(name)
-    context = {}
+    variables = dict(event or {})
+    context = {"github.event.pull_request.base.sha": variables.pop("base", "")}
+
+    def value_of(expression):
+        return next(filter(None, map(context.get, expression[1].split(" || "))), "")
 
     def expand(text):
-        return re.sub(r"\$\{\{ (.*?) \}\}", lambda expression: context.get(expression[1], ""), text)
+        return re.sub(r"\$\{\{ (.*?) \}\}", value_of, text)
 
     given = {"executable": f"{BIN}/opscan", **inputs}
     for key, described in action["inputs"].items():
@@ -37,7 +42,7 @@ def run_action(name, checkout, **inputs):
         assert "${{" not in step["run"]  # or an input would be run as code
         output = checkout.write("../output")
         environment = {key: expand(value) for key, value in step["env"].items()}
-        environment |= {"GITHUB_OUTPUT": output, "GITHUB_STEP_SUMMARY": summary}
+        environment |= variables | {"GITHUB_OUTPUT": output, "GITHUB_STEP_SUMMARY": summary}
         done = checkout.call("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"], env=environment)
         log += done.stdout + done.stderr
         for line in output.read_text().splitlines():
