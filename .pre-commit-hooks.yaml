@@ -1,9 +1,13 @@
 # Both hooks run serially: opscan uses all cores itself, and parallel runs would report one operator several times.
 - id: opscan-check
   name: opscan check
-  description: Find SoC mistakes in the operators that the staged files belong to.
-  entry: opscan check
+  description: Find SoC mistakes in the operators that the staged files touch.
+  entry: opscan check --deleted
   language: python
+  types: []  # symbolic links too
+  always_run: true  # A commit that only deletes files passes none.
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
   require_serial: true
 
 - id: opscan-migrate
@@ -12,4 +16,6 @@
   entry: opscan migrate --check
   language: python
   files: (\.(cpp|cc|cxx|h|hh|hpp|hxx|inc|cmake)|(^|/)CMakeLists\.txt)$
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
   require_serial: true

@@ -11,11 +11,15 @@ from opscan.checks.rules import malformed_file, shadows_operator
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
+from opscan.cmake import is_cmake_file
 from opscan.definitions.kernel_configs import KERNEL_OPTIONS
 from opscan.errors import nearest
 from opscan.facts import Problem
 from opscan.layout.roles import NOT_BUILT
 from opscan.model import Repository
+from opscan.tree import Unreadable
+from opscan.tree.fence import Outside
+from opscan.tree.suffixes import CODE
 
 
 class Outcome(NamedTuple):
@@ -100,7 +104,20 @@ class Run:
             for problem in layout.unlisted(path, skipping)
             if not self.scope.excludes(problem.file) and not layout.is_configured_out(problem.file)
         }
-        return sorted({*self.scope.hidden, *unlisted})
+        return sorted({*self.scope.hidden, *unlisted, *self._unreadable_links()})
+
+    def _unreadable_links(self) -> Iterator[Problem]:
+        """Code or scripts that lie outside the work tree, unless a finding is in that file."""
+        layout = self.repository.layout
+        reported = {finding.file for finding in (*self._findings, *self._unselected_obstacles)}
+        for link in sorted(layout.links.keys() - reported):
+            is_read = is_cmake_file(link) or link.endswith((".sh", *CODE))
+            if is_read and self.scope.checks_file(link) and not layout.is_configured_out(link):
+                try:
+                    layout.tree.read(link)
+                except Unreadable as error:
+                    if isinstance(error, Outside):
+                        yield Problem(link, 1, f"this link {error}")
 
     def _count_selected(self, findings: Iterable[Finding]) -> int:
         return sum(self.selection.is_active(finding.rule) for finding in findings)

@@ -11,7 +11,8 @@ from opscan.checks.rules import unresolved_registration
 from opscan.checks.run import Inheritance, Outcome, Run
 from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
-from opscan.cli.hooks import HookCommand
+from opscan.checks.touched import touched_paths
+from opscan.cli.hooks import HookCommand, deleted_files
 from opscan.cli.options import covers_both_trees, format_option, rev_option, with_session
 from opscan.cli.output import Exit, emit, on_terminal, say
 from opscan.cli.session import Session
@@ -74,6 +75,11 @@ def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) ->
     metavar="DIR",
     help="Find the types that this repository defines too.",
 )
+@click.option(
+    "--deleted",
+    is_flag=True,
+    help="Also check what the staged deletions touch. With no PATH, check only that.",
+)
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
 @click.option("--fix", is_flag=True, help="Mend what only needs a fact from the definition.")
 @click.option(
@@ -97,6 +103,7 @@ def command(
     target: str | None,
     base: str | None,
     against: tuple[str, ...],
+    deleted: bool,
     strict: bool,
     fix: bool,
     unsafe_fixes: bool,
@@ -137,7 +144,7 @@ def command(
     accepted = baseline.load(repository.tree, config.baseline, baseline_file, target)
 
     def check(repository: Repository) -> _Checked:
-        run = Run(repository, selection, _scope(repository, selection, paths, against))
+        run = Run(repository, selection, _scope(repository, selection, paths, deleted, against))
         if run.scope.is_whole and not selection.has_packs and not run.all_findings(accepted):
             require_definitions(repository.inventory)  # "no findings" would claim too much
         inherited = None if base is None else _inherited(session, run, accepted, base)
@@ -206,14 +213,22 @@ def _show(run: Run, findings: Sequence[Finding], form: str) -> None:
 
 
 def _scope(
-    repository: Repository, selection: Selection, typed_paths: Sequence[str], against: Sequence[str]
+    repository: Repository,
+    selection: Selection,
+    typed_paths: Sequence[str],
+    with_deleted: bool,
+    against: Sequence[str],
 ) -> Scope:
-    paths = {path_in_root(repository, typed) for typed in typed_paths} or {"."}
+    paths = {path_in_root(repository, typed) for typed in typed_paths}
+    if not paths and not with_deleted:
+        paths = {"."}
     if "." in paths and not selection.has_packs:
         require_operators(repository.inventory)
     others = {
         other.root: other for other in (_other_repository(repository, typed) for typed in against)
     }
+    deleted = deleted_files(repository.root) if with_deleted else []
+    paths = touched_paths(repository, paths, deleted)
     return Scope(repository, paths, list(others.values()))
 
 

@@ -34,3 +34,17 @@ class HookCommand(click.Command):
     def _is_option(self, ctx: click.Context, argument: str) -> bool:
         name = argument.partition("=")[0] if argument.startswith("--") else argument[:2]
         return any(name in parameter.opts for parameter in self.get_params(ctx))
+
+
+def deleted_files(root: str) -> list[str]:
+    """pre-commit passes no deleted files. These are the staged ones, or those that are pushed."""
+    from opscan.tree.git import Git
+
+    git = Git(root, "list the deleted files", "Leave out --deleted.")
+    options = ("--name-only", "--relative", "--no-renames", "--diff-filter=D")
+    old, new = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if old and new:
+        start = git.merge_base(old, "", "leave out --deleted", new)
+        return git.paths("diff-tree", "-r", *options, start, git.require_commit(new))
+    # Unlike the plumbing, this also works before the first commit.
+    return git.paths("diff", "--cached", *options)

@@ -85,6 +85,10 @@ class Scanner:
             found = found._replace(problems={**found.problems, ambiguity: None})
         return _with_looked_up(apply_table(found, path, self._table), names)
 
+    def is_external(self, name: str) -> bool:
+        """Whether the SDK or the system is known to have a header of this name."""
+        return self._headers.is_external(name)
+
     def scan_if_it_may_define(self, path: str) -> FileScan:
         """Scan a source that is most likely something else.
 

@@ -77,3 +77,59 @@ def test_a_commit_that_could_register_by_arch_is_stopped(demo):
 
     demo.output("migrate", "--write", "math/abs")
     assert commit().returncode == 0
+
+
+def test_a_commit_that_only_deletes_is_checked(tree):
+    tree.write("common/inc/socs.inc", add("ascend950"))
+    tree.operator("math/abs", '#include "socs.inc"')
+    tree.operator("math/untouched", add("ascend91"))
+    tree.write("notes.txt")
+    commit = install(tree, "opscan-check")
+    (tree.root / "notes.txt").unlink()
+    assert commit().returncode == 0
+    (tree.root / "common/inc/socs.inc").unlink()
+    stopped = commit()
+    assert "abs_def.cpp:5: error" in stopped.stderr
+    assert "untouched" not in stopped.stderr
+
+
+def test_no_hook_takes_a_commit_message_for_a_source(demo):
+    install(demo, "opscan-check")
+    stage = ("--hook-stage", "commit-msg", "--commit-msg-filename", ".git/COMMIT_EDITMSG")
+    done = demo.call("pre-commit", "run", *stage, env={"PRE_COMMIT_HOME": str(demo.root.parent / "cache")})
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize("header", ["common/inc/socs.h", "math/neg/op_host/socs.h", "math/neg/op_kernel/socs.h"])
+def test_a_header_stands_for_the_operators_that_read_it(tree, header):
+    tree.write(header, '#define SOC "ascend905"')
+    tree.write("common/inc/all.h", f'#include "../../{header}"')
+    tree.operator("math/abs", "this->AICore().AddConfig(SOC);", before='#include "all.h"\n')
+    tree.operator("math/neg", add("ascend950"))
+    tree.write("math/other/op_host/socs.h")
+    tree.operator("math/other", add("x"), before='#include "socs.h"\n')
+    assert [each["operator"] for each in tree.json("check", header, status=1)["findings"]] == ["math/abs"]
+
+
+@pytest.mark.parametrize(
+    ("deleted", "rule"),
+    [
+        ("math/abs/CMakeLists.txt", "not-built"),
+        ("math/CMakeLists.txt", "not-built"),
+        ("math/neg", "unknown-dependency"),
+        ("opscan.toml", "unknown-soc"),
+    ],
+)
+def test_what_a_deleted_file_touches(tree, deleted, rule):
+    each = "file(GLOB all */CMakeLists.txt)\nforeach(file ${all})\nget_filename_component(at ${file} DIRECTORY)\n"
+    each += "add_subdirectory(${at})\nendforeach()"
+    for directory in (".", "math", "index"):
+        tree.write(f"{directory}/CMakeLists.txt", each)
+    tree.write("opscan.toml", 'extra-socs = ["chip9"]')
+    tree.operator("math/abs", add("chip9"), cmake="add_all_modules_sources(DEPENDENCIES neg)")
+    tree.operator("math/neg", add("ascend950"), cmake="add_all_modules_sources()")
+    tree.operator("index/pick", add("ascend950"), cmake="add_all_modules_sources()")
+    tree.commit()
+    assert tree.output("check") == ""
+    tree.git("rm", "-rq", deleted)
+    assert f"[{rule}]" in tree.run("check", "--deleted").stdout

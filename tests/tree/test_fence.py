@@ -34,6 +34,8 @@ def including(tree, name):
     [
         (DEF, "file", f"#error {SECRET}"),
         ("math/abs/CMakeLists.txt", "file", f"{SECRET} and more"),
+        ("math/CMakeLists.txt", "file", f"{SECRET} and more"),
+        ("build.sh", "file", SECRET),
         ("math/abs/more.cmake", "file", f"{SECRET} and more"),
         ("math/abs/op_host/config/ascend950/abs_binary.json", "file", f'{{"op_type": "{SECRET}"}}'),
         ("math/abs/README.md", "file", SECRET),
