@@ -186,6 +186,8 @@ def summary(outcome: Outcome, extent: Extent) -> str:
         line += f", with {outcome.in_baseline} more in the baseline"
     if outcome.in_base:
         line += f", with {outcome.in_base} more that the merge base has too"
+    elif outcome.in_base == 0 and not (findings or outcome.in_baseline):
+        line += ", and no findings from before"
     if findings:
         worst = (errors or findings)[0]
         line += f"; see `opscan rules {worst.rule}`"
