@@ -8,7 +8,7 @@ from typing import NamedTuple
 from opscan.editing.draft import Draft
 from opscan.editing.edits import Edit, Unsafe
 from opscan.facts import Problem
-from opscan.markdown.blocks import Paragraph, Row, Span, Table, line_at
+from opscan.markdown.blocks import Paragraph, Row, Span, Table, is_unicode, line_at
 from opscan.socs import product_title, readme_products
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join
@@ -28,16 +28,14 @@ _YES_FOR_NO = {
     "Not supported": "Supported",
 }
 _YES = frozenset(_YES_FOR_NO.values())
-_MARKS = "|".join([*_YES_FOR_NO, *sorted(_YES)])
-_ONLY_A_MARK = re.compile(rf"(?P<mark>{_MARKS})\ufe0f?[。.]?")  # U+FE0F asks for an emoji
-_LIST_ITEM = re.compile(rf"(?P<product>[^:：\n]+)[:：]\s*{_ONLY_A_MARK.pattern}")
-# This only tells how much of a file is worth parsing.
-_MAY_BE_MARK = re.compile(rf"[|:：>;*`][^\S\n]*(?:{_MARKS})[\ufe0f。.]?\s*(?:[|<&*`]|$)", re.M)
-_END_OF_SECTION = re.compile(r"^#|\Z", re.MULTILINE)
-_DECORATION = re.compile(r"\s|</?term>")
+_MARKS = frozenset([*_YES_FOR_NO, *_YES])
+_AFTER_MARK = "\ufe0f。."  # U+FE0F asks for a mark to be drawn as an emoji
 _BRANDS = ("Ascend", "Atlas", "Kirin", "昇腾")
-_CHINESE = re.compile("[\u4e00-\u9fff]")
-_UNDECODED = re.compile("[\udc80-\udcff]")  # how a tree's text passes on a byte that is not UTF-8
+# These two only tell how much of a file is worth parsing. In HTML a mark is on a later line.
+_FROM_BRAND = re.compile(
+    rf"(?:{'|'.join(_BRANDS)})(?=(?P<rest>.{{0,999}}(?:\s*<.{{0,999}}){{0,3}}))"
+)
+_BETWEEN_CELLS = re.compile(r"[|:<>&;*`\n]")
 
 
 class ProductTable(NamedTuple):
@@ -117,23 +115,22 @@ def _product_table(file: str, text: str) -> ProductTable:
 
 
 def _product_rows(file: str, text: str) -> tuple[list[_ProductRow], Problem | None]:
-    marks = list(_MAY_BE_MARK.finditer(text))
-    if not marks:
+    starts = [brand.start() for brand in _FROM_BRAND.finditer(text) if _has_mark(brand["rest"])]
+    if not starts:
         return [], None
     # Most commands that import this module read no README.
     from opscan.markdown.reader import read_blocks
 
-    end = _END_OF_SECTION.search(text, marks[-1].end())
-    assert end, "the pattern matches the end of the text"
+    next_heading = text.find("\n#", starts[-1])
     rows: list[_ProductRow] = []
     problem = None
-    for block in read_blocks(text[: end.start()]):
+    for block in read_blocks(text if next_heading < 0 else text[: next_heading + 1]):
         if isinstance(block, Table) and block.rows:
             in_table = list(_rows_of_table(block))
             if any(row.is_clear for row in in_table):
                 rows += in_table
         elif isinstance(block, Table):
-            if not rows and any(block.start < mark.start() < block.end for mark in marks):
+            if not rows and any(block.start < start < block.end for start in starts):
                 problem = problem or _not_a_table(file, text, block.start)
         elif isinstance(block, Paragraph):
             if block.depth == 1:
@@ -143,33 +140,43 @@ def _product_rows(file: str, text: str) -> tuple[list[_ProductRow], Problem | No
     return rows, problem
 
 
+def _mark_in(cell: str) -> str | None:
+    """The mark, if a cell holds nothing else."""
+    mark = cell.strip().rstrip(_AFTER_MARK)
+    return mark if mark in _MARKS else None
+
+
+def _has_mark(source: str) -> bool:
+    return any(map(_mark_in, _BETWEEN_CELLS.split(source.replace("：", ":"))))
+
+
 def _rows_of_table(table: Table) -> Iterator[_ProductRow]:
     for row in table.rows:
         if len(row.cells) < 2 or not (product := row.cells[0]).text:
             continue
         mark = row.cells[1]
-        if found := _ONLY_A_MARK.fullmatch(mark.text):
-            mark = mark._replace(text=found["mark"])
+        if found := _mark_in(mark.text):
+            mark = mark._replace(text=found)
         socs = _socs_of(product.text)
         if (socs and found) or row is not table.rows[0]:  # a table may have no head
             yield _ProductRow(socs, product, mark, row)
 
 
 def _row_of_list(text: str, words: Span) -> Iterator[_ProductRow]:
-    item = _LIST_ITEM.fullmatch(words.text)
-    if not item or not item["product"].startswith(_BRANDS):
+    name, _, rest = words.text.replace("：", ":").partition(":")
+    name, found = name.rstrip(), _mark_in(rest)
+    if not found or not name.startswith(_BRANDS) or "\n" in name:
         return
-    name = item["product"].rstrip()
     product = Span(name, words.start, words.start + len(name))
-    mark_start = text.rfind(item["mark"], words.start, words.end)
-    mark = Span(item["mark"], mark_start, mark_start + len(item["mark"]))
+    mark_start = text.rfind(found, words.start, words.end)
+    mark = Span(found, mark_start, mark_start + len(found))
     if mark_start >= 0:
         yield _ProductRow(_socs_of(name), product, mark, Row((), words.start, words.end))
 
 
 def _socs_of(product: str) -> tuple[str, ...]:
     """One row may name several products."""
-    product = _DECORATION.sub("", product)
+    product = _undecorated(product)
     if not product.startswith(_BRANDS):
         return ()
     return tuple(soc for name, soc in _product_names().items() if name in product)
@@ -177,14 +184,19 @@ def _socs_of(product: str) -> tuple[str, ...]:
 
 @cache
 def _product_names() -> dict[str, str]:
-    return {_DECORATION.sub("", name): soc for name, soc in readme_products().items()}
+    return {_undecorated(name): soc for name, soc in readme_products().items()}
+
+
+def _undecorated(name: str) -> str:
+    """A tag is left in the text if it was written as code."""
+    return "".join(name.split()).replace("<term>", "").replace("</term>", "")
 
 
 def _has_loose_row(paragraph: str) -> bool:
     """Whether it has a row that was meant for a table, and that Markdown shows as plain text."""
     for line in paragraph.split("\n"):
         cells = line.strip("| ").split("|")
-        if len(cells) > 1 and _ONLY_A_MARK.fullmatch(cells[1].strip()) and _socs_of(cells[0]):
+        if len(cells) > 1 and _mark_in(cells[1]) and _socs_of(cells[0]):
             return True
     return False
 
@@ -196,10 +208,10 @@ def _not_a_table(file: str, text: str, offset: int) -> Problem:
 
 def _undecoded_row(file: str, text: str) -> Problem | None:
     """The marks are not ASCII, so a table in another encoding cannot be read."""
-    if not _UNDECODED.search(text):
+    if is_unicode(text):
         return None
     for number, line in enumerate(text.split("\n"), 1):
-        if ("|" in line or any(map(line.__contains__, _BRANDS))) and _UNDECODED.search(line):
+        if ("|" in line or any(map(line.__contains__, _BRANDS))) and not is_unicode(line):
             message = (
                 "this row is not UTF-8, "
                 "so the product table cannot be checked; save the file as UTF-8"
@@ -234,7 +246,7 @@ def _new_row(file: str, text: str, rows: list[_ProductRow], soc: str) -> Edit:
     if not _can_be_copied(text, model, rows, start, end):
         raise Unsafe(file, line_at(text, start), f"add a row for {title} by hand")
 
-    if _CHINESE.search(title) and not _CHINESE.search(text):
+    if _has_chinese(title) and not _has_chinese(text):
         title = next(name for name, named in readme_products().items() if named == soc)
     copy = (
         text[start : model.product.start]
@@ -247,6 +259,10 @@ def _new_row(file: str, text: str, rows: list[_ProductRow], soc: str) -> Edit:
         copy = "\n" + copy if earlier else copy + "\n"
     place = end if earlier else start
     return Edit(place, place, copy)
+
+
+def _has_chinese(text: str) -> bool:
+    return any("\u4e00" <= character <= "\u9fff" for character in text)
 
 
 def _can_be_copied(

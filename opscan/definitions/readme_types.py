@@ -9,8 +9,8 @@ from opscan.markdown.reader import read_blocks
 
 _NAME_HEADS = {"参数名", "参数", "参数名称", "名称", "name", "parameter"}
 _TYPE_HEADS = {"数据类型", "data type", "data types", "dtype"}
-_BETWEEN_TYPES = re.compile(r"[\s、,，/;；。]+")
-_FOOTNOTE = re.compile(r"[*¹²³⁴⁵⁶⁷⁸⁹]+$|\[\d\]$")
+_BETWEEN_TYPES = str.maketrans(dict.fromkeys("、,，/;；。", " "))
+_FOOTNOTES = "*¹²³⁴⁵⁶⁷⁸⁹"
 _FAMILY = re.compile(r"(?:mx)?(?:fp|float)(?P<bits>[468])", re.IGNORECASE)
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 
@@ -59,7 +59,7 @@ def _parameter_rows(text: str, table: Table, column: int) -> dict[str, Parameter
 
 def _is_list_of_types(cell: str) -> bool:
     """A cell with `int64_t` is about the argument of a C function, and not about a tensor."""
-    words = [_FOOTNOTE.sub("", word) for word in _BETWEEN_TYPES.split(cell) if word]
+    words = [word.rstrip(_FOOTNOTES) for word in cell.translate(_BETWEEN_TYPES).split()]
     return bool(words) and all(_dtypes(word) and not word.endswith("_t") for word in words)
 
 

@@ -64,3 +64,12 @@ class Words:
 
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+def is_unicode(text: str) -> bool:
+    """A tree's text passes on each byte that is not UTF-8 as half a surrogate pair."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True

@@ -7,12 +7,8 @@ from typing import Any
 import pyromark
 
 from opscan.markdown.blocks import Block, Heading, Paragraph, Row, Span, Table, Words
-from opscan.markdown.html_tables import read_table
 
-# The parser takes only valid Unicode. Each of these becomes one character, so no offset moves.
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _TABLE_OR_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|(?P<table><table\b)", re.DOTALL | re.IGNORECASE)
-_LINE_BREAK = re.compile(r"</?br\b", re.IGNORECASE)
 _ENDS_WORDS = {"Paragraph", "Heading", "Item", "List", "Table", "CodeBlock", "HtmlBlock"}
 
 
@@ -23,8 +19,9 @@ def read_blocks(text: str) -> Iterator[Block]:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        self._text = _UNDECODED.sub("\ufffd", text)
-        self._bytes = self._text.encode()
+        # The parser takes only valid Unicode. Anything else becomes `?`, so no offset moves.
+        self._bytes = text.encode(errors="replace")
+        self._text = self._bytes.decode()
         self._byte = self._character = 0  # the last place that was converted
         self._words = Words()
         self._cells: list[Span] = []
@@ -45,7 +42,7 @@ class _Reader:
             elif kind in ("Text", "Code"):
                 self._words.add(content, start, end)
             elif kind == "InlineHtml":
-                if _LINE_BREAK.match(content):
+                if content.lower().startswith(("<br", "</br")):
                     self._words.break_line()
                 yield from self._html(start, end)
             elif kind in ("SoftBreak", "HardBreak"):
@@ -83,6 +80,8 @@ class _Reader:
                 return
             start = found.end()
             if found["table"]:
+                from opscan.markdown.html_tables import read_table
+
                 table = read_table(self._text, found.start())
                 self._read_up_to = table.end
                 yield table

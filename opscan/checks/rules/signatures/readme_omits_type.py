@@ -1,19 +1,18 @@
 import re
 from collections.abc import Iterator
-from functools import cache
 
+from opscan.builds.tiling_sources import tiling_files
 from opscan.checks.documents import documented
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.own_cmake import own_cmake
 from opscan.checks.rules.signatures.evidence import signatures_in
 from opscan.checks.sources import Sources
-from opscan.cpp.text.comments import mask
+from opscan.cpp.text.comments import blank_comments
 from opscan.definitions.dtypes import find_dtype
 from opscan.definitions.readme import ProductTable
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 from opscan.signature import DefinitionSignatures, Signature
-from opscan.tree.paths import is_within
 
 RULE = Rule(
     "readme-omits-type",
@@ -27,7 +26,7 @@ RULE = Rule(
     remedy="Add the type to the row. If only some products take it, say so below the table.",
 )
 
-_TYPE_IN_CODE = re.compile(r"\bDT_\w+")
+_TYPE_IN_CODE = re.compile(r"DT_\w+")
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
@@ -52,7 +51,7 @@ def _judge(
     from opscan.definitions.readme_types import plain_name, read_parameter_rows
 
     rows = read_parameter_rows(repository.tree.text(products.file))
-    in_tiling = cache(lambda soc: _types_in_tiling(repository, directory, soc))
+    in_tiling = _TilingTypes(repository, directory)
     lacking: dict[str, dict[str, str]] = {}  # by parameter, each type with a SoC that takes it
     for soc, signature in definition.socs.items():
         if soc not in products.grants or not isinstance(signature, Signature):
@@ -60,7 +59,7 @@ def _judge(
         for parameter in signature.parameters:
             row = rows.get(plain_name(parameter.name))
             for dtype in dict.fromkeys(parameter.dtypes):
-                if row and dtype not in row.dtypes and dtype in in_tiling(soc):
+                if row and dtype not in row.dtypes and in_tiling.has(dtype, soc):
                     lacking.setdefault(parameter.name, {}).setdefault(dtype, soc)
     if not lacking:
         return None
@@ -75,12 +74,27 @@ def _judge(
     return RULE.at(products.file, rows[plain_name(name)].line, message, "").summing_up(faults)
 
 
-def _types_in_tiling(repository: Repository, directory: OperatorDir, soc: str) -> set[str | None]:
-    """The types that the operator's own tiling sources for a SoC name, or their headers."""
-    sources = Sources(repository.tree)
-    named: set[str] = set()
-    for source in own_cmake(repository, directory).tiling(soc).sources:
-        if is_within(source.path, directory.path):
-            for file in (source.path, source.path.rpartition(".")[0] + ".h"):
-                named.update(_TYPE_IN_CODE.findall(mask(sources.text(file))))
-    return set(map(find_dtype, named))
+class _TilingTypes:
+    """The types that an operator's own tiling sources name, or the headers of the same names."""
+
+    def __init__(self, repository: Repository, directory: OperatorDir) -> None:
+        self._repository = repository
+        self._directory = directory
+        self._sources = Sources(repository.tree)
+        self._by_source: dict[str, set[str | None]] = {}
+
+    def has(self, dtype: str, soc: str) -> bool:
+        """The build is run only if some tiling source names the type."""
+        files = tiling_files(self._repository.layout, self._directory.path)
+        naming = {file for file in files if dtype in self._named_in(file)}
+        if not naming:
+            return False
+        compiled = own_cmake(self._repository, self._directory).tiling(soc).sources
+        return any(source.path in naming for source in compiled)
+
+    def _named_in(self, source: str) -> set[str | None]:
+        if source not in self._by_source:
+            texts = map(self._sources.text, (source, source.rpartition(".")[0] + ".h"))
+            code = "\n".join(blank_comments(text) for text in texts if "DT_" in text)
+            self._by_source[source] = set(map(find_dtype, set(_TYPE_IN_CODE.findall(code))))
+        return self._by_source[source]
