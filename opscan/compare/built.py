@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from opscan.cmake import CMAKE_FILE
-from opscan.compare.revisions import Revisions, Side
+from opscan.compare.revisions import Revisions, Side, errors_in
 from opscan.compare.support import Support
 from opscan.config import CONFIG_FILE
 from opscan.layout.directories import DEFINITION_SUFFIX
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from opscan.lookup.built import BuiltFacts
     from opscan.lookup.marked_lists import MarkedLists
 
+_PRESETS = "CMakePresets.json"
 _NEVER_READ_BY_CMAKE = (*CODE, ".md", ".png", ".jpg", ".svg")
 
 
@@ -55,11 +56,13 @@ def _is_chosen_by(sides: tuple[Repository, Repository], path: str, directory: st
         kernels = [place for side in sides for place in side.layout.kernel_dirs(directory)]
         is_judged = path.endswith(DEFINITION_SUFFIX) or any(is_within(path, at) for at in kernels)
         return is_judged and sides[0].tree.is_file(path) != sides[1].tree.is_file(path)
-    return path.endswith((CMAKE_FILE, ".cmake"))
+    # A project made from the SDK's template is an operator directory and a build in one.
+    is_script = path.endswith(".sh") and parent(path) == directory
+    return is_script or path.endswith((CMAKE_FILE, ".cmake", _PRESETS))
 
 
 def _is_read_by_build(sides: tuple[Repository, Repository], path: str) -> bool:
-    if path == CONFIG_FILE or path.endswith("CMakePresets.json"):
+    if path == CONFIG_FILE or path.endswith(_PRESETS):
         return True
     if path.endswith(".cmake"):
         return TESTS_AND_EXAMPLES.isdisjoint(path.split("/"))
@@ -109,7 +112,8 @@ class BuiltSide:
         copies = [each for each in support.operators if soc in each.socs] or support.operators
         answers = []
         for operator in copies:
-            answer = self._facts.unless_plainly_built(operator, soc)
+            with errors_in(self._side.label):
+                answer = self._facts.unless_plainly_built(operator, soc)
             if answer is None or answer.value:
                 return None
             answers.append(answer)

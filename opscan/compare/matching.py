@@ -61,7 +61,8 @@ def compare(
     come = {key: new[key] for key in sorted(new.keys() - old.keys())}
     entries |= compare_unpaired(revisions, gone, come, touched, doubts)
     if release:
-        notes += excuse_unreleased(release, entries, old, new)
+        old_keys = {key for operator in touched.old + touched.same for key in keys_of(operator)}
+        notes += excuse_unreleased(release, entries, old, new, old_keys)
 
     notes += doubts.notes()
     if (doubts.problems or doubts.of_old_side) and revisions.old.repository.layout.submodules:

@@ -20,6 +20,7 @@ def excuse_unreleased(
     entries: dict[Key, list[Entry]],
     old: Mapping[Key, Support],
     new: Mapping[Key, Support],
+    all_old_keys: Collection[Key],
 ) -> list[str]:
     """Edits the entries, and returns notes. What cannot be read in the release stays breaking.
 
@@ -29,7 +30,7 @@ def excuse_unreleased(
     breaking = {key for key in entries if any(entry.change.breaking for entry in entries[key])}
     if not breaking:
         return []
-    released, notes = _released(release, {key: old[key] for key in breaking})
+    released, notes = _released(release, {key: old[key] for key in breaking}, all_old_keys)
     rebuilt = {
         key
         for key in breaking
@@ -57,7 +58,9 @@ def _has_gaps(release: Side) -> bool:
     return bool(release.repository.inventory.gaps.in_tree(None, with_vendored=True))
 
 
-def _released(release: Side, wanted: Mapping[Key, Support]) -> tuple[dict[Key, Support], list[str]]:
+def _released(
+    release: Side, wanted: Mapping[Key, Support], all_old_keys: Collection[Key]
+) -> tuple[dict[Key, Support], list[str]]:
     with errors_in(release.label):
         census = release.repository.inventory.census(None, with_vendored=True)
     keys = {key for operator in census.operators for key in keys_of(operator)}
@@ -75,8 +78,9 @@ def _released(release: Side, wanted: Mapping[Key, Support]) -> tuple[dict[Key, S
             for other in keys_of(operator)
             if other.is_experimental == key.is_experimental
         ]
-        # It may have come from experimental/ since.
-        candidates += [other._replace(is_experimental=True) for other in candidates]
+        # It may have left the other tree since.
+        flipped = (other._replace(is_experimental=not key.is_experimental) for other in candidates)
+        candidates += [other for other in flipped if other not in all_old_keys]
         if match := next(filter(supports.__contains__, candidates), None):
             found[key] = supports[match]
     problems = [*census.hidden, *(each for match in found.values() for each in match.problems)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from opscan.compare.built import changed_builds
-from opscan.compare.revisions import Revisions, errors_in
+from opscan.compare.revisions import Revisions, Side, errors_in
 from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
@@ -67,14 +67,14 @@ def find_touched(revisions: Revisions, experimental: bool | None) -> Touched:
     )
 
     def compare_scans(directory: OperatorDir) -> _InDirectory:
-        after = new.inventory.operators_in(directory) if directory in new_directories else []
+        after = _operators(revisions.new, directory) if directory in new_directories else []
         if directory not in old_directories:
             return _InDirectory([], after, [])
         # A kernel without a definition gets its SoCs from the build.
         may_differ = directory.path in touched.rebuilt and not all(each.scans for each in after)
         if after and not may_differ and not changes.may_alter_scan(directory, after):
             return _InDirectory([], [], after)
-        before = old.inventory.operators_in(directory)
+        before = _operators(revisions.old, directory)
         # A flat project holds many operators, and most of them stay as they are.
         same = [
             operator for operator in after if operator in before and not changes.affect(operator)
@@ -86,6 +86,11 @@ def find_touched(revisions: Revisions, experimental: bool | None) -> Touched:
         touched.new.extend(result.new)
         touched.same.extend(result.same)
     return touched
+
+
+def _operators(side: Side, directory: OperatorDir) -> list[Operator]:
+    with errors_in(side.label):
+        return side.repository.inventory.operators_in(directory)
 
 
 def _without(operators: list[Operator], others: list[Operator]) -> list[Operator]:

@@ -110,3 +110,16 @@ def test_only_what_a_release_had_can_break(tree, title):
 
 def test_a_release_that_the_clone_lacks(losing):
     assert "git fetch origin tag v1.0" in losing.error("diff", "HEAD", "--released", "v1.0")
+
+
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_an_operator_that_the_release_had_in_the_other_tree(tree, is_copy):
+    tree.operator("math/other", A5)
+    tree.operator("experimental/math/op", X + A5)
+    tree.commit()
+    tree.operator("math/op", X + A5)
+    if not is_copy:
+        tree.git("rm", "-rq", "experimental")
+    tree.commit()
+    tree.git("rm", "-rq", "math/op")
+    tree.output("diff", "HEAD", "--check", "--released", "HEAD~1", status=0 if is_copy else 1)

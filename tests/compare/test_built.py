@@ -114,3 +114,13 @@ def test_kernels_that_the_build_chooses_by_directory(tree):
     tree.commit()
     tree.write("CMakeLists.txt", top.format("arch20"))
     assert kinds(tree, "HEAD") == [(None, "soc-removed", "ascend910b"), (None, "no-longer-built", "ascend910b")]
+
+
+def test_a_preset_in_a_project_of_one_operator(tree):
+    preset = '{{"configurePresets": [{{"cacheVariables": {{"ASCEND_COMPUTE_UNIT": "{}"}}}}]}}'
+    tree.operator("samples/op", X + A2 + A5)
+    tree.write("samples/op/CMakeLists.txt", "project(op)\nadd_library(host op_host/op_def.cpp)")
+    tree.write("samples/op/CMakePresets.json", preset.format("ascend910b;ascend950"))
+    tree.commit()
+    tree.write("samples/op/CMakePresets.json", preset.format("ascend950"))
+    assert kinds(tree, "HEAD") == [("Op", "no-longer-built", "ascend910b")]
