@@ -9,6 +9,7 @@ from opscan.socs import SocTable
 
 SOURCE = "KERNEL_SRC"
 OPTIONS = "OPTIONS"
+AUTO_SYNC = "AUTO_SYNC"
 FOR_SOCS = ("COMPUTE_UNITS", BY_SOC, BY_ARCH)
 
 _RESULTS = ("set", "set_property", "file")
@@ -25,7 +26,7 @@ def kernel_calls(reading: Reading, soc: str, table: SocTable) -> list[KernelCall
     # The tree's own macro shows that a call counts, by leaving something for the rest of the build.
     with_result = {_place(call.origin) for call in reading.calls(*_RESULTS) if call.caller}
     found = []
-    for call in reading.calls_with(SOURCE, OPTIONS, *FOR_SOCS):
+    for call in reading.calls_with(SOURCE, OPTIONS, AUTO_SYNC, *FOR_SOCS):
         # A call may give only other settings, such as AUTO_SYNC.
         is_for_kernel = SOURCE in call.keywords or call.after(SOURCE) or call.after(OPTIONS)
         if call.caller or not is_for_kernel:

@@ -129,6 +129,7 @@ def read_kernel_options(tree: Tree, file: str = KERNEL_OPTIONS) -> list[KernelOp
     return parse_kernel_options(_read(tree, file), file)
 
 
+@lru_cache(maxsize=2)  # Each operator asks for its entries.
 def parse_kernel_options(text: str, file: str = KERNEL_OPTIONS) -> list[KernelOptions]:
     if not isinstance(_parse(text, file), list):
         raise Malformed(file, 1, "must be a list of entries")

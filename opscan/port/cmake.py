@@ -106,6 +106,9 @@ def _settle(
         edited = _edited(job, chosen)
         _check_other_socs(job, run, wanted, edited.tree, chosen[0])
         job.draft.take(edited.rewrites)
+        if job.operator.is_flat:
+            message = f"this edit also counts for the directory's other operators on {job.soc}"
+            job.note(chosen[0].file, chosen[0].line, message)
     remaining = differences(chosen)
     lacking = {fact: place for fact, place in wanted.places.items() if fact in remaining}
     for fact, place in given(chosen).items():

@@ -1,8 +1,10 @@
 """Copies the model's binary config, and marks the new SoC's product in the README."""
 
+import re
+
 from opscan.definitions.kernel_configs import BINARY_SUFFIX, config_dir
 from opscan.definitions.readme import has_product, mark_supported, read_product_table
-from opscan.editing.edits import Unsafe
+from opscan.editing.edits import Edit, Unsafe
 from opscan.port.job import Job
 
 _KEY_SUFFIX = "_simplified_key.ini"
@@ -23,7 +25,18 @@ def port_binary_config(job: Job) -> None:
         return
     if names and job.build.reads_binary_configs.value is not False:
         for name in names:
-            job.draft.copy(f"{top}/{job.model}/{name}", f"{top}/{job.soc}/{name}")
+            copy = f"{top}/{job.soc}/{name}"
+            job.draft.copy(f"{top}/{job.model}/{name}", copy)
+            if name.endswith(_KEY_SUFFIX):
+                _rename_own_key(job, copy)
+
+
+def _rename_own_key(job: Job, file: str) -> None:
+    """Beside `default=0`, such a file may give a value for one SoC."""
+    text = job.draft.tree.text(file)
+    model, soc = (re.compile(rf"^{re.escape(each)}(?=\s*=)", re.M) for each in (job.model, job.soc))
+    if not soc.search(text):
+        job.draft.edit(file, [Edit(*key.span(), job.soc) for key in model.finditer(text)])
 
 
 def port_readme(job: Job) -> None:

@@ -42,7 +42,7 @@ def entries_of(tree: Tree, file: str, operator: Operator) -> list[KernelOptions]
         text = tree.text(file)
         if not any(f'"{name}"' in text for name in operator.types):
             return []
-        return [entry for entry in _parsed(text, file) if entry.type in operator.types]
+        return [entry for entry in parse_kernel_options(text, file) if entry.type in operator.types]
     except Unreadable as error:
         raise Unsafe(file, 1, f"the file {error}") from None
     except Malformed as error:
@@ -64,11 +64,6 @@ def entries_for(
 @lru_cache(maxsize=1)
 def by_arch(repository: Repository, file: str) -> bool:
     return searches_by_arch(repository.layout, repository.builds.of(file).directory, file)
-
-
-@lru_cache(maxsize=2)
-def _parsed(text: str, file: str) -> list[KernelOptions]:
-    return parse_kernel_options(text, file)
 
 
 def _entry_edits(job: Job, entry: KernelOptions, text: str, start: int) -> Iterator[Edit]:

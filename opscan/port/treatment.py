@@ -1,5 +1,6 @@
 """What a configure does with an operator for one SoC, in a form that two SoCs can share."""
 
+import posixpath
 from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
@@ -48,7 +49,8 @@ def with_default_options(job: Job, soc: str, tree: Tree) -> Treatment:
     tiling_paths = {source.path for source in tiling.sources}
     for source in (*configured.sources, *tiling.sources):
         part = Part.TILING if source.path in tiling_paths else Part.SOURCES
-        places[Fact(part, source.path)] = source.file, source.line
+        if not _is_of_neighbour(job, source.path):
+            places[Fact(part, source.path)] = source.file, source.line
     if configured.entry:
         places[Fact(Part.SOURCES, directory)] = configured.entry
     for file, line, message in tiling.problems:
@@ -67,6 +69,18 @@ def with_any_options(job: Job, soc: str, tree: Tree) -> Treatment:
     for source in read_tiling(job.repository.layout, directory, configured).sources:
         places[Fact(Part.TILING, source.path)] = source.file, source.line
     return Treatment(places, own)
+
+
+def _is_of_neighbour(job: Job, path: str) -> bool:
+    """In a flat project, a source belongs to the operator with the longest name that starts its."""
+    inventory = job.repository.inventory
+    directory = job.operator.is_flat and inventory.directory_of(job.operator.path, in_skipped=True)
+    if not directory or job.operator.is_defined_in(path):
+        return False
+    operators = inventory.operators_in(directory)
+    name = posixpath.basename(path)
+    owners = [each for each in operators if each.is_defined_in(path) or name.startswith(each.name)]
+    return max(owners, key=lambda each: len(each.name), default=job.operator) != job.operator
 
 
 def _commands(job: Job, reading: Reading, soc: str) -> Iterator[tuple[Fact, tuple[str, int]]]:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.port.build import OPTIONS, write_build
-from tests.support.tree import add, by_arch
+from tests.support.tree import add, by_arch, definition
 
 PORT = ("port", "--soc", "350", "--like", "950")
 DEFINITION = "math/op/op_host/op_def.cpp"
@@ -103,6 +103,30 @@ def test_one_operator_that_cannot_be_written_leaves_the_others_their_lines_of_a_
     assert "skipped math/b: math/b/op_host/config/ascend350:1: " in build.error(*PORT, "math", "--write", status=1)
     assert [len(each["compute_units"]) for each in json.loads(build.read(OPTIONS))] == [2, 1, 2]
     assert build.read("math/b/op_host/b_def.cpp") == before
+
+
+def test_each_branch_and_a_call_at_file_scope_are_repeated(build):
+    build.operator(
+        "math/op", f"#ifdef FAST\nOpAICoreConfig c;\n{add('ascend950', config='c')}#else\n{add('ascend950')}#endif"
+    )
+    config = "static OpAICoreConfig Make() { OpAICoreConfig c; return c; }\n"
+    call = "REGISTER_OP_AICORE_CONFIG(Late, ascend950, Make);\n"
+    build.operator("math/late", "", cmake="", after=config + call)
+    build.output(*PORT, "math", "--write")
+    assert build.read(DEFINITION).count("ascend350") == 2
+    assert call + call.replace("950", "350") in build.read("math/late/op_host/late_def.cpp")
+
+
+def test_operators_that_share_a_file_are_all_ported(tree):
+    tree.write("op_host/both.cpp", "".join(definition(add("ascend950"), type=name) for name in "AB"))
+    tree.output(*PORT, ".", "--write")
+    assert tree.lines("supports", "--soc", "350") == tree.lines("supports", "--soc", "950") != []
+
+
+def test_a_simplified_key_for_the_model_becomes_one_for_the_new_soc(build):
+    build.write("math/op/op_host/config/ascend950/op_simplified_key.ini", "[Op]\ndefault=0\nascend950=None\n")
+    build.output(*PORT, "op", "--write")
+    assert build.read("math/op/op_host/config/ascend350/op_simplified_key.ini") == "[Op]\ndefault=0\nascend350=None\n"
 
 
 def lacks_model(tree):
