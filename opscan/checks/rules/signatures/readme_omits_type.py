@@ -13,6 +13,7 @@ from opscan.definitions.readme import ProductTable
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 from opscan.signature import DefinitionSignatures, Signature
+from opscan.tree.paths import join, parent
 
 RULE = Rule(
     "readme-omits-type",
@@ -84,13 +85,18 @@ class _TilingTypes:
         self._by_source: dict[str, set[str | None]] = {}
 
     def has(self, dtype: str, soc: str) -> bool:
-        """The build is run only if some tiling source names the type."""
+        """A run of the build for one more SoC is slow, so it comes last."""
         files = tiling_files(self._repository.layout, self._directory.path)
         naming = {file for file in files if dtype in self._named_in(file)}
         if not naming:
             return False
-        compiled = own_cmake(self._repository, self._directory).tiling(soc).sources
-        return any(source.path in naming for source in compiled)
+        cmake = own_cmake(self._repository, self._directory)
+        if any(parent(file) == cmake.host for file in naming):
+            return True  # every SoC gets the sources in the host directory itself
+        picked = cmake.plain_directory(soc)
+        if picked and any(parent(file) == join(cmake.host, picked) for file in naming):
+            return True
+        return any(source.path in naming for source in cmake.tiling(soc).sources)
 
     def _named_in(self, source: str) -> set[str | None]:
         if source not in self._by_source:
