@@ -143,8 +143,11 @@ def command(
     selection = Selection(repository.tree, config, packs, select, ignore, has_against=bool(against))
     accepted = baseline.load(repository.tree, config.baseline, baseline_file, target)
 
+    # A fix may rename a file that was given, so the paths are looked up only once.
+    given = {path_in_root(repository, typed) for typed in paths}
+
     def check(repository: Repository) -> _Checked:
-        run = Run(repository, selection, _scope(repository, selection, paths, deleted, against))
+        run = Run(repository, selection, _scope(repository, selection, given, deleted, against))
         if run.scope.is_whole and not selection.has_packs and not run.all_findings(accepted):
             require_definitions(repository.inventory)  # "no findings" would claim too much
         inherited = None if base is None else _inherited(session, run, accepted, base)
@@ -215,11 +218,10 @@ def _show(run: Run, findings: Sequence[Finding], form: str) -> None:
 def _scope(
     repository: Repository,
     selection: Selection,
-    typed_paths: Sequence[str],
+    paths: set[str],
     with_deleted: bool,
     against: Sequence[str],
 ) -> Scope:
-    paths = {path_in_root(repository, typed) for typed in typed_paths}
     if not paths and not with_deleted:
         paths = {"."}
     if "." in paths and not selection.has_packs:

@@ -93,6 +93,7 @@ def html(*rows):
         (html('<td>a</td><td></td><td rowspan="2">FLOAT16</td>', "<td>grad_out</td><td></td>"), "DT_BF16", 8),
         ("|参数名|数据类型|\n|-|-|\n|`grad_out`|DT_FLOAT16, DT_FLOAT|\n", "ge::DT_BF16", 8),
         (html("<td>grad_out</td><td></td><td>FLOAT16</td>"), "// ge::DT_BF16", None),
+        (html("<td>grad_out</td><td></td><td>FLOAT16</td>"), "OP_CHECK_IF(t == ge::DT_BF16, Log(), return 1)", None),
         (html("<td>grad_out</td><td></td><td>FLOAT16、BFLOAT16</td>"), "ge::DT_BF16", None),
         (html("<td>grad_out</td><td>也支持BF16</td><td>FLOAT16</td>"), "ge::DT_BF16", None),
         (html("<td>grad_out</td><td></td><td>FLOAT16</td>") + "\n- 还支持BFLOAT16。\n", "ge::DT_BF16", None),

@@ -144,3 +144,9 @@ def test_statistics(abs_tree):
 def test_options_that_contradict_each_other(abs_tree, options):
     abs_tree.commit()
     assert options.split()[0] in abs_tree.error("check", *options.split())
+
+
+def test_the_given_file_may_be_renamed(abs_tree):
+    misnamed = f"{CONFIGS}/ascend950/old_binary.json"
+    abs_tree.write(misnamed, config())
+    assert "no findings in 1 operator" in abs_tree.error("check", "--fix", misnamed, status=0)

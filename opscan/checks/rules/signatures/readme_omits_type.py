@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from opscan.builds.tiling_sources import tiling_files
 from opscan.checks.documents import documented
@@ -20,7 +21,8 @@ RULE = Rule(
     WARNING,
     "The README's table of parameters lacks a type that the operator accepts.",
     why="""Users take the table for all that the operator can do. A type counts only if a SoC with √
-    accepts it, and that SoC's tiling names it too. It is not reported if the parameter's row or any
+    accepts it, and that SoC's tiling names it too, and not in a check that refuses it.
+    It is not reported if the parameter's row or any
     text below the table names it. A cell with prose is not judged, nor is a parameter that has
     another name in the README.""",
     example="<td>x</td> <td>FLOAT16、FLOAT</td>    beside    DataType({..., ge::DT_BF16})",
@@ -28,6 +30,8 @@ RULE = Rule(
 )
 
 _TYPE_IN_CODE = re.compile(r"DT_\w+")
+# As in `OP_CHECK_IF(x->GetDataType() == ge::DT_INT32, LOG(...), return FAILED)`.
+_REFUSED_TYPE = re.compile(r"CHECK\w*\([^,;&|=]{0,200}==[\s\w:]{0,40}(DT_\w+)[\s)]*,")
 
 
 def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
@@ -82,12 +86,10 @@ class _TilingTypes:
         self._repository = repository
         self._directory = directory
         self._sources = Sources(repository.tree)
-        self._by_source: dict[str, set[str | None]] = {}
 
     def has(self, dtype: str, soc: str) -> bool:
         """A run of the build for one more SoC is slow, so it comes last."""
-        files = tiling_files(self._repository.layout, self._directory.path)
-        naming = {file for file in files if dtype in self._named_in(file)}
+        naming = {file for file, named in self._named.items() if dtype in named}
         if not naming:
             return False
         cmake = own_cmake(self._repository, self._directory)
@@ -98,9 +100,19 @@ class _TilingTypes:
             return True
         return any(source.path in naming for source in cmake.tiling(soc).sources)
 
-    def _named_in(self, source: str) -> set[str | None]:
-        if source not in self._by_source:
+    @cached_property
+    def _code(self) -> dict[str, str]:
+        code = {}
+        for source in tiling_files(self._repository.layout, self._directory.path):
             texts = map(self._sources.text, (source, source.rpartition(".")[0] + ".h"))
-            code = "\n".join(blank_comments(text) for text in texts if "DT_" in text)
-            self._by_source[source] = set(map(find_dtype, set(_TYPE_IN_CODE.findall(code))))
-        return self._by_source[source]
+            code[source] = "\n".join(blank_comments(text) for text in texts if "DT_" in text)
+        return code
+
+    @cached_property
+    def _named(self) -> dict[str, set[str | None]]:
+        """By source. A type that some check refuses is in none."""
+        refused = {name for code in self._code.values() for name in _REFUSED_TYPE.findall(code)}
+        return {
+            source: set(map(find_dtype, set(_TYPE_IN_CODE.findall(code)) - refused))
+            for source, code in self._code.items()
+        }
