@@ -8,6 +8,7 @@ from opscan.cmake import CMAKE_FILE
 from opscan.compare.revisions import Revisions, Side, errors_in
 from opscan.compare.support import Support
 from opscan.config import CONFIG_FILE
+from opscan.definitions.operator import Operator
 from opscan.layout.directories import DEFINITION_SUFFIX
 from opscan.layout.roles import NOT_BUILT, TESTS_AND_EXAMPLES
 from opscan.model import Repository
@@ -107,17 +108,24 @@ class BuiltSide:
         lists = self.lists.lists if self.lists else []
         return {(marked.soc, listed.name) for marked in lists for listed in marked.names}
 
+    def treatment(self, support: Support, soc: str) -> list[object]:
+        with errors_in(self._side.label):
+            return [self._facts.treatment(operator, soc) for operator in _copies(support, soc)]
+
     def unless_built(self, support: Support, soc: str) -> "Built | None":
         """None if any copy is surely built. Otherwise a doubt goes before a no."""
-        copies = [each for each in support.operators if soc in each.socs] or support.operators
         answers = []
-        for operator in copies:
+        for operator in _copies(support, soc):
             with errors_in(self._side.label):
                 answer = self._facts.unless_plainly_built(operator, soc)
             if answer is None or answer.value:
                 return None
             answers.append(answer)
         return min(answers, key=lambda answer: answer.value is False)
+
+
+def _copies(support: Support, soc: str) -> list[Operator]:
+    return [each for each in support.operators if soc in each.socs] or support.operators
 
 
 def socs_of_both_builds(old: Support, new: Support) -> Iterator[str]:

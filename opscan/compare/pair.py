@@ -105,6 +105,8 @@ class Pair:
             socs = {soc: soc for soc in islice(socs_of_both_builds(self.old, self.new), 1)}
         found = []
         for old_soc, new_soc in sorted(socs.items()):
+            if old.treatment(self.old, old_soc) == new.treatment(self.new, new_soc):
+                continue
             before, after = old.unless_built(self.old, old_soc), new.unless_built(self.new, new_soc)
             was_left_out = before is not None and before.value is False
             on = [new_soc] if self._kept else []

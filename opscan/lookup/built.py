@@ -29,6 +29,25 @@ class BuiltFacts:
             return None
         return self.of(operator, soc)
 
+    def treatment(self, operator: Operator, soc: str) -> object:
+        """What the builds do with an operator for this SoC, to compare with another revision.
+
+        It is much quicker than a verdict, which may have to ask about all other SoCs.
+        """
+        if self._by_lists(operator, soc):
+            return "left out by a list"
+        builds, directory = self._repository.builds, operator.directory
+        own = builds.of(directory)
+        if own.runs.has_top and self._verdicts(own, operator).at_a_glance(soc):
+            return "plainly built"
+        treatments = []
+        for build in builds_around(builds, directory):
+            if build.runs.has_top:
+                run = build.runs.quickly(directory, soc)
+                sources = {(source.path, bool(source.doubt)) for source in run.sources}
+                treatments.append((bool(run.entry), bool(run.doubt), bool(run.problems), sources))
+        return treatments
+
     def of(self, operator: Operator, soc: str) -> Built:
         """An operator of an inner build may also be compiled by a build around it."""
         if refusal := self._by_lists(operator, soc):

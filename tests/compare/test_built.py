@@ -79,6 +79,7 @@ def test_an_edit_that_builds_the_same(project):
     ("file", "text"),
     [
         ("math/op/CMakeLists.txt", "target_sources(host"),
+        ("math/op/CMakeLists.txt", "# " + own_cmake("op")),
         ("math/CMakeLists.txt", "add_subdirectory(other)\nif(DEFINED ENV{X})\nadd_subdirectory(op)\nendif()"),
     ],
 )

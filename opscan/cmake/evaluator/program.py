@@ -66,7 +66,6 @@ class Programs:
         self.kind = cache(tree.kind)
         self.entries = cache(tree.entries)
         self._by_file: dict[str, list[Step] | Problem] = {}
-        self._by_text: dict[str, list[Command]] = {}  # Many files are copies of each other.
 
     def load(self, file: str) -> list[Step] | Problem:
         if file not in self._by_file:
@@ -78,11 +77,15 @@ class Programs:
 
     def compile(self, text: str, file: str) -> list[Step] | Problem:
         try:
-            if text not in self._by_text:
-                self._by_text[text] = parse(without_marks(text))
-            return nested(self._by_text[text], file)
+            return nested(_parsed(text), file)
         except CMakeSyntaxError as error:
             return Problem(file, error.line, str(error))
+
+
+@lru_cache(maxsize=2048)
+def _parsed(text: str) -> list[Command]:
+    """Many files are copies of each other, and most are the same in two revisions."""
+    return parse(without_marks(text))
 
 
 def nested(commands: Sequence[Command], file: str) -> list[Step]:
