@@ -67,14 +67,20 @@ def find_touched(revisions: Revisions, experimental: bool | None) -> Touched:
     )
 
     def compare_scans(directory: OperatorDir) -> _InDirectory:
-        after = _operators(revisions.new, directory) if directory in new_directories else []
-        if directory not in old_directories:
-            return _InDirectory([], after, [])
-        # A kernel without a definition gets its SoCs from the build.
-        may_differ = directory.path in touched.rebuilt and not all(each.scans for each in after)
-        if after and not may_differ and not changes.may_alter_scan(directory, after):
-            return _InDirectory([], [], after)
-        before = _operators(revisions.old, directory)
+        if directory in old_directories and directory in new_directories:
+            with errors_in(revisions.new.label):
+                written = new.inventory.operators_as_written(directory)
+            # A kernel without a definition gets its SoCs from the build.
+            is_rebuilt = directory.path in touched.rebuilt and not all(op.scans for op in written)
+            if not is_rebuilt and not changes.may_alter_scan(directory, written):
+                return _InDirectory([], [], written)
+        before, after = (
+            _operators(side, directory) if directory in present else []
+            for side, present in (
+                (revisions.old, old_directories),
+                (revisions.new, new_directories),
+            )
+        )
         # A flat project holds many operators, and most of them stay as they are.
         same = [
             operator for operator in after if operator in before and not changes.affect(operator)

@@ -49,7 +49,8 @@ class Inventory:
         self.runner = runner
         self._declared_socs = declared_socs
         self._kernel_socs = kernel_socs
-        self._scanned: dict[str, _Scanned] = {}
+        self._written: dict[str, _Scanned] = {}
+        self._scanned: dict[str, _Scanned] = {}  # with the SoCs that only the build tells
         self._directories: dict[tuple[bool | None, bool], list[OperatorDir]] = {}
 
     # The whole tree
@@ -102,9 +103,13 @@ class Inventory:
         """The operators that a directory defines, or else one without a definition."""
         return self._scan(directory).operators
 
+    def operators_as_written(self, directory: OperatorDir) -> list[Operator]:
+        """Like `operators_in`, but it runs no CMake, so `built_socs` stays empty."""
+        return self._read(directory).operators
+
     def included_names(self, directory: OperatorDir) -> frozenset[str]:
         """The last part of each name that any host code of the directory includes."""
-        return self._scan(directory).included_names
+        return (self._scanned.get(directory.path) or self._read(directory)).included_names
 
     def owners_of(self, directory: OperatorDir) -> list[Operator]:
         """Like `operators_in`, but also finds a kernel's definition in a neighbour."""
@@ -152,22 +157,27 @@ class Inventory:
 
     def _scan(self, directory: OperatorDir) -> _Scanned:
         if directory.path not in self._scanned:
+            written = self._read(directory)
+            operators = list(map(self._with_built_socs, written.operators))
+            if self.layout.has_only_archs(directory.path):
+                # Templates look the same, and only the build tells them apart.
+                operators = [operator for operator in operators if operator.socs]
+            self._scanned[directory.path] = written._replace(operators=operators)
+        return self._scanned[directory.path]
+
+    def _read(self, directory: OperatorDir) -> _Scanned:
+        if directory.path not in self._written:
             scans: list[FileScan] = []
             for host in self.layout.host_dirs(directory.path):
                 scans += self._scan_host(host, directory.name)
             for problem in self.gaps.in_operator(directory.path):
                 scans.append(FileScan(problem.file, problems=(problem,)))
             host_name = os.path.basename(self.layout.host_dir(directory.path))
-            operators = assemble(directory, host_name, scans)
-            operators = [self._with_built_socs(self.with_declared_socs(each)) for each in operators]
-            if self.layout.has_only_archs(directory.path):
-                # Templates look the same, and only the build tells them apart.
-                operators = [operator for operator in operators if operator.socs]
-            self._scanned[directory.path] = _Scanned(
-                operators,
+            self._written[directory.path] = _Scanned(
+                list(map(self.with_declared_socs, assemble(directory, host_name, scans))),
                 frozenset(name for scan in scans for name in scan.looked_up),
             )
-        return self._scanned[directory.path]
+        return self._written[directory.path]
 
     def _scan_host(self, host: str, operator_name: str) -> Iterator[FileScan]:
         for file in self.sources_read(host, operator_name):
