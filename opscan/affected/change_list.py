@@ -28,6 +28,7 @@ _OTHER_OUTPUT = re.compile(
     """,
     re.VERBOSE,
 )
+_PLAIN_PATH = re.compile(r"[\w./-]+")
 _BETWEEN_PATHS = re.compile(r"""[\s,;|"'\[\]]+""")
 _WINDOWS_DRIVE = re.compile(r"[A-Za-z]:/")
 
@@ -99,6 +100,8 @@ class ChangeList:
         return path
 
     def _refuse_other_text(self, line: str) -> None:
+        if _PLAIN_PATH.fullmatch(line):
+            return
         if _OTHER_OUTPUT.match(line):
             start = line[:_QUOTED_LENGTH]
             raise _BadLine(

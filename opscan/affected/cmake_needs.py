@@ -13,6 +13,7 @@ from opscan.facts import Problem
 from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
 from opscan.tree.paths import is_within, parent
+from opscan.tree.suffixes import SCRIPTS
 
 
 class Needs(NamedTuple):
@@ -89,19 +90,29 @@ class CMakeNeeds:
 
     def _own_needs(self, directory: str) -> Needs:
         runs = self._runs(directory)
+        if plain := runs.plain(directory):
+            needs = Needs(plain.dependencies, [], [], [])
+            for file, macro in plain.summaries:
+                self._add_macro(needs, macro, file, parent(file))
+            return needs
         whole = runs.open(directory, with_plain_tests=False)
         # No dependent builds the tests, and so only the files that they name count.
         code = whole.only(lambda below: not is_test_or_example(f"{below}/"))
         dependencies, doubts = read_dependencies(code)
         paths = whole.paths_outside(directory)
         dependencies += self._added_operators(paths)
+        needs = Needs(dependencies, paths, [*doubts, *code.problems], list(_unknown_sources(code)))
         for call in code.macro_calls:
             if summary := runs.summary(call):
-                always = self._always(summary)
-                dependencies += always.dependencies
-                place = call.origin.file, call.origin.line, "target_sources", call.directory
-                paths += [NamedPath(file, *place) for file in always.files]
-        return Needs(dependencies, paths, [*doubts, *code.problems], list(_unknown_sources(code)))
+                self._add_macro(needs, summary, call.origin.file, call.directory)
+        return needs
+
+    def _add_macro(self, needs: Needs, summary: Reading, caller: str, directory: str) -> None:
+        always = self._always(summary)
+        needs.dependencies.extend(always.dependencies)
+        needs.paths.extend(
+            NamedPath(file, caller, 1, "target_sources", directory) for file in always.files
+        )
 
     def _added_operators(self, paths: list[NamedPath]) -> Iterator[Dependency]:
         """The run does not enter another operator, which is built along like a dependency."""
@@ -119,6 +130,8 @@ class CMakeNeeds:
                 if ANYTHING not in source.path or "*" not in os.path.basename(source.path)
             ]
             included = summary.files[1:]  # The first is that of the call.
+            scripts = [path.pattern for path in summary.paths if path.pattern.endswith(SCRIPTS)]
+            included += [script for script in scripts if ANYTHING not in script]
             self._by_macro[summary] = _MacroNeeds(
                 read_dependencies(summary).dependencies, list(dict.fromkeys(sources + included))
             )

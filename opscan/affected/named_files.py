@@ -98,9 +98,15 @@ class NamedFiles:
                 if not _ONLY_LOOKS.fullmatch(path.command)
             ]
         by_key: dict[str, list[_Claim]] = {}
+        keys: dict[tuple[str, str], str | None] = {}  # A macro names one path for many operators.
         for claim in claims:
-            if not self._is_vague(claim.path):
-                by_key.setdefault(_key(claim.path.pattern), []).append(claim)
+            path = claim.path
+            if (path.pattern, path.command) not in keys:
+                keys[path.pattern, path.command] = (
+                    None if self._is_vague(path) else _key(path.pattern)
+                )
+            if (key := keys[path.pattern, path.command]) is not None:
+                by_key.setdefault(key, []).append(claim)
         return by_key
 
     @cached_property

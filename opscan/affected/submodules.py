@@ -30,6 +30,7 @@ class Submodules:
         self._layout = repository.layout
         self._tree = repository.tree
         self._changes = changes
+        self._has_new_entries = GITMODULES in changes.files
         self._includes = includes
 
     def is_submodule(self, path: str) -> bool:
@@ -70,7 +71,7 @@ class Submodules:
         return any(self._layout.files(directory))
 
     def _was_removed(self, path: str) -> bool:
-        if GITMODULES not in self._changes.files or self._tree.has_entry(path):
+        if not self._has_new_entries or self._tree.has_entry(path):
             return False
         for content in self._changes.earlier(GITMODULES):
             if content is None:

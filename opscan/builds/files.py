@@ -3,7 +3,6 @@
 import os
 import re
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -20,10 +19,9 @@ T = TypeVar("T")
 CMAKE_DIR = "cmake"
 
 _TOP_FILES = (CMAKE_FILE, "CMakePresets.json")
-_FILES_OF_ANY_BUILD = (
-    *("*.cmake", "Makefile", "makefile", "*.mk", "meson.build", "SConstruct", "SConscript"),
-    *("BUILD", "BUILD.*", "WORKSPACE", "WORKSPACE.*", "*.bazel", "*.bzl"),
-    *("*.gn", "*.gni", "setup.py"),
+_FILE_OF_ANY_BUILD = re.compile(
+    r".*\.(?:cmake|mk|bazel|bzl|gni?)|[Mm]akefile|meson\.build|SConstruct|SConscript|setup\.py"
+    r"|(?:BUILD|WORKSPACE)(?:\..*)?"
 )
 _BUILD_SCRIPT = re.compile(r"build[\w.-]*\.sh")
 _SCRIPT_DIRS = ("build", "ci", "scripts")
@@ -124,7 +122,7 @@ class BuildFiles:
         name = os.path.basename(path)
         if parent(path) == self.directory and name.endswith(".sh"):
             return True
-        return any(fnmatchcase(name, pattern) for pattern in _FILES_OF_ANY_BUILD)
+        return bool(_FILE_OF_ANY_BUILD.fullmatch(name))
 
     def text(self, file: str) -> str:
         if file not in self._texts:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opscan.builds.configure import SOC_VARIABLES, Configurer
 from opscan.builds.facts import ANYTHING, Call, NamedPath, Source
 from opscan.builds.inputs import DEFAULT_INPUTS, Inputs
-from opscan.builds.plain_tests import PlainTests
+from opscan.builds.plain_files import PlainFiles, PlainOperator
 from opscan.builds.reading import Reading
 from opscan.builds.stand_ins import StandIns
 from opscan.builds.top_run import TopRun
@@ -50,7 +50,8 @@ class Runs:
         self._configured: dict[tuple[str, str, bool], Configured] = {}
         self._written: dict[tuple[str, TopRun], Reading] = {}
         self._stand_ins = {is_open: StandIns(is_open) for is_open in (False, True)}
-        self._plain_tests = PlainTests(layout.tree, self._stand_ins[True])
+        self._plain_files = PlainFiles(layout.tree, self._stand_ins[True])
+        self._idle_machines: dict[str, tuple[object, Machine]] = {}
         self._first_soc: str | None = None
 
     @property
@@ -164,7 +165,7 @@ class Runs:
         """All that any CMake file in the directory may do, with those of its tests.
 
         Most calls of the build's macros are not run here. `summary` tells what they may do.
-        Plain tests are those that can name nothing outside their own directory.
+        Plain tests are those that can name nothing outside their operator.
         """
         top = self._open
         machine = self._resume(directory, top.start_of(directory), top)
@@ -172,6 +173,20 @@ class Runs:
         if not with_plain_tests:
             self._pass_over_plain_tests(machine, directory, files)
         return self._all_files(machine, directory, files)
+
+    def plain(self, directory: str) -> PlainOperator | None:
+        """A quick stand-in for `open`, if the operator's files can name no path elsewhere."""
+        around = self._configurer.operator_around
+        files = list(self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,)))
+        if any(around(parent(file)) != directory for file in files if not is_test_or_example(file)):
+            return None
+        # The machine only tells what is inherited, so it serves all operators that inherit that.
+        start = self._open.start_of(directory)
+        known = self._idle_machines.get(parent(directory))
+        if known is None or known[0] is not start.variables:
+            known = start.variables, self._resume(directory, start, self._open)
+            self._idle_machines[parent(directory)] = known
+        return self._plain_files.operator(directory, files, known[1])
 
     def open_in_full(
         self, directory: str, edited: Tree | None = None, soc: str | None = None
@@ -399,7 +414,7 @@ class Runs:
             if below == directory or not is_test_or_example(below.removeprefix(directory + "/")):
                 return False
             within = [file for file in files if is_within(file, below)]
-            if within and self._plain_tests.stay_inside(within, machine):
+            if within and self._plain_files.stay_inside(directory, within, machine):
                 plain.append(below)
             return below in plain
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from opscan.builds.catalog import Builds
 from opscan.cmake import CMAKE_FILE
@@ -22,17 +22,19 @@ class Ownership:
     def __init__(self, inventory: Inventory, builds: Builds) -> None:
         require_operators(inventory)
         self._builds = builds
+        self._shared_directory = cache(builds.shared_directory)
         self._inventory = inventory
         self._directories = {directory.path: directory for directory in inventory.directories()}
         self._depth = max((path.count("/") + 1 for path in self._directories), default=0)
+        self._holders: dict[str, OperatorDir | None] = {}
         self._is_shared: dict[str, bool] = {}
 
     def holder(self, path: str) -> OperatorDir | None:
         """The innermost operator directory that is or holds the path. It reads no source."""
-        for directory in self._upwards(path):
-            if directory in self._directories:
-                return self._directories[directory]
-        return None
+        if path not in self._holders:
+            found = (self._directories.get(directory) for directory in self._upwards(path))
+            self._holders[path] = next(filter(None, found), None)
+        return self._holders[path]
 
     def of(self, path: str) -> list[Operator]:
         directory = self.holder(path)
@@ -57,7 +59,7 @@ class Ownership:
         """The members of the group, or the versions, whose directory holds the path."""
         for above in self._upwards(path):
             children = self._children.get(above)
-            if children and (shared := self._builds.shared_directory(children[0].path)):
+            if children and (shared := self._shared_directory(children[0].path)):
                 members = [
                     member
                     for member in self._directories.values()

@@ -1,10 +1,12 @@
 """Path patterns: those of opscan.toml and rule packs, and those of a shell or CMake."""
 
+import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
+from functools import cache
 
 from opscan.tree.base import Tree, Unreadable
-from opscan.tree.paths import is_within, join
+from opscan.tree.paths import join
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
@@ -13,13 +15,18 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
     Patterns start at the root, `*` also crosses `/`,
     and a leading `**/` stands for any directories or none.
     """
+    return bool(_as_regex(tuple(patterns)).match(path))
+
+
+@cache
+def _as_regex(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    forms = ["(?!)"]
     for pattern in patterns:
-        if is_within(path, pattern):  # also for a name with brackets, and for the root itself
-            return True
+        # The text itself serves a name with brackets, and the root.
+        forms.append("" if pattern == "." else rf"{re.escape(pattern)}(?:/|\Z)")
         for form in {pattern.removeprefix("./"), pattern.removeprefix("**/")}:
-            if fnmatchcase(path, form) or fnmatchcase(path, form + "/*"):
-                return True
-    return False
+            forms += [translate(form), translate(form + "/*")]
+    return re.compile("|".join(forms))
 
 
 def glob(tree: Tree, pattern: str) -> list[str]:

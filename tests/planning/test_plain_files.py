@@ -1,7 +1,8 @@
-"""The shortcut that passes over plain tests gives what their run gives."""
+"""The shortcuts that pass over plain CMake files give what their run gives."""
 
 import pytest
 
+from opscan.builds.dependencies import read_dependencies
 from opscan.model import Repository, open_tree
 from tests.support.tree import add
 
@@ -47,3 +48,34 @@ def test_the_shortcut_equals_the_run(tree, text, is_plain):
     assert quick.directories == (["m/a"] if is_plain else whole.directories)
     assert quick.paths_outside("m/a") == whole.paths_outside("m/a")
     assert bool(whole.paths_outside("m/a")) != is_plain
+
+
+@pytest.mark.parametrize(
+    ("text", "is_plain"),
+    [
+        ("# Licence\n\nset(UNITS ascend950)\nadd_op(UNITS ${UNITS}\n  DEPENDENCIES b m.common)", True),
+        (ADDS_ALL + "add_op(UNITS x)", True),
+        ("set(NEEDS b)\nadd_op(DEPENDENCIES ${NEEDS})", False),
+        ("set(WORDS DEPENDENCIES b)\nadd_op(${WORDS})", False),
+        ("set(a_depends b)", False),
+        ("add_op(UNITS ${FAR})", False),
+        ("add_op(UNITS ${CMAKE_CURRENT_SOURCE_DIR}/../b/x.cpp)", False),
+        ("find_units(FOUND)\nadd_op(${FOUND})", False),
+        ("add_subdirectory(missing)", False),
+        ("if(X)\nadd_op()", False),
+    ],
+)
+def test_a_plain_operator_needs_no_run(tree, text, is_plain):
+    macros = (
+        'macro(add_op)\ncmake_parse_arguments(M "" "" "UNITS;DEPENDENCIES" ${ARGN})\nendmacro()\n'
+        "macro(find_units name)\nset(${name} $ENV{UNITS})\nendmacro()\n"
+    )
+    tree.write("CMakeLists.txt", TOP + macros)
+    tree.operator("m/a", add("ascend950"), text)
+
+    runs = Repository(open_tree(tree.root)).builds.of("m/a").runs
+    whole, plain = runs.open("m/a"), runs.plain("m/a")
+    assert (plain is not None) == is_plain
+    if plain:
+        assert (plain.dependencies, []) == read_dependencies(whole)
+        assert whole.paths_outside("m/a") == whole.problems == []
