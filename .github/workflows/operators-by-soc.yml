@@ -23,6 +23,7 @@ jobs:
         with:
           root: fixtures/ops-demo
           base: ${{ github.event.pull_request.base.sha }}
+          kinds: kernel build
           shards: 2
 
   build:

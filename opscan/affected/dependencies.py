@@ -63,18 +63,22 @@ class Dependencies:
 
     def needs_of(self, directories: Iterable[str]) -> Iterator[Need]:
         """What these operator directories depend on, directly or not."""
-        direct: dict[str, list[Need]] = {}
-        for directory in self._repository.inventory.directories():
-            for user, dependency in self._declaring(directory.path):
-                direct.setdefault(user, []).append(Need(directory, user, dependency.file))
         waiting = list(directories)
         seen = set(waiting)
         for user in waiting:
-            for need in direct.get(user, ()):
+            for need in self._direct_needs.get(user, ()):
                 if need.directory.path not in seen:
                     seen.add(need.directory.path)
                     waiting.append(need.directory.path)
                     yield need
+
+    @cached_property
+    def _direct_needs(self) -> dict[str, list[Need]]:
+        direct: dict[str, list[Need]] = {}
+        for directory in self._repository.inventory.directories():
+            for user, dependency in self._declaring(directory.path):
+                direct.setdefault(user, []).append(Need(directory, user, dependency.file))
+        return direct
 
     def modules_needed_by(self, directory: str) -> Iterator[str]:
         """The category modules that an operator directory needs, as its build names them."""

@@ -6,12 +6,16 @@ mention the file's name are then read with care.
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from fnmatch import fnmatchcase
+from functools import cached_property, partial
+from itertools import islice
 
 from opscan import limits
 from opscan.affected.cmake_needs import CMakeNeeds
+from opscan.affected.computed_includes import ComputedName, computed_names
 from opscan.affected.include_search import IncludeSearch
-from opscan.cpp.text.includes import included_names, mentioned_names
+from opscan.affected.shared_build import SharedBuild
+from opscan.cpp.text.includes import included_names, mentioned_names_and_macros
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
@@ -20,17 +24,23 @@ from opscan.tree import Unreadable, suffixes
 # Generated tables are large, and only their directives are read.
 _SOURCE_BYTES = 16 * limits.FILE_BYTES
 _FILES_PER_JOB = 32
+_BY_MACRO = b"*"  # stands for a name that a macro makes
+_MOST_HEADERS_WITH_MACROS = 200
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class IncludeGraph:
-    def __init__(self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds) -> None:
+    def __init__(
+        self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds, shared: SharedBuild
+    ) -> None:
         self._repository = repository
         self._tree = repository.tree
-        self._search = IncludeSearch(repository, ownership, cmake)
+        self._search = IncludeSearch(repository, ownership, cmake, shared)
         self._includers: dict[str, list[str]] = {}
         self._names: dict[str, dict[str, list[str]]] = {}
         self.problems: list[Problem] = []  # sources whose includes could not be read
+        # By the includer and the file: why it is not sure that the one includes the other.
+        self.doubts: dict[tuple[str, str], Problem] = {}
 
     def includers(self, file: str) -> list[str]:
         """The files that include it directly, or that are links to it. It need not exist."""
@@ -41,8 +51,68 @@ class IncludeGraph:
                 names = self._names_in(source).get(base, ())
                 if any(self._search.can_mean(source, name, file) for name in names):
                     found.append(source)
-            self._includers[file] = found + self._links.get(file, [])
+            found += self._by_macro(file)
+            self._includers[file] = list(dict.fromkeys(found + self._links.get(file, [])))
         return self._includers[file]
+
+    def is_mentioned(self, file: str) -> bool:
+        """Whether any source may include a file of this name, wherever that is."""
+        return os.fsencode(os.path.basename(file)) in self._mentions
+
+    def names_in(self, source: str) -> list[str]:
+        """The names that a source includes. A file that cannot be read has none."""
+        try:
+            return [name for names in self._names_in(source).values() for name in names]
+        except Unreadable:
+            return []
+
+    def _by_macro(self, file: str) -> Iterator[str]:
+        base = os.path.basename(file)
+        for source, name in self._computed:
+            directory, last = os.path.split(name.pattern)
+            if source == file or not fnmatchcase(base, last):
+                continue
+            if "*" not in name.pattern:
+                if self._search.can_mean(source, name.pattern, file):
+                    yield source
+            elif file.endswith(suffixes.CODE) and not file.endswith(suffixes.COMPILED):
+                known = directory.rpartition("*")[2].strip("/")
+                if not known or self._search.can_mean(source, f"{known}/{base}", file):
+                    message = f"a macro makes this name, so it counts as any {name.pattern}"
+                    self.doubts[source, file] = Problem(source, name.line, message)
+                    yield source
+
+    @cached_property
+    def _computed(self) -> list[tuple[str, ComputedName]]:
+        """Vendored code makes the names of its own headers only."""
+        is_vendored = self._repository.layout.is_vendored
+        return [
+            (source, name)
+            for source in self._mentions.get(_BY_MACRO, ())
+            for name in computed_names(self._text(source), partial(self._headers_in, source))
+            if "*" not in name.pattern or not is_vendored(source)
+        ]
+
+    def _headers_in(self, source: str) -> Iterator[str]:
+        """The texts of the headers that a source may include, directly or not."""
+        search = self._repository.scanner.header_search
+        files = {source: None}
+        waiting = [source]
+        for includer in islice(waiting, _MOST_HEADERS_WITH_MACROS):
+            for name in self.names_in(includer):
+                for found in search.candidates(includer, name):
+                    if found.path not in files and self._search.can_mean(
+                        includer, name, found.path
+                    ):
+                        files[found.path] = None
+                        waiting.append(found.path)
+                        yield self._text(found.path)
+
+    def _text(self, file: str) -> str:
+        try:
+            return self._tree.text(file, _SOURCE_BYTES)
+        except Unreadable:
+            return ""  # `problems` has it
 
     def includes(self) -> Iterator[tuple[str, str]]:
         """Each source with each name that it includes. This reads every source with care."""
@@ -115,8 +185,8 @@ class IncludeGraph:
         if file.endswith(suffixes.CODE) and content.startswith(_UTF_16_MARKS):
             return Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
         last_parts = {
-            name.replace(b"\\", b"/").rpartition(b"/")[2].strip()
-            for name in mentioned_names(content)
+            name.replace(b"\\", b"/").rpartition(b"/")[2].strip() or _BY_MACRO
+            for name in mentioned_names_and_macros(content)
         }
         return b"\n".join(sorted(last_parts))
 

@@ -4,6 +4,7 @@ import os
 import re
 
 from opscan.affected.cmake_needs import CMakeNeeds
+from opscan.affected.shared_build import SharedBuild
 from opscan.cpp.scanner import is_sdk_header
 from opscan.cpp.text.header_search import Place
 from opscan.definitions.ownership import Ownership
@@ -19,7 +20,10 @@ _LEADING_DOTS = re.compile(r"^(?:\.\./)+")
 class IncludeSearch:
     """The scanner's search, with what the build adds: copied kernels and CMake's directories."""
 
-    def __init__(self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds) -> None:
+    def __init__(
+        self, repository: Repository, ownership: Ownership, cmake: CMakeNeeds, shared: SharedBuild
+    ) -> None:
+        self._shared = shared
         self._search = repository.scanner.header_search
         self._ownership = ownership
         self._cmake = cmake
@@ -41,6 +45,8 @@ class IncludeSearch:
             return True
         if place is None and _may_be_copy(includer, name, target):
             place = self._place_of_copy(includer, name, target)
+        if place is None and self._meets_in_copy(includer, name, target):
+            place = Place.SHARED
         if place in (None, Place.APART):
             return False
         operator = self._operator_of(includer)
@@ -115,6 +121,15 @@ class IncludeSearch:
             )
             originals += [f"{owner}/{KERNEL_DIR}/{rest}" for owner in owners]
         return originals
+
+    def _meets_in_copy(self, includer: str, name: str, target: str) -> bool:
+        """Whether the name fits the path that the build copies shared code to."""
+        if self._operator_of(target) not in (None, "."):
+            return False
+        ending = "/" + _LEADING_DOTS.sub("", os.path.normpath(name))
+        if not any(f"/{copy}".endswith(ending) for copy in self._shared.copies_of(target)):
+            return False
+        return KERNEL_DIR in includer.split("/") or any(self._shared.copies_of(includer))
 
     def _visible_from(self, operator: str, name: str) -> list[str]:
         """An experimental build may take either operator of a name.

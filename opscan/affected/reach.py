@@ -38,21 +38,45 @@ class Reach(Generic[Node]):
                 self._steps_into[target].setdefault(source, words)
             frontier = found
 
+    def add_step(self, source: Node, target: Node, words: str) -> None:
+        """Adds a last step, from which the walk does not go on."""
+        self._steps_into.setdefault(target, {}).setdefault(source, words)
+
+    def reached_from(self, starts: Iterable[Node]) -> list[Node]:
+        found = list(starts)
+        if not found:
+            return found
+        targets: dict[Node, list[Node]] = {}
+        for target, sources in self._steps_into.items():
+            for source in sources:
+                targets.setdefault(source, []).append(target)
+        seen = set(found)
+        for node in found:
+            new = [target for target in targets.get(node, ()) if target not in seen]
+            seen.update(new)
+            found += new
+        return found
+
+    def nodes_reaching(self, goals: Iterable[Node]) -> set[Node]:
+        return set(self._routes_to(dict.fromkeys(goals)))
+
     def sources_of(self, node: Node) -> list[Node]:
         """The nodes from which one step leads to this one."""
         return list(self._steps_into[node])
 
     def starts_reaching(self, goals: Iterable[Node]) -> set[Node]:
-        return self._starts.intersection(self._routes_to(goals))
+        return self._starts.intersection(self.nodes_reaching(goals))
 
-    def explain(self, goal: Node) -> dict[Node, str]:
-        """The shortest route in words, for each start that reaches the goal."""
-        routes = self._routes_to([goal])
+    def explain(self, last_steps: Iterable[tuple[Node, Node]]) -> dict[Node, str]:
+        """The shortest route in words, for each start that reaches one of these steps."""
+        ends: dict[Node, _Route | None] = {}
+        for source, target in last_steps:
+            ends.setdefault(source, _prepend(self._steps_into[target][source], None))
+        routes = self._routes_to(ends)
         return {node: _in_words(route) for node, route in routes.items() if node in self._starts}
 
-    def _routes_to(self, goals: Iterable[Node]) -> dict[Node, _Route | None]:
-        """A route is None if none of its steps has words."""
-        routes: dict[Node, _Route | None] = dict.fromkeys(goals)
+    def _routes_to(self, routes: dict[Node, _Route | None]) -> dict[Node, _Route | None]:
+        """Adds all that leads to the given routes. One is None if none of its steps has words."""
         waiting = list(routes)
         for node in waiting:
             for source, words in self._steps_into[node].items():

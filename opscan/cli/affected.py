@@ -1,11 +1,16 @@
 """`opscan affected`."""
 
+from collections.abc import Sequence
+
 import click
 
+from opscan.affected.work import WorkKind
 from opscan.cli.impact import find_impact, note_other_tree
 from opscan.cli.options import (
     change_options,
     format_option,
+    kind_option,
+    rev_option,
     soc_option,
     switch_option,
     with_session,
@@ -19,10 +24,11 @@ from opscan.report import plans as report
 @click.command("affected")
 @change_options
 @soc_option("Only those that are affected on this SoC.")
+@kind_option
 @click.option(
     "--why",
     is_flag=True,
-    help="Add each operator's SoCs, and the way from each changed file to it.",
+    help="Add each operator's SoCs and kind, and the way from each changed file to it.",
 )
 @click.option(
     "--names", is_flag=True, help="Print one line of the names that the build takes, of one tree."
@@ -37,12 +43,14 @@ from opscan.report import plans as report
     help="Add the operators that these need in order to compile.",
 )
 @format_option("text", "json")
+@rev_option
 @with_session
 def command(
     session: Session,
     list_file: str | None,
     base: str | None,
     soc: str | None,
+    kinds: Sequence[str],
     why: bool,
     names: bool,
     separator: str | None,
@@ -54,21 +62,22 @@ def command(
 
     Without -f, the change is all that differs from the merge base with REF (default: master,
     else main), committed or not. With both, the list gives the paths and REF their old content.
+    With --rev, the change ends at that revision.
 
     \b
     Examples:
       opscan affected --base origin/master --why
-      opscan affected -f pr_filelist.txt --soc ascend950
+      opscan affected -f pr_filelist.txt --soc ascend950 --kind kernel
+      opscan affected --base HEAD~2 --rev HEAD~1
       opscan affected -f pr_filelist.txt --names --separator ';'
     """
     _check_usage(names, separator, why or form == "json")
     repository = session.repository
     wanted = None if soc is None else repository.table.parse_soc(soc)
-    impact = find_impact(repository, list_file, base, names_all_files=why)
+    impact = find_impact(repository, list_file, base, names_all_files=why, rev=session.rev)
+    selected = impact.of_kinds([WorkKind[kind.upper()] for kind in kinds])
     # An operator that tells no SoCs may be built for any.
-    shown = [
-        found for found in impact.operators if not (wanted and found.socs) or wanted in found.socs
-    ]
+    shown = [found for found in selected if not (wanted and found.socs) or wanted in found.socs]
     if names:
         note_other_tree(shown, experimental)
         shown = [found for found in shown if found.operator.is_experimental == experimental]

@@ -10,9 +10,13 @@ from opscan.report import plans as report
 
 
 def find_impact(
-    repository: Repository, list_file: str | None, base: str | None, names_all_files: bool = False
+    repository: Repository,
+    list_file: str | None,
+    base: str | None,
+    names_all_files: bool = False,
+    rev: str | None = None,
 ) -> Impact:
-    changes = read_changes(repository, list_file, base)
+    changes = read_changes(repository, list_file, base, rev)
     impact = find_affected(repository, changes)
     warn([*changes.warnings, *impact.doubts])
     if list_file is None and not changes.files:

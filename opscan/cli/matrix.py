@@ -5,7 +5,13 @@ from collections.abc import Sequence
 
 import click
 
-from opscan.cli.options import change_options, experimental_option, soc_option, with_session
+from opscan.cli.options import (
+    change_options,
+    experimental_option,
+    kind_option,
+    soc_option,
+    with_session,
+)
 from opscan.cli.output import Exit, emit_lines, say, warn
 from opscan.cli.session import Session
 from opscan.definitions.emptiness import require_definitions, require_operators
@@ -39,6 +45,12 @@ _MOST_TIMING_WARNINGS = 10
     help="At most N jobs a SoC. Default: 1.",
 )
 @change_options
+@kind_option
+@click.option(
+    "--with-dependencies",
+    is_flag=True,
+    help="Add to each job the operators that its own need in order to compile.",
+)
 @click.option(
     "--timings",
     "timings_file",
@@ -58,6 +70,8 @@ def command(
     shards: int,
     list_file: str | None,
     base: str | None,
+    kinds: Sequence[str],
+    with_dependencies: bool,
     timings_file: str | None,
     github_output: bool,
     experimental: bool,
@@ -80,15 +94,24 @@ def command(
     problems: Sequence[Problem]
     if list_file is None and base is None:
         operators, problems = _assign_all(repository, assignment, experimental)
+        if kinds and "kernel" not in kinds:
+            say("note: with no change given, every operator has the kind kernel")
+            assignment.work.clear()
     else:
         operators, problems = _assign_affected(
-            repository, assignment, list_file, base, experimental
+            repository, assignment, list_file, base, kinds, experimental
         )
     timings = None
     if timings_file is not None:
         timings = read_timings(timings_file, repository, experimental)
 
     matrix = plan_matrix(repository, assignment.work, shards, timings)
+    if with_dependencies:
+        from opscan.matrix.needs import with_needs
+
+        jobs, unknown_needs = with_needs(repository, assignment.work, matrix.jobs)
+        matrix = matrix._replace(jobs=jobs)
+        problems = [*problems, *unknown_needs]
     emit_lines([report.matrix_as_json(matrix.jobs)])
     warn(repository.inventory.gaps.in_shared_code(experimental))
     warn(misplaced_definitions(repository.inventory, operators))
@@ -114,18 +137,22 @@ def _assign_affected(
     assignment: Assignment,
     list_file: str | None,
     base: str | None,
+    kinds: Sequence[str],
     experimental: bool,
 ) -> tuple[list[Operator], Sequence[Problem]]:
     """The affected operators of one tree, and the problems that may hide others."""
+    from opscan.affected.work import WorkKind
     from opscan.cli.impact import find_impact, note_other_tree
 
     impact = find_impact(repository, list_file, base)
-    note_other_tree(impact.operators, experimental)
-    repository.builds.expect(affected.operator.directory for affected in impact.operators)
+    selected = impact.of_kinds([WorkKind[kind.upper()] for kind in kinds])
+    note_other_tree(selected, experimental)
+    repository.builds.expect(affected.operator.directory for affected in selected)
     operators = []
-    for affected in impact.operators:
+    for affected in selected:
         if affected.operator.is_experimental == experimental:
-            assignment.add_affected(affected.operator, affected.socs)
+            sources = impact.own_sources(affected)
+            assignment.add_affected(affected.operator, affected.socs, sources)
             operators.append(affected.operator)
     names = sorted(set(map(repository.name_of, operators)))
     explained = {repository.name_of(operator) for operator, _, _ in assignment.left_out}

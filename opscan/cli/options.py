@@ -102,6 +102,16 @@ def change_options(command: F) -> F:
     return listed(based(command))
 
 
+def kind_option(command: F) -> F:
+    return click.option(
+        "--kind",
+        "kinds",
+        type=click.Choice(["kernel", "build", "host", "test"]),
+        multiple=True,
+        help="Keep only this kind of work; repeat it for more. Default: all.",
+    )(command)
+
+
 def switch_option(name: str, help: str) -> Callable[[F], F]:
     """A flag that also takes `=TRUE` and `=FALSE`.
 

@@ -38,12 +38,33 @@ class Assignment:
         for operator in operators:
             self._add(operator, operator.socs or self._socs_of_undefined(operator, ()))
 
-    def add_affected(self, operator: Operator, socs: frozenset[str]) -> None:
-        """An operator with no SoCs of its own is still built, so a change to it needs a job."""
+    def add_affected(
+        self, operator: Operator, socs: frozenset[str], sources: Sequence[str]
+    ) -> None:
+        """An operator with no SoCs of its own is still built, so a change to it needs a job.
+
+        Each of the `sources` gets a job on a SoC that compiles it, if there is one.
+        """
         fallback = self._asked or [
             self._repository.table.parse_soc(self._repository.config.ci.default_soc)
         ]
         self._add(operator, socs or self._socs_of_undefined(operator, fallback))
+        build = self._repository.builds.of(operator.directory)
+        if not sources or not build.runs.has_top:
+            return
+        name = self._repository.name_of(operator)
+        with_job = [soc for soc in sorted(self.work) if operator in self.work[soc].get(name, ())]
+        others = sorted(self._asked or build.socs.value or self._repository.table.socs)
+        missing = set(sources)
+        for soc in dict.fromkeys([*with_job, *sorted(operator.socs), *others]):
+            if not missing:
+                break
+            compiled = build.runs.quickly(operator.directory, soc).sources
+            found = missing.intersection(source.path for source in compiled)
+            # A registered SoC that has no job here has another kind of work, or is left out.
+            if found and soc not in with_job and soc not in operator.socs:
+                self._add(operator, [soc])
+            missing -= found
 
     def has_job(self, name: str) -> bool:
         return any(name in names for names in self.work.values())

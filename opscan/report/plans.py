@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -12,11 +13,13 @@ from opscan.matrix.comma_list import comma_list
 from opscan.report import plain
 
 if TYPE_CHECKING:
-    from opscan.affected.selection import Affected, Impact
+    from opscan.affected.selection import Affected, Impact, Reason
     from opscan.matrix.jobs import Job
 
 _SINGULAR = {"seconds": "second", "kernel binaries": "kernel binary"}
 _NAMES_IN_NOTE = 5
+_OWN_FILES_NAMED = 2
+_SAME_REASONS_NAMED = 20
 # A job summary may have 1 MiB.
 _NAMES_FOR_ONE_JOB = 200
 _NAMES_IN_SUMMARY = 10_000
@@ -26,12 +29,19 @@ def affected_as_json(shown: Sequence[Affected], impact: Impact) -> str:
     rows = []
     for affected in shown:
         operator = affected.operator
-        reasons = [reason._asdict() for reason in impact.reasons(operator)]
+        kinds = impact.kinds(affected)
+        reasons = [
+            {"file": reason.file, "why": reason.why, "kind": reason.kind and reason.kind.word}
+            for reason in impact.reasons(operator)
+        ]
+        by_soc = {soc: kind.word for kind, socs in kinds.items() for soc in socs}
         rows.append(
             {
                 "name": operator.name,
                 "path": operator.path,
                 "socs": sorted(affected.socs),
+                "kind": min(kinds).word if kinds else None,
+                "kinds": dict(sorted(by_soc.items())),
                 "reasons": reasons,
             }
         )
@@ -39,16 +49,51 @@ def affected_as_json(shown: Sequence[Affected], impact: Impact) -> str:
 
 
 def affected_with_reasons(shown: Sequence[Affected], impact: Impact) -> list[str]:
-    lines = []
-    for affected in shown:
-        operator = affected.operator
-        title = operator.path
-        if operator.is_flat:
-            title += f" ({operator.name})"
-        socs = " ".join(sorted(affected.socs)) or "(registers no SoC)"
-        lines.append(f"{title}  {socs}")
-        lines += [f"  {reason.file}: {reason.why}" for reason in impact.reasons(operator)]
+    """A reason that a whole build shares comes first, with a count in place of its operators."""
+    all_reasons = [impact.reasons(affected.operator) for affected in shown]
+    general = [
+        {reason: _for_any(reason, affected.operator) for reason in reasons}
+        for affected, reasons in zip(shown, all_reasons, strict=True)
+    ]
+    counts = Counter(reason for reasons in general for reason in reasons.values())
+    shared = {
+        reason: f"{reason.file}: {reason.why}: {count:,} operators  ({reason.kind.word})"
+        for reason, count in counts.items()
+        if reason.kind and count > (1 if reason.kind.word == "build" else _SAME_REASONS_NAMED)
+    }
+    lines = sorted(shared.values())
+    for affected, reasons in zip(shown, general, strict=True):
+        if rest := [reason for reason in reasons if reasons[reason] not in shared]:
+            lines += [_title(affected, impact), *_reason_lines(rest)]
     return lines
+
+
+def _for_any(reason: Reason, operator: Operator) -> Reason:
+    """The same for all operators that take a file in by the same macro."""
+    return reason._replace(
+        why=reason.why.replace(f"named in {operator.directory}/", "named in each operator's ")
+    )
+
+
+def _title(affected: Affected, impact: Impact) -> str:
+    operator = affected.operator
+    title = operator.path
+    if operator.is_flat:
+        title += f" ({operator.name})"
+    title += "  " + (" ".join(sorted(affected.socs)) or "(registers no SoC)")
+    kinds = impact.kinds(affected)
+    if len(kinds) > 1:
+        parts = [f"{kind.word}: {' '.join(sorted(socs))}" for kind, socs in kinds.items()]
+        return f"{title}  ({'; '.join(parts)})"
+    return f"{title}  ({min(kinds).word})" if kinds else title
+
+
+def _reason_lines(reasons: Sequence[Reason]) -> list[str]:
+    others = [reason for reason in reasons if not reason.why.startswith("its own file")]
+    own = len(reasons) - len(others)
+    if own <= _OWN_FILES_NAMED:
+        return [f"  {reason.file}: {reason.why}" for reason in reasons]
+    return [f"  {own:,} of its own files", *(f"  {each.file}: {each.why}" for each in others)]
 
 
 def files_without_effect(files: Sequence[str], names_all: bool) -> str:

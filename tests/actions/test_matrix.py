@@ -33,3 +33,9 @@ def test_missing_base_fails(checkout):
     run = run_action("matrix", checkout, root="ops", base="nowhere")
     assert run.status != 0
     assert "nowhere" in run.log
+
+
+def test_kinds(checkout):
+    checkout.write("list.txt", "math/outer/tests/test_outer.cpp\n")
+    assert jobs(checkout, file_list="list.txt", kinds="kernel, build") == []
+    assert [job["ops"] for job in jobs(checkout, file_list="list.txt", kinds="host test")] == ["outer"]

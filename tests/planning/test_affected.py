@@ -19,7 +19,7 @@ def test_own_files_select_their_operator_alone(demo):
 
 def test_reasons_give_the_chain(demo):
     assert demo.lines("affected", "--why", *demo.changed(COPY_ROWS))[-2:] == [
-        "conversion/stack  ascend950",
+        "conversion/stack  ascend950  (kernel)",
         f"  {COPY_ROWS}: included by conversion/stack/op_kernel/stack.cpp",
     ]
     assert demo.lines("affected", "--soc", "310p", *demo.changed(COPY_ROWS)) == []

@@ -35,8 +35,11 @@ def test_routes_are_real_and_shortest(seed):
     distances = {start: distances_from(start, edges) for start in starts}
     assert sorted(visited) == sorted(set().union(*distances.values()))
     for goal in visited:
-        routes = reach.explain(goal)
-        assert routes.keys() == reach.starts_reaching([goal]) == {start for start in starts if goal in distances[start]}
+        routes = reach.explain((source, goal) for source in reach.sources_of(goal))
+        routes.pop(goal, None)
+        reaching = {start for start in starts if goal in distances[start]}
+        assert reach.starts_reaching([goal]) == reaching
+        assert routes.keys() == reaching - {goal}
         for start, words in routes.items():
             route = [start, *map(int, words.replace(",", "").split())]
             assert len(route) - 1 == distances[start][goal]

@@ -14,6 +14,12 @@ inputs:
   socs:
     description: SoCs, separated by spaces or commas. Empty takes each that an operator registers, or that has a marked list.
     default: ""
+  kinds:
+    description: Kinds of work to keep, of kernel, build, host and test, separated by spaces or commas. Empty keeps all.
+    default: ""
+  with-dependencies:
+    description: true adds to each job the operators that its own need in order to compile.
+    default: "false"
   shards:
     description: The most jobs for one SoC.
     default: "1"
@@ -83,6 +89,8 @@ runs:
         ROOT: ${{ inputs.root }}
         FILE_LIST: ${{ inputs.file-list }}
         SOCS: ${{ inputs.socs }}
+        KINDS: ${{ inputs.kinds }}
+        WITH_DEPENDENCIES: ${{ inputs.with-dependencies }}
         SHARDS: ${{ inputs.shards }}
         TIMINGS: ${{ inputs.timings }}
         EXPERIMENTAL: ${{ inputs.experimental }}
@@ -90,6 +98,9 @@ runs:
         arguments=(--github-output "--root=$ROOT" "--shards=$SHARDS")
         read -ra socs <<< "${SOCS//[$',\n']/ }"
         for soc in "${socs[@]}"; do arguments+=("--soc=$soc"); done
+        read -ra kinds <<< "${KINDS//[$',\n']/ }"
+        for kind in "${kinds[@]}"; do arguments+=("--kind=$kind"); done
+        if [[ ${WITH_DEPENDENCIES,,} == true ]]; then arguments+=(--with-dependencies); fi
         if [[ -n $BASE ]]; then arguments+=("--base=$BASE"); fi
         if [[ -n $FILE_LIST ]]; then arguments+=("--file=$FILE_LIST"); fi
         if [[ -n $TIMINGS ]]; then arguments+=("--timings=$TIMINGS"); fi

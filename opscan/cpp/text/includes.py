@@ -9,7 +9,6 @@ from opscan.cpp.text.comments import blank_comments
 # A name cannot hold the characters that start one. That keeps the search linear on a long line.
 _NAME = r'[^"<>\n]'
 _DIRECTIVE = rf"""
-    \# [ \t]*
     (?:
         include\w*
         (?: \s | \\\r?\n | /\*[^*\n]*\*/ )*
@@ -20,6 +19,7 @@ _DIRECTIVE = rf"""
     )
     ({_NAME}+)
 """
+_OR_MACRO = r"| include [ \t]+ [A-Za-z_]"
 _SYSTEM_HEADER = r"""(?x)
       (?: sys | linux | bits ) / .*
     | (?: std[a-z]+ | strings? | assert | ctype | dlfcn | errno | fcntl | float | inttypes
@@ -58,6 +58,11 @@ def mentioned_names(content: bytes) -> list[bytes]:
     return _directive_pattern().findall(content)
 
 
+def mentioned_names_and_macros(content: bytes) -> list[bytes]:
+    """Return the same as `mentioned_names`, and an empty name for each `#include MACRO`."""
+    return _directive_pattern(_OR_MACRO).findall(content)
+
+
 def mentioned_includes(content: bytes) -> tuple[Include, ...]:
     """Return the same as `mentioned_names`, as text and with the kind of each."""
     includes = []
@@ -76,8 +81,8 @@ def included_names(content: bytes) -> set[str]:
 
 
 @cache
-def _directive_pattern() -> re.Pattern[bytes]:
-    return re.compile(_DIRECTIVE.encode(), re.VERBOSE)
+def _directive_pattern(ending: str = "") -> re.Pattern[bytes]:
+    return re.compile(rf"\# [ \t]* (?: {_DIRECTIVE} {ending} )".encode(), re.VERBOSE)
 
 
 def _clean(name: str) -> str:

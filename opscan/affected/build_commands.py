@@ -1,0 +1,104 @@
+"""The files that the commands of a build's CMake may run or read, outside all operators."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from opscan.affected.script_text import Mention, in_command
+from opscan.builds.build import Build
+from opscan.builds.facts import ANYTHING
+from opscan.cmake import CMAKE_FILE
+from opscan.definitions.ownership import Ownership
+from opscan.layout.roles import is_test_or_example
+from opscan.model import Repository
+
+_RUNNING = ("add_custom_command", "add_custom_target", "execute_process", "add_test")
+_READING = ("configure_file", "file", "externalproject_add")
+_CALLED = re.compile(r"\n[ \t]*(\w+)[ \t]*\(")
+_VARIABLE = re.compile(r"\$\{[^{}]*\}")
+
+
+class CommandMention(NamedTuple):
+    mention: Mention
+    file: str
+    directory: str  # whose CMake runs the command
+    is_for_tests: bool
+
+
+def mentions_of(
+    repository: Repository, ownership: Ownership, build: Build
+) -> Iterator[CommandMention]:
+    called: dict[bool, set[str]] = {False: set(), True: set()}  # by code, and by tests
+    for directory in repository.builds.directories_of(build):
+        for file in repository.layout.files(directory.path, endings=(CMAKE_FILE,)):
+            names = _CALLED.findall("\n" + build.files.text(file))
+            called[is_test_or_example(file)].update(map(str.lower, names))
+    ran = set()
+    # Some commands are only made once the build has an operator.
+    for reading in dict.fromkeys([build.runs.open_top, build.runs.open_with_operator]):
+        for call in reading.calls(*_RUNNING, *_READING):
+            holder = ownership.holder(call.file)
+            # What an operator's own CMake names counts for that operator alone.
+            if holder is None or holder.path == build.directory:
+                ran.add((call.file, call.line))
+                is_for_tests = (
+                    is_test_or_example(call.file)
+                    or call.origin.name in called[True] - called[False]
+                )
+                for mention in _in_words(
+                    call.name, [word.text for word in call.arguments], call.line
+                ):
+                    yield CommandMention(mention, call.file, call.directory, is_for_tests)
+    yield from _in_other_commands(build, ran, called)
+
+
+def _in_other_commands(
+    build: Build, ran: set[tuple[str, int]], called: dict[bool, set[str]]
+) -> Iterator[CommandMention]:
+    """Some commands run only for certain operators. They are read as they are written."""
+    calls: dict[str, set[str]] = {}  # by the function or macro that they stand in
+    waiting = []
+    for file in build.runs.open_top.files:
+        around = [""]
+        for command in build.files.commands(file):
+            if command.name in ("function", "macro"):
+                around.append("".join(each.text.lower() for each in command.arguments[:1]))
+            elif command.name in ("endfunction", "endmacro") and len(around) > 1:
+                around.pop()
+            elif command.name in _RUNNING and (file, command.line) not in ran:
+                waiting.append((around[-1], file, command))
+            elif around[-1] or not is_test_or_example(file):
+                calls.setdefault(around[-1], set()).add(command.name)
+            else:
+                called[True].add(command.name)
+    by_code = _with_callees({"", *called[False]}, calls)
+    by_any = by_code | _with_callees(called[True], calls)
+    for function, file, command in waiting:
+        if function in by_any:
+            words = [argument.text for argument in command.arguments]
+            is_for_tests = function not in by_code or is_test_or_example(file)
+            for mention in _in_words(command.name, words, command.line):
+                # Without a run, every variable would pass for a computed name.
+                if not mention.path.rpartition("/")[2].startswith(ANYTHING):
+                    yield CommandMention(mention, file, build.directory, is_for_tests)
+
+
+def _with_callees(names: set[str], calls: dict[str, set[str]]) -> set[str]:
+    found = list(names)
+    for name in found:
+        found += calls.get(name, set()).difference(found)
+    return set(found)
+
+
+def _in_words(name: str, words: list[str], line: int) -> Iterator[Mention]:
+    if name == "file" and words[:1] not in (["READ"], ["STRINGS"]):
+        return
+    commands: list[list[str]] = [[]]
+    for before, word in zip(["", *words], words, strict=False):
+        if word == "COMMAND":
+            commands.append([])
+        elif before != "COMMENT":
+            commands[-1].append(_VARIABLE.sub(ANYTHING, word))
+    for command in commands:
+        if "echo" not in command[:3]:
+            yield from in_command(command, line)

@@ -1,0 +1,118 @@
+"""What the builds compile and copy outside all operators."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cached_property
+
+from opscan.builds.build import Build
+from opscan.builds.facts import ANYTHING, Call
+from opscan.layout.roles import Role, classify, shared_directory
+from opscan.model import Repository
+from opscan.tree import patterns, suffixes
+from opscan.tree.paths import is_within, join, parent
+
+_COPYING = ("cp", "copy_directory", "copy", "copy_if_different", "COPY", "DIRECTORY", "FILES")
+_NAMING_CODE = ("add_custom_command", "add_custom_target", "configure_file")
+
+
+class SharedBuild:
+    """Runs nothing until the first question. Every branch of the CMake counts."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+
+    def taking(self, file: str) -> Build | None:
+        """The build that compiles the file, or that runs it as CMake. The file may be gone."""
+        if Role.SAMPLE in classify(file):
+            return None  # Only a build of the sample itself takes it.
+        exact, globs = self._taken
+        if file in exact:
+            return exact[file]
+        if file.endswith(suffixes.COMPILED):
+            return next((build for glob, build in globs if patterns.fits(file, glob)), None)
+        return None
+
+    def harness_of(self, file: str) -> str | None:
+        """The directory whose operators' tests are built with a file that is no operator's."""
+        names = file.split("/")[:-1]
+        if Role.TEST not in classify(parent(file)) or shared_directory(_up_to_tests(names) + "/"):
+            return None
+        tests = _up_to_tests(names)
+        is_header = file.endswith(suffixes.CODE) and not file.endswith(suffixes.COMPILED)
+        if self.taking(file) or (is_header and tests in self._used_tests):
+            return parent(tests)
+        return None
+
+    def copies_of(self, file: str) -> Iterator[str]:
+        """The paths that the builds copy a file to."""
+        for original, copy in self._copies:
+            if is_within(file, original):
+                yield copy + file.removeprefix(original)
+
+    @cached_property
+    def _taken(self) -> tuple[dict[str, Build], list[tuple[str, Build]]]:
+        exact: dict[str, Build] = {}
+        globs: dict[str, Build] = {}
+        for build in self._repository.builds.all:
+            top = build.runs.open_top
+            named = [source.path for source in top.sources] + top.files
+            for path in top.paths:
+                # A glob tells of the sources that a change has deleted.
+                is_glob = path.command == "glob" and path.pattern.endswith(suffixes.COMPILED)
+                if is_glob and not path.pattern.startswith(ANYTHING):
+                    named.append(path.pattern)
+                elif path.command in _NAMING_CODE and path.pattern.endswith(suffixes.CODE):
+                    # A command that only copies a header cannot fail on what it holds.
+                    if "*" not in path.pattern and not any(self.copies_of(path.pattern)):
+                        named.append(path.pattern)
+            for pattern in named:
+                if "*" not in pattern:
+                    exact[pattern] = build
+                elif pattern.strip("*/"):
+                    globs[pattern] = build
+        return exact, list(globs.items())
+
+    @cached_property
+    def _used_tests(self) -> set[str]:
+        """The directories of tests that a build enters, or has on an include path."""
+        used = set()
+        for build in self._repository.builds.all:
+            top = build.runs.open_top
+            used.update(top.directories)
+            used.update(path.pattern for path in top.paths if "directories" in path.command)
+        return {_up_to_tests(path.split("/")) for path in used if Role.TEST in classify(path)}
+
+    @cached_property
+    def _copies(self) -> list[tuple[str, str]]:
+        commands = ("add_custom_command", "add_custom_target", "execute_process", "file", "install")
+        calls = (
+            call
+            for build in self._repository.builds.all
+            for call in build.runs.open_top.calls(*commands)
+        )
+        return list(dict.fromkeys(copy for call in calls for copy in _copied_by(call)))
+
+
+def _up_to_tests(names: list[str]) -> str:
+    depth = next(depth for depth, name in enumerate(names, 1) if Role.TEST in classify(name))
+    return "/".join(names[:depth])
+
+
+def _copied_by(call: Call) -> Iterator[tuple[str, str]]:
+    """Each path from the root, with where it may end up. That is the last word, or lies in it."""
+    paths: list[str] | None = None
+    for text in [*(word.text for word in call.arguments), "COMMAND"]:
+        if text in ("COMMAND", "&&", "DEPENDS", "WORKING_DIRECTORY", "PATTERN"):
+            *originals, destination = paths or [""]
+            for original in originals:
+                path = posixpath.normpath(posixpath.join(f"/{call.directory}", original))[1:]
+                name = posixpath.basename(path)
+                if "*" in name:
+                    yield parent(path), destination
+                else:
+                    yield from ((path, destination), (path, join(destination, name)))
+            paths = None
+        elif text in _COPYING:
+            paths = []
+        elif paths is not None and not text.startswith("-") and not text.isupper():
+            paths.append(text.rstrip("/"))
