@@ -32,9 +32,7 @@ _MARKS = frozenset([*_YES_FOR_NO, *_YES])
 _AFTER_MARK = "\ufe0f。."  # U+FE0F asks for a mark to be drawn as an emoji
 _BRANDS = ("Ascend", "Atlas", "Kirin", "昇腾")
 # These two only tell how much of a file is worth parsing. In HTML a mark is on a later line.
-_FROM_BRAND = re.compile(
-    rf"(?:{'|'.join(_BRANDS)})(?=(?P<rest>.{{0,999}}(?:\s*<.{{0,999}}){{0,3}}))"
-)
+_FROM_BRAND = re.compile(rf"(?:{'|'.join(_BRANDS)}).*(?=(?P<below>(?:\s*<.{{0,999}}){{0,3}}))")
 _BETWEEN_CELLS = re.compile(r"[|:<>&;*`\n]")
 
 
@@ -115,7 +113,11 @@ def _product_table(file: str, text: str) -> ProductTable:
 
 
 def _product_rows(file: str, text: str) -> tuple[list[_ProductRow], Problem | None]:
-    starts = [brand.start() for brand in _FROM_BRAND.finditer(text) if _has_mark(brand["rest"])]
+    starts = [
+        brand.start()
+        for brand in _FROM_BRAND.finditer(text)
+        if _has_mark(brand[0] + brand["below"])
+    ]
     if not starts:
         return [], None
     # Most commands that import this module read no README.
