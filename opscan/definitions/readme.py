@@ -128,18 +128,20 @@ def _product_rows(file: str, text: str) -> tuple[list[_ProductRow], Problem | No
     problem = None
     for block in read_blocks(text if next_heading < 0 else text[: next_heading + 1]):
         if isinstance(block, Table) and block.rows:
-            in_table = list(_rows_of_table(block))
-            if any(row.is_clear for row in in_table):
-                rows += in_table
+            rows += _if_about_products(_rows_of_table(block))
         elif isinstance(block, Table):
             if not rows and any(block.start < start < block.end for start in starts):
                 problem = problem or _not_a_table(file, text, block.start)
         elif isinstance(block, Paragraph):
             if block.depth == 1:
                 rows += _row_of_list(text, block.words)
-            if _has_loose_row(block.words.text):
-                problem = problem or _not_a_table(file, text, block.words.start)
+            rows += _if_about_products(_loose_rows(text, block.words))
     return rows, problem
+
+
+def _if_about_products(table: Iterator[_ProductRow]) -> list[_ProductRow]:
+    rows = list(table)
+    return rows if any(row.is_clear for row in rows) else []
 
 
 def _mark_in(cell: str) -> str | None:
@@ -194,13 +196,19 @@ def _undecorated(name: str) -> str:
     return "".join(name.split()).replace("<term>", "").replace("</term>", "")
 
 
-def _has_loose_row(paragraph: str) -> bool:
-    """Whether it has a row that was meant for a table, and that Markdown shows as plain text."""
-    for line in paragraph.split("\n"):
-        cells = line.strip("| ").split("|")
-        if len(cells) > 1 and _mark_in(cells[1]) and _socs_of(cells[0]):
-            return True
-    return False
+def _loose_rows(text: str, words: Span) -> Iterator[_ProductRow]:
+    """Rows that Markdown shows as plain text, as their table has no proper head.
+
+    Their cells have no places of their own, so they are never edited.
+    """
+    start = words.start
+    for line in words.text.split("\n"):
+        product, *others = (cell.strip() for cell in line.strip("| ").split("|"))
+        if others:
+            mark = Span(_mark_in(others[0]) or "", start, start)
+            source = Row((), start, start)
+            yield _ProductRow(_socs_of(product), Span(product, start, start), mark, source)
+        start = text.find("\n", start, words.end) + 1 or start
 
 
 def _not_a_table(file: str, text: str, offset: int) -> Problem:

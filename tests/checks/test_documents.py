@@ -59,7 +59,7 @@ def test_a_product_is_marked_in_the_style_of_the_file(tree, case, line_end):
         ("No table here.\n", []),
         (f"```\n{HEAD}|{A5}|×|\n```\n", []),
         (f"- x\n  - {A5}：不支持\n", []),
-        (f"|产品|是否支持|\n|---|\n|{A5}|×|\n", [("readme-denies-support", 1, None)]),
+        (f"|产品|是否支持|\n|---|\n|{A5}|×|\n", [("readme-denies-support", 3, None)]),
         (f"<table>\n<tr><td>{A5}</td><td>×</td></tr>\n", [("readme-denies-support", 1, None)]),
     ],
 )
