@@ -89,9 +89,10 @@ def test_a_name_written_from_the_root_skips_nothing_below(demo):
         (f"skip-dirs = {['a'] * 10_001}", "skip-dirs has more than 10,000 items"),
         (f"skip-dirs = {['{a,b}' * 9] * 100}", "skip-dirs stands for more than 10,000 patterns"),
         ('include-dirs = ["a\\u0000b"]', "include-dirs has a NUL character"),
+        (f"skip-dirs = {['[' * 9000]}", "has more than 1,000 characters"),
         ("#" * 3_000_000, "past the limit on file size"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_oversized_is_refused(demo, text, message):
     demo.write("opscan.toml", text)

@@ -17,7 +17,7 @@ CONFIG_FILE = "opscan.toml"
 FORMAT_VERSION = 1
 DEFAULT_BUILD_FILES = ("cmake", "build.sh", "CMakeLists.txt")
 
-_SOC_NAME = re.compile(r"[a-z][a-z0-9_-]*")
+_SOC_NAME = re.compile(r"[a-z][a-z0-9_-]{0,99}")
 _BETWEEN_NAMES = re.compile(r"[,;，；、]|\s+(?=ascend|kirin|mc|\d)", re.IGNORECASE)
 
 

@@ -9,6 +9,8 @@ _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _SEPARATOR = re.compile(r"[,;](?![^\[]*\])")  # but not within [...]
 _DRIVE = re.compile(r"[A-Za-z]:/")
 _MOST_ALTERNATIVES = 1000
+_LONGEST = 1000  # fnmatch takes quadratic time for some patterns
+_SHOWN_LENGTH = 200
 
 
 def patterns_in(written: str) -> list[str]:
@@ -19,9 +21,10 @@ def patterns_in(written: str) -> list[str]:
             # A name may hold a comma,
             # but it is likelier that several patterns were written in one string.
             parts = [part for part in _SEPARATOR.split(alternative) if part.strip()]
-            patterns += [_clean(part) for part in dict.fromkeys([alternative, *parts])]
+            whole = [alternative] if len(alternative) <= _LONGEST else []
+            patterns += [_clean(part) for part in dict.fromkeys([*whole, *parts])]
     except ValueError as error:
-        raise ValueError(f"has the pattern {written!r}, which {error}") from None
+        raise ValueError(f"has the pattern {written[:_SHOWN_LENGTH]!r}, which {error}") from None
     return patterns
 
 
@@ -57,6 +60,8 @@ def _alternatives(written: str) -> list[str]:
 
 def _clean(pattern: str) -> str:
     pattern = pattern.strip()
+    if len(pattern) > _LONGEST:
+        raise ValueError(f"has more than {_LONGEST:,} characters")
     if pattern.startswith("!"):
         raise ValueError("begins with `!`; there are no exceptions, so list what is to match")
     if _DRIVE.match(pattern) or pattern.startswith("~/"):

@@ -51,6 +51,8 @@ class Fence:
 
     def _holds(self, real_path: str) -> bool:
         # Git's own directory is no part of the work tree, and a CI job keeps its token there.
+        # HEAD has no secret, and tells at which commit a fetched project is.
+        real_path = real_path.removesuffix("/.git/HEAD")
         return any(
             is_within(real_path, place) and ".git" not in real_path[len(place) :].split("/")
             for place in self._places
