@@ -40,7 +40,7 @@ def _support(
     session: Session, name: str, directory: str, module_ext: str | None
 ) -> support.Support:
     repository = session.repository
-    located = repository.layout.locate(directory)
+    located = repository.layout.locate_to_read(directory)
     if module_ext:
         extensions = support.meaning_of_extensions(repository, located or ".")
         if extensions.replace_answer:

@@ -109,7 +109,7 @@ class Session:
 
     def directory(self, typed: str) -> str:
         """A directory that the user named, from the root."""
-        path = self.repository.layout.locate(typed)
+        path = self.repository.layout.locate_to_read(typed)
         if path is None or not self.repository.tree.is_directory(path):
             raise OpscanError(f"{typed} is not a directory")
         return path

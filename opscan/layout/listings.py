@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opscan.facts import Problem
 from opscan.layout.roles import Role, classify
 from opscan.tree import Kind, Tree, Unreadable
+from opscan.tree.local import check_named
 from opscan.tree.paths import is_within, join, parent
 
 
@@ -101,6 +102,14 @@ class Listings:
                 return True
             walked = os.path.dirname(walked)
         return False
+
+    def locate_to_read(self, typed: str) -> str | None:
+        """Like `locate`, for an argument that may name code outside the work tree."""
+        path = self.locate(typed)
+        if path is not None and is_within(path, ".."):
+            check_named(typed, "the path")
+            self.tree.allow([path if self.tree.is_directory(path) else parent(path)], by_user=True)
+        return path
 
     def locate(self, typed: str) -> str | None:
         """Turns a path that a person typed into one from the root, if it exists."""

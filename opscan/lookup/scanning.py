@@ -41,7 +41,7 @@ def _scan_given(
     operator_scans = []
     unlisted = []
     for name in names:
-        path = repository.layout.locate(name) if name else None
+        path = repository.layout.locate_to_read(name) if name else None
         if path is None:
             operator_scans += _scans_of_operator(repository, name)
         elif repository.tree.is_directory(path):

@@ -61,8 +61,8 @@ class Tree(ABC):
         """The path with every symbolic link followed. It need not exist."""
 
     @abstractmethod
-    def allow(self, paths: Iterable[str]) -> None:
-        """Opens the places outside the work tree that the repository's settings name."""
+    def allow(self, paths: Iterable[str], by_user: bool = False) -> None:
+        """Opens places outside the work tree, which the user or the repository has named."""
 
     def left_out(self) -> list[str]:
         """The files that the repository has and this tree lacks, as in a sparse checkout."""

@@ -97,8 +97,8 @@ class CommitTree(Tree):
     def resolve(self, path: str) -> str:
         return relative(self._find(path).path, self.root)
 
-    def allow(self, paths: Iterable[str]) -> None:
-        self._disk.allow(paths)
+    def allow(self, paths: Iterable[str], by_user: bool = False) -> None:
+        self._disk.allow(paths, by_user)
 
     def _is_outside(self, place: _Place) -> bool:
         return place.entry is None and place.kind is not Kind.MISSING

@@ -22,8 +22,8 @@ class DiskTree(Tree):
         self._fence = Fence(self.root, work_tree_top(self.root))
         self._plain = {".", ""}  # the paths that are known to lie below the root, with no link
 
-    def allow(self, paths: Iterable[str]) -> None:
-        self._fence.allow(paths)
+    def allow(self, paths: Iterable[str], by_user: bool = False) -> None:
+        self._fence.allow(paths, by_user)
 
     def _on_disk(self, path: str) -> str:
         """The name by which to open a path. Raises Unreadable if it leads beyond the fence."""

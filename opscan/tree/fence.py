@@ -33,9 +33,9 @@ class Fence:
         self._places = [(top or root).rstrip("/")]
         self._add(filter(None, os.environ.get(VARIABLE, "").split(os.pathsep)))
 
-    def allow(self, paths: Iterable[str]) -> None:
-        """Takes a repository's own word, unless the environment has the last one."""
-        if not is_fixed():
+    def allow(self, paths: Iterable[str], by_user: bool) -> None:
+        """A repository's own word counts only if the environment says nothing."""
+        if by_user or not is_fixed():
             self._add(paths)
 
     def _add(self, paths: Iterable[str]) -> None:

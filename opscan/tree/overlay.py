@@ -57,8 +57,8 @@ class OverlayTree(Tree):
     def resolve(self, path: str) -> str:
         return self._below.resolve(path)
 
-    def allow(self, paths: Iterable[str]) -> None:
-        self._below.allow(paths)
+    def allow(self, paths: Iterable[str], by_user: bool = False) -> None:
+        self._below.allow(paths, by_user)
 
     def left_out(self) -> list[str]:
         return self._below.left_out()

@@ -103,3 +103,9 @@ def test_an_untrusted_root_may_not_be_a_link_that_leads_out(tree):
     link(tree, "csrc", "../outside")
     tree.commit()
     refused(tree, "list", "--root", "csrc", env=FIXED)
+
+
+def test_what_the_command_line_names_is_read(tree):
+    file = tree.operator("../outside/abs", add("ascend950"))
+    assert "ascend950" in tree.output("scan", file, env=FIXED)
+    assert tree.lines("check-op-supported", "abs", "../outside/abs", "ascend950", env=FIXED) == ["TRUE"]
