@@ -1,5 +1,6 @@
 """The calls with which an operator's CMake gives its kernel an entry file or compile options."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from opscan.builds.facts import Call, Word
@@ -26,11 +27,7 @@ def kernel_calls(reading: Reading, soc: str, table: SocTable) -> list[KernelCall
     # The tree's own macro shows that a call counts, by leaving something for the rest of the build.
     with_result = {_place(call.origin) for call in reading.calls(*_RESULTS) if call.caller}
     found = []
-    for call in reading.calls_with(SOURCE, OPTIONS, AUTO_SYNC, *FOR_SOCS):
-        # A call may give only other settings, such as AUTO_SYNC.
-        is_for_kernel = SOURCE in call.keywords or call.after(SOURCE) or call.after(OPTIONS)
-        if call.caller or not is_for_kernel:
-            continue
+    for call in calls_for_kernel(reading):
         named = [word.text for keyword in FOR_SOCS for word in call.after(keyword)]
         counts = not named or any(soc in _socs_meant(name, table) for name in named)
         if call.definition and SOURCE in call.keywords and with_result:
@@ -39,6 +36,15 @@ def kernel_calls(reading: Reading, soc: str, table: SocTable) -> list[KernelCall
             source = next(iter(call.after(SOURCE)), None)
             found.append(KernelCall(call, source, tuple(call.after(OPTIONS))))
     return found
+
+
+def calls_for_kernel(reading: Reading) -> Iterator[Call]:
+    """Those of the directory's own files, for whichever SoCs."""
+    for call in reading.calls_with(SOURCE, OPTIONS, AUTO_SYNC, *FOR_SOCS):
+        # A call may give only other settings, such as AUTO_SYNC.
+        is_for_kernel = SOURCE in call.keywords or call.after(SOURCE) or call.after(OPTIONS)
+        if is_for_kernel and not call.caller:
+            yield call
 
 
 def _place(call: Call) -> tuple[str, int]:

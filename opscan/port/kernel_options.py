@@ -40,9 +40,10 @@ def entries_of(tree: Tree, file: str, operator: Operator) -> list[KernelOptions]
         return []
     try:
         text = tree.text(file)
-        if not any(f'"{name}"' in text for name in operator.types):
+        types = operator.types
+        if not any(f'"{name}"' in text for name in types):
             return []
-        return [entry for entry in parse_kernel_options(text, file) if entry.type in operator.types]
+        return [entry for entry in parse_kernel_options(text, file) if entry.type in types]
     except Unreadable as error:
         raise Unsafe(file, 1, f"the file {error}") from None
     except Malformed as error:

@@ -1,7 +1,14 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from opscan.builds.kernels import AUTO_SYNC, FOR_SOCS, SOURCE, KernelCall, kernel_calls
+from opscan.builds.kernels import (
+    AUTO_SYNC,
+    FOR_SOCS,
+    SOURCE,
+    KernelCall,
+    calls_for_kernel,
+    kernel_calls,
+)
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.definitions.kernel_configs import KernelOptions
 from opscan.definitions.operator import Operator
@@ -50,9 +57,19 @@ class _Pair:
         self._build = repository.builds.of(operator.directory)
 
     def findings(self) -> Iterator[Finding]:
-        if self._is_named(self._sibling):
+        if not self._plainly_has_all_calls() and self._is_named(self._sibling):
             yield from self._in_cmake(self._calls(self._soc), self._calls(self._sibling))
         yield from self._in_options_file()
+
+    def _plainly_has_all_calls(self) -> bool:
+        """A quick yes, which spares two runs of the build: each call lists the SoC, or no SoC."""
+        written = self._build.runs.written(self._operator.directory, self._sibling)
+        for call in calls_for_kernel(written):
+            listed = [word for keyword in FOR_SOCS for word in call.after(keyword)]
+            has_soc = any(word.text == self._soc and not word.doubt for word in listed)
+            if call.doubt or (listed and not has_soc):
+                return False
+        return True
 
     def _in_cmake(self, own: list[KernelCall], others: list[KernelCall]) -> Iterator[Finding]:
         # A call that only this SoC has is its own choice, unless it merely fell into an else().

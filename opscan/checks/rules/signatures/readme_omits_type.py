@@ -55,8 +55,10 @@ def _judge(
     """One finding stands for all rows, since inputs and outputs mostly lack the same types."""
     from opscan.definitions.readme_types import plain_name, read_parameter_rows
 
-    rows = read_parameter_rows(repository.tree.text(products.file))
     in_tiling = _TilingTypes(repository, directory)
+    if not in_tiling.has_any:
+        return None
+    rows = read_parameter_rows(repository.tree.text(products.file))
     lacking: dict[str, dict[str, str]] = {}  # by parameter, each type with a SoC that takes it
     for soc, signature in definition.socs.items():
         if soc not in products.grants or not isinstance(signature, Signature):
@@ -86,6 +88,10 @@ class _TilingTypes:
         self._repository = repository
         self._directory = directory
         self._sources = Sources(repository.tree)
+
+    @property
+    def has_any(self) -> bool:
+        return any(self._named.values())
 
     def has(self, dtype: str, soc: str) -> bool:
         """A run of the build for one more SoC is slow, so it comes last."""
