@@ -10,6 +10,7 @@ from opscan.compare.revisions import Revisions, Side
 from opscan.compare.support import Key, Support
 from opscan.compare.touched import Touched
 from opscan.definitions.operator import Operator
+from opscan.lookup.aclnn import functions_of, operators_with
 
 
 def compare_unpaired(
@@ -39,6 +40,8 @@ def compare_unpaired(
             entries[key] = list(Pair(old, heirs[0], doubts).lost_socs())
         elif old.type is None and not old.problems and old.operators[0].path in new_directories:
             continue  # A definition has moved in.
+        elif moved := _moved_api(old, revisions):
+            entries[key] = [moved]
         elif _is_unbuilt_kernel(old, revisions.new):
             message = "is no longer built, as the build compiles its kernel for no SoC"
             lost = old.change(change.NO_LONGER_BUILT, old.socs, True, message, old.place)
@@ -57,6 +60,26 @@ def compare_unpaired(
         else:
             entries[key] = [_added(new, _renamed(new, come, gone))]
     return entries
+
+
+def _moved_api(old: Support, revisions: Revisions) -> Entry | None:
+    """An operator without a definition lives on in the one that has taken all its functions."""
+    if old.type or old.problems:
+        return None
+    before, after = revisions.old.repository, revisions.new.repository
+    functions = {name for operator in old.operators for name in functions_of(before, operator)}
+    if not functions:
+        return None
+    holders = map(after.inventory.directory_of, revisions.changed)
+    is_experimental = old.operators[0].is_experimental
+    edited = sorted({each for each in holders if each and each.is_experimental == is_experimental})
+    for heir in operators_with(after, min(functions), edited):
+        if functions <= set(functions_of(after, heir)) and old.socs <= heir.socs:
+            message = f"is moved from {old.operators[0].path}"
+            new = Support(revisions.new, min(heir.types, default=None), [heir])
+            moved = new.change(change.OPERATOR_MOVED, new.socs, False, message, new.place)
+            return Entry(moved, is_on_every_soc=True)
+    return None
 
 
 def _is_unbuilt_kernel(support: Support, other: Side) -> bool:

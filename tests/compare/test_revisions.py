@@ -173,6 +173,18 @@ def test_operators_without_a_definition(repository):
     repository.output("diff", "HEAD", "--check", "--allow", "declared,defined,gone,op")
 
 
+@pytest.mark.parametrize(("kept", "kind"), [("AB", "operator-moved"), ("A", "operator-removed")])
+def test_an_api_that_another_operator_takes_over(repository, kept, kind):
+    def header(names):
+        return "".join(f"aclnnStatus aclnn{name}(void *workspace);\n" for name in names)
+
+    repository.write("math/api/op_api/aclnn_api.h", header("AB"))
+    repository.commit()
+    repository.git("rm", "-rq", "math/api")
+    repository.write("math/op/op_api/aclnn_api.h", header(kept))
+    assert [found[1] for found in kinds(repository, "HEAD")] == [kind]
+
+
 def test_what_git_ignores_is_no_change(repository):
     repository.write(".gitignore", "scratch/\n")
     repository.operator("scratch/copy", X + A5)
