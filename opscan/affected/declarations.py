@@ -41,6 +41,8 @@ class Declarations:
         self._repository = repository
         self._includes = includes
         self._declared: dict[str, set[str]] = {}
+        self._codes: dict[str, str] = {}
+        self._few_of_many: dict[tuple[str, str], set[str]] = {}  # by the source and the header
         self._found: dict[str, list[str]] = {}
         self._ownership = ownership
         # By the directory that was searched, and then by stem.
@@ -57,6 +59,30 @@ class Declarations:
             shared = [] if is_test_or_example(file) else self._shared_headers(file, own)
             self._found[file] = list(dict.fromkeys([*own, *shared]))
         return self._found[file]
+
+    def ways_to_callers(self, file: str) -> Iterator[tuple[str, str]]:
+        """The headers of a source, each with words that say so.
+
+        Some libraries declare all their functions in one header. The files that name one of the
+        source's functions then take its place.
+        """
+        for header in self.headers_of(file):
+            if names := self._few_of_many.get((file, header)):
+                calls = re.compile(rf"\b(?:{'|'.join(sorted(names))})\b").search
+                for caller in self._all_includers(header):
+                    if caller != file and calls(self._code(caller)):
+                        yield caller, f"implements a part of {header}, called by {caller}"
+            else:
+                yield header, f"implements {header}"
+
+    def _all_includers(self, header: str) -> list[str]:
+        found = [header]
+        seen = {header}
+        for file in found:
+            new = [each for each in self._includes.includers(file) if each not in seen]
+            seen.update(new)
+            found += new
+        return found[1:]
 
     def _shared_headers(self, file: str, own: list[str]) -> Iterator[str]:
         holder = self._ownership.holder(file)
@@ -78,7 +104,13 @@ class Declarations:
             declared = self._declared_in(header)
             if any(name in text for name in declared):
                 defined = defined or _functions(text, "{")
-                if not declared.isdisjoint(defined):
+                if names := declared & defined:
+                    # A name that stands twice may be called by the header itself.
+                    words = re.findall(r"\w+", self._code(header))
+                    if len(names) * 2 < len(declared) and sum(
+                        word in names for word in words
+                    ) == len(names):
+                        self._few_of_many[file, header] = names
                     yield header
 
     def _declared_in(self, header: str) -> set[str]:
@@ -89,10 +121,12 @@ class Declarations:
         return self._declared[header]
 
     def _code(self, file: str) -> str:
-        try:
-            return blank_comments(self._repository.tree.text(file))
-        except Unreadable:
-            return ""
+        if file not in self._codes:
+            try:
+                self._codes[file] = blank_comments(self._repository.tree.text(file))
+            except Unreadable:
+                self._codes[file] = ""
+        return self._codes[file]
 
     @cached_property
     def _shared_by_stem(self) -> dict[str, list[str]]:

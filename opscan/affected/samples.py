@@ -18,10 +18,14 @@ class Samples:
         self._built = BuiltFacts(repository, lists)
         self._picked: dict[tuple[Build, str, bool], list[Operator]] = {}
 
-    def for_file(self, build: Build, file: str) -> list[Operator]:
-        """The operators that the file's directories are named after, or else one for each SoC."""
+    def named_in(self, file: str) -> list[Operator]:
+        """The operators that the file's directories are named after."""
         named = [found for name in file.split("/")[:-1] for found in self._by_name.get(name, ())]
-        if named := [found for found in named if found.is_experimental == is_experimental(file)]:
+        return [found for found in named if found.is_experimental == is_experimental(file)]
+
+    def for_file(self, build: Build, file: str) -> list[Operator]:
+        """Those of `named_in`, or else one for each SoC."""
+        if named := self.named_in(file):
             return named
         key = (build, parent(shared_directory(file) or "."), is_experimental(file))
         if key not in self._picked:

@@ -16,6 +16,9 @@ _VARIABLE = re.compile(r"\$\{[^{}]*\}|\$\([^()]*\)|`[^`]*`|\$[\w@*]+")
 _ONLY_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 _PLACEHOLDER = re.compile(r"\{\w*\}|%\w")
 _PATH = re.compile(r"[\w.*/+-]+")
+_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import (\([^()]*\)|.*)", re.MULTILINE)
+_SCRIPT_END = re.compile(r"\.(?:py|sh|bash)\b")
+_LONGEST_PATH = 200
 _PYTHON = re.compile(r"python[\d.]*")
 _SHELLS = ("bash", "sh", "source", ".")
 _PRINTING = ("echo", "printf", "print")
@@ -59,6 +62,18 @@ def in_command(words: Sequence[str], line: int) -> Iterator[Mention]:
 def in_script(file: str, text: str) -> list[Mention]:
     is_python = file.endswith(".py") or "python" in text.partition("\n")[0]
     return list(dict.fromkeys(_in_python(text) if is_python else _in_shell(text)))
+
+
+def at_a_glance(text: str) -> Iterator[Mention]:
+    """The scripts and modules that a script may name. This takes no parser, and takes comments."""
+    for package, names in _IMPORT.findall(text):
+        for name in re.findall(r"[\w.]+", names) or [""]:
+            yield from _modules(f"{package}.{name}", 1, "./" if package.startswith(".") else "")
+    for end in _SCRIPT_END.finditer(text):
+        before = text[max(end.start() - _LONGEST_PATH, 0) : end.end()]
+        word = _PATH.findall(_with_unknowns(before))[-1]
+        if "*" not in posixpath.basename(word):
+            yield Mention(word, 1)
 
 
 def _in_shell(text: str) -> Iterator[Mention]:

@@ -59,18 +59,19 @@ class SharedBuild:
             for path in top.paths:
                 # A glob tells of the sources that a change has deleted.
                 is_glob = path.command == "glob" and path.pattern.endswith(suffixes.COMPILED)
-                if is_glob and not path.pattern.startswith(ANYTHING):
+                is_read = path.command in _NAMING_CODE and self._is_read_as_code(path.pattern)
+                if is_read or (is_glob and not path.pattern.startswith(ANYTHING)):
                     named.append(path.pattern)
-                elif path.command in _NAMING_CODE and path.pattern.endswith(suffixes.CODE):
-                    # A command that only copies a header cannot fail on what it holds.
-                    if "*" not in path.pattern and not any(self.copies_of(path.pattern)):
-                        named.append(path.pattern)
             for pattern in named:
                 if "*" not in pattern:
                     exact[pattern] = build
                 elif pattern.strip("*/"):
                     globs[pattern] = build
         return exact, list(globs.items())
+
+    def _is_read_as_code(self, path: str) -> bool:
+        """A command that only copies a header cannot fail on what it holds."""
+        return path.endswith(suffixes.CODE) and "*" not in path and not any(self.copies_of(path))
 
     @cached_property
     def _used_tests(self) -> set[str]:

@@ -109,12 +109,19 @@ class Tracer:
 
     def steps_to_samples(self, file: str) -> list[Step]:
         """For a file that reaches no operator: some jobs that compile it, if the build does."""
-        if self.ownership.holder(file) or not (build := self._shared.taking(file)):
+        if self.ownership.holder(file):
+            return []
+        is_test = not {"test", *_TEST_DIRS}.isdisjoint(file.split("/"))
+        if is_test and file.endswith((*suffixes.CODE, CMAKE_FILE)):
+            nodes = [self._node_of(one, WorkKind.TEST) for one in self._samples.named_in(file)]
+            if nodes:
+                return [(node, "a test that is named after the operator") for node in nodes]
+        if not (build := self._shared.taking(file)):
             return []
         if steps := self._from_harness(file):
             return steps
         work = WorkKind.BUILD if is_cmake_file(file) else WorkKind.HOST
-        if not {"test", *_TEST_DIRS}.isdisjoint(file.split("/")):
+        if is_test:
             work = WorkKind.TEST
         words = "the build compiles it for no operator, so this one stands in"
         return [(self._node_of(one, work), words) for one in self._samples.for_file(build, file)]
@@ -210,7 +217,9 @@ class Tracer:
     def _scripts(self) -> "Scripts":
         from opscan.affected.scripts import Scripts
 
-        return Scripts(self._repository, self.ownership)
+        return Scripts(
+            self._repository, self.ownership, lambda file: any(self._named_files.uses_of(file))
+        )
 
     @cached_property
     def _samples(self) -> "Samples":
@@ -287,14 +296,14 @@ class Tracer:
             step = node._replace(path=includer), f"included by {includer}"
             yield from self._in_doubt(self.includes.doubts.get((includer, file)), [step])
         holder = self.ownership.holder(file)
-        for header in self._declarations.headers_of(file):
-            target = node._replace(path=header)
-            if holder and self.ownership.holder(header) != holder:
+        for path, words in self._declarations.ways_to_callers(file):
+            target = node._replace(path=path)
+            if holder and self.ownership.holder(path) != holder:
                 target = target._replace(work=WorkKind.TEST)
             elif self._belongs_to_one_operator(file):
                 # Its own files are selected anyway, and its tiling may be for some SoCs only.
-                target = Node(Kind.CALLER, header)
-            yield target, f"implements {header}"
+                target = Node(Kind.CALLER, path)
+            yield target, words
         for operator, work in self._registrations.served_by(file):
             yield self._node_of(operator, node.work or work), f"registers code for {operator.name}"
         if not node.work and self._is_linked_without_header(file):
@@ -313,8 +322,8 @@ class Tracer:
 
         for includer in self.includes.includers(file):
             yield node_of(includer), f"included by {includer}"
-        for header in self._declarations.headers_of(file):
-            yield node_of(header), f"implements {header}"
+        for path, words in self._declarations.ways_to_callers(file):
+            yield node_of(path), words
 
     def _through_cmake(self, file: str, work: WorkKind | None) -> Iterator[Step]:
         uses = list(self._named_files.uses_of(file))

@@ -128,3 +128,24 @@ def test_an_include_whose_name_a_macro_makes(tree, text):
     build(tree, "", files)
     assert affected(tree, "m/a/op_kernel/arch35/rows_impl.h") == BOTH
     assert affected(tree, "m/a/op_kernel/arch35/other.h") == ["m/a"]
+
+
+def test_one_header_for_a_whole_library_leads_only_to_callers(tree):
+    files = {
+        "include/all.h": "int Add();\nint Mul();\nint Div();",
+        "m/a/op_api/a.cpp": '#include "all.h"\nint Add() { return 0; }',
+        "m/b/op_api/b.cpp": '#include "all.h"\nint Mul() { return Add(); }',
+    }
+    build(tree, "", files)
+    assert affected(tree, "m/a/op_api/a.cpp") == BOTH
+    assert affected(tree, "m/b/op_api/b.cpp") == ["m/b"]
+
+
+def test_a_test_that_is_kept_apart_from_its_operator(tree):
+    build(tree, "", {"test/b/main.cpp": ""})
+    assert tree.lines("affected", *tree.changed("test/b/main.cpp"), "--kind", "test") == ["m/b"]
+
+
+def test_a_standard_module_is_not_a_package_of_that_name(tree):
+    build(tree, running("python3 tools/run.py"), {"tools/run.py": "import platform", "app/platform/__init__.py": ""})
+    assert affected(tree, "app/platform/__init__.py") == []
