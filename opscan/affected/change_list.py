@@ -126,12 +126,14 @@ class ChangeList:
         first, number = next(iter(line_numbers.items()))
         if was_ever_tracked(self._tree.root, first):
             return
-        files_by_name: dict[str, list[str]] = {}
+        files_by_end: dict[str, list[str]] = {}
         for file in self._repository.layout.all_files():
-            files_by_name.setdefault(os.path.basename(file).lower(), []).append(file)
+            files_by_end.setdefault(_end_of(file), []).append(file)
         for path, line in line_numbers.items():
-            for file in files_by_name.get(os.path.basename(path).lower(), ()):
-                if self._is_misspelling(path, file):
+            files = files_by_end.get(_end_of(path), ())
+            has_right_start = bool(files) and self._tree.is_directory(path.partition("/")[0])
+            for file in files:
+                if path.lower() == file.lower() or (not has_right_start and _end_alike(path, file)):
                     raise OpscanError(
                         f"{self._file}:{line}: no line of this list names a file. "
                         f"{path} looks like {file}; "
@@ -142,14 +144,14 @@ class ChangeList:
         )
         self.warnings.append(Problem(self._file, number, message))
 
-    def _is_misspelling(self, path: str, file: str) -> bool:
-        """Whether the path is that of the file, in other letter case or from another directory."""
-        if path.lower() == file.lower():
-            return True
-        if self._tree.is_directory(path.partition("/")[0]):
-            return False
-        shorter, longer = sorted((path, file), key=len)
-        return "/" in shorter and longer.endswith("/" + shorter)
+
+def _end_of(path: str) -> str:
+    return "/".join(path.lower().split("/")[-2:])
+
+
+def _end_alike(path: str, file: str) -> bool:
+    """Whether the path is that of the file, from another directory."""
+    return f"/{path}".endswith(f"/{file}") or f"/{file}".endswith(f"/{path}")
 
 
 def _unquoted(line: str) -> str:

@@ -9,11 +9,11 @@ from opscan.builds.dependencies import Declared, Dependency, dependency_means, r
 from opscan.builds.facts import ANYTHING, NamedPath
 from opscan.builds.reading import Reading
 from opscan.builds.runs import Runs
+from opscan.cmake import CMAKE_FILE
 from opscan.facts import Problem
 from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
-from opscan.tree.paths import is_within, parent
-from opscan.tree.suffixes import SCRIPTS
+from opscan.tree.paths import is_within, join, parent
 
 
 class Needs(NamedTuple):
@@ -21,6 +21,8 @@ class Needs(NamedTuple):
     paths: list[NamedPath]  # outside the directory
     doubts: list[Problem]  # why there may be more dependencies
     unknown_sources: list[Problem]  # why it may compile any file
+    # What each macro adds for any caller, after the CMake file that calls it.
+    by_macros: list[tuple[str, tuple[str, ...]]]
 
 
 class Parent(NamedTuple):
@@ -33,7 +35,7 @@ class _MacroNeeds(NamedTuple):
     """What a macro spells out itself, and so adds for any caller."""
 
     dependencies: list[Dependency]
-    files: list[str]
+    files: tuple[str, ...]
 
 
 class CMakeNeeds:
@@ -47,10 +49,14 @@ class CMakeNeeds:
     def by_directory(self) -> dict[str, Needs]:
         """For every operator directory."""
         directories = [directory.path for directory in self._repository.inventory.directories()]
-        # The parents run first, so that each worker process need not run them again.
+        # The parents and one operator of each run first, so that no worker runs their macros again.
         parents = self.parents
-        found = self._repository.runner.map(self._own_needs, directories, "Reading CMake")
-        needs = dict(zip(directories, found, strict=True))
+        first = {parent(directory): directory for directory in directories}.values()
+        ready = {directory: self._own_needs(directory) for directory in first}
+        rest = [directory for directory in directories if directory not in ready]
+        found = self._repository.runner.map(self._own_needs, rest, "Reading CMake")
+        ready.update(zip(rest, found, strict=True))
+        needs = {directory: ready[directory] for directory in directories}
         for above in parents:
             doubts = [*above.declared.doubts, *above.reading.errors]
             for directory in above.directories:
@@ -74,10 +80,12 @@ class CMakeNeeds:
     def names_anything_in(self, user: str, directory: str) -> bool:
         """Whether the CMake of an operator directory names another directory, or a path in it."""
         name = os.path.basename(directory)
-        for path in self.by_directory[user].paths:
-            if is_within(path.pattern, directory):
+        needs = self.by_directory[user]
+        by_macros = (file for _, files in needs.by_macros for file in files)
+        for path in (*(path.pattern for path in needs.paths), *by_macros):
+            if is_within(path, directory):
                 return True
-            if ANYTHING in path.pattern and name in path.pattern.rpartition(ANYTHING)[2].split("/"):
+            if ANYTHING in path and name in path.rpartition(ANYTHING)[2].split("/"):
                 return True
         return False
 
@@ -91,9 +99,9 @@ class CMakeNeeds:
     def _own_needs(self, directory: str) -> Needs:
         runs = self._runs(directory)
         if plain := runs.plain(directory):
-            needs = Needs(plain.dependencies, [], [], [])
+            needs = Needs(plain.dependencies, [], [], [], [])
             for file, macro in plain.summaries:
-                self._add_macro(needs, macro, file, parent(file))
+                self._add_macro(needs, macro, file)
             return needs
         whole = runs.open(directory, with_plain_tests=False)
         # No dependent builds the tests, and so only the files that they name count.
@@ -101,18 +109,18 @@ class CMakeNeeds:
         dependencies, doubts = read_dependencies(code)
         paths = whole.paths_outside(directory)
         dependencies += self._added_operators(paths)
-        needs = Needs(dependencies, paths, [*doubts, *code.problems], list(_unknown_sources(code)))
+        needs = Needs(
+            dependencies, paths, [*doubts, *code.problems], list(_unknown_sources(code)), []
+        )
         for call in code.macro_calls:
             if summary := runs.summary(call):
-                self._add_macro(needs, summary, call.origin.file, call.directory)
+                self._add_macro(needs, summary, file_to_blame(call.origin.file, call.directory))
         return needs
 
-    def _add_macro(self, needs: Needs, summary: Reading, caller: str, directory: str) -> None:
+    def _add_macro(self, needs: Needs, summary: Reading, caller: str) -> None:
         always = self._always(summary)
         needs.dependencies.extend(always.dependencies)
-        needs.paths.extend(
-            NamedPath(file, caller, 1, "target_sources", directory) for file in always.files
-        )
+        needs.by_macros.append((caller, always.files))
 
     def _added_operators(self, paths: list[NamedPath]) -> Iterator[Dependency]:
         """The run does not enter another operator, which is built along like a dependency."""
@@ -130,12 +138,15 @@ class CMakeNeeds:
                 if ANYTHING not in source.path or "*" not in os.path.basename(source.path)
             ]
             included = summary.files[1:]  # The first is that of the call.
-            scripts = [path.pattern for path in summary.paths if path.pattern.endswith(SCRIPTS)]
-            included += [script for script in scripts if ANYTHING not in script]
             self._by_macro[summary] = _MacroNeeds(
-                read_dependencies(summary).dependencies, list(dict.fromkeys(sources + included))
+                read_dependencies(summary).dependencies, tuple(dict.fromkeys(sources + included))
             )
         return self._by_macro[summary]
+
+
+def file_to_blame(file: str, directory: str) -> str:
+    """A macro or a shared script names a path on behalf of the directory that runs it."""
+    return file if is_within(file, directory) else join(directory, CMAKE_FILE)
 
 
 def _meant_for(directory: str, declared: Declared) -> Iterator[Dependency]:

@@ -1,18 +1,19 @@
 """Finds the operators whose CMake compiles, copies or includes a file that is not their own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
-from opscan.affected.cmake_needs import CMakeNeeds
+from opscan.affected.cmake_needs import CMakeNeeds, file_to_blame
 from opscan.builds.facts import ANYTHING, Glob, NamedPath
 from opscan.cmake import CMAKE_FILE
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes
-from opscan.tree.paths import is_within, join, parent
+from opscan.tree.paths import is_within, parent
 
 _WILDCARD = re.compile(r"[*?\[]")
 # These commands take all the files of a directory. Others name it only as a place to search.
@@ -32,6 +33,9 @@ class _Claim(NamedTuple):
     path: NamedPath
     users: list[str]
     is_from_parent: bool
+    callers: Sequence[
+        str
+    ] = ()  # for the path of a macro: the CMake file of each user that calls it
 
 
 class NamedFiles:
@@ -48,7 +52,8 @@ class NamedFiles:
         for key in (*starts, f"{ANYTHING}/{names[-1]}"):
             for claim in self._claims.get(key, ()):
                 if self._takes(claim, file):
-                    yield from (Use(user, _file_to_blame(claim.path)) for user in claim.users)
+                    blamed = repeat(file_to_blame(claim.path.file, claim.path.directory))
+                    yield from map(Use, claim.users, claim.callers or blamed)
 
     def users_of_directory(self, directory: str) -> list[str]:
         """The operator directories whose CMake names it, or anything in it."""
@@ -98,16 +103,21 @@ class NamedFiles:
                 if not _ONLY_LOOKS.fullmatch(path.command)
             ]
         by_key: dict[str, list[_Claim]] = {}
-        keys: dict[tuple[str, str], str | None] = {}  # A macro names one path for many operators.
-        for claim in claims:
-            path = claim.path
-            if (path.pattern, path.command) not in keys:
-                keys[path.pattern, path.command] = (
-                    None if self._is_vague(path) else _key(path.pattern)
-                )
-            if (key := keys[path.pattern, path.command]) is not None:
-                by_key.setdefault(key, []).append(claim)
+        for claim in (*claims, *self._claims_of_macros()):
+            if not self._is_vague(claim.path):
+                by_key.setdefault(_key(claim.path.pattern), []).append(claim)
         return by_key
+
+    def _claims_of_macros(self) -> Iterator[_Claim]:
+        calls: dict[tuple[str, ...], list[Use]] = {}
+        for user, needs in self._cmake.by_directory.items():
+            for caller, files in needs.by_macros:
+                calls.setdefault(files, []).append(Use(user, caller))
+        for files, uses in calls.items():
+            users, callers = [use.user for use in uses], [use.cmake_file for use in uses]
+            for file in files:
+                path = NamedPath(file, callers[0], 1, "target_sources", users[0])
+                yield _Claim(path, users, is_from_parent=False, callers=callers)
 
     @cached_property
     def _deepest_start(self) -> int:
@@ -135,11 +145,6 @@ class NamedFiles:
             while (directory := parent(directory)) != ".":
                 above.add(directory)
         return above
-
-
-def _file_to_blame(path: NamedPath) -> str:
-    """A macro or a shared script names the path on behalf of the directory that runs it."""
-    return path.file if is_within(path.file, path.directory) else join(path.directory, CMAKE_FILE)
 
 
 def _is_for_all_below(path: NamedPath, globs: list[Glob]) -> bool:

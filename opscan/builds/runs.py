@@ -51,7 +51,7 @@ class Runs:
         self._written: dict[tuple[str, TopRun], Reading] = {}
         self._stand_ins = {is_open: StandIns(is_open) for is_open in (False, True)}
         self._plain_files = PlainFiles(layout.tree, self._stand_ins[True])
-        self._idle_machines: dict[str, tuple[object, Machine]] = {}
+        self._idle_machines: dict[str, Machine] = {}
         self._first_soc: str | None = None
 
     @property
@@ -178,15 +178,16 @@ class Runs:
         """A quick stand-in for `open`, if the operator's files can name no path elsewhere."""
         around = self._configurer.operator_around
         files = list(self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,)))
+        if is_within(self._top, directory):
+            return None
         if any(around(parent(file)) != directory for file in files if not is_test_or_example(file)):
             return None
         # The machine only tells what is inherited, so it serves all operators that inherit that.
-        start = self._open.start_of(directory)
-        known = self._idle_machines.get(parent(directory))
-        if known is None or known[0] is not start.variables:
-            known = start.variables, self._resume(directory, start, self._open)
-            self._idle_machines[parent(directory)] = known
-        return self._plain_files.operator(directory, files, known[1])
+        top = self._open
+        key = directory if directory in top.entries else parent(directory)
+        if key not in self._idle_machines:
+            self._idle_machines[key] = self._resume(directory, top.start_of(directory), top)
+        return self._plain_files.operator(directory, files, self._idle_machines[key])
 
     def open_in_full(
         self, directory: str, edited: Tree | None = None, soc: str | None = None

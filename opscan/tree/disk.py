@@ -68,7 +68,7 @@ class DiskTree(Tree):
                     if not is_directory and entry.is_symlink():
                         links.append(entry.name)
                         is_directory = os.path.isdir(entry.path)
-                    elif is_plain and is_directory and entry.name not in _WAYS_OUT:
+                    elif is_plain and entry.name not in _WAYS_OUT:
                         self._plain.add(join(directory, entry.name))
                     if is_directory:
                         directories.append(entry.name)
