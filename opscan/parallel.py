@@ -82,6 +82,21 @@ class Runner:
             in_order += done.get(number) or [job(items[index]) for index in batch]
         return in_order
 
+    def beside(self, job: Callable[["Runner"], R], meanwhile: Callable[[], object]) -> R:
+        """The result of a job that gets the other cores, while this process does something else.
+
+        The job must have no effect but its result, which must be picklable and not None.
+        """
+        if self._processes < 2:
+            return job(self)
+        child = _Child(lambda: job(Runner(self._processes - 1)))
+        try:
+            meanwhile()
+            result = child.result()
+        finally:
+            child.stop()
+        return job(self) if result is None else result
+
     def track(self, items: Sequence[T], label: str) -> Iterator[T]:
         for done, item in enumerate(items, 1):
             yield item

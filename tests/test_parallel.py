@@ -58,3 +58,8 @@ def test_no_child_outlives_an_error():
 def test_cores_are_counted_where_only_linux_has_a_call_for_it(monkeypatch):
     monkeypatch.delattr(os, "sched_getaffinity", raising=False)
     assert usable_cores() == os.cpu_count()
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_job_beside_other_work_gives_its_result(processes):
+    assert Runner(processes).beside(lambda runner: runner.map(str, [1, 2], ""), list) == ["1", "2"]

@@ -43,26 +43,33 @@ class CMakeNeeds:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self._first: dict[str, Needs] = {}
         self._by_macro: dict[Reading, _MacroNeeds] = {}
 
     @cached_property
     def by_directory(self) -> dict[str, Needs]:
         """For every operator directory."""
         directories = [directory.path for directory in self._repository.inventory.directories()]
-        # The parents and one operator of each run first, so that no worker runs their macros again.
-        parents = self.parents
-        first = {parent(directory): directory for directory in directories}.values()
-        ready = {directory: self._own_needs(directory) for directory in first}
+        ready = dict(self.prepare())
         rest = [directory for directory in directories if directory not in ready]
         found = self._repository.runner.map(self._own_needs, rest, "Reading CMake")
         ready.update(zip(rest, found, strict=True))
         needs = {directory: ready[directory] for directory in directories}
-        for above in parents:
+        for above in self.parents:
             doubts = [*above.declared.doubts, *above.reading.errors]
             for directory in above.directories:
                 needs[directory].dependencies.extend(_meant_for(directory, above.declared))
                 needs[directory].doubts.extend(doubts)
         return needs
+
+    def prepare(self) -> dict[str, Needs]:
+        """Runs the top and one operator of each parent, so that no worker runs them again."""
+        if not self._first:
+            last = {
+                parent(found.path): found.path for found in self._repository.inventory.directories()
+            }
+            self._first = {directory: self._own_needs(directory) for directory in last.values()}
+        return self._first
 
     @cached_property
     def parents(self) -> list[Parent]:

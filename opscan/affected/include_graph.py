@@ -19,11 +19,13 @@ from opscan.cpp.text.includes import included_names, mentioned_names_and_macros
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
+from opscan.parallel import Runner
 from opscan.tree import Unreadable, suffixes
 
 # Generated tables are large, and only their directives are read.
 _SOURCE_BYTES = 16 * limits.FILE_BYTES
 _FILES_PER_JOB = 32
+_FILES_FOR_ANOTHER_PROCESS = 3000
 _BY_MACRO = b"*"  # stands for a name that a macro makes
 _MOST_HEADERS_WITH_MACROS = 200
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -35,6 +37,7 @@ class IncludeGraph:
     ) -> None:
         self._repository = repository
         self._tree = repository.tree
+        self._cmake = cmake
         self._search = IncludeSearch(repository, ownership, cmake, shared)
         self._includers: dict[str, list[str]] = {}
         self._names: dict[str, dict[str, list[str]]] = {}
@@ -142,6 +145,16 @@ class IncludeGraph:
     @cached_property
     def _mentions(self) -> dict[bytes, list[str]]:
         """The sources that may include a file, by the last part of its name."""
+        runner = self._repository.runner
+        if len(self._files) < _FILES_FOR_ANOTHER_PROCESS:
+            mentions, problems = self._read_mentions(runner)
+        else:  # The CMake is needed next, and its start cannot be shared among processes.
+            mentions, problems = runner.beside(self._read_mentions, self._cmake.prepare)
+        self.problems += problems
+        return mentions
+
+    def _read_mentions(self, runner: Runner) -> tuple[dict[bytes, list[str]], list[Problem]]:
+        problems: list[Problem] = []
         sources = []
         others: dict[bytes, list[str]] = {}
         for file in self._files:
@@ -151,26 +164,26 @@ class IncludeGraph:
                 others.setdefault(os.fsencode(file.rpartition("/")[2]), []).append(file)
         mentions: dict[bytes, list[str]] = {}
         while sources:
-            glanced = self._glance_at_all(sources)
+            glanced = self._glance_at_all(runner, sources, problems)
             sources = []
             for source, name in glanced:
                 mentions.setdefault(name, []).append(source)
                 # A file of any other kind is a source too, once something includes it.
                 sources += others.pop(name, ())
-        return mentions
+        return mentions, problems
 
-    def _glance_at_all(self, sources: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    def _glance_at_all(
+        self, runner: Runner, sources: Sequence[str], problems: list[Problem]
+    ) -> Iterator[tuple[str, bytes]]:
         jobs = [
             sources[start : start + _FILES_PER_JOB]
             for start in range(0, len(sources), _FILES_PER_JOB)
         ]
-        results = self._repository.runner.map(
-            lambda job: list(map(self._glance, job)), jobs, "Reading includes"
-        )
+        results = runner.map(lambda job: list(map(self._glance, job)), jobs, "Reading includes")
         for job, glances in zip(jobs, results, strict=True):
             for source, glance in zip(job, glances, strict=True):
                 if isinstance(glance, Problem):
-                    self.problems.append(glance)
+                    problems.append(glance)
                 else:
                     yield from ((source, name) for name in glance.splitlines())
 
