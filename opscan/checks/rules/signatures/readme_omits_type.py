@@ -7,6 +7,7 @@ from opscan.checks.documents import documented
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.own_cmake import own_cmake
 from opscan.checks.rules.signatures.evidence import signatures_in
+from opscan.checks.rules.signatures.tiling_checks import allowed_types, subject_of
 from opscan.checks.sources import Sources
 from opscan.cpp.text.comments import blank_comments
 from opscan.definitions.dtypes import find_dtype
@@ -63,10 +64,12 @@ def _judge(
     for soc, signature in definition.socs.items():
         if soc not in products.grants or not isinstance(signature, Signature):
             continue
-        for parameter in signature.parameters:
+        for column, parameter in enumerate(signature.parameters):
             row = rows.get(plain_name(parameter.name))
             for dtype in dict.fromkeys(parameter.dtypes):
-                if row and dtype not in row.dtypes and in_tiling.has(dtype, soc):
+                if not row or dtype in row.dtypes or not in_tiling.has(dtype, soc):
+                    continue
+                if any(each[column] == dtype for each in in_tiling.passing(signature)):
                     lacking.setdefault(parameter.name, {}).setdefault(dtype, soc)
     if not lacking:
         return None
@@ -105,6 +108,17 @@ class _TilingTypes:
         if picked and any(parent(file) == join(cmake.host, picked) for file in naming):
             return True
         return any(source.path in naming for source in cmake.tiling(soc).sources)
+
+    def passing(self, signature: Signature) -> Iterator[tuple[str, ...]]:
+        """The signature's combinations of types, without those that a check refuses."""
+        allowed = [self._allowed.get(subject_of(each.name)) for each in signature.parameters]
+        for dtypes in signature.dtype_rows():
+            if all(not only or dtype in only for dtype, only in zip(dtypes, allowed, strict=True)):
+                yield dtypes
+
+    @cached_property
+    def _allowed(self) -> dict[str, set[str | None]]:
+        return allowed_types(self._code.values())
 
     @cached_property
     def _code(self) -> dict[str, str]:
