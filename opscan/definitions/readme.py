@@ -8,7 +8,7 @@ from typing import NamedTuple
 from opscan.editing.draft import Draft
 from opscan.editing.edits import Edit, Unsafe
 from opscan.facts import Problem
-from opscan.markdown.blocks import Paragraph, Row, Span, Table, is_unicode, line_at
+from opscan.markdown.blocks import Aside, Paragraph, Row, Span, Table, is_unicode, line_at
 from opscan.socs import product_title, readme_products
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join
@@ -34,12 +34,15 @@ _BRANDS = ("Ascend", "Atlas", "Kirin", "昇腾")
 # These two only tell how much of a file is worth parsing. In HTML a mark is on a later line.
 _FROM_BRAND = re.compile(rf"(?:{'|'.join(_BRANDS)}).*(?=(?P<below>(?:\s*<.{{0,999}}){{0,3}}))")
 _BETWEEN_CELLS = re.compile(r"[|:<>&;*`\n]")
+_END_OF_CELL = re.compile(r"\||</t[dh]>")
+_ANY_HEAD = "|product|mark|more|\n|-|-|-|\n"
 
 
 class ProductTable(NamedTuple):
     file: str
     denials: dict[str, int]  # the SoCs that it marks as unsupported, each with its first such line
     grants: dict[str, int]  # the same for those that it marks as supported
+    unmarked: dict[str, int]  # those that a table names, with no mark that can be read
     problem: Problem | None = None  # why some of it cannot be read
     unclear: tuple[str, ...] = ()  # the products of rows whose SoC or mark is not known
 
@@ -67,12 +70,12 @@ def read_product_table(tree: Tree, directory: str) -> ProductTable:
 
 def read_products(tree: Tree, file: str) -> ProductTable:
     if not tree.exists(file):
-        return ProductTable(file, {}, {})
+        return ProductTable(file, {}, {}, {})
     try:
         return _product_table(file, tree.text(file))
     except Unreadable as error:
         message = f"the product table is not checked, as the file {error}"
-        return ProductTable(file, {}, {}, Problem(file, 1, message))
+        return ProductTable(file, {}, {}, {}, Problem(file, 1, message))
 
 
 def mark_supported(draft: Draft, file: str, soc: str) -> None:
@@ -83,7 +86,11 @@ def mark_supported(draft: Draft, file: str, soc: str) -> None:
     table = read_products(draft.tree, file)
     if table.problem:
         raise Unsafe(*table.problem)
-    if soc in table.grants or not (table.grants or table.denials):
+    if soc in table.grants:
+        return
+    if not (table.grants or table.denials):
+        for line in table.unmarked.values():
+            raise Unsafe(file, line, "this table is of a form that opscan cannot read; edit it")
         return
     text = draft.tree.text(file)
     rows, _ = _product_rows(file, text)
@@ -109,34 +116,42 @@ def _product_table(file: str, text: str) -> ProductTable:
     # Several products may have one SoC, and one of them is enough.
     denials = {soc: line for soc, line in denials.items() if soc not in grants}
     unclear = tuple(row.product.text for row in rows if not row.is_clear)
-    return ProductTable(file, denials, grants, _undecoded_row(file, text) or problem, unclear)
+    products = [row.product for row in rows if not row.is_clear] if rows else _in_cells(text)
+    unmarked = {soc: line_at(text, each.start) for each in products for soc in _socs_of(each.text)}
+    problem = _undecoded_row(file, text) or problem
+    return ProductTable(file, denials, grants, unmarked, problem, unclear)
+
+
+def _in_cells(text: str) -> list[Span]:
+    """The products in a table of another form, such as one with a column for each."""
+    brands = _FROM_BRAND.finditer(text)
+    return [Span(brand[0], *brand.span()) for brand in brands if _END_OF_CELL.search(brand[0])]
 
 
 def _product_rows(file: str, text: str) -> tuple[list[_ProductRow], Problem | None]:
-    starts = [
-        brand.start()
-        for brand in _FROM_BRAND.finditer(text)
-        if _has_mark(brand[0] + brand["below"])
-    ]
+    brands = list(_FROM_BRAND.finditer(text))
+    starts = [brand.start() for brand in brands if _has_mark(brand[0] + brand["below"])]
     if not starts:
         return [], None
     # Most commands that import this module read no README.
     from opscan.markdown.reader import read_blocks
 
-    next_heading = text.find("\n#", starts[-1])
+    end = text.find("\n#", starts[-1]) + 1 or len(text)
     rows: list[_ProductRow] = []
     problem = None
-    for block in read_blocks(text if next_heading < 0 else text[: next_heading + 1]):
+    loose = [brand.start() for brand in brands if "|" in brand[0] and brand.start() < end]
+    for block in read_blocks(text[:end]):
+        if isinstance(block, Table | Aside):
+            loose = [start for start in loose if not block.start <= start < block.end]
         if isinstance(block, Table) and block.rows:
             rows += _if_about_products(_rows_of_table(block))
         elif isinstance(block, Table):
             if not rows and any(block.start < start < block.end for start in starts):
                 problem = problem or _not_a_table(file, text, block.start)
-        elif isinstance(block, Paragraph):
-            if block.depth == 1:
-                rows += _row_of_list(text, block.words)
-            rows += _if_about_products(_loose_rows(text, block.words))
-    return rows, problem
+        elif isinstance(block, Paragraph) and block.depth == 1:
+            rows += _row_of_list(text, block.words)
+    rows += _if_about_products(row for start in loose for row in _loose_row(text, start))
+    return sorted(rows, key=lambda row: row.product.start), problem
 
 
 def _if_about_products(table: Iterator[_ProductRow]) -> list[_ProductRow]:
@@ -196,19 +211,23 @@ def _undecorated(name: str) -> str:
     return "".join(name.split()).replace("<term>", "").replace("</term>", "")
 
 
-def _loose_rows(text: str, words: Span) -> Iterator[_ProductRow]:
-    """Rows that Markdown shows as plain text, as their table has no proper head.
+def _loose_row(text: str, offset: int) -> Iterator[_ProductRow]:
+    """A row that Markdown does not show in a table, as it has no proper head or is indented.
 
-    Their cells have no places of their own, so they are never edited.
+    The line is parsed by itself, below a head that is made up.
     """
-    start = words.start
-    for line in words.text.split("\n"):
-        product, *others = (cell.strip() for cell in line.strip("| ").split("|"))
-        if others:
-            mark = Span(_mark_in(others[0]) or "", start, start)
-            source = Row((), start, start)
-            yield _ProductRow(_socs_of(product), Span(product, start, start), mark, source)
-        start = text.find("\n", start, words.end) + 1 or start
+    from opscan.markdown.reader import read_blocks
+
+    end = text.find("\n", offset) + 1 or len(text)
+    line = text[text.rfind("\n", 0, offset) + 1 : end].lstrip("> \t")
+    shift = end - len(line) - len(_ANY_HEAD)
+    table = next(read_blocks(_ANY_HEAD + line))
+    if "|" in line and isinstance(table, Table) and len(table.rows) == 2:
+        head, row = table.rows
+        cells = (Span(cell.text, cell.start + shift, cell.end + shift) for cell in row.cells)
+        placed = Row(tuple(cell for cell in cells if cell.text), row.start + shift, end)
+        if placed.cells and _undecorated(placed.cells[0].text).startswith(_BRANDS):
+            yield from _rows_of_table(Table([head, placed], placed.start, end))
 
 
 def _not_a_table(file: str, text: str, offset: int) -> Problem:

@@ -171,6 +171,10 @@ class _Explainer:
             return Item("√", table.file, table.grants[soc])
         if soc in table.denials:
             return Item("×", table.file, table.denials[soc], is_missing=soc in operator.socs)
+        if table.problem:
+            return Item("the table cannot be read", table.file, table.problem.line)
+        if soc in table.unmarked:
+            return Item("no plain mark", table.file, table.unmarked[soc])
         return Item("no row")
 
 

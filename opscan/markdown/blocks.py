@@ -33,7 +33,14 @@ class Table(NamedTuple):
     end: int
 
 
-Block = Heading | Paragraph | Table
+class Aside(NamedTuple):
+    """A comment or fenced code. What it holds is not a statement of the document."""
+
+    start: int
+    end: int
+
+
+Block = Heading | Paragraph | Table | Aside
 
 
 class Words:

@@ -1,4 +1,4 @@
-"""From Markdown to its blocks. Code blocks, comments and HTML outside tables are left out."""
+"""From Markdown to its blocks. Indented code and HTML outside tables are left out."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Any
 
 import pyromark
 
-from opscan.markdown.blocks import Block, Heading, Paragraph, Row, Span, Table, Words
+from opscan.markdown.blocks import Aside, Block, Heading, Paragraph, Row, Span, Table, Words
 
 _TABLE_OR_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|(?P<table><table\b)", re.DOTALL | re.IGNORECASE)
 _ENDS_WORDS = {"Paragraph", "Heading", "Item", "List", "Table", "CodeBlock", "HtmlBlock"}
@@ -61,6 +61,8 @@ class _Reader:
             self._depth += 1 if opens else -1
         elif tag == "CodeBlock":
             self._in_code = opens
+            if opens and detail != "Indented":
+                yield Aside(start, end)
         elif tag == "HtmlBlock" and opens:
             yield from self._html(start, end)
         elif tag == "TableCell" and not opens:
@@ -85,6 +87,8 @@ class _Reader:
                 table = read_table(self._text, found.start())
                 self._read_up_to = table.end
                 yield table
+            else:
+                yield Aside(*found.span())
 
     def _offset(self, byte: int) -> int:
         """The parser counts bytes. Its places lie close together, so count from the last one."""

@@ -21,6 +21,11 @@ def found(tree, *arguments):
 MARKED = {
     "a mark": (f"{HEAD}| <term>{A5}</term> |  ×  |\n|{A2}|√|\n", f"{HEAD}| <term>{A5}</term> |  √  |\n|{A2}|√|\n"),
     "a mark of another style": (f"{HEAD}|{A5}|**❌**|\n|{A2}|✅|", f"{HEAD}|{A5}|**✅**|\n|{A2}|✅|"),
+    "no head": (f"| <term>{A5}</term> | × |\n|{A2}|√|", f"| <term>{A5}</term> | √ |\n|{A2}|√|"),
+    "no head and no row": (f"| {A5} | √ |\n", f"| {A5} | √ |\n| {A2} | √ |\n"),
+    "after an empty line": (f"{HEAD}|{A5}|√|\n\n|{A2}|×|\n", f"{HEAD}|{A5}|√|\n\n|{A2}|√|\n"),
+    "indented": (f"    |{A5}|×|\n    |{A2}|√|\n", f"    |{A5}|√|\n    |{A2}|√|\n"),
+    "inside HTML": (f"<div>\n{BOTH}</div>\n".replace("√", "×"), f"<div>\n{BOTH}</div>\n"),
     "a list": (f"- {A5}：不支持\n- {A2}：支持\n", f"- {A5}：支持\n- {A2}：支持\n"),
     "a first row": (
         f"{HEAD}| <term>{A2}</term> | √ |\n",
@@ -59,7 +64,10 @@ def test_a_product_is_marked_in_the_style_of_the_file(tree, case, line_end):
         ("No table here.\n", []),
         (f"```\n{HEAD}|{A5}|×|\n```\n", []),
         (f"- x\n  - {A5}：不支持\n", []),
-        (f"|产品|是否支持|\n|---|\n|{A5}|×|\n", [("readme-denies-support", 3, None)]),
+        (f"|产品|是否支持|\n|---|\n|{A5}|×|\n|{A2}|√|\n", [("readme-denies-support", 3, "unsafe")]),
+        (f"<!--\n|{A5}|×|\n-->\n", []),
+        (f"|产品|支持|\n|{A2}|√|\n", [("readme-lacks-product", 2, "unsafe")]),
+        (f"|{A2}|√|\n|{A5}|部分支持|\n", []),
         (f"<table>\n<tr><td>{A5}</td><td>×</td></tr>\n", [("readme-denies-support", 1, None)]),
     ],
 )
@@ -108,6 +116,26 @@ def test_readme_omits_type(tree, table, tiling, line):
     tree.write(f"{OP}/op_host/abs_tiling.cpp", f"auto type = \n{tiling};\n")
     tree.write(README, f"{BOTH}\n{table}")
     assert found(tree) == ([("readme-omits-type", line, None)] if line else [])
+
+
+@pytest.mark.parametrize(
+    ("check", "is_found"),
+    [
+        ("OP_CHECK_IF(xDataType != ge::DT_FLOAT16, Log(), return 1);", False),
+        ("if ((xDesc->GetDataType() != DT_FLOAT16) && (xDesc->GetDataType() != DT_FLOAT)) { OP_LOGE(); }", False),
+        ("set<T> KINDS = {ge::DT_FLOAT16}; OP_CHECK_IF(KINDS.count(yDtype) == 0 || bad, Log(), return 1);", False),
+        ("OP_CHECK_IF(xDtype != ge::DT_FLOAT16 && xDtype != ge::DT_BF16, Log(), return 1);", True),
+        ("OP_CHECK_IF(isFast && xDtype != ge::DT_FLOAT16, Log(), return 1);", True),
+        ("OP_CHECK_IF(maskDtype != ge::DT_BOOL, Log(), return 1);", True),
+        ("if (xDtype != ge::DT_FLOAT16) { size = 4; }", True),
+    ],
+)
+def test_a_combination_that_tiling_refuses_is_not_missed_in_the_readme(tree, check, is_found):
+    body = parameter("Input", "x", "FLOAT16 BF16") + parameter("Output", "y_out", "FLOAT16 BF16")
+    tree.operator(OP, body + add("ascend950"), cmake="add_all_modules_sources(OPTYPE abs)\n")
+    tree.write(f"{OP}/op_host/abs_tiling.cpp", f"auto type = ge::DT_BF16;\n{check}\n")
+    tree.write(README, f"{BOTH}\n|参数名|数据类型|\n|-|-|\n|x|FLOAT16|\n|yOut|FLOAT16|\n")
+    assert bool(found(tree)) == is_found
 
 
 ATTRIBUTES = 'this->Attr("axis").Int();\nthis->Attr("eps").AttrType(OPTIONAL).Float(1e-5f);\n'
