@@ -186,3 +186,14 @@ def _without_strays(scan: FileScan, types: Sequence[str], host_name: str) -> Fil
     if len(kept) == len(scan.definitions):
         return scan
     return scan._replace(definitions=tuple(kept), problems=tuple(problems))
+
+
+def config_names(operator: Operator) -> set[str]:
+    """The names that an operator's binary config may have.
+
+    They are its own name, and its directory's if the definition file is named after that.
+    """
+    directory = os.path.basename(operator.directory)
+    if any(file_stem(scan.file) == directory for scan in operator.scans):
+        return {operator.name, directory}
+    return {operator.name}

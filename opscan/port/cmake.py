@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 
+from opscan.builds.soc_lists import list_without
 from opscan.editing.draft import Draft
 from opscan.editing.edits import Edit, Unsafe
 from opscan.port.job import Job
@@ -37,13 +38,22 @@ def _port(job: Job, parts: Collection[Part]) -> None:
     for part in _ESSENTIAL:
         for fact, place in lacking.items():
             if fact.part is part:
-                raise Unsafe(*place, _lack(job, fact))
+                raise _unlisted(job, fact) or Unsafe(*place, _lack(job, fact))
 
     if not _are_all_reached(wanted, offered):
         wanted = with_any_options(job, job.model, job.draft.tree)
         lacking |= _settle(job, with_any_options, wanted, _offered(job, wanted, parts), parts)
     for fact, place in lacking.items():
         job.note(*place, _lack(job, fact))
+
+
+def _unlisted(job: Job, fact: Fact) -> Unsafe | None:
+    """A build may stop at a SoC that it does not list, and then the operator is not at fault."""
+    place = list_without(job.build.socs, job.build.runs, job.soc, job.model)
+    if place is None or fact.part is Part.KERNEL:
+        return None
+    message = f"the build does not list {job.soc}, so no edit can be verified; add it here first"
+    return Unsafe(*place, message)
 
 
 def _lack(job: Job, fact: Fact) -> str:

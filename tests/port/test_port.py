@@ -28,7 +28,7 @@ def entry(name, **more):
 
 
 def test_gives_all_that_the_model_has_and_a_second_run_changes_nothing(build):
-    build.write(CMAKE, (KEYS + KERNEL).replace("\n", "\r\n"))
+    build.write(CMAKE, (KEYS + KERNEL.replace(" OPTIONS -O1", "")).replace("\n", "\r\n"))
     build.write("math/op/op_host/config/ascend950/op_binary.json", '{"op_type": "Op"}')
     build.write("math/op/op_host/config/ascend950/op_runtime_kb.json", "{}")
     build.write(OPTIONS, f"[\n{entry('Op', compile_options={'ascend950': ['-g']})}\n]\n")
@@ -44,7 +44,7 @@ def test_gives_all_that_the_model_has_and_a_second_run_changes_nothing(build):
     assert add("ascend950", "ascend350") in build.read(DEFINITION)
     assert build.read(CMAKE) == (
         "add_modules_sources(COMPUTE_UNIT ascend950 ascend350 TILING_DIR arch35 arch35)\r\n"
-        "add_kernel_sources(KERNEL_SRC arch35/op.cpp COMPUTE_UNITS ascend950 ascend350 OPTIONS -O1)\r\n"
+        "add_kernel_sources(KERNEL_SRC arch35/op.cpp COMPUTE_UNITS ascend950 ascend350)\r\n"
     )
     assert '"ascend350"], "compile_options": {"ascend950": ["-g"], "ascend350": ["-g"]}}' in build.read(OPTIONS)
     assert build.output(*PORT, "op") == ""
@@ -96,7 +96,7 @@ def test_a_call_for_an_arch_is_a_model_for_another_arch(build):
 def test_one_operator_that_cannot_be_written_leaves_the_others_their_lines_of_a_shared_file(build):
     for name in ("a", "b"):
         build.operator(f"math/{name}", add("ascend950"), cmake="")
-    build.write(OPTIONS, f"[\n{entry('A')},\n{entry('B')},\n{entry('Op')}\n]\n")
+    build.write(OPTIONS, f"[\n{entry('A')},\n{entry('B')},\n{entry('Op', auto_sync=False)}\n]\n")
     build.write("math/b/op_host/config/ascend950/b_binary.json", "{}")
     build.write("math/b/op_host/config/ascend350")
     before = build.read("math/b/op_host/b_def.cpp")
@@ -129,6 +129,61 @@ def test_a_simplified_key_for_the_model_becomes_one_for_the_new_soc(build):
     assert build.read("math/op/op_host/config/ascend350/op_simplified_key.ini") == "[Op]\ndefault=0\nascend350=None\n"
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_needed"),
+    [
+        ({"compile_options": {"ascend950": ["-g"]}, "impl_mode": ""}, False),
+        ({"auto_sync": False}, True),
+        ({"impl_mode": "high_precision,high_performance"}, True),
+    ],
+)
+def test_an_entry_that_the_cmake_replaces_is_left_alone(build, settings, is_needed):
+    build.write(OPTIONS, f"[\n{entry('Op', **settings)}\n]\n")
+    assert (OPTIONS in build.output(*PORT, "op")) == is_needed
+
+
+@pytest.mark.parametrize("present", ["op_binary.json", "op_simplified_key.ini"])
+def test_completes_a_binary_config_that_was_copied_in_part(build, present):
+    files = {"op_binary.json": '{"op_type": "Op"}', "op_simplified_key.ini": "[Op]\ndefault=1\n"}
+    for name, text in files.items():
+        build.write(f"math/op/op_host/config/ascend950/{name}", text)
+    build.write(f"math/op/op_host/config/ascend350/{present}", files[present])
+    build.output(*PORT, "op", "--write")
+    assert {name: build.read(f"math/op/op_host/config/ascend350/{name}") for name in files} == files
+
+
+def test_a_config_that_the_build_ignores_is_not_copied(build):
+    build.write("math/op/op_host/config/ascend950/op_950_binary.json", "{}")
+    assert "op_950_binary.json:1: this config is not copied" in build.error(*PORT, "op", "--write", status=0)
+    assert not (build.root / "math/op/op_host/config/ascend350").exists()
+
+
+def test_says_what_a_binary_config_of_its_own_does_not_get(build):
+    build.write("math/op/op_host/config/ascend950/op_binary.json", '{"op_list": [{}]}')
+    build.write("math/op/op_host/config/ascend950/op_simplified_key.ini", "[Op]\ndefault=1\n")
+    build.write("math/op/op_host/config/ascend350/op_binary.json", '{"op_list": []}')
+    assert "so op_simplified_key.ini is not copied" in build.error(*PORT, "op", status=0)
+
+
+@pytest.mark.parametrize("table", ["|Ascend 950PR|Atlas A2|\n|-|-|\n|√|×|\n", "|Atlas A2|×(1)|\n|Ascend 950PR|√|\n"])
+def test_a_mark_that_cannot_be_read_is_not_passed_over(build, table):
+    build.write("math/op/README.md", table)
+    said = build.error("port", "--soc", "a2", "--like", "950", "op", status=0)
+    assert "note: math/op/README.md:1: ascend910b is not marked" in said
+    assert "no plain mark" in build.output("explain", "op", "--soc", "a2")
+
+
+def unlisted_soc(tree):
+    tree.replace("CMakeLists.txt", " ascend350", "")
+    tree.replace("cmake/func.cmake", "# alias", "if(NOT wanted IN_LIST ASCEND_ALL_COMPUTE_UNIT)\nreturn()\nendif()")
+    return "CMakeLists.txt:3: the build does not list ascend350"
+
+
+def broken_config(tree):
+    tree.write("math/op/op_host/config/ascend950/op_binary.json", "{")
+    return "math/op/op_host/config/ascend950/op_binary.json:1: "
+
+
 def lacks_model(tree):
     tree.operator("math/op", add("ascend910b"))
     return f"{DEFINITION}:10: it lacks the model ascend950; it has ascend910b"
@@ -157,7 +212,9 @@ def broken_options(tree):
     return f"{OPTIONS}:3: the file is not valid JSON"
 
 
-@pytest.mark.parametrize("spoil", [lacks_model, shared_helper, shared_keys, linked_cmake, broken_options])
+@pytest.mark.parametrize(
+    "spoil", [lacks_model, shared_helper, shared_keys, linked_cmake, broken_options, broken_config, unlisted_soc]
+)
 def test_an_operator_is_left_alone_whole(build, spoil):
     reason = spoil(build)
     build.commit()

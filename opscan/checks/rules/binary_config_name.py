@@ -1,7 +1,7 @@
 import os
 from collections.abc import Iterator
 
-from opscan.checks.binary_configs import build_may_read_them, config_names
+from opscan.checks.binary_configs import build_may_read_them
 from opscan.checks.finding import ERROR, Finding, Rule
 from opscan.definitions.kernel_configs import (
     BINARY_SUFFIX,
@@ -10,6 +10,7 @@ from opscan.definitions.kernel_configs import (
     binary_config_path,
     binary_configs,
 )
+from opscan.definitions.operator import config_names
 from opscan.editing.draft import Draft
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository

@@ -4,13 +4,11 @@ from itertools import permutations
 from opscan.builds.kernels import (
     AUTO_SYNC,
     FOR_SOCS,
-    SOURCE,
     KernelCall,
     calls_for_kernel,
     kernel_calls,
 )
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.definitions.kernel_configs import KernelOptions
 from opscan.definitions.operator import Operator
 from opscan.editing.draft import Draft
 from opscan.editing.edits import Unsafe
@@ -19,7 +17,13 @@ from opscan.lookup.kernel_entry import kernel_entry
 from opscan.model import Repository
 from opscan.port.cmake import port_kernel_cmake
 from opscan.port.job import Job
-from opscan.port.kernel_options import entries_for, entries_of, port_kernel_options
+from opscan.port.kernel_options import (
+    entries_for,
+    entries_of,
+    lacking_settings,
+    port_kernel_options,
+    replaced_settings,
+)
 from opscan.port.mentions import is_named_in_cmake
 
 RULE = Rule(
@@ -101,33 +105,12 @@ class _Pair:
         for entry in entries_for(repository, entries, self._sibling, file):
             if own and entry not in own:
                 continue
-            lacks = {
-                name: value
-                for name, value in self._settings(entry, self._sibling).items()
-                if value and not (own and name in self._settings(entry, self._soc))
-            }
-            # What a call with a kernel source gives takes the place of this file's setting.
-            for each in self._calls(self._soc) if lacks else ():
-                if each.options and SOURCE in each.call.keywords:
-                    lacks.pop("compile_options", None)
-                if each.call.after(AUTO_SYNC):
-                    lacks.pop("auto_sync", None)
+            lacks = lacking_settings(repository, entry, self._soc, self._sibling, file)
+            for name in replaced_settings(self._calls(self._soc)) if lacks else ():
+                lacks.pop(name, None)
             if lacks:
                 options = [f"the options {' '.join(lacks.values())}"]
                 yield self._finding(file, entry.line, options, "ascendc_config.json")
-
-    def _settings(self, entry: KernelOptions, soc: str) -> dict[str, str]:
-        """Those that the entry has for a SoC. The text is empty if it is the default."""
-        settings = {}
-        for name in ("auto_sync", "compile_options"):
-            value = entry.content.get(name)
-            if isinstance(value, dict):
-                value = value.get(soc, value.get(self._repository.table.arch_of(soc)))
-            if isinstance(value, list):
-                settings[name] = " ".join(map(str, value))
-            elif value is not None:
-                settings[name] = f"{name}=false" if value is False else ""
-        return settings
 
     def _is_named(self, soc: str) -> bool:
         repository = self._repository
