@@ -1,6 +1,6 @@
 """Tells exactly which Ascend SoCs each CANN operator registers.
 
-docs/python-api.md describes these names.
+docs/reference/python-api.md describes these names.
 
 They, and `opscan.gen_ops_soc.main`, are the whole public API. Every other module may change.
 """

@@ -1,7 +1,7 @@
 """Bounds on the work that one file may cause.
 
-Counts decide, so that every machine gives the same answer. docs/scanner.md compares them with
-what real code needs.
+Counts decide, so that every machine gives the same answer. docs/reference/scanner.md compares
+them with what real code needs.
 """
 
 import time

@@ -87,7 +87,7 @@ def test_a_name_written_from_the_root_skips_nothing_below(demo):
         (f'[ci]\nbase = "{"b" * 200_000}"', "ci.base has more than 20,000 characters"),
         (f"[declared-socs]\n{'b' * 200_000} = []", "declared-socs has more than 20,000 characters"),
         (f"skip-dirs = {['a'] * 10_001}", "skip-dirs has more than 10,000 items"),
-        (f"skip-dirs = {['{a,b}' * 9] * 100}", "skip-dirs stands for more than 10,000 patterns"),
+        (f"skip-dirs = {['{a,b}' * 9] * 100}", "skip-dirs expands to more than 10,000 patterns"),
         ('include-dirs = ["a\\u0000b"]', "include-dirs has a NUL character"),
         (f"skip-dirs = {['[' * 9000]}", "has more than 1,000 characters"),
         ("#" * 3_000_000, "past the limit on file size"),

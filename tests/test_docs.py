@@ -2,40 +2,62 @@
 
 import re
 import shlex
+import shutil
 
+import click
 import pytest
 
+from opscan.cli.group import main
 from tests.support.tree import PROJECT, Tree
 
 READMES = [PROJECT / "README.md", PROJECT / "README.zh-CN.md"]
-PAGES = [*READMES, *sorted((PROJECT / "docs").glob("*.md"))]
-# The other pages show examples from repositories that have faults.
-PAGES_ON_THE_DEMO = [*READMES, *(page for page in PAGES if page.stem in ("commands", "ci", "diff", "signatures"))]
+REFERENCE = PROJECT / "docs" / "reference"
+PAGES = [*READMES, *sorted((PROJECT / "docs").rglob("*.md"))]
+# A quoted argument may hold a character that would otherwise end the command.
+CALL = re.compile(r"""\bopscan ([\w-]+)((?:'[^'\n]*'|"[^"\n]*"|[^'"|&;)\n])*)""")
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return re.findall(rf"^```(?:{language})\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-def examples(page):
-    """Each command, and the output that the page shows for it."""
-    for block in blocks(page, "console"):
-        for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-            command, _, shown = example.partition("\n")
-            yield command, shown
+def for_each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(PROJECT)))
 
 
-@pytest.mark.parametrize("page", PAGES_ON_THE_DEMO, ids=lambda page: page.name)
-def test_examples_show_real_output(page, demo):
+def samples_in(directory):
+    """The copy of the samples that docs/README.md tells readers to make."""
+    demo = Tree(shutil.copytree(PROJECT / "fixtures", directory / "samples") / "ops-demo")
     demo.commit()
-    assert list(examples(page))
-    for command, shown in examples(page):
-        done = demo.call("bash", "-c", f"exec 2>&1; {command}")
-        assert done.stdout == shown, command
+    return demo
 
 
-def test_both_readmes_give_the_same_commands():
-    english, chinese = ((blocks(page, "sh"), list(examples(page))) for page in READMES)
+# The Chinese README has the same examples as the English one.
+@for_each([page for page in PAGES if blocks(page, "console") and page != READMES[1]])
+def test_examples_show_real_output(page, tmp_path):
+    demo = samples_in(tmp_path)
+    before, *examples = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)
+    assert not before
+    for example in examples:
+        command, _, shown = example.partition("\n")
+        assert demo.call("bash", "-c", f"exec 2>&1; {command}").stdout == shown, command
+
+
+@for_each(PAGES)
+def test_commands_and_flags_exist(page):
+    script = re.sub(r"(^| )#.*", "", "".join(blocks(page, "sh|bash")), flags=re.MULTILINE)
+    for name, arguments in CALL.findall(script):
+        command = main.get_command(click.Context(main), name)
+        assert command, name
+        known = {flag for option in command.params for flag in option.opts}
+        flags = {word.partition("=")[0] for word in shlex.split(arguments) if re.match(r"-[\w-]", word)}
+        assert flags <= known, name
+
+
+def test_both_readmes_give_the_same_commands_and_links():
+    english, chinese = (
+        (blocks(page, "sh|console"), re.findall(r"\]\(((?!README).*?)\)", page.read_text())) for page in READMES
+    )
     assert english == chinese
 
 
@@ -48,16 +70,16 @@ def test_the_readmes_first_command_runs():
 
 def test_python_example(capsys, monkeypatch):
     monkeypatch.chdir(PROJECT)
-    exec(blocks(PROJECT / "docs/python-api.md", "python")[0])
+    exec(blocks(REFERENCE / "python-api.md", "python")[0])
     assert capsys.readouterr().out.startswith("['cumsum', 'hard_swish']\nexperimental/math/acos")
 
 
 def test_config_example(demo):
-    demo.write("opscan.toml", blocks(PROJECT / "docs/configuration.md", "toml")[0])
+    demo.write("opscan.toml", blocks(REFERENCE / "configuration.md", "toml")[0])
     assert demo.lines("supports", "--soc", "ascend350") == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@for_each(PAGES)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
@@ -66,3 +88,16 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_index_leads_to_every_page():
+    index = PROJECT / "docs" / "README.md"
+    linked = {(index.parent / path).resolve() for path in re.findall(r"\]\(([^)#]*)", index.read_text())}
+    assert {page.resolve() for page in PAGES if page not in (*READMES, index)} <= linked
+
+
+def test_the_map_names_every_package():
+    text = (PROJECT / "docs" / "architecture.md").read_text()
+    table = text[text.index("## The map") : text.index("###")]
+    named = set(re.findall(r"`(\w+)/`", "".join(re.findall(r"^\|[^|]*", table, re.MULTILINE))))
+    assert named == {marker.parent.name for marker in (PROJECT / "opscan").glob("*/__init__.py")}

@@ -168,5 +168,5 @@ def _unknown_sources(reading: Reading) -> Iterator[Problem]:
     for source in reading.sources:
         if source.path == ANYTHING:
             cause = source.doubt.message if source.doubt else "they are computed"
-            message = f"cannot tell which sources this adds: {cause}; spell them out"
+            message = f"cannot tell which sources this adds: {cause}; write them literally"
             yield Problem(source.file, source.line, message)

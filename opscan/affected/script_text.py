@@ -31,7 +31,7 @@ _IMPORTING = ("import_module", "__import__", "run_module")
 class Mention(NamedTuple):
     path: str  # as written, with `**` for the text that is not known
     line: int
-    doubt: str = ""  # why it stands for more than one name
+    doubt: str = ""  # why it expands to more than one name
 
 
 def in_command(words: Sequence[str], line: int) -> Iterator[Mention]:

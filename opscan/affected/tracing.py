@@ -123,7 +123,7 @@ class Tracer:
         work = WorkKind.BUILD if is_cmake_file(file) else WorkKind.HOST
         if is_test:
             work = WorkKind.TEST
-        words = "the build compiles it for no operator, so this one stands in"
+        words = "the build compiles it for no operator, so this one is the sample"
         return [(self._node_of(one, work), words) for one in self._samples.for_file(build, file)]
 
     def _from_change(self, path: str) -> Iterator[Step]:

@@ -72,5 +72,5 @@ def _lists(reading: Reading) -> Iterator[tuple[Call, list[Word], str]]:
 
 def _cannot_tell(word: Word) -> Problem:
     cause = word.doubt or Problem(word.file, word.line, "it is computed")
-    message = f"cannot tell {DEPENDENCIES}: {cause.message}; spell the list out with set()"
+    message = f"cannot tell {DEPENDENCIES}: {cause.message}; write a literal list with set()"
     return cause._replace(message=message)

@@ -39,7 +39,7 @@ class ListFile:
         code_lines = self._source.code_lines
         index = bisect_right(code_lines, marker)
         if index and code_lines[index - 1] == marker:
-            message = "this marker must stand on a line of its own, above its list"
+            message = "this marker must be alone on its line, above its list"
         elif index == len(code_lines) or code_lines[index] not in self._by_line:
             message = (
                 "this marker has no list below it: an array, "
@@ -102,7 +102,7 @@ class ListFile:
             variable = _variable_in(text)
             is_known = variable and _before(statement, self._setting(variable))
             if not is_known and variable != statement.variable:
-                message = f"this list is computed, from `{text}` on; spell the names out"
+                message = f"this list is computed, from `{text}` on; write literal names"
                 yield Problem(self.file, line, message)
 
     def _rules_out(self, branch: Branch, marked: Statement, soc: str) -> bool:

@@ -123,7 +123,7 @@ def _computed(
     command: str, arguments: Iterable[str], line: int, branches: tuple[Branch, ...]
 ) -> Iterator[Statement]:
     """Any argument of such a command may be the variable that it fills."""
-    doubt = f"this list is computed, by `{command}`; spell the names out"
+    doubt = f"this list is computed, by `{command}`; write literal names"
     return (Statement(argument, line, True, [], branches, doubt) for argument in arguments)
 
 

@@ -1,4 +1,4 @@
-"""The baseline is a file of findings that a repository has accepted. See docs/checks.md."""
+"""A baseline lists findings that a repository has accepted. See docs/reference/checks.md."""
 
 import json
 import os

@@ -107,7 +107,7 @@ class _Fixer:
         finding.fix.apply(self.draft)
         after = self._findings(self._repository.on(self.draft.tree), place)
         if _counted(after)[_kind(finding)] >= _counted(before)[_kind(finding)]:
-            raise _refusal(finding, "the fix does not mend this finding")
+            raise _refusal(finding, "the fix does not remove this finding")
         return after
 
     def _findings(self, repository: Repository, place: str) -> list[Finding]:

@@ -11,10 +11,10 @@ from opscan.editing.edits import Edit, Unsafe
 
 
 def rename_word(draft: Draft, word: Word, new: str) -> None:
-    assert word.start is not None, "only a word that is spelled out gets this fix"
+    assert word.start is not None, "only a literal word gets this fix"
     end = word.start + len(word.text)
     if draft.tree.text(word.file)[word.start : end] != word.text:
-        raise Unsafe(word.file, word.line, f"{word.text} is not spelled out here")
+        raise Unsafe(word.file, word.line, f"{word.text} is not a literal word here")
     draft.edit(word.file, [Edit(word.start, end, new)])
 
 

@@ -33,9 +33,7 @@ from opscan.report import plans as report
 @click.option(
     "--names", is_flag=True, help="Print one line of the names that the build takes, of one tree."
 )
-@click.option(
-    "--separator", metavar="TEXT", help="What stands between the names. Default: a comma."
-)
+@click.option("--separator", metavar="TEXT", help="The text between the names. Default: a comma.")
 @switch_option("--experimental", "With --names: take experimental/, not the built-in tree.")
 @click.option(
     "--with-dependencies",

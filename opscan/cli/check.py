@@ -81,11 +81,11 @@ def _rule_names(_: click.Context, __: click.Parameter, values: Sequence[str]) ->
     help="Also check what the staged deletions touch. With no PATH, check only that.",
 )
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
-@click.option("--fix", is_flag=True, help="Mend what only needs a fact from the definition.")
+@click.option("--fix", is_flag=True, help="Fix what only needs a fact from the definition.")
 @click.option(
     "--unsafe-fixes",
     is_flag=True,
-    help="With --fix or --diff, also mend what a person might decide otherwise.",
+    help="With --fix or --diff, also apply the fixes that need a review.",
 )
 @click.option("--diff", is_flag=True, help="Print the fixes as a diff, and write nothing.")
 @click.option("--statistics", is_flag=True, help="Count the findings by rule.")
@@ -111,7 +111,7 @@ def command(
     statistics: bool,
     paths: tuple[str, ...],
 ) -> Exit:
-    """Find mistakes that the build passes over in silence.
+    """Find mistakes that the build does not report.
 
     Checks the operators that the paths belong to, or all of both trees.
     `opscan rules` explains the rules.

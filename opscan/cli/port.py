@@ -33,11 +33,11 @@ def command(
     experimental: bool,
     names: tuple[str, ...],
 ) -> Exit:
-    """Give operators a SoC, on the model of one that they have.
+    """Add a SoC to operators, based on a SoC that they have.
 
     Prints a diff with what each operator lacks: the registration, the tiling key, the kernel
     source, the compile options, the binary config and the README's row.
-    A directory stands for all operators below it that have OLD.
+    A directory means all operators below it that have OLD.
     With no operator, it lists the places in the build that name OLD and not NEW.
 
     \b

@@ -105,7 +105,7 @@ def _why_not_shown(root: Root, operator: Operator, soc: str | None) -> str:
         registered = ", ".join(sorted({each.soc for each in operator.registrations})) or "no SoC"
         reason = f"does not register {soc}; it registers {registered}"
     else:
-        reason = "has no AI Core definition, so its source does not tell what it accepts"
+        reason = "has no AI Core definition, so its source does not say what it accepts"
     more = (
         why_expected(root.repository, operator, [soc]) if soc and soc not in operator.socs else None
     )

@@ -1,4 +1,7 @@
-"""opscan.toml. docs/configuration.md describes each key, and `schema` how the keys are read."""
+"""opscan.toml.
+
+docs/reference/configuration.md describes each key, and `schema` how the keys are read.
+"""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,7 @@
-"""The keys of opscan.toml that override what opscan reads from a build. See docs/builds.md."""
+"""The keys of opscan.toml that override what opscan reads from a build.
+
+See docs/reference/builds.md.
+"""
 
 from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple

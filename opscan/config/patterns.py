@@ -36,7 +36,7 @@ def patterns_of_each(strings: Iterable[str]) -> list[list[str]]:
         expanded.append(patterns_in(written))
         count += len(expanded[-1])
         if count > limits.SETTING_ITEMS:
-            raise ValueError(f"stands for more than {limits.SETTING_ITEMS:,} patterns")
+            raise ValueError(f"expands to more than {limits.SETTING_ITEMS:,} patterns")
     return expanded
 
 
@@ -46,7 +46,7 @@ def _alternatives(written: str) -> list[str]:
     waiting = [written.replace("\\", "/")]
     while waiting:
         if len(done) + len(waiting) > _MOST_ALTERNATIVES:
-            raise ValueError(f"stands for more than {_MOST_ALTERNATIVES} patterns")
+            raise ValueError(f"expands to more than {_MOST_ALTERNATIVES} patterns")
         pattern = waiting.pop(0)
         if braces := _BRACES.search(pattern):
             before, after = pattern[: braces.start()], pattern[braces.end() :]

@@ -47,7 +47,7 @@ def _no_definitions(inventory: Inventory, experimental: bool | None) -> OpscanEr
         )
     hint = _hidden_definition(inventory) or (
         f"no {HOST_DIR}/ holds an OP_ADD, "
-        "so the sources do not tell which SoCs the operators support; "
+        "so the sources do not say which SoCs the operators support; "
         f"[declared-socs] in {CONFIG_FILE} can give the answer"
     )
     return OpscanError(f"no definitions under {inventory.tree.root}: {hint}")

@@ -102,7 +102,7 @@ class WordEditor:
                 holds_word = token.start <= start and end <= token.start + len(token.text)
                 if holds_word and token.kind in ("quoted", "unquoted"):
                     return token, start, end
-        message = f"{word.text} is not spelt out here as a plain or quoted word"
+        message = f"{word.text} is not written here as a plain or quoted word"
         raise Unsafe(file, word.line, message)
 
     def _edit(self, file: str, start: int, end: int, text: str) -> FileEdit:

@@ -70,7 +70,7 @@ def filter_by_dtypes(
         elif not known:
             message = (
                 f"{operator.name} is declared for this SoC, "
-                "and no definition tells which types it accepts"
+                "and no definition says which types it accepts"
             )
             filtered.problems.append(Problem(CONFIG_FILE, 1, message))
         else:

@@ -62,7 +62,7 @@ def _what_it_has(repository: Repository, operator: Operator, socs: Collection[st
     for uncounted in uncounted_definitions(repository.inventory, directory):
         if uncounted.is_suspect:
             return f"{operator.name} has no definition that counts: {uncounted.explanation}"
-    return f"{operator.name} has no AI Core definition, so its source does not tell; {advice}"
+    return f"{operator.name} has no AI Core definition, so its source names no SoCs; {advice}"
 
 
 def _registers_others(repository: Repository, operator: Operator, socs: Collection[str]) -> str:

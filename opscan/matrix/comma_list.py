@@ -11,6 +11,6 @@ def comma_list(names: Iterable[str], separator: str = ",") -> str:
     for name in names:
         if "," in name or separator in name or name.startswith("-") or not name.isprintable():
             raise OpscanError(
-                f"operator {name!r} cannot stand in a comma list or a command; rename its directory"
+                f"operator {name!r} cannot be in a comma list or a command; rename its directory"
             )
     return separator.join(names)

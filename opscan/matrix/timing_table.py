@@ -41,7 +41,7 @@ _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[.,' ]\d{3})+|\d*")
 class Timing(NamedTuple):
     line: int
     name: str  # as written
-    device: str  # empty if the time is for every SoC
+    device: str  # empty if the time is forevery SoC
     seconds: float
 
 
@@ -150,7 +150,7 @@ class _Columns:
         if mark is None and _ONE_MARK_AND_THREE_DIGITS.match(time):
             return BadRow(
                 row.line,
-                f"the mark in {time} may stand for decimals or for thousands; write it with none",
+                f"the mark in {time} may mean decimals or thousands; write it with none",
             )
         seconds = to_seconds(time, mark or ".", self._unit)
         if seconds is None:

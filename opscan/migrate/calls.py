@@ -146,7 +146,7 @@ def _sites_on_line(source: SourceFile, soc: str, line: int, run_count: int) -> l
     elif sdk.AT_FILE_SCOPE in "".join(as_read(source.outline.text).split("\n")[line - 1 : line]):
         reason = f"it is registered by the macro {sdk.AT_FILE_SCOPE}, which takes no arch"
     else:
-        reason = f'the call is not a statement of its own of the form `{sdk.BY_NAME}("{soc}", ...)`'
+        reason = f'the call is not a separate statement of the form `{sdk.BY_NAME}("{soc}", ...)`'
     raise Unsafe(source.file, line, reason)
 
 

@@ -52,7 +52,7 @@ def why_configs_may_differ(
     """
     places = {(site.chain.statement.block, outline.branches_at(site.link.start)) for site in sites}
     if len(places) > 1:
-        return "the calls stand in different blocks or #if branches"
+        return "the calls are in different blocks or #if branches"
     configs = {_config_of(outline, site) for site in sites}
     if len(configs) > 1:
         return "the calls pass different configs"
@@ -80,7 +80,7 @@ def _why_variable_may_change(
     for directive in outline.directives_in(first.link.start, last.link.start):
         if not directive.name.startswith(_HARMLESS_DIRECTIVES):
             line = outline.line(directive.start)
-            return f"the #{directive.name} on line {line} stands between the calls"
+            return f"the #{directive.name} on line {line} is between the calls"
     steps_of_block = _steps(outline, first.chain.statement.block)
     steps = [step for step in steps_of_block if step.start < last.link.start]
     is_unshared = _is_unshared(variable, steps, macros)

@@ -1,4 +1,4 @@
-"""The output of `opscan rules`. docs/rules.md holds the same explanations."""
+"""The output of `opscan rules`. docs/reference/rules.md holds the same explanations."""
 
 import re
 from collections.abc import Iterable

@@ -228,7 +228,7 @@ def test_a_sparse_checkout_is_not_passed_as_clean(tree):
 
 def test_the_docs_hold_the_text_of_opscan_rules(tree):
     names = [line.split("\t")[0] for line in tree.lines("rules")]
-    page = (PROJECT / "docs" / "rules.md").read_text(encoding="utf-8")
+    page = (PROJECT / "docs" / "reference" / "rules.md").read_text(encoding="utf-8")
     assert page[page.index("## ") :] == tree.output("rules", *names)
     assert "Did you mean unknown-soc" in tree.error("rules", "unknown_soc")
 

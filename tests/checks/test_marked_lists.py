@@ -116,7 +116,7 @@ def project(tree):
     [
         (f"\n{MARKER}echo abs\nOPS=(abs)", 2, "no list below it"),
         (f"OPS=(abs)\n{MARKER}", 2, "no list below it"),
-        (f"OPS=(abs) {MARKER}OTHER=(neg)", 1, "on a line of its own"),
+        (f"OPS=(abs) {MARKER}OTHER=(neg)", 1, "alone on its line"),
         ("\n# opscan: builds=ascend905\nOPS=(abs)", 2, "did you mean ascend950"),
         ("# opscan: builds=\nOPS=(abs)", 1, "names no SoC"),
         ("# opscan: build ascend950\nOPS=(abs)", 1, "names no SoC"),
@@ -211,7 +211,7 @@ def test_a_name_that_the_build_does_not_take(tree):
     assert found(tree) == []
     tree.write("CMakeLists.txt", "set(ASCEND_OP_NAME ALL CACHE STRING names)")
     assert found(tree) == [f"build.sh:{line} unknown-listed-operator" for line in (2, 3)]
-    assert "passes over the name Abs; write abs" in tree.output("check")
+    assert "ignores the name Abs; write abs" in tree.output("check")
 
 
 def test_a_list_means_the_operator_of_its_own_build(tree):

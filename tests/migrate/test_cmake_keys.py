@@ -94,7 +94,7 @@ def test_keys_move(moved):
         (f"if({IS_950})\nadd_subdirectory(op_host/c)\nendif()", "c/op_tiling.cpp for only one of"),
         (lists("ascend950", "c", CALL + "set(L ${K})\nif(x IN_LIST L)\nendif()"), "if() depends on the lists"),
         (lists("ascend950", "c", CALL + "set(ALL ${K} PARENT_SCOPE)"), "other directories"),
-        ("set(N 950)\n" + lists("ascend${N}", "c"), "not spelt out"),
+        ("set(N 950)\n" + lists("ascend${N}", "c"), "not written here"),
         (inline("ascend950 ascend350", "c d"), "ascend350 has tiling from d"),
         (inline("ascend350", "d"), "ascend950 has tiling from no subdirectory"),
         (f"if({IS_950})\ntarget_sources(x PRIVATE op_host/c/op_tiling.cpp)\nendif()", "for only one of"),

@@ -47,7 +47,7 @@ def test_other_rows_tell_the_decimal_mark(table, seconds):
     ("row", "warning"),
     [
         ("a,1,400.5", "1,400.5 may be one number or two"),
-        ("a;1.400", "the mark in 1.400 may stand for decimals or for thousands"),
+        ("a;1.400", "the mark in 1.400 may mean decimals or thousands"),
         ('a,"1,400"', "the mark in 1,400 may"),
         ("a,1.2.3", "1.2.3 is no number of seconds"),
         ("a,n/a", "no operator and seconds"),

@@ -6,10 +6,10 @@ import pytest
 
 from opscan.model import Repository, open_tree
 from tests.support.tree import PROJECT, Tree, add, definition
-from tests.test_docs import blocks, examples
+from tests.test_docs import blocks
 
 A5 = add("ascend950")
-MANUAL = PROJECT / "docs" / "builds.md"
+MANUAL = PROJECT / "docs" / "reference" / "builds.md"
 PROJECT_LINE = "project(sample)\n"
 
 
@@ -290,11 +290,6 @@ def test_info_fits_one_screen_and_holds_no_control_characters(copy_of):
     assert "\x1b" not in text
     assert len(text.splitlines()) <= 45
     assert len(tree.json("info")["uncounted"]) == 60
-
-
-@pytest.mark.parametrize(("command", "shown"), list(examples(MANUAL)))
-def test_manual_shows_real_output(command, shown):
-    assert Tree(PROJECT).call("bash", "-c", f"exec 2>&1; {command}").stdout == shown
 
 
 def test_manuals_config_is_accepted(copy_of):

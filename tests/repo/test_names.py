@@ -72,7 +72,7 @@ def test_operator_whose_kernel_lies_apart_from_its_definition(tree):
         (add("ascend910b", "ascend310p"), "pick registers only ascend310p, ascend910b"),
         (add("ascend910_95"), "so ascend910_95 is not ascend950"),
         ("", "has a definition that registers no SoC"),
-        (None, "has no AI Core definition, so its source does not tell"),
+        (None, "has no AI Core definition, so its source names no SoCs"),
     ],
 )
 def test_reason_for_a_no(tree, body, reason):

@@ -1,1 +1,4 @@
-"""Rule packs are conventions about C and C++ calls, written in TOML. See docs/rule-packs.md."""
+"""Rule packs are conventions about C and C++ calls, written in TOML.
+
+See docs/reference/rule-packs.md.
+"""

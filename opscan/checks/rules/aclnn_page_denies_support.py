@@ -11,9 +11,9 @@ RULE = Rule(
     "aclnn-page-denies-support",
     WARNING,
     "ascend950 is registered and the README marks it √, but every aclnn page denies it.",
-    why="""Callers go by `docs/aclnn*.md`, and these pages are often forgotten when an operator
-    comes to a new chip. Older SoCs are not judged, because there the API often does refuse what the
-    kernel could do.""",
+    why="""Callers rely on `docs/aclnn*.md`, and these pages are often forgotten when an operator
+    comes to a new chip. Older SoCs are not checked, because there the API often does refuse what
+    the kernel could do.""",
     example="""<!-- docs/aclnnAddN.md, beside a README with √ -->
 - <term>Ascend 950PR/Ascend 950DT</term>：不支持""",
     remedy="""Mark the product as supported on each page whose function runs there.

@@ -21,7 +21,7 @@ RULE = Rule(
     "A SoC's directory has binary configs, but none under the name that the build reads.",
     why="""The build reads only `op_host/config/<soc>/<operator>_binary.json`. If that file is
     missing, the build generates a config of its own, and does not make the kernels that the
-    misnamed file lists. The rule is quiet in a build that reads no binary configs.""",
+    misnamed file lists. The rule does not apply in a build that reads no binary configs.""",
     example="rnn/dynamic_rnn/op_host/config/ascend950/dynamic_rnn_950_binary.json",
     remedy="""Rename the file to `<operator>_binary.json`, or delete it if the generated config is
     the one you want. `--fix` renames a config that has the operator's type.""",

@@ -20,7 +20,7 @@ RULE = Rule(
     ERROR,
     "A binary config's `op_type` is not the type in `OP_ADD`.",
     why="""The build takes the operator's type from `op_type`, so it prepares the kernels for a type
-    that this definition does not register. The rule is quiet in a build that reads no binary
+    that this definition does not register. The rule does not apply in a build that reads no binary
     configs.""",
     example="""// abs_def.cpp
 OP_ADD(AbsV2);

@@ -10,10 +10,10 @@ RULE = Rule(
     "build-lacks-arch-support",
     ERROR,
     "A definition calls `AddConfigByArch`, and its build is not ready for that.",
-    why="""A build that searches the source for `AddConfig` skips such an operator in silence. One
-    that does not link opbase into its library of definitions stops on an undefined symbol. The rule
-    reports only what opscan has seen to be lacking; `opscan info` also shows what it cannot
-    tell.""",
+    why="""A build that searches the source for `AddConfig` skips such an operator without a
+    message. One that does not link opbase into its library of definitions stops on an undefined
+    symbol. The rule reports only what opscan has seen to be lacking; `opscan info` also shows what
+    it cannot tell.""",
     example="""// check_op_supported in cmake/ searches this file for AddConfig("ascend950".
 ArchConfigHelper::AddConfigByArch(this->AICore(), DAV_3510);""",
     remedy="Change the build file as the finding says, or register the SoCs by name.",

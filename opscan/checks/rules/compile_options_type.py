@@ -12,11 +12,11 @@ RULE = Rule(
     "compile-options-type",
     WARNING,
     "`add_ops_compile_options` names a type that the operator does not define.",
-    why="""The build finds a kernel's options by the type in `OP_ADD`, and passes over any other
-    name. The kernel is then compiled without these options.""",
+    why="""The build finds a kernel's options by the type in `OP_ADD`, and ignores any other name.
+    The kernel is then compiled without these options.""",
     example="""# The definition has OP_ADD(Abs).
 add_ops_compile_options(OP_NAME AbsCustom OPTIONS --cce-auto-sync=off)""",
-    remedy="""Write the type as it stands in `OP_ADD`. The options then take effect for the first
+    remedy="""Write the type exactly as in `OP_ADD`. The options then take effect for the first
     time, so test the kernel with them.""",
 )
 

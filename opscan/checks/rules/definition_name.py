@@ -12,8 +12,8 @@ RULE = Rule(
     ERROR,
     "The definition's file is not named after the operator's directory.",
     why="""The build looks for `<directory>_def.cpp` to learn an operator's type and SoCs. If there
-    is none, it skips the operator's kernels for every SoC. Any name will do in a build that does
-    not look definitions up in this way, in a flat project, and for a definition that CMake names in
+    is none, it skips the operator's kernels forevery SoC. Any name works in a build that does not
+    look definitions up in this way, in a flat project, and for a definition that CMake names in
     `target_sources`.""",
     example="activation/sigmoid_v2/op_host/sigmoid_def.cpp",
     remedy="Rename the file, and `OPTYPE` in `CMakeLists.txt` with it; or rename the directory.",

@@ -13,9 +13,9 @@ RULE = Rule(
     ERROR,
     "One SoC is registered twice.",
     why="""The later config replaces the earlier one, so the data types and formats of the first are
-    lost. `REGISTER_OP_AICORE_CONFIG` takes effect before the constructor, wherever it stands, so
-    its config is the one that is lost. A SoC that is named after its arch was registered gives only
-    a warning, because that is how one SoC gets a config of its own.""",
+    lost. `REGISTER_OP_AICORE_CONFIG` takes effect before the constructor, wherever it is written,
+    so its config is the one that is lost. A SoC that is named after its arch was registered gives
+    only a warning, because that is how one SoC gets a config of its own.""",
     example="""this->AICore().AddConfig("ascend950", special);
 ArchConfigHelper::AddConfigByArch(this->AICore(), DAV_3510);  // replaces `special`""",
     remedy="""Remove the call whose config is not wanted. To give one SoC its own config, register

@@ -12,7 +12,7 @@ RULE = Rule(
     ERROR,
     "A marked list names an operator whose definition does not register that SoC.",
     why="""The build makes no kernel for a SoC that is not registered, so the package lacks an
-    operator that the list promises. An operator without an AI Core definition is not judged. For a
+    operator that the list promises. An operator without an AI Core definition is not checked. For a
     group, one of its operators is enough. It is only a warning where the build makes the kernel
     without a registration.""",
     example="""# opscan: builds=ascend950

@@ -12,11 +12,11 @@ RULE = Rule(
     "A marked list cannot be read.",
     why="""The marker names an unknown SoC or has no list below it, the list is computed, or
     `list-files` names a file that is missing or has no marker. `opscan matrix` would drop the
-    operators of that list, and the rules about lists cannot judge it. A marker in a build file
-    that `list-files` does not name has no effect, which is a warning.""",
+    operators of that list, and the rules about lists cannot check it. A marker in a build file that
+    `list-files` does not name has no effect, which is a warning.""",
     example="""# opscan: builds=ascend950
 OPERATORS=$(cat operators.txt)""",
-    remedy="""Put the marker just above a statement that spells out the names, and write a SoC that
+    remedy="""Put the marker just above a statement that has the literal names, and write a SoC that
     `opscan socs` lists.""",
 )
 

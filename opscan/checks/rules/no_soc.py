@@ -10,7 +10,7 @@ RULE = Rule(
     "A definition sets up the AI Core and registers no SoC.",
     why="""The build makes kernels only for the SoCs that a definition registers, so this operator
     runs nowhere. A definition that never calls `AICore()` is for another engine, and is not
-    judged.""",
+    checked.""",
     example="this->AICore().SetTiling(optiling::TilingFunc);  // and no AddConfig",
     remedy='Register each SoC that the operator runs on: `this->AICore().AddConfig("ascend950");`.',
 )

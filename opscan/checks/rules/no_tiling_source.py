@@ -21,7 +21,7 @@ RULE = Rule(
     why="""Tiling in a subdirectory of `op_host/` is compiled only for the SoCs that the build pairs
     with that directory, by the operator's keys or by one table for the whole build. For any other
     SoC the operator still builds, and fails when it is run. An operator that has no tiling of its
-    own, or calls no macro of the build that adds tiling, is not judged.""",
+    own, or calls no macro of the build that adds tiling, is not checked.""",
     example="""# The definition registers ascend950 and ascend910b.
 # The only tiling is in op_host/arch35/.
 add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT ascend950 TILING_DIR arch35)""",

@@ -10,10 +10,10 @@ RULE = Rule(
     "readme-denies-support",
     WARNING,
     "The README marks a registered SoC as unsupported.",
-    why="""Users choose operators by the README's product table, while the build and CI go by the
+    why="""Users choose operators by the README's product table, while the build and CI use the
     registration. A × is right if the SoC's marked list leaves the operator out. A √ with no
     registration is normal, because another implementation may serve that product. A table that is
-    malformed or not UTF-8 cannot be judged, and gives this warning too.""",
+    malformed or not UTF-8 cannot be checked, and gives this warning too.""",
     example="""<!-- The definition registers ascend950. -->
 | <term>Ascend 950PR/Ascend 950DT</term> | × |""",
     remedy="Mark the product √, or remove the registration. `--fix --unsafe-fixes` marks it.",

@@ -12,9 +12,9 @@ RULE = Rule(
     "readme-lacks-product",
     WARNING,
     "The README's product table has no row for a registered SoC.",
-    why="""Users take a product with no row for unsupported. The rule is quiet for a SoC that the
-    build leaves out, and for one whose product opscan does not know. It does not judge a table with
-    a row that it cannot understand, since that row may be the one.""",
+    why="""Users think that a product with no row is unsupported. The rule does not apply to a SoC
+    that the build leaves out, or to one whose product opscan does not know. It does not check a
+    table with a row that it cannot understand, since that row may be the one.""",
     example="""<!-- The definition registers ascend910b and ascend950. -->
 | <term>Atlas A2 训练系列产品/Atlas A2 推理系列产品</term> | √ |""",
     remedy="Add the product's row. `--fix --unsafe-fixes` adds it with √.",

@@ -11,7 +11,7 @@ RULE = Rule(
     "An operator registers a SoC whose marked list leaves it out.",
     why="""The build takes only the operators in the list, so the package for that SoC lacks this
     one. Often the list was forgotten, but it may be on purpose. A SoC that has no list at all is
-    not judged.""",
+    not checked.""",
     example="""# opscan: builds=ascend950
 OPERATORS=("expert_gate")  # cache_store registers ascend950 too""",
     remedy="""Add the operator to the list. If it is left out on purpose, mark the registration with

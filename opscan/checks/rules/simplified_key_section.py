@@ -15,8 +15,8 @@ RULE = Rule(
     WARNING,
     "The section of a `*_simplified_key.ini` is not the type in `OP_ADD`.",
     why="""The build reads the mode of the simplified key from the section that has the operator's
-    type as its name. If there is none, it takes mode 0 and ignores the file. The rule is quiet in a
-    build that reads no binary configs.""",
+    type as its name. If there is none, it takes mode 0 and ignores the file. The rule does not
+    apply in a build that reads no binary configs.""",
     example="""; cummin_simplified_key.ini, beside OP_ADD(Cummin)
 [Cumsum]
 default=0""",

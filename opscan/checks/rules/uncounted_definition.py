@@ -13,10 +13,11 @@ RULE = Rule(
     "A file defines or registers an operator in a place where opscan does not look.",
     why="""The SoCs that such a file registers count nowhere, so CI never picks the operator for
     them. Most builds do not look there either. Samples, tests, vendored code and definitions for
-    the AI CPU are not judged.""",
+    the AI CPU are not checked.""",
     example="math/abs/op_kernel/abs_def.cpp",
-    remedy="""Move the definition to `op_host/<operator>_def.cpp`, or delete it if it is left over.
-    If the build does take it, the finding names the key of `opscan.toml` that makes it count.""",
+    remedy="""Move the definition to `op_host/<operator>_def.cpp`, or delete it if it is no longer
+    used. If the build does take it, the finding names the key of `opscan.toml` that makes it
+    count.""",
 )
 
 

@@ -9,9 +9,9 @@ RULE = Rule(
     "unknown-listed-operator",
     ERROR,
     "A marked list has a name that is no operator.",
-    why="""The build passes over a name that it does not find. If the name is misspelt, or the
-    operator was renamed, the package for that SoC lacks the operator. A name that
-    opscan understands and the build does not take, such as a type, is a warning.""",
+    why="""The build ignores a name that it does not find. If the name is misspelled, or the
+    operator was renamed, the package for that SoC lacks the operator. A name that opscan
+    understands and the build does not take, such as a type, is a warning.""",
     example="""# opscan: builds=ascend950
 OPERATORS=("cache_stor")""",
     remedy="Correct the name, or remove it if the operator is gone.",
@@ -29,7 +29,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
     }
     for listed in names:
         if meant := lists.name_to_write(listed):
-            message = f"the build passes over the name {listed.name}; write {meant}, which it takes"
+            message = f"the build ignores the name {listed.name}; write {meant}, which it takes"
             yield RULE.at(listed.file, listed.line, message, listed.name).as_warning()
         if lists.operators_named(listed):
             continue
@@ -37,7 +37,5 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
         advice = "correct the name, or remove it"
         if similar := nearest(listed.name, known):
             advice = f"did you mean {' or '.join(similar)}?"
-        message = (
-            f"there is no operator {listed.name}, so the build passes over this name; {advice}"
-        )
+        message = f"there is no operator {listed.name}, so the build ignores this name; {advice}"
         yield RULE.at(listed.file, listed.line, message, listed.name)

@@ -10,8 +10,8 @@ RULE = Rule(
     WARNING,
     "An entry of `ascendc_config.json` covers a registered SoC only through its arch.",
     why="""The build finds an entry by searching its line for the SoC's name. It does not find one
-    that names only the arch, and compiles the kernel without the entry's options. The rule is
-    quiet if a script below `scripts/` searches that file for the arch too.""",
+    that names only the arch, and compiles the kernel without the entry's options. The rule does not
+    apply if a script below `scripts/` searches that file for the arch too.""",
     example='{"name": "Abs", "compute_units": ["dav_3510"], "auto_sync": false},',
     remedy="Add the SoC's name to `compute_units`.",
 )

@@ -13,7 +13,7 @@ from opscan.socs import is_arch_name
 RULE = Rule(
     "unread-tiling-key",
     WARNING,
-    "A tiling key stands for a registered SoC, but the build's macro does not read it.",
+    "A tiling key means a registered SoC, but the build's macro does not read it.",
     why="""Macros differ. Some read archs only under `NPU_ARCH` and SoCs only under `COMPUTE_UNIT`,
     and some take only the first entry for a SoC. The directory of a key that is not read is never
     compiled. If that leaves a SoC with no tiling at all, the finding is `no-tiling-source`.""",

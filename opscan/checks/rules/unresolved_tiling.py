@@ -12,11 +12,11 @@ RULE = Rule(
     "unresolved-tiling",
     WARNING,
     "opscan cannot tell CMake's keys or `TILING_DIR`.",
-    why="""The lists are computed in a way that only a real configure settles, so the rules on
-    tiling cannot judge them.""",
+    why="""The lists are computed in a way that only a real configure can decide, so the rules on
+    tiling cannot check them.""",
     example="""execute_process(COMMAND ./pick_tiling.sh OUTPUT_VARIABLE DIRS)
 add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn COMPUTE_UNIT ascend950 TILING_DIR ${DIRS})""",
-    remedy="Spell both lists out, in the call or with `set()`.",
+    remedy="Write both lists literally, in the call or with `set()`.",
 )
 
 
@@ -43,7 +43,7 @@ def _problems(cmake: OwnCMake, soc: str) -> Iterator[Problem]:
         if doubt := keyed.doubt:
             message = (
                 f"cannot tell {keyed.keyword} and TILING_DIR: {doubt.message}; "
-                "spell the lists out with set()"
+                "write literal lists with set()"
             )
             yield doubt._replace(message=message)
     mismatches = [keyed.mismatch for keyed in calls]

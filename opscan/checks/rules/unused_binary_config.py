@@ -12,8 +12,8 @@ RULE = Rule(
     WARNING,
     "There is a binary config for a SoC that is not registered.",
     why="""The build skips an operator for a SoC that its definition does not register, so the
-    config has no effect. Often the registration was forgotten. The rule is quiet in a build that
-    makes kernels wherever it finds a config.""",
+    config has no effect. Often the registration was forgotten. The rule does not apply in a build
+    that makes kernels wherever it finds a config.""",
     example="""# The definition does not register ascend310p.
 math/abs/op_host/config/ascend310p/abs_binary.json""",
     remedy="Register the SoC, or delete its directory.",

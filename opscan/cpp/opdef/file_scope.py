@@ -107,7 +107,7 @@ def _run_definition(
         construction.construct_for_host(machine, cls, written, [Cell(CString(name))], definition)
     if definition.name not in (None, name) and configured_types & {name, definition.name}:
         message = (
-            f"{sdk.AT_FILE_SCOPE} goes by the name that {name} passes to OpDef, "
+            f"{sdk.AT_FILE_SCOPE} uses the name that {name} passes to OpDef, "
             f'which is "{definition.name}"'
         )
         host.report_unanswerable(

@@ -59,8 +59,7 @@ def _loose_code_problem(machine: Machine, loose: Loose, unused_types: set[str]) 
         return "this code has a syntax error or an unknown macro, and may register SoCs"
     if sdk.PROTOTYPE_MACRO not in loose.words and (mentioned := loose.words & unused_types):
         return (
-            f"{min(mentioned)} is a definition without {sdk.OP_ADD}, "
-            "and this code may stand for one"
+            f"{min(mentioned)} is a definition without {sdk.OP_ADD}, and this code may act as one"
         )
     if is_in_class or not loose.is_broken:
         return _missing_macro_problem(machine, loose.code)

@@ -19,7 +19,7 @@ RULE = Rule(
     remedy=(
         "List the definition's attributes in every entry, "
         "with the same names and in the same order. "
-        "`--fix` mends spelling and order, and keeps each value."
+        "`--fix` corrects spelling and order, and keeps each value."
     ),
 )
 

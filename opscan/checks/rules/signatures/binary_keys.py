@@ -1,6 +1,6 @@
 """Which tensors the runtime looks at when it picks a binary.
 
-With the `optional_input_mode` gen_placeholder it passes over optional inputs and outputs. If the
+With the `optional_input_mode` gen_placeholder it ignores optional inputs and outputs. If the
 config names no mode, the kernel compiler takes it from the mode of the simplified key: 0, which is
 the default of every build, means gen_placeholder, and both 1 and None mean no_placeholder.
 """

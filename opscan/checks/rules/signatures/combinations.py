@@ -21,7 +21,7 @@ def comparable_signature(pairing: Pairing) -> Signature | None:
 def describe_row(signature: Signature, row: Sequence[str], stressed: int) -> str:
     """Such as `x=y=float16, rstd=float32`.
 
-    Of many parameters, it names the stressed one and those that vary. It passes over empty types.
+    Of many parameters, it names the stressed one and those that vary. It ignores empty types.
     """
     pairs = list(zip(signature.parameters, row, strict=True))
     if len(pairs) > _MOST_NAMED:

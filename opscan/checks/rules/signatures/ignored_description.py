@@ -10,8 +10,8 @@ RULE = Rule(
     WARNING,
     "The SDK ignores a call that describes a parameter, "
     "or a config names a parameter that the definition lacks.",
-    why="""The SDK writes such a mistake to its log at most, and the build goes on. The operator
-    then accepts other types than its source says. A misspelt name in a config adds a parameter on
+    why="""The SDK only logs such a mistake, or says nothing, and the build continues. The operator
+    then accepts other types than its source says. A misspelled name in a config adds a parameter on
     that SoC.""",
     example="""this->Input("x").DataTypeList({ge::DT_FLOAT16, ge::DT_FLOAT16});""",
     remedy="Correct or remove the call. `opscan show` prints what the operator accepts.",

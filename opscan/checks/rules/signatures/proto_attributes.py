@@ -16,9 +16,9 @@ RULE = Rule(
     WARNING,
     "The attributes of `REG_OP` differ from the definition's in name, order or default.",
     why="""Tiling reads attributes by position. A graph orders them as `REG_OP` in
-    `op_graph/*_proto.h` does, and an aclnn call as the definition does, so one of the two hands
+    `op_graph/*_proto.h` does, and an aclnn call as the definition does, so one of the two gives
     tiling the wrong value. With two defaults, the result depends on the way of calling. It is no
-    finding if one list only goes on where the other ends, or if one side gives no default.""",
+    finding if one list only adds attributes at the end, or if one side gives no default.""",
     example=""".REQUIRED_ATTR(N, Int).ATTR(mode, Int, 1)    beside only    this->Attr("mode")""",
     remedy="Give both the same attributes, in the same order and with the same defaults.",
 )

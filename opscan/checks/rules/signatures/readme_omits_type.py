@@ -21,11 +21,10 @@ RULE = Rule(
     "readme-omits-type",
     WARNING,
     "The README's table of parameters lacks a type that the operator accepts.",
-    why="""Users take the table for all that the operator can do. A type counts only if a SoC with √
-    accepts it, and that SoC's tiling names it too, and not in a check that refuses it.
-    It is not reported if the parameter's row or any
-    text below the table names it. A cell with prose is not judged, nor is a parameter that has
-    another name in the README.""",
+    why="""Users think that the table has all that the operator can do. A type counts only if a SoC
+    with √ accepts it, and that SoC's tiling names it too, and not in a check that refuses it. It is
+    not reported if the parameter's row or any text below the table names it. A cell with prose is
+    not checked, nor is a parameter that has another name in the README.""",
     example="<td>x</td> <td>FLOAT16、FLOAT</td>    beside    DataType({..., ge::DT_BF16})",
     remedy="Add the type to the row. If only some products take it, say so below the table.",
 )

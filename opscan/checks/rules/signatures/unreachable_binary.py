@@ -14,7 +14,7 @@ RULE = Rule(
     WARNING,
     "An entry in a binary config has a combination of types that the definition does not accept.",
     why="""The entry asks for a kernel binary that the definition does not allow. Often the
-    definition lacks a type that was meant to be supported, or one type in the entry is a slip.
+    definition lacks a type that was meant to be supported, or one type in the entry is a mistake.
     Optional tensors count only where they do for `missing-binary`.""",
     example=""""dtype": "bfloat16"    beside    DataType({ge::DT_FLOAT16, ge::DT_FLOAT})""",
     remedy="Correct or delete the entry, or add the combination to the definition.",

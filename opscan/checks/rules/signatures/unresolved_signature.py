@@ -12,11 +12,11 @@ RULE = Rule(
     "opscan cannot tell a definition's types, formats, attributes or flags.",
     why=(
         "The value comes from code that opscan cannot follow, "
-        "so the rules about signatures cannot judge it."
+        "so the rules about signatures cannot check it."
     ),
     example="""this->Input("x").DataType(TypesFromAnotherLibrary());""",
     remedy=(
-        "Spell the value out, or define it in a header of the repository. "
+        "Write the value literally, or define it in a header of the repository. "
         "Give a macro of the build with `-D`."
     ),
 )
