@@ -39,3 +39,14 @@ def test_kinds(checkout):
     checkout.write("list.txt", "math/outer/tests/test_outer.cpp\n")
     assert jobs(checkout, file_list="list.txt", kinds="kernel, build") == []
     assert [job["ops"] for job in jobs(checkout, file_list="list.txt", kinds="host test")] == ["outer"]
+
+
+def test_only_the_workflow_can_allow_an_outside_directory(checkout, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "outside" / "chip.h").write_text('#define CHIP "ascend910b"\n')
+    checkout.operator("ops/math/linked", "this->AICore().AddConfig(CHIP);", before='#include "chip.h"\n')
+    (checkout.root / "ops/math/linked/op_host/chip.h").symlink_to(tmp_path / "outside" / "chip.h")
+    checkout.write("ops/opscan.toml", f'allow-dirs = ["{tmp_path / "outside"}"]')
+    run = run_action("matrix", checkout, root="ops")
+    assert (run.status, "leads out of the work tree" in run.log) == (3, True)
+    assert "linked" in jobs(checkout, socs="910b", allow_dirs=str(tmp_path / "outside"))[0]["ops"]

@@ -1,6 +1,7 @@
 """Whether a build is ready for archs: what `migrate` says, and what `check` reports."""
 
 import re
+import shutil
 
 import pytest
 
@@ -200,8 +201,7 @@ def test_the_lines_to_add_make_a_real_library_whole(tree):
         "void opbase::ArchConfigHelper::AddConfigByArch(ops::OpAICoreDef&, Ops::Base::Arch) {}\n",
     )
     for name in ("register", "graph"):
-        (tree.root / "sdk").mkdir(exist_ok=True)
-        (tree.root / "sdk" / name).symlink_to(SDK / name)
+        shutil.copytree(SDK / name, tree.root / "sdk" / name)
     library_line = "add_library(gen_op_host_aclnn SHARED math/op/op_host/op_def.cpp)\n"
     tree.write(
         "CMakeLists.txt",

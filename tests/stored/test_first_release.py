@@ -45,7 +45,9 @@ def test_the_baseline_accepts_exactly_what_it_did(stored):
     assert {"raw-open", "lock-without-unlock", "duplicate-key", "unknown-soc"} < {entry["rule"] for entry in entries}
     assert stored.output("check") == ""
     stored.output("check", "--write-baseline", "again.json")
-    assert stored.read("again.json") == stored.read("baseline.json")
+    again = json.loads(stored.read("again.json"))["entries"]
+    # An entry that is written now also says how bad the finding was.
+    assert [{key: new[key] for key in old} for old, new in zip(entries, again, strict=True)] == entries
 
 
 def test_the_config_steers_the_scan(stored):

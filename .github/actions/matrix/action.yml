@@ -29,6 +29,11 @@ inputs:
   experimental:
     description: true for the experimental tree.
     default: "false"
+  allow-dirs:
+    description: >-
+      Directories outside the checkout that may be read, separated by colons.
+      The opscan.toml of a pull request cannot add any.
+    default: ""
   executable:
     description: An opscan that is installed already. Empty installs the one that this action came with.
     default: ""
@@ -51,7 +56,8 @@ runs:
         EXECUTABLE: ${{ inputs.executable }}
       run: |
         if [[ -z $EXECUTABLE ]]; then
-          python3 -m venv "$RUNNER_TEMP/opscan"
+          # Without -I, Python would run a venv.py that the pull request has added.
+          python3 -I -m venv "$RUNNER_TEMP/opscan"
           "$RUNNER_TEMP/opscan/bin/pip" install --quiet "$GITHUB_ACTION_PATH/../../.."
           EXECUTABLE=$RUNNER_TEMP/opscan/bin/opscan
         fi
@@ -66,18 +72,23 @@ runs:
       run: |
         [[ $BASE =~ ^0*$ ]] && exit 0
         cd -- "$ROOT"
+        [[ $BASE != -* ]] || { echo "::error::$BASE is no branch, tag or commit"; exit 2; }
         is_shallow() { [[ $(git rev-parse --is-shallow-repository) == true ]]; }
-        if ! commit=$(git rev-parse --verify --quiet --end-of-options "$BASE^{commit}" ||
+        if ! commit=$(git rev-parse --verify --quiet "$BASE^{commit}" ||
                       git rev-parse --verify --quiet "refs/remotes/origin/$BASE^{commit}"); then
           depth=()
           is_shallow && depth=(--depth=1)
-          git fetch --no-tags "${depth[@]}" --end-of-options origin "${BASE#origin/}"
+          git fetch --no-tags "${depth[@]}" origin "${BASE#origin/}"
           commit=$(git rev-parse FETCH_HEAD)
         fi
         for more in --deepen=50 --deepen=500 --unshallow; do
           if git merge-base "$commit" HEAD >/dev/null || ! is_shallow; then break; fi
           git fetch --no-tags "$more" origin "$commit" "$(git rev-parse HEAD)"
         done
+        # A partial clone lacks the files of other commits, and opscan itself never fetches.
+        if git config --get-regexp '^remote\..*\.promisor$|^extensions\.partialclone$' >/dev/null; then
+          git diff --shortstat --no-renames "$commit...HEAD" -- >/dev/null
+        fi
         echo "commit=$commit" >> "$GITHUB_OUTPUT"
 
     - name: Group the operators
@@ -91,10 +102,13 @@ runs:
         SOCS: ${{ inputs.socs }}
         KINDS: ${{ inputs.kinds }}
         WITH_DEPENDENCIES: ${{ inputs.with-dependencies }}
+        ALLOW_DIRS: ${{ inputs.allow-dirs }}
         SHARDS: ${{ inputs.shards }}
         TIMINGS: ${{ inputs.timings }}
         EXPERIMENTAL: ${{ inputs.experimental }}
       run: |
+        # Even if it is empty, this keeps the pull request's opscan.toml from opening a directory.
+        export OPSCAN_ALLOW_DIRS=$ALLOW_DIRS
         arguments=(--github-output "--root=$ROOT" "--shards=$SHARDS")
         read -ra socs <<< "${SOCS//[$',\n']/ }"
         for soc in "${socs[@]}"; do arguments+=("--soc=$soc"); done
