@@ -221,8 +221,8 @@ def _loose_row(text: str, offset: int) -> Iterator[_ProductRow]:
     end = text.find("\n", offset) + 1 or len(text)
     line = text[text.rfind("\n", 0, offset) + 1 : end].lstrip("> \t")
     shift = end - len(line) - len(_ANY_HEAD)
-    table = next(read_blocks(_ANY_HEAD + line))
-    if "|" in line and isinstance(table, Table) and len(table.rows) == 2:
+    table = next((each for each in read_blocks(_ANY_HEAD + line) if isinstance(each, Table)), None)
+    if "|" in line and table and len(table.rows) == 2:
         head, row = table.rows
         cells = (Span(cell.text, cell.start + shift, cell.end + shift) for cell in row.cells)
         placed = Row(tuple(cell for cell in cells if cell.text), row.start + shift, end)

@@ -88,9 +88,6 @@ class _Explainer:
             "README": [self._readme(operator, soc)],
         }
         problems = [*operator.problems, *entry.problems, *_doubts(configured)]
-        if built.value is None and not sources and not problems:  # An empty answer is a claim too.
-            message = f"cannot tell what is compiled for {operator.name}: {built.reason}"
-            problems.append(Problem(built.file, built.line, message))
         kernel_file = kernel.text if kernel.text and self._tree.is_file(kernel.text) else None
         return Explanation(operator, soc, built, sources, kernel_file, items, problems)
 
@@ -200,6 +197,8 @@ def _built_item(built: Built, needs_kernel: bool) -> Item:
 def _doubts(configured: Configured) -> Iterator[Problem]:
     """Why the sources may be others."""
     yield from configured.problems
+    if configured.doubt and not configured.entry:
+        yield configured.doubt
     for call in configured.own.assumed_calls:
         message = f"{call.name}() is not defined in this tree, so only its tiling is known"
         yield Problem(call.file, call.line, message)

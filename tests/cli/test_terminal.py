@@ -52,4 +52,4 @@ def test_a_large_operator_starts_with_a_summary(tree):
 
 
 def test_a_mistyped_command_suggests_the_nearest(tree):
-    assert "Did you mean supports?" in tree.error("suports")
+    assert "Did you mean explain?" in tree.error("explian")
