@@ -38,6 +38,7 @@ KINDS = (
     FLAGS_CHANGED,
 )
 REMOVED, ADDED = "is removed", "is added"  # the messages, if there is no more to say
+WHOLE = "all of it"  # the loss of a SoC, or of its build
 
 
 @dataclass(frozen=True)

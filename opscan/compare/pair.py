@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
 
 from opscan.compare import change
-from opscan.compare.built import BuiltSide, socs_of_both_builds
-from opscan.compare.change import Difference, Entry
+from opscan.compare.change import WHOLE, Difference, Entry
 from opscan.compare.compatibility import compare_attributes, compare_signatures
 from opscan.compare.doubts import Doubts
 from opscan.compare.edits import Edit, Part
@@ -27,8 +25,6 @@ from opscan.signature import (
 )
 from opscan.socs import SocTable, other_names
 
-_WHOLE = "all of it"  # the loss of a SoC, or of its build
-
 
 class Pair:
     def __init__(self, old: Support, new: Support, doubts: Doubts) -> None:
@@ -36,7 +32,7 @@ class Pair:
         self._doubts = doubts
         self._renamed = _renamed_socs(old.socs, new.socs, new.side.repository.table)
         # The new name of each SoC that both sides have.
-        self._kept = {soc: soc for soc in old.socs & new.socs} | self._renamed
+        self.kept = {soc: soc for soc in old.socs & new.socs} | self._renamed
 
     @cached_property
     def _edit(self) -> Edit:
@@ -47,7 +43,7 @@ class Pair:
 
         def may_hide() -> bool:
             # An edit of the parameters shows on the SoCs that are known, if there are any.
-            unseen = () if self._kept else (Part.PARAMETERS, Part.ATTRIBUTES)
+            unseen = () if self.kept else (Part.PARAMETERS, Part.ATTRIBUTES)
             return self._edit.may_change(*unseen) or self._touches(new)
 
         return self._doubts.weigh(old, new, may_hide)
@@ -64,7 +60,7 @@ class Pair:
             moved = new.change(change.OPERATOR_MOVED, new.socs, False, message, new.place)
             yield Entry(moved, is_on_every_soc=True)
         yield from self.lost_socs()
-        added = sorted(new.socs - set(self._kept.values()))
+        added = sorted(new.socs - set(self.kept.values()))
         # Code that could not be followed on the old side may have registered them already.
         if added and (new.problems or not old.problems):
             message = f"also supports {', '.join(map(new.with_condition, added))}"
@@ -76,18 +72,18 @@ class Pair:
         self._doubts.add(self._new_conditions())
 
     def lost_socs(self) -> Iterator[Entry]:
-        if lost := sorted(self.old.socs - self._kept.keys()):
+        if lost := sorted(self.old.socs - self.kept.keys()):
             message = f"no longer supports {', '.join(lost)}"
             place = self.new.place_of(lost[0])
             removed = self.new.change(change.SOC_REMOVED, lost, True, message, place)
-            yield Entry(removed, frozenset((soc, _WHOLE) for soc in lost))
+            yield Entry(removed, frozenset((soc, WHOLE) for soc in lost))
 
     def _new_conditions(self) -> Iterator[Problem]:
         """A SoC that has moved under an open `#if` is lost in some builds.
 
         opscan cannot tell in which.
         """
-        for old_soc, new_soc in self._kept.items():
+        for old_soc, new_soc in self.kept.items():
             before, after = self.old.conditions(old_soc), self.new.conditions(new_soc)
             if None not in after and not before <= after:
                 condition = " || ".join(sorted(filter(None, after)))
@@ -97,43 +93,16 @@ class Pair:
                 )
                 yield Problem(*self.new.place_of(new_soc), message)
 
-    # The build
-
-    def changes_of_build(self, old: BuiltSide, new: BuiltSide) -> list[Entry]:
-        socs = self._kept
-        if not self.old.socs and not self.new.socs:
-            socs = {soc: soc for soc in islice(socs_of_both_builds(self.old, self.new), 1)}
-        found = []
-        for old_soc, new_soc in sorted(socs.items()):
-            if old.treatment(self.old, old_soc) == new.treatment(self.new, new_soc):
-                continue
-            before, after = old.unless_built(self.old, old_soc), new.unless_built(self.new, new_soc)
-            was_left_out = before is not None and before.value is False
-            on = [new_soc] if self._kept else []
-            if after is None and before is not None and was_left_out:
-                message = f"is built now; it was left out, as {before.reason}"
-                found.append((Difference(change.NEWLY_BUILT, frozenset(), None, message), on))
-            elif after is not None and after.value is False and not was_left_out:
-                place = Place(after.file, max(after.line, 1))
-                message = f"is no longer built, as {after.reason}"
-                lost = Difference(change.NO_LONGER_BUILT, frozenset([_WHOLE]), place, message)
-                found.append((lost, on))
-            elif after is not None and after.value is None and before is None:
-                name = self.new.operators[0].name
-                message = f"cannot tell whether {name} is still built: {after.reason}"
-                self._doubts.add([Problem(after.file, max(after.line, 1), message)])
-        return self._merged((self.new.place, *each) for each in found)
-
     # Signatures
 
     def changes_of_signatures(self, old: Signatures, new: Signatures) -> list[Entry]:
         self.can_be_compared(old.file_problems, new.file_problems)
-        return self._merged(
+        return self.merged(
             (Place(definition.file, definition.line), difference, socs)
             for definition, difference, socs in self._differences(old.definitions, new.definitions)
         )
 
-    def _merged(self, found: Iterable[tuple[Place, Difference, Iterable[str]]]) -> list[Entry]:
+    def merged(self, found: Iterable[tuple[Place, Difference, Iterable[str]]]) -> list[Entry]:
         """SoCs with the same difference share one entry. The place is that of the definition."""
         shared: dict[tuple[str, bool, str], Entry] = {}
         for definition, (kind, losses, place, message), socs in found:
@@ -147,7 +116,7 @@ class Pair:
             shared[key] = Entry(
                 replace(entry.change, socs=all_socs),
                 entry.losses | {(soc, loss) for soc in socs or [""] for loss in losses},
-                kind == change.ATTRIBUTES_CHANGED and set(self._kept.values()) <= set(all_socs),
+                kind == change.ATTRIBUTES_CHANGED and set(self.kept.values()) <= set(all_socs),
             )
         return list(shared.values())
 
@@ -157,12 +126,12 @@ class Pair:
         """Each difference, with the new definition that has it and the SoCs that it concerns."""
         has_partners = False
         # A caller on a SoC meets the attributes of the definition that registers this SoC.
-        for old_soc, new_soc in sorted(self._kept.items()):
+        for old_soc, new_soc in sorted(self.kept.items()):
             old_on_soc = [definition for definition in old if old_soc in definition.socs]
             new_on_soc = [definition for definition in new if new_soc in definition.socs]
             for before, after in partners(old_on_soc, new_on_soc):
                 has_partners = True
-                gained = after.socs.keys() - self._kept.values()
+                gained = after.socs.keys() - self.kept.values()
                 for difference in self._of_attributes(before, after):
                     yield after, difference, {new_soc, *gained}
                 for difference in self._of_signatures(before.socs[old_soc], after.socs[new_soc]):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
-from opscan.compare.built import BuiltSide
 from opscan.compare.change import Entry
 from opscan.compare.doubts import Doubts
 from opscan.compare.pair import Pair
@@ -11,8 +10,6 @@ from opscan.compare.revisions import Side, errors_in
 from opscan.compare.support import Key, Support
 from opscan.definitions.signatures import signatures_of_all
 from opscan.signature import Signatures
-
-_FEW = 32  # For up to so many operators, it is quicker to run a build for them alone.
 
 
 def compare_pairs(
@@ -29,14 +26,9 @@ def compare_pairs(
     old_side, new_side = (support.side for support in next(iter(supports.values())))
 
     if asked := {key: pair for key, pair in pairs.items() if key in rebuilt}:
-        old = _built_side(old_side, new_side, [pair.old for pair in asked.values()])
-        new = _built_side(new_side, old_side, [pair.new for pair in asked.values()])
-        if old.lists and new.lists:
-            # A list that is not known in full leaves nothing out, so a name may go from it unseen.
-            has_lost_names = not old.listed_names() <= new.listed_names()
-            doubts.weigh(old.lists.problems, new.lists.problems, lambda: has_lost_names)
-        for key in new_side.repository.runner.track(list(asked), "Running the builds"):
-            entries[key] += asked[key].changes_of_build(old, new)
+        from opscan.compare.built import changes_of_builds  # Most changes need no CMake.
+
+        entries.update(zip(asked, changes_of_builds(list(asked.values()), doubts), strict=True))
 
     asked = {
         key: pair
@@ -49,13 +41,6 @@ def compare_pairs(
         entries[key] += asked[key].changes_of_socs()
         entries[key] += asked[key].changes_of_signatures(before, after)
     return entries
-
-
-def _built_side(side: Side, other: Side, supports: Sequence[Support]) -> BuiltSide:
-    directories = {operator.directory for support in supports for operator in support.operators}
-    if len(directories) <= _FEW:
-        side.repository.builds.expect(directories)
-    return BuiltSide(side, other)
 
 
 def _signatures(side: Side, supports: Sequence[Support]) -> Iterator[Signatures]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from opscan.compare.built import changed_builds
+from opscan.compare.rebuilt import changed_builds
 from opscan.compare.revisions import Revisions, Side, errors_in
 from opscan.definitions.emptiness import require_operators
 from opscan.definitions.operator import Operator

@@ -16,41 +16,22 @@ class BuiltFacts:
     def left_out(self, operator: Operator, soc: str) -> Built | None:
         """Why the operator is surely not built for a SoC. It is quick for most operators."""
         if not self._repository.builds.of(operator.directory).runs.has_top:
-            return self._by_lists(operator, soc)
+            return self.by_lists(operator, soc)
         built = self.unless_plainly_built(operator, soc)
         return built if built and built.value is False else None
 
     def unless_plainly_built(self, operator: Operator, soc: str) -> Built | None:
         """Like `of`, but None for a yes that needs no run of the operator's macros."""
-        if refusal := self._by_lists(operator, soc):
+        if refusal := self.by_lists(operator, soc):
             return refusal
         build = self._repository.builds.of(operator.directory)
         if build.runs.has_top and self._verdicts(build, operator).at_a_glance(soc):
             return None
         return self.of(operator, soc)
 
-    def treatment(self, operator: Operator, soc: str) -> object:
-        """What the builds do with an operator for this SoC, to compare with another revision.
-
-        It is much quicker than a verdict, which may have to ask about all other SoCs.
-        """
-        if self._by_lists(operator, soc):
-            return "left out by a list"
-        builds, directory = self._repository.builds, operator.directory
-        own = builds.of(directory)
-        if own.runs.has_top and self._verdicts(own, operator).at_a_glance(soc):
-            return "plainly built"
-        treatments = []
-        for build in builds_around(builds, directory):
-            if build.runs.has_top:
-                run = build.runs.quickly(directory, soc)
-                sources = {(source.path, bool(source.doubt)) for source in run.sources}
-                treatments.append((bool(run.entry), bool(run.doubt), bool(run.problems), sources))
-        return treatments
-
     def of(self, operator: Operator, soc: str) -> Built:
         """An operator of an inner build may also be compiled by a build around it."""
-        if refusal := self._by_lists(operator, soc):
+        if refusal := self.by_lists(operator, soc):
             return refusal
         answers = []
         for build in builds_around(self._repository.builds, operator.directory):
@@ -63,7 +44,8 @@ class BuiltFacts:
             answers.append(answer)
         return next((answer for answer in answers if answer.value is None), answers[0])
 
-    def _by_lists(self, operator: Operator, soc: str) -> Built | None:
+    def by_lists(self, operator: Operator, soc: str) -> Built | None:
+        """Why the build's list of SoCs or a marked list leaves it out."""
         accepted = self._repository.builds.of(operator.directory).socs
         if accepted.value is not None and soc not in accepted.value:
             reason = f"the build is only for {', '.join(sorted(accepted.value))}"

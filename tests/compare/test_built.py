@@ -31,6 +31,7 @@ def project(tree):
     for name in ("op", "other"):
         tree.operator(f"math/{name}", X + A2 + A5)
         tree.write(f"math/{name}/CMakeLists.txt", own_cmake(name))
+    tree.write("math/op/op_kernel/op.cpp")
     tree.write("math/api/op_api/aclnn_api.cpp")
     tree.write("math/api/CMakeLists.txt", "target_sources(host PRIVATE op_api/aclnn_api.cpp)")
     tree.commit()
@@ -41,6 +42,10 @@ ONLY_A5 = f'if(ASCEND_COMPUTE_UNIT STREQUAL "ascend950")\n{own_cmake("op")}endif
 LOSSES = {
     "its own file is deleted": ("math/op/CMakeLists.txt", None, [("Op", *BOTH)]),
     "its own file chooses": ("math/op/CMakeLists.txt", ONLY_A5, [("Op", "ascend910b")]),
+    "its own file is empty": ("math/op/CMakeLists.txt", "# " + own_cmake("op"), [("Op", *BOTH)]),
+    "its own file only looks around": ("math/op/CMakeLists.txt", "file(GLOB below *)", [("Op", *BOTH)]),
+    "its kernel is deleted": ("math/op/op_kernel/op.cpp", None, [("Op", *BOTH)]),
+    "its API is not compiled": ("math/api/CMakeLists.txt", "file(GLOB below *)", [(None,)]),
     "it has only an API": ("math/api/CMakeLists.txt", None, [(None,)]),
     "the category passes it over": (
         "math/CMakeLists.txt",
@@ -79,8 +84,7 @@ def test_an_edit_that_builds_the_same(project):
     ("file", "text"),
     [
         ("math/op/CMakeLists.txt", "target_sources(host"),
-        ("math/op/CMakeLists.txt", "# " + own_cmake("op")),
-        ("math/CMakeLists.txt", "add_subdirectory(other)\nif(DEFINED ENV{X})\nadd_subdirectory(op)\nendif()"),
+        ("math/op/CMakeLists.txt", f"if(WITH_OP)\n{own_cmake('op')}endif()"),
     ],
 )
 def test_a_new_doubt_is_a_problem_and_its_repair_is_none(project, file, text):
@@ -90,6 +94,36 @@ def test_a_new_doubt_is_a_problem_and_its_repair_is_none(project, file, text):
     assert "cannot tell whether op is still built" in project.error("diff", "HEAD", "--check", status=3)
     project.commit()
     project.output("diff", "HEAD", "HEAD~1", "--check")
+
+
+def test_a_doubt_in_shared_cmake_is_told_once(project):
+    project.write("math/CMakeLists.txt", f"if(DEFINED ENV{{X}})\n{EVERY_DIRECTORY}endif()")
+    assert project.error("diff", "HEAD", "--check", status=3).count("still built") == 1
+
+
+def test_an_operator_that_only_another_one_adds(project):
+    project.write("skipped.txt", "other\n")
+    project.write("math/op/CMakeLists.txt", own_cmake("op") + "add_subdirectory(../other other)")
+    project.commit()
+    project.write("math/op/CMakeLists.txt", own_cmake("op"))
+    assert kinds(project, "HEAD", "--check", status=1) == [("Other", "no-longer-built", *BOTH)]
+
+
+def test_a_shared_macro_that_ceases_to_compile_definitions(project):
+    top = "project(p)\nadd_library(host)\nmacro(add_op name)\n{}endmacro()\nadd_subdirectory(math)\n"
+    project.write("CMakeLists.txt", top.format(own_cmake("${name}")))
+    project.write("math/op/CMakeLists.txt", "add_op(op)")
+    assert kinds(project, "HEAD", "--check") == []
+    project.commit()
+    project.write("CMakeLists.txt", top.format(""))
+    assert kinds(project, "HEAD", "--check", status=1) == [("Op", "no-longer-built", *BOTH)]
+
+
+def test_a_kernel_that_is_renamed_with_its_name_in_the_definition(project):
+    project.git("mv", "math/op/op_kernel/op.cpp", "math/op/op_kernel/op_apt.cpp")
+    config = 'OpAICoreConfig apt; apt.ExtendCfgInfo("opFile.value", "op_apt");'
+    project.operator("math/op", X + config + (A2 + A5).replace('")', '", apt)'))
+    project.output("diff", "HEAD", "--check")
 
 
 def test_a_marked_list(project):
