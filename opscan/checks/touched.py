@@ -1,4 +1,4 @@
-"""What else a check must look at when it is given a header, or hears of a deleted file."""
+"""What else a check must look at when it is given a shared file, or hears of a deleted file."""
 
 import os
 import re
@@ -25,10 +25,21 @@ def touched_paths(
 ) -> set[str]:
     """The paths to check: the given ones, and those that they or the deleted files touch."""
     paths = {*given, *_left_by(repository, deleted)}
+    paths.update(filter(None, (_governed_by(repository, path) for path in (*given, *deleted))))
     if "." not in paths:
         headers = {path for path in (*given, *deleted) if _may_be_included(repository, path)}
         paths.update(_includers(repository, headers))
     return paths
+
+
+def _governed_by(repository: Repository, path: str) -> str | None:
+    """The directory whose operators depend on a file of shared CMake."""
+    is_of_build = is_cmake_file(path) and NOT_BUILT.isdisjoint(path.split("/"))
+    if not is_of_build or repository.inventory.directory_of(path):
+        return None
+    if os.path.basename(path) != CMAKE_FILE:
+        return repository.builds.of(path).directory
+    return parent(path) if repository.tree.is_directory(parent(path)) else None
 
 
 def _may_be_included(repository: Repository, path: str) -> bool:
@@ -107,10 +118,7 @@ def _left_by(repository: Repository, deleted: Collection[str]) -> Iterator[str]:
     for path in deleted:
         if holder := repository.inventory.directory_of(path):
             yield holder.path
-        elif os.path.basename(path) == CMAKE_FILE:
-            if repository.tree.is_directory(parent(path)):
-                yield parent(path)
-        elif path == CONFIG_FILE or (is_cmake_file(path) and NOT_BUILT.isdisjoint(path.split("/"))):
+        elif path == CONFIG_FILE:
             yield "."
         while not holder and not repository.tree.exists(path := parent(path)):
             lost_directories.add(os.path.basename(path))

@@ -133,3 +133,19 @@ def test_what_a_deleted_file_touches(tree, deleted, rule):
     assert tree.output("check") == ""
     tree.git("rm", "-rq", deleted)
     assert f"[{rule}]" in tree.run("check", "--deleted").stdout
+
+
+@pytest.mark.parametrize(
+    ("edited", "checked"),
+    [
+        ("math/CMakeLists.txt", ["math/abs"]),
+        ("cmake/func.cmake", ["index/pick", "math/abs"]),
+        ("tests/ut.cmake", []),
+    ],
+)
+def test_shared_cmake_stands_for_the_operators_that_it_builds(tree, edited, checked):
+    for directory in ("math/abs", "index/pick"):
+        tree.operator(directory, add("ascend905"))
+    tree.write(edited)
+    findings = tree.json("check", "--select", "unknown-soc", edited, status=int(bool(checked)))["findings"]
+    assert [each["operator"] for each in findings] == checked
