@@ -12,6 +12,7 @@ from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
 from opscan.config.builds import BuildConfig
 from opscan.errors import OpscanError
+from opscan.facts import Problem
 from opscan.layout.directories import Layout, OperatorDir, is_version_directory
 from opscan.socs import SocTable
 from opscan.tree import patterns
@@ -57,6 +58,11 @@ class Builds:
             by_build.setdefault(self.of(directory), []).append(directory)
         for build, expected in by_build.items():
             build.runs.expect(expected)
+
+    def unread(self, directories: Iterable[str]) -> list[Problem]:
+        """The files of these operators' builds that cannot be read. Ask it after their runs."""
+        builds = set(map(self.of, directories))
+        return sorted({problem for build in builds for problem in build.files.unread})
 
     @cached_property
     def all(self) -> list[Build]:

@@ -98,6 +98,13 @@ class BuildFiles:
         return list(dict.fromkeys([*faults, *self._runs.open_top_directory.errors]))
 
     @property
+    def unread(self) -> list[Problem]:
+        """The scripts and presets that cannot be read, and such CMake as a run has met so far."""
+        files = [*self.scripts, *(join(self.directory, name) for name in _TOP_FILES)]
+        empty = [file for file in files if self.tree.has_entry(file) and not self.text(file)]
+        return [*filter(None, map(self._faults.get, empty)), *self._runs.unread]
+
+    @property
     def calls_project(self) -> bool:
         """Most directories are no build, and their files need not be parsed to see that."""
         if "project" not in self.text(self.top).lower():

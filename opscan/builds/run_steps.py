@@ -12,6 +12,7 @@ from opscan.cmake.evaluator.program import Programs
 from opscan.cmake.evaluator.run import new_machine, run_files
 from opscan.cmake.evaluator.trace import State
 from opscan.config.builds import BuildConfig
+from opscan.facts import Problem
 from opscan.layout.directories import KERNEL_DIR, Layout, is_experimental
 from opscan.socs import SocTable
 from opscan.tree.paths import is_within, join
@@ -33,6 +34,11 @@ class RunSteps:
     def has_top(self) -> bool:
         """Without a top CMakeLists.txt nothing tells which directories are entered."""
         return self._configurer.has_top
+
+    @property
+    def unread(self) -> list[Problem]:
+        """The CMake files that the runs so far have needed, and could not read."""
+        return self._configurer.programs.unread
 
     def expect(self, directories: Iterable[str]) -> None:
         """Says which operators will be asked about, so that a run can pass over the others."""

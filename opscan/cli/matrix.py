@@ -117,7 +117,8 @@ def command(
     warn(misplaced_definitions(repository.inventory, operators))
     _warn_of_socs(repository, operators, assignment, asked)
     _warn_of_costs(matrix, timings, timings_file)
-    status = session.conclude_for(operators, more=[*problems, *assignment.problems])
+    unread = repository.builds.unread(operator.directory for operator in operators)
+    status = session.conclude_for(operators, more=[*problems, *assignment.problems, *unread])
     if github_output and status == Exit.DONE:
         _tell_workflow(matrix.jobs)
     return status

@@ -29,8 +29,11 @@ class _BuiltSide:
         uses_lists = self._repository.config.ci.list_files and other.repository.config.ci.list_files
         self.lists = MarkedLists(self._repository) if uses_lists else None
         self._facts = BuiltFacts(self._repository, self.lists)
-        directories = {each.directory for support in supports for each in support.operators}
-        self._repository.builds.expect(directories if len(directories) <= _FEW else ())
+        self._directories = {each.directory for support in supports for each in support.operators}
+        self._repository.builds.expect(self._directories if len(self._directories) <= _FEW else ())
+
+    def unread(self) -> list[Problem]:
+        return self._repository.builds.unread(self._directories)
 
     def outline(self, support: Support, soc: str) -> list[object]:
         with errors_in(self._label):
@@ -74,6 +77,9 @@ def changes_of_builds(pairs: Sequence[Pair], doubts: Doubts) -> Iterator[list[En
             (pair.new.place, difference, [soc] if pair.kept else [])
             for difference, soc in _differences(pair, old, new, doubts)
         )
+    told = {problem.file for problem in doubts.problems}
+    unread = [problem for problem in new.unread() if problem.file not in told]
+    doubts.weigh(old.unread(), unread, lambda: False)
 
 
 def _differences(

@@ -3,6 +3,7 @@
 docs/reference/configuration.md describes each key, and `schema` how the keys are read.
 """
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Annotated, NamedTuple
@@ -15,6 +16,7 @@ from opscan.config.values import Directories, Patterns, Strings, keyed_by_patter
 from opscan.socs import canonical_name, is_arch_name
 from opscan.tree import Tree
 from opscan.tree.local import parse_toml, read_settings
+from opscan.tree.paths import is_within
 
 CONFIG_FILE = "opscan.toml"
 FORMAT_VERSION = 1
@@ -113,7 +115,10 @@ class Config(NamedTuple):
     @property
     def trusted_paths(self) -> tuple[str, ...]:
         """What the file names to be read, which may lie outside the work tree."""
-        return (*self.allow_dirs, *self.include_dirs, *self.check.packs, self.check.baseline)
+        # To name a file of the tree does not allow the place that it may become a link to.
+        files = map(os.path.normpath, (*self.check.packs, self.check.baseline))
+        outside = (file for file in files if os.path.isabs(file) or is_within(file, ".."))
+        return (*self.allow_dirs, *self.include_dirs, *outside)
 
 
 def load_config(tree: Tree) -> Config:

@@ -88,6 +88,7 @@ class _Explainer:
             "README": [self._readme(operator, soc)],
         }
         problems = [*operator.problems, *entry.problems, *_doubts(configured)]
+        problems += repository.builds.unread([operator.directory])
         kernel_file = kernel.text if kernel.text and self._tree.is_file(kernel.text) else None
         return Explanation(operator, soc, built, sources, kernel_file, items, problems)
 

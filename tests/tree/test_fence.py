@@ -98,6 +98,33 @@ def test_a_baseline_outside_is_the_users_word(tree):
     refused(tree, "check", env=FIXED)
 
 
+@pytest.mark.parametrize("setting", ['baseline = "kept.toml"', 'packs = ["kept.toml"]'])
+def test_a_file_that_the_config_names_may_not_become_a_link_that_leads_out(tree, setting):
+    tree.operator("math/abs", add("ascend950"))
+    tree.write("opscan.toml", f"[check]\n{setting}")
+    tree.write("../outside/kept.toml", f"{SECRET} = 1")
+    link(tree, "kept.toml", "../outside/kept.toml")
+    tree.commit()
+    refused(tree, "check")
+
+
+@pytest.mark.parametrize("file", ["build.sh", "CMakePresets.json", "cmake/func.cmake", "math/CMakeLists.txt"])
+def test_a_build_file_that_cannot_be_read_is_named(tree, file):
+    tree.write("CMakeLists.txt", "project(p)\nadd_library(host)\ninclude(cmake/func.cmake)\nadd_subdirectory(math)")
+    tree.write("cmake/func.cmake")
+    tree.write("math/CMakeLists.txt", "add_subdirectory(abs)")
+    tree.operator("math/abs", add("ascend950"))
+    tree.write("math/abs/CMakeLists.txt", "target_sources(host PRIVATE op_host/abs_def.cpp)")
+    tree.commit()
+    tree.write("../outside/file", SECRET)
+    link(tree, file, tree.root.parent / "outside/file")
+    for command in (["explain", "abs"], ["matrix"], ["diff", "HEAD", "--check"]):
+        assert f"{file}:1: problem" in refused(tree, *command)
+    (tree.root / file).unlink()
+    tree.write(file, "\0")
+    assert f"{file}:1: problem" in tree.error("matrix", status=3)
+
+
 def test_an_untrusted_root_may_not_be_a_link_that_leads_out(tree):
     tree.operator(f"../outside/math/{SECRET}", add("ascend950"))
     link(tree, "csrc", "../outside")

@@ -66,13 +66,16 @@ class Programs:
         self.kind = cache(tree.kind)
         self.entries = cache(tree.entries)
         self._by_file: dict[str, list[Step] | Problem] = {}
+        self.unread: list[Problem] = []  # the files that exist, and could not be read
 
     def load(self, file: str) -> list[Step] | Problem:
         if file not in self._by_file:
             try:
                 self._by_file[file] = self.compile(self.tree.text(file), file)
             except Unreadable as error:
-                self._by_file[file] = Problem(file, 1, str(error))
+                problem = self._by_file[file] = Problem(file, 1, str(error))
+                if self.tree.has_entry(file):
+                    self.unread.append(problem)
         return self._by_file[file]
 
     def compile(self, text: str, file: str) -> list[Step] | Problem:
