@@ -7,7 +7,6 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from opscan.builds.soc_table import arch_variables_file
 from opscan.checks import baseline, rules, suppressions
 from opscan.checks.baseline import Baseline, Entry
 from opscan.checks.finding import Finding
@@ -15,16 +14,14 @@ from opscan.checks.rules import definition_name, shadows_operator
 from opscan.checks.run import Inheritance, Run
 from opscan.checks.scope import Scope
 from opscan.checks.sources import Sources
-from opscan.config import CONFIG_FILE
 from opscan.definitions.moves import find_moves
 from opscan.definitions.operator import Operator
-from opscan.errors import OpscanError
 from opscan.layout.directories import DEFINITION_SUFFIX
+from opscan.lookup.earlier import on_earlier_tree
 from opscan.model import Repository, open_tree
-from opscan.tree import Tree, Unreadable
+from opscan.tree import Tree
 from opscan.tree.changes import Changes
 from opscan.tree.git import Git
-from opscan.tree.overlay import OverlayTree
 from opscan.tree.paths import is_within
 
 # Whether these rules report something depends on how much a run has checked.
@@ -43,7 +40,7 @@ def inherited_findings(run: Run, accepted: Baseline, changes: Changes) -> Inheri
     if not findings:
         return Inheritance()
     (merge_base,) = changes.since
-    base = _open_base(run.repository, merge_base)
+    base, _ = on_earlier_tree(run.repository, open_tree(run.repository.root, merge_base))
     deleted = [path for path in changes.files if not run.repository.tree.has_entry(path)]
     paths = _paths_to_compare(findings, run.scope, base.tree, deleted)
     scope = Scope(base, paths, run.scope.against)
@@ -87,25 +84,6 @@ def inherited_findings(run: Run, accepted: Baseline, changes: Changes) -> Inheri
         if any(may_have_hidden(obstacle, finding) for obstacle in repaired)
     ]
     return Inheritance(old, worse, uncovered)
-
-
-def _open_base(repository: Repository, commit: str) -> Repository:
-    """If its settings are broken, the change may be their repair. Then it gets the new ones."""
-    tree = open_tree(repository.root, commit)
-    repaired: dict[str, bytes] = {}
-    for file in (CONFIG_FILE, arch_variables_file(repository.tree)):
-        try:
-            return repository.on(OverlayTree(tree, repaired) if repaired else tree)
-        except OpscanError:
-            repaired[file] = _content(repository.tree, file)
-    return repository.on(OverlayTree(tree, repaired))
-
-
-def _content(tree: Tree, file: str) -> bytes:
-    try:
-        return tree.read(file)
-    except Unreadable:
-        return b""
 
 
 def _paths_to_compare(

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from opscan.config import CONFIG_FILE
 from opscan.errors import OpscanError
 from opscan.facts import Problem
+from opscan.lookup.earlier import on_earlier_tree, with_usable_config
 from opscan.model import Repository
 from opscan.tree.changes import Changes
 from opscan.tree.commit import CommitTree
 from opscan.tree.git import Git
-from opscan.tree.overlay import OverlayTree
 
 WORK_TREE = "the work tree"
 SHORT_ID_LENGTH = 10
@@ -95,7 +94,7 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
                 "comparing them as they are"
             )
     with errors_in(asked.new or WORK_TREE):
-        new = Side(asked.new or WORK_TREE, _with_usable_config(newer))
+        new = Side(asked.new or WORK_TREE, with_usable_config(newer))
     old = open_earlier(newer, old_commit, old_label, notes)
     # A definition may include a header from outside the root.
     changed = frozenset(Changes.between(git, old_commit, new_commit, beyond_root=True).files)
@@ -105,22 +104,9 @@ def open_revisions(newer: Repository, asked: Range, base: str | None) -> Revisio
 
 
 def open_earlier(newer: Repository, commit: str, label: str, notes: list[str]) -> Side:
-    """A change may repair opscan.toml, so the new file stands in for one that cannot be used."""
     with errors_in(label):
         tree = CommitTree(newer.root, commit, label=label, beside=newer.tree)
-        try:
-            return Side(label, _with_usable_config(newer.on(tree)))
-        except OpscanError as error:
-            if not tree.is_file(CONFIG_FILE):
-                raise
-            config = newer.tree.read(CONFIG_FILE) if newer.tree.is_file(CONFIG_FILE) else None
-            older = _with_usable_config(newer.on(OverlayTree(tree, {CONFIG_FILE: config})))
-            notes.append(f"{label} is read with the settings of the new side, because of: {error}")
-            return Side(label, older)
-
-
-def _with_usable_config(repository: Repository) -> Repository:
-    """The tables of [[build]] are checked only when the builds are first needed."""
-    if repository.config.builds:
-        repository.builds.of(".")
-    return repository
+        older, error = on_earlier_tree(newer, tree)
+    if error:
+        notes.append(f"{label} is read with the settings of the new side, because of: {error}")
+    return Side(label, older)

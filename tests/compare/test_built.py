@@ -159,3 +159,12 @@ def test_a_preset_in_a_project_of_one_operator(tree):
     tree.commit()
     tree.write("samples/op/CMakePresets.json", preset.format("ascend950"))
     assert kinds(tree, "HEAD") == [("Op", "no-longer-built", "ascend910b")]
+
+
+def test_a_change_may_repair_the_soc_table(project):
+    file = "cmake/soc_arch_variables.cmake"
+    table = 'set(ASCEND_ALL_COMPUTE_UNIT ascend910b ascend950)\nset(SOC_TO_ARCH_VALUES "" arch35'
+    project.write(file, table)
+    project.commit()
+    project.write(file, table + ")")
+    assert "is read with the settings of the new side" in project.error("diff", "HEAD", "--check", status=0)
