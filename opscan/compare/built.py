@@ -17,8 +17,6 @@ from opscan.lookup.marked_lists import MarkedLists
 from opscan.signature import Place
 from opscan.tree.paths import is_within
 
-_FEW = 32  # For up to so many operators, it is quicker to run a build for them alone.
-
 
 class _BuiltSide:
     """What the builds of one side compile."""
@@ -30,7 +28,7 @@ class _BuiltSide:
         self.lists = MarkedLists(self._repository) if uses_lists else None
         self._facts = BuiltFacts(self._repository, self.lists)
         self._directories = {each.directory for support in supports for each in support.operators}
-        self._repository.builds.expect(self._directories if len(self._directories) <= _FEW else ())
+        self._repository.builds.expect(self._directories)
 
     def unread(self) -> list[Problem]:
         return self._repository.builds.unread(self._directories)
