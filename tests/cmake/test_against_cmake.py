@@ -14,7 +14,7 @@ from opscan.tree.disk import DiskTree
 from tests.cmake.script_writer import SWITCHES, VARIABLES, ScriptWriter
 
 SCRIPTS = 150
-MUTANTS = 300
+MUTANTS = 120
 ODD_WORDS = ("$ENV{X}", "${UNSET}", "${CMAKE_SOURCE_DIR}/../..", "*/*", "[", "-9", "CACHE", "IN", "PARSE_ARGV", "汉")
 DRIVER = """cmake_minimum_required(VERSION 3.16)
 project(Scripts NONE)

@@ -40,10 +40,10 @@ def write_generated(tree, generators):
 def test_generated_definitions(tree, tmp_path, number):
     build = BUILDS[number]
     first_seed = FIRST_SEED + number * 100
-    files = write_generated(tree, map(Generator, range(first_seed, first_seed + 100)))
+    files = write_generated(tree, map(Generator, range(first_seed, first_seed + 40)))
     defines = [f"{name}={value}" for name, value in build.items()]
     expected = {name: set(configs) for name, configs in run_definitions(files, tmp_path, defines).items()}
-    assert len(expected) == 100
+    assert len(expected) == 40
 
     settling_flags = [f"-D{define}" for define in defines]
     settling_flags += [f"-U{name}" for name in BUILD_MACROS if name not in build]

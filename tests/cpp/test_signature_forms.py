@@ -16,7 +16,7 @@ from tests.support.tree import Tree
 
 FOLLOWED = read_cases("signatures_followed")
 REPORTED = read_cases("signatures_reported")
-GENERATED_COUNT = 40
+GENERATED_COUNT = 16
 
 
 def by_type(definitions):

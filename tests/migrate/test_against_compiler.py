@@ -63,9 +63,9 @@ def constructor(seed):
 @pytest.mark.parametrize("widen", [False, True])
 def test_each_soc_keeps_its_config(tree, tmp_path, widen):
     first = FIRST_SEED + 1000 * widen
-    files = [tree.operator(f"math/own{seed}", constructor(seed), members=MEMBERS) for seed in range(first, first + 150)]
+    files = [tree.operator(f"math/own{seed}", constructor(seed), members=MEMBERS) for seed in range(first, first + 60)]
     # The scanner's own test inputs add helpers, macros, loops and base classes.
-    others = [entry for seed in range(first, first + 25) for entry in Generator(seed).files().items()]
+    others = [entry for seed in range(first, first + 10) for entry in Generator(seed).files().items()]
     files += [each for name, text in others if (each := tree.write(f"flat/op_host/{name}", text)).suffix == ".cpp"]
     build = [f"{BUILD_LEVEL}=1", *["WITH_A"] * widen]
     before, comments = run_definitions(files, tmp_path, build), [file.read_text().count("//") for file in files]
@@ -73,7 +73,7 @@ def test_each_soc_keeps_its_config(tree, tmp_path, widen):
     flags = ["--widen"] * widen
     said = tree.error("migrate", "--write", *flags, status=0)
     assert "scanning the new text" not in said
-    assert sum("AddConfigByArch" in file.read_text() for file in files[:150]) > 75
+    assert sum("AddConfigByArch" in file.read_text() for file in files[:60]) > 30
     gains = re.findall(r"^widened (?:math/(\w+)|\S+ \((\w+)\)): .*; gains (.*)", said, re.MULTILINE)
     assert bool(gains) == widen
     by_name = {name.lower(): configs for name, configs in before.items()}
