@@ -182,6 +182,11 @@ def _unknown(repository: Repository, text: str, experimental: bool) -> OpscanErr
             text,
             [directory.path for directory in repository.inventory.directories()],
         )
+    if " " in text and (functions := aclnn.functions_in(text)):
+        return OpscanError(
+            f"unknown operator {text!r}. Type each name as its own argument, "
+            f"with no other words: {' '.join(functions)}"
+        )
     operators = repository.inventory.operators_of(repository.inventory.directories(experimental))
     known = [operator.name for operator in operators]
     if not text.islower():

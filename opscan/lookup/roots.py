@@ -78,11 +78,13 @@ def _may_have(root: Root, name: str, experimental: bool) -> bool:
 
 def _unknown_everywhere(roots: Sequence[Root], name: str, experimental: bool) -> OpscanError:
     unknown = f"unknown operator {name!r}"
-    hints = []
+    labels_by_hint: dict[str, list[str]] = {}
     for root in roots:
         try:
             find(root.repository, name, experimental)
         except OpscanError as error:
             if hint := str(error).removeprefix(unknown).strip(".: "):
-                hints.append(f" In {root.label}: {hint}" + ("" if hint.endswith("?") else "."))
-    return OpscanError(f"{unknown} in all {len(roots)} roots.{''.join(hints)}")
+                hint += "" if hint.endswith("?") else "."
+                labels_by_hint.setdefault(hint, []).append(root.label or root.name)
+    hints = [f"In {', '.join(labels)}: {hint}" for hint, labels in labels_by_hint.items()]
+    return OpscanError(" ".join([f"{unknown} in all {len(roots)} roots.", *hints]))

@@ -28,6 +28,15 @@ def test_a_comment_or_a_call_declares_nothing(tree):
         assert "unknown operator" in tree.error("list", name)
 
 
+def test_the_status_may_be_written_as_an_integer(demo):
+    assert "has no AI Core definition" in demo.error("supports", "--soc", "A2", "aclnnSquare", status=1)
+
+
+def test_a_pasted_error_message_gets_the_name_to_type(demo):
+    message = "aclnnCumsum or aclnnCumsumGetWorkspaceSize not in libopapi.so, or libopapi.so not found."
+    assert demo.error("list", message).endswith("with no other words: aclnnCumsum\n")
+
+
 def test_a_function_names_all_operators_that_have_it(tree):
     tree.operator("nn/mm", add("ascend310p"))
     for name, soc in (("mm_v2", "ascend910b"), ("mm_v3", "ascend950")):

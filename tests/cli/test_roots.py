@@ -38,6 +38,11 @@ def test_a_name_needs_only_one_root(roots):
     assert "In two: Did you mean bar?" in roots.error("list", "barr", *BOTH)
 
 
+def test_a_hint_that_fits_several_roots_is_given_once(roots):
+    hint = "Type each name as its own argument, with no other words: aclnnFoo."
+    assert roots.error("list", "aclnnFoo not found", *BOTH).endswith(f"in all 2 roots. In one, two: {hint}\n")
+
+
 def test_a_problem_names_its_root(roots):
     roots.operator("two/nn/odd", "this->AICore().AddConfig(Unknown());")
     assert "two/nn/odd/op_host/odd_def.cpp:5: problem" in roots.error("list", *BOTH, status=3)
