@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from opscan.checks import rules, suppressions
-from opscan.checks.finding import Extent, Finding
+from opscan.checks.finding import Extent, Finding, Rule
 from opscan.checks.own_cmake import cmake_files, prepare_runs
 from opscan.checks.rules.aclnn_page_denies_support import pages_in
 from opscan.checks.rules.signatures.proto_attributes import headers_in
@@ -16,6 +16,8 @@ from opscan.definitions.readme import README
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join
+
+_FEW_DIRECTORIES = range(1, 33)
 
 
 class Gathered(NamedTuple):
@@ -81,24 +83,45 @@ def _check_shared_files(repository: Repository, scope: Scope, selection: Selecti
 def _check_directories(
     repository: Repository, scope: Scope, selection: Selection
 ) -> list[_Checked]:
-    checks = [check for rule, check in rules.FOR_OPERATORS.items() if selection.runs(rule)]
+    active = [rule for rule in rules.FOR_OPERATORS if selection.runs(rule)]
+
+    def find(directory: OperatorDir, wanted: Iterable[Rule]) -> set[Finding]:
+        checks = (rules.FOR_OPERATORS[rule] for rule in wanted)
+        return {finding for check in checks for finding in check(repository, directory)}
 
     def check_directory(directory: OperatorDir) -> _Checked:
-        found: set[Finding] = set()
-        for check in checks:
-            found.update(check(repository, directory))
-        findings = [finding for finding in found if not scope.leaves_out(finding.operator)]
-
-        files = _commented_files(repository, scope, directory)
-        files.update(finding.file for finding in findings)
-        comments = _comments_in(repository, files)
-        # A shared header may hold a comment for an operator that is left out.
-        for_others = {finding.spot for finding in found} - {finding.spot for finding in findings}
-        comments = [comment for comment in comments if comment.spot not in for_others]
-        return _Checked(directory.path, findings, comments)
+        return _with_comments(repository, scope, directory, find(directory, active))
 
     prepare_runs(repository, scope.directories)
-    return repository.runner.map(check_directory, scope.directories, "Checking")
+    on_signatures = [rule for rule in active if rule in rules.ON_SIGNATURES]
+    others = [rule for rule in active if rule not in rules.ON_SIGNATURES]
+    if len(scope.directories) not in _FEW_DIRECTORIES or not (on_signatures and others):
+        return repository.runner.map(check_directory, scope.directories, "Checking")
+
+    # For a few operators most time goes to starting the two evaluators, so each gets a core.
+    first, second = repository.runner.map(
+        lambda wanted: [find(directory, wanted) for directory in scope.directories],
+        [others, on_signatures],
+        "Checking",
+        items_per_process=1,
+    )
+    return [
+        _with_comments(repository, scope, directory, found | more)
+        for directory, found, more in zip(scope.directories, first, second, strict=True)
+    ]
+
+
+def _with_comments(
+    repository: Repository, scope: Scope, directory: OperatorDir, found: set[Finding]
+) -> _Checked:
+    findings = [finding for finding in found if not scope.leaves_out(finding.operator)]
+    files = _commented_files(repository, scope, directory)
+    files.update(finding.file for finding in findings)
+    comments = _comments_in(repository, files)
+    # A shared header may hold a comment for an operator that is left out.
+    for_others = {finding.spot for finding in found} - {finding.spot for finding in findings}
+    comments = [comment for comment in comments if comment.spot not in for_others]
+    return _Checked(directory.path, findings, comments)
 
 
 def _commented_files(repository: Repository, scope: Scope, directory: OperatorDir) -> set[str]:

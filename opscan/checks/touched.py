@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import compress
 
 from opscan.checks.own_cmake import cmake_files
 from opscan.cmake import CMAKE_FILE, is_cmake_file
@@ -61,7 +62,8 @@ def _includers(repository: Repository, headers: set[str]) -> Iterator[str]:
     if all(_is_an_operators_own(repository, path) for path in headers):
         # Most commits have such headers, and hardly any other operator includes them.
         glance = _Glance(repository, names)
-        directories = list(filter(glance.finds_name_in, directories))
+        may_include = repository.runner.map(glance.finds_name_in, directories, "Searching")
+        directories = list(compress(directories, may_include))
     inventory.operators_of(directories)  # scans them in parallel
     for directory in directories:
         included = inventory.included_names(directory)

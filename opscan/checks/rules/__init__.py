@@ -101,6 +101,7 @@ def _names(rules: Iterable[Rule]) -> frozenset[str]:
     return frozenset(rule.name for rule in rules)
 
 
+ON_SIGNATURES = frozenset([*signatures.FOR_OPERATORS, unresolved_signature.RULE])
 ABOUT_LISTS = _names(
     [unknown_listed_operator.RULE, listed_but_not_registered.RULE, registered_but_not_listed.RULE]
 )
