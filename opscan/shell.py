@@ -69,6 +69,7 @@ class Script(NamedTuple):
     assignments: list[Assignment]
     commands: list[Command]
     comments: list[Comment]
+    inputs: list[Word]  # what a `for` runs through, and the files after `<`
     # The lines of syntax errors. The grammar refuses some valid scripts, and reads on after them.
     errors: list[int]
 
@@ -87,7 +88,7 @@ def parse(text: str) -> Script:
     try:
         return _read(_syntax_tree(source + b"\n"))
     except limits.LimitExceeded:
-        return Script([], [], [], [1])
+        return Script([], [], [], [], [1])
 
 
 def _syntax_tree(source: bytes) -> Node:
@@ -118,7 +119,7 @@ def _syntax_tree(source: bytes) -> Node:
 
 
 def _read(root: Node) -> Script:
-    script = Script([], [], [], [])
+    script = Script([], [], [], [], [])
     waiting: list[tuple[Node, tuple[Branch, ...]]] = [(root, ())]
     while waiting:
         node, branches = waiting.pop()
@@ -132,6 +133,10 @@ def _read(root: Node) -> Script:
             script.assignments.append(_assignment(node, branches))
         elif node.type in _COMMANDS and (words := _command_words(node)):
             script.commands.append(Command(words, words[0].line, branches))
+        elif node.type == "for_statement":
+            script.inputs.extend(_words(node.children_by_field_name("value")))
+        elif node.type == "file_redirect" and any(child.type == "<" for child in node.children):
+            script.inputs.extend(_words(node.children_by_field_name("destination")))
         waiting += reversed(list(_children(node, branches)))
     return script
 

@@ -1,5 +1,6 @@
 """The files that the commands of a build's CMake may run or read, outside all operators."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,8 +13,11 @@ from opscan.definitions.ownership import Ownership
 from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
 
-_RUNNING = ("add_custom_command", "add_custom_target", "execute_process", "add_test")
+_RUNNING = ("add_custom_command", "add_custom_target", "execute_process", "add_test", "install")
 _READING = ("configure_file", "file", "externalproject_add")
+_LINKING = ("target_link_options", "add_link_options")  # They may name a script for the linker.
+# The other forms of these commands only copy or write files.
+_ONLY_AS = {"file": ("READ", "STRINGS"), "install": ("CODE",)}
 _CALLED = re.compile(r"\n[ \t]*(\w+)[ \t]*\(")
 _VARIABLE = re.compile(r"\$\{[^{}]*\}")
 
@@ -34,9 +38,10 @@ def mentions_of(
             names = _CALLED.findall("\n" + build.files.text(file))
             called[is_test_or_example(file)].update(map(str.lower, names))
     ran = set()
+    scripts = []  # of CMake, which a command starts
     # Some commands are only made once the build has an operator.
     for reading in dict.fromkeys([build.runs.open_top, build.runs.open_with_operator]):
-        for call in reading.calls(*_RUNNING, *_READING):
+        for call in reading.calls(*_RUNNING, *_READING, *_LINKING):
             holder = ownership.holder(call.file)
             # What an operator's own CMake names counts for that operator alone.
             if holder is None or holder.path == build.directory:
@@ -49,16 +54,26 @@ def mentions_of(
                     call.name, [word.text for word in call.arguments], call.line
                 ):
                     yield CommandMention(mention, call.file, call.directory, is_for_tests)
-    yield from _in_other_commands(build, ran, called)
+                    if mention.path.endswith(".cmake"):
+                        scripts.append(posixpath.join(f"/{call.directory}", mention.path)[1:])
+    files = [
+        *build.runs.open_top.files,
+        *build.files.cmake,
+        *filter(repository.tree.is_file, map(posixpath.normpath, scripts)),
+    ]
+    yield from _in_other_commands(build, files, ran, called)
 
 
 def _in_other_commands(
-    build: Build, ran: set[tuple[str, int]], called: dict[bool, set[str]]
+    build: Build, files: list[str], ran: set[tuple[str, int]], called: dict[bool, set[str]]
 ) -> Iterator[CommandMention]:
-    """Some commands run only for certain operators. They are read as they are written."""
+    """The commands that the run has not reached are read as they are written.
+
+    Some run only for certain operators. Others are in scripts for `cmake -P` or for CPack.
+    """
     calls: dict[str, set[str]] = {}  # by the function or macro that they stand in
     waiting = []
-    for file in build.runs.open_top.files:
+    for file in dict.fromkeys(files):
         around = [""]
         for command in build.files.commands(file):
             if command.name in ("function", "macro"):
@@ -91,7 +106,7 @@ def _with_callees(names: set[str], calls: dict[str, set[str]]) -> set[str]:
 
 
 def _in_words(name: str, words: list[str], line: int) -> Iterator[Mention]:
-    if name == "file" and words[:1] not in (["READ"], ["STRINGS"]):
+    if name in _ONLY_AS and "".join(words[:1]) not in _ONLY_AS[name]:
         return
     commands: list[list[str]] = [[]]
     for before, word in zip(["", *words], words, strict=False):

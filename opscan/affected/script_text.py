@@ -23,6 +23,7 @@ _PYTHON = re.compile(r"python[\d.]*")
 _SHELLS = ("bash", "sh", "source", ".")
 _PRINTING = ("echo", "printf", "print")
 _STARTING = re.compile(r"run|call|check_call|check_output|Popen|system|popen|run_path|exec\w*")
+_WHEEL_FILES = ("setup.py", "pyproject.toml")
 _UNPARSED = "cannot be parsed"
 _LINES_TO_RECOVER = 20
 _IMPORTING = ("import_module", "__import__", "run_module")
@@ -45,6 +46,8 @@ def in_command(words: Sequence[str], line: int) -> Iterator[Mention]:
             continue
         if suffix and parts[index - 1] == "-m":
             yield from _modules(part, line)
+            if part == "build":  # It makes a wheel of the project in the working directory.
+                yield from (Mention(f"{ANYTHING}/{file}", line) for file in _WHEEL_FILES)
         elif "*" not in name:
             yield Mention(part, line)
         elif (suffix or index == 0) and name.endswith(SCRIPTS):
@@ -52,9 +55,9 @@ def in_command(words: Sequence[str], line: int) -> Iterator[Mention]:
         elif suffix and name.endswith("*"):
             yield Mention(part + suffix, line, "computes the name of a script")
         is_shell = name in _SHELLS and (name not in ("source", ".") or index == 0)
-        # A variable in the first place often holds the path of Python.
         is_python = _PYTHON.fullmatch(name)
         suffix = ".py" if is_python else ".sh" if is_shell else None
+        # A variable in the first place often holds the path of Python.
         if index == 0 and part == ANYTHING and parts[1:2] and parts[1].endswith(SCRIPTS):
             suffix = ".py"
 
@@ -87,10 +90,9 @@ def _in_shell(text: str) -> Iterator[Mention]:
         if command.words[0].text not in _PRINTING:
             words = [_with_unknowns(_value_of(word.text, values)) for word in command.words]
             yield from in_command(words, command.line)
-    # The list of a loop is no command, and may name the scripts that its body starts.
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.lstrip().startswith("for "):
-            yield from _in_value([_with_unknowns(line)], number)
+    # The body of a loop may start any word of its list, so each counts as a command.
+    for word in script.inputs:
+        yield from in_command([_with_unknowns(word.text)], word.line)
     if script.errors:
         # The grammar refuses some valid lines. If it reads on after them, it has seen the rest.
         for number, line in enumerate(text.split("\n"), 1):
