@@ -3,16 +3,20 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from opscan.affected.work import WorkKind
 from opscan.definitions.operator import Operator
 from opscan.definitions.ownership import Ownership
+from opscan.errors import OpscanError
+from opscan.facts import Problem
 from opscan.layout.directories import KERNEL_DIR, OperatorDir, is_experimental
 from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
-from opscan.tree import Unreadable, suffixes
+from opscan.tree import Tree, Unreadable, suffixes
+from opscan.tree.changes import Changes
 
 # The SDK's macros for tiling, shape inference and plugins, and the registries of tiling templates.
 _MACRO = re.compile(
@@ -29,9 +33,12 @@ class _Registered(NamedTuple):
 
 
 class Registrations:
-    def __init__(self, repository: Repository, ownership: Ownership) -> None:
+    def __init__(self, repository: Repository, ownership: Ownership, changes: Changes) -> None:
         self._repository = repository
         self._ownership = ownership
+        self._changes = changes
+        self._changed = set(changes.files)
+        self.unread: list[Problem] = []  # the old contents that git could not give
         self._by_file: dict[str, list[_Registered]] = {}
 
     def has_tiling(self, file: str) -> bool:
@@ -68,15 +75,40 @@ class Registrations:
         return self._by_file[file]
 
     def _read(self, file: str) -> Iterator[_Registered]:
+        contents = list(self._versions_of(file))
+        # Without its old content, only the name tells what a deleted file was for.
+        if not contents and (named := _NAMED_PART.fullmatch(posixpath.basename(file))):
+            yield _Registered(_folded(named[1]), named[2] == "tiling")
+        for content in contents:
+            for macro, name in _MACRO.findall(content):
+                is_tiling = b"TILING" in macro or (b"INFER" not in macro and b".Tiling" in content)
+                yield _Registered(_folded(name.decode()), is_tiling)
+
+    def _versions_of(self, file: str) -> Iterator[bytes]:
+        """The old content counts too, since the change may have removed a registration."""
+        earlier = self._earlier_trees if file in self._changed else []
+        with suppress(Unreadable):
+            yield self._repository.tree.read(file)
+        for tree in earlier:
+            try:
+                yield tree.read(file)
+            except Unreadable:
+                continue
+            except OpscanError as error:  # A partial clone lacks the file.
+                self.unread.append(
+                    Problem(file, 1, f"a removed registration would be missed: {error}")
+                )
+
+    @cached_property
+    def _earlier_trees(self) -> list[Tree]:
+        if self._changes.git is None:
+            return []
+        from opscan.tree.commit import CommitTree  # A plain list should not wait for this.
+
         try:
-            content = self._repository.tree.read(file)
-        except Unreadable:  # Only the name tells what a deleted file was for.
-            if named := _NAMED_PART.fullmatch(posixpath.basename(file)):
-                yield _Registered(_folded(named[1]), named[2] == "tiling")
-            return
-        for macro, name in _MACRO.findall(content):
-            is_tiling = b"TILING" in macro or (b"INFER" not in macro and b".Tiling" in content)
-            yield _Registered(_folded(name.decode()), is_tiling)
+            return [CommitTree(self._changes.git.root, commit) for commit in self._changes.since]
+        except OpscanError:  # The change has added the root itself.
+            return []
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, bool], list[OperatorDir]]:

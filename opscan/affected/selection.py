@@ -73,10 +73,11 @@ class Impact:
 
     @property
     def doubts(self) -> list[Problem]:
-        """What could not be decided, so that an operator was selected to be safe."""
+        """What could not be decided. Mostly, more operators were selected to be safe."""
         doubts = self._tracer.doubts
         effective = self._reach.nodes_reaching(self._tracer.operators) if doubts else set()
-        return sorted(doubt for doubt, nodes in doubts.items() if not effective.isdisjoint(nodes))
+        found = [doubt for doubt, nodes in doubts.items() if not effective.isdisjoint(nodes)]
+        return sorted([*found, *self._tracer.registrations.unread[:1]])
 
     def files_without_effect(self) -> list[str]:
         """The changed files that are no documentation, and yet select nothing."""

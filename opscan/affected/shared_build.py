@@ -22,12 +22,19 @@ class SharedBuild:
         self._repository = repository
 
     def taking(self, file: str) -> Build | None:
-        """The build that compiles the file, or that runs it as CMake. The file may be gone."""
+        """The build that compiles the file, runs it as CMake, or tests with it. It may be gone."""
         if Role.SAMPLE in classify(file):
             return None  # Only a build of the sample itself takes it.
         exact, globs = self._taken
         if file in exact:
             return exact[file]
+        is_followed = file.endswith((*suffixes.HEADERS, *suffixes.SCRIPTS))  # by its name
+        is_hidden = posixpath.basename(file).startswith(".")
+        if is_in_tests(file) and not is_followed and not is_hidden:
+            # The CMake of tests depends on the operators asked for, so the run misses much of it.
+            for directory, build in self._entered_tests:
+                if is_within(file, directory):
+                    return build
         if file.endswith(suffixes.COMPILED):
             return next((build for glob, build in globs if patterns.fits(file, glob)), None)
         return None
@@ -35,7 +42,7 @@ class SharedBuild:
     def harness_of(self, file: str) -> str | None:
         """The directory whose operators' tests are built with a file that is no operator's."""
         names = file.split("/")[:-1]
-        if Role.TEST not in classify(parent(file)) or shared_directory(_up_to_tests(names) + "/"):
+        if not is_in_tests(parent(file)) or shared_directory(_up_to_tests(names) + "/"):
             return None
         tests = _up_to_tests(names)
         is_header = file.endswith(suffixes.CODE) and not file.endswith(suffixes.COMPILED)
@@ -74,6 +81,15 @@ class SharedBuild:
         return path.endswith(suffixes.CODE) and "*" not in path and not any(self.copies_of(path))
 
     @cached_property
+    def _entered_tests(self) -> list[tuple[str, Build]]:
+        return [
+            (directory, build)
+            for build in self._repository.builds.all
+            for directory in build.runs.open_top.directories
+            if is_in_tests(directory)
+        ]
+
+    @cached_property
     def _used_tests(self) -> set[str]:
         """The directories of tests that a build enters, or has on an include path."""
         used = set()
@@ -81,7 +97,7 @@ class SharedBuild:
             top = build.runs.open_top
             used.update(top.directories)
             used.update(path.pattern for path in top.paths if "directories" in path.command)
-        return {_up_to_tests(path.split("/")) for path in used if Role.TEST in classify(path)}
+        return {_up_to_tests(path.split("/")) for path in used if is_in_tests(path)}
 
     @cached_property
     def _copies(self) -> list[tuple[str, str]]:
@@ -94,8 +110,13 @@ class SharedBuild:
         return list(dict.fromkeys(copy for call in calls for copy in _copied_by(call)))
 
 
+def is_in_tests(path: str) -> bool:
+    """Some projects keep the tests of all their operators in one `test/`."""
+    return Role.TEST in classify(path) or "test" in path.split("/")
+
+
 def _up_to_tests(names: list[str]) -> str:
-    depth = next(depth for depth, name in enumerate(names, 1) if Role.TEST in classify(name))
+    depth = next(depth for depth, name in enumerate(names, 1) if is_in_tests(name))
     return "/".join(names[:depth])
 
 

@@ -16,7 +16,7 @@ from opscan.affected.kernel_options import operators_with_changed_options
 from opscan.affected.named_files import NamedFiles
 from opscan.affected.narrowing import socs_served
 from opscan.affected.registrations import Registrations
-from opscan.affected.shared_build import SharedBuild
+from opscan.affected.shared_build import SharedBuild, is_in_tests
 from opscan.affected.submodules import Submodules
 from opscan.affected.work import WorkKind
 from opscan.cmake import CMAKE_FILE, is_cmake_file
@@ -74,8 +74,8 @@ class Tracer:
         self._named_files = NamedFiles(repository, self.ownership, cmake)
         self.dependencies = Dependencies(repository, self.ownership, cmake)
         self.includes = IncludeGraph(repository, self.ownership, cmake, self._shared)
-        self._registrations = Registrations(repository, self.ownership)
-        self.file_kinds = FileKinds(repository, self.ownership, self.includes, self._registrations)
+        self.registrations = Registrations(repository, self.ownership, changes)
+        self.file_kinds = FileKinds(repository, self.ownership, self.includes, self.registrations)
         self._declarations = Declarations(repository, self.ownership, self.includes)
         self.submodules = Submodules(repository, changes, self.includes)
         self.operators: dict[Node, Operator] = {}  # those that were reached
@@ -111,12 +111,13 @@ class Tracer:
         """For a file that reaches no operator: some jobs that compile it, if the build does."""
         if self.ownership.holder(file):
             return []
-        is_test = not {"test", *_TEST_DIRS}.isdisjoint(file.split("/"))
-        if is_test and file.endswith((*suffixes.CODE, CMAKE_FILE)):
+        build = self._shared.taking(file)
+        is_test = is_in_tests(file)
+        if is_test and (build or file.endswith((*suffixes.CODE, CMAKE_FILE))):
             nodes = [self._node_of(one, WorkKind.TEST) for one in self._samples.named_in(file)]
             if nodes:
                 return [(node, "a test that is named after the operator") for node in nodes]
-        if not (build := self._shared.taking(file)):
+        if not build:
             return []
         if steps := self._from_harness(file):
             return steps
@@ -196,6 +197,8 @@ class Tracer:
         served = self._shared.harness_of(file)
         if served is None or not (self._shared.taking(file) or self.includes.is_mentioned(file)):
             return []
+        if self._samples.named_in(file):
+            return []  # It is the test of that operator, and no part of the harness.
         directories = self._with_tests(self._below(served))
         return self._operators_in(directories, WorkKind.TEST, "the tests are built with it")
 
@@ -304,7 +307,7 @@ class Tracer:
                 # Its own files are selected anyway, and its tiling may be for some SoCs only.
                 target = Node(Kind.CALLER, path)
             yield target, words
-        for operator, work in self._registrations.served_by(file):
+        for operator, work in self.registrations.served_by(file):
             yield self._node_of(operator, node.work or work), f"registers code for {operator.name}"
         if not node.work and self._is_linked_without_header(file):
             words = "shared code that the operator may link"

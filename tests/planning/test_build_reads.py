@@ -31,6 +31,10 @@ def running(command):
         ("run.sh", 'NEXT="${TOP}/lib/next.py"\npython3 "$NEXT"', "lib/next.py"),
         ("run.sh", "python3 -m lib.next", "lib/next.py"),
         ("run.sh", "for each in one.sh two.sh; do ./$each; done", "tools/two.sh"),
+        ("run.sh", 'for each in "$TOP"/lib/parts/*.sh; do source $each; done', "lib/parts/one.sh"),
+        ("run.sh", "for each in one.sh \\\n two.sh; do ./$each; done", "tools/two.sh"),
+        ("run.sh", "while read soc; do :; done < $TOP/lib/socs.txt", "lib/socs.txt"),
+        ("run.sh", "cd wheel && python3 -m build --wheel", "wheel/setup.py"),
     ],
 )
 def test_what_a_script_imports_sources_or_starts(tree, script, text, used):
@@ -55,6 +59,45 @@ def test_a_script_in_doubt_selects_more_and_says_why(tree, command, text, why):
     assert done.stdout.split() == BOTH
     assert why in done.stderr
     assert affected(tree, "far/other.py") == []
+
+
+@pytest.mark.parametrize(
+    "cmake",
+    [
+        running("${CMAKE_COMMAND} -P ${CMAKE_SOURCE_DIR}/tools/step.cmake"),
+        "set(CPACK_EXTERNAL_PACKAGE_SCRIPT ${CMAKE_SOURCE_DIR}/cmake/pack.cmake)",
+        'install(CODE "execute_process(COMMAND python3 \\"${CMAKE_SOURCE_DIR}/tools/used.py\\")")',
+        "add_link_options(-Wl,--version-script=${CMAKE_SOURCE_DIR}/tools/used.py)",
+    ],
+)
+def test_what_is_run_or_read_after_configuring(tree, cmake):
+    script = "execute_process(COMMAND python3 ${TOP}/tools/used.py)"
+    files = {name: script for name in ("tools/step.cmake", "cmake/pack.cmake") if name in cmake}
+    files |= {"tools/used.py": "", "tools/idle.py": ""}
+    build(tree, f"{cmake}\ninstall(FILES tools/idle.py DESTINATION bin)", files)
+    assert affected(tree, "tools/used.py") == BOTH
+    assert affected(tree, "tools/idle.py") == []
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("tests/ut/main.cpp", BOTH),
+        ("test/frame/main.cpp", BOTH),
+        ("test/other_name/CMakeLists.txt", BOTH),
+        ("test/a/cases.csv", ["m/a"]),
+        ("tests/apart/main.cpp", []),
+    ],
+)
+def test_tests_that_are_built_only_for_the_operators_asked_for(tree, file, expected):
+    files = {
+        "tests/ut/CMakeLists.txt": "get_property(ops GLOBAL PROPERTY OPS)\n"
+        'if("${ops}" STREQUAL "")\nreturn()\nendif()\nadd_executable(ut main.cpp)',
+        "test/CMakeLists.txt": "foreach(name ${TEST_NAMES})\nadd_subdirectory(${name})\nendforeach()",
+        file: "",
+    }
+    build(tree, "add_subdirectory(tests/ut)\nadd_subdirectory(test)", files)
+    assert tree.lines("affected", *tree.changed(file), "--kind", "test") == expected
 
 
 def test_a_function_runs_its_script_only_if_something_calls_it(tree):

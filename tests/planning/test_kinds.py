@@ -3,7 +3,7 @@
 import pytest
 
 from tests.planning.answers import jobs, names_by_soc
-from tests.support.tree import add
+from tests.support.tree import Tree, add
 
 MACRO = """project(x)
 macro(add_all_modules_sources)
@@ -80,6 +80,16 @@ def test_the_first_kind_that_applies(pair, file, expected):
     assert kinds(pair, file) == expected
 
 
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_registration_that_the_change_removes(pair, is_deleted):
+    file = "m/front/op_host/arch35/front_tiling.cpp"
+    pair.commit()
+    pair.write(file, "")
+    if is_deleted:
+        (pair.root / file).unlink()
+    assert pair.lines("affected", "--base", "HEAD", "--kind", "kernel") == ["m/b", "m/front"]
+
+
 def test_a_source_selects_those_who_call_it_through_a_shared_header(pair):
     pair.write("m/b/CMakeLists.txt", "")
     assert kinds(pair, "m/a/op_api/a.cpp") == {"a": "host", "b": "test"}
@@ -119,3 +129,15 @@ def test_the_change_can_end_at_a_revision(pair):
         pair.git("commit", "-qm", file)
     pair.write("m/front/op_host/new.cpp", "")
     assert pair.lines("affected", "--base", "HEAD~2", "--rev", "HEAD~1") == ["m/b"]
+
+
+def test_a_partial_clone_says_that_it_lacks_the_old_registrations(pair):
+    file = "m/front/op_host/arch35/front_tiling.cpp"
+    pair.commit()
+    pair.write(file, "")
+    pair.commit()
+    pair.git("config", "uploadpack.allowFilter", "true")
+    pair.git("clone", "-q", "--filter=blob:none", pair.root.as_uri(), "../clone")
+    done = Tree(pair.root.parent / "clone").run("affected", "--base", "HEAD~1")
+    assert done.stdout.split() == ["m/front"]
+    assert f"{file}:1: warning: a removed registration would be missed" in done.stderr
