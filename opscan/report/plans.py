@@ -170,5 +170,5 @@ def _counted(items: Sequence[str], singular: str, plural: str) -> str:
 def _first_few(names: Sequence[str], most: int = _NAMES_IN_NOTE) -> str:
     shown = ", ".join(names[:most])
     if len(names) > most:
-        return f"{shown} and {len(names) - most} more"
+        return f"{shown} and {len(names) - most:,} more"
     return shown
