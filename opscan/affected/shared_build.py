@@ -6,11 +6,13 @@ from functools import cached_property
 
 from opscan.builds.build import Build
 from opscan.builds.facts import ANYTHING, Call
-from opscan.layout.roles import Role, classify, shared_directory
+from opscan.layout.roles import Role, classify, names_of, shared_directory
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes
 from opscan.tree.paths import is_within, join, parent
 
+# Some projects keep the tests of all their operators in one `test/`.
+_TEST_DIRS = names_of(Role.TEST) | {"test"}
 _COPYING = ("cp", "copy_directory", "copy", "copy_if_different", "COPY", "DIRECTORY", "FILES")
 _NAMING_CODE = ("add_custom_command", "add_custom_target", "configure_file")
 
@@ -28,9 +30,7 @@ class SharedBuild:
         exact, globs = self._taken
         if file in exact:
             return exact[file]
-        is_followed = file.endswith((*suffixes.HEADERS, *suffixes.SCRIPTS))  # by its name
-        is_hidden = posixpath.basename(file).startswith(".")
-        if is_in_tests(file) and not is_followed and not is_hidden:
+        if is_in_tests(file) and _is_source_or_data(file):
             # The CMake of tests depends on the operators asked for, so the run misses much of it.
             for directory, build in self._entered_tests:
                 if is_within(file, directory):
@@ -111,8 +111,13 @@ class SharedBuild:
 
 
 def is_in_tests(path: str) -> bool:
-    """Some projects keep the tests of all their operators in one `test/`."""
-    return Role.TEST in classify(path) or "test" in path.split("/")
+    return not _TEST_DIRS.isdisjoint(path.split("/"))
+
+
+def _is_source_or_data(file: str) -> bool:
+    """A header or a script counts only if something names it."""
+    is_hidden = posixpath.basename(file).startswith(".")
+    return not is_hidden and not file.endswith((*suffixes.HEADERS, *suffixes.SCRIPTS))
 
 
 def _up_to_tests(names: list[str]) -> str:
