@@ -1,4 +1,4 @@
-# Both hooks run serially: opscan uses all cores itself, and parallel runs would report one operator several times.
+# The hooks run serially: opscan uses all cores itself, and parallel runs would report one operator several times.
 - id: opscan-check
   name: opscan check
   description: Find SoC mistakes in the operators that the staged files touch.
@@ -7,6 +7,17 @@
   types: []  # symbolic links too
   always_run: true  # A commit that only deletes files passes none.
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+  require_serial: true
+
+- id: opscan-diff
+  name: opscan diff
+  description: Fail if the commit takes away a SoC, a type or anything else that a caller could use.
+  entry: opscan diff HEAD --check
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0
   require_serial: true
 

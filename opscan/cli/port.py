@@ -61,7 +61,8 @@ def command(
     with delivery(repository, write) as deliver:
         operators, hidden = _select(repository, names, model, experimental)
         builds = dict.fromkeys(repository.builds.of(each.directory) for each in operators)
-        _say_first(repository, builds, soc, model)
+        advice = f"`opscan port --soc {soc} --like {model}` shows where to add it"
+        _say_first(repository, builds, soc, model, advice)
         outcomes = plan(repository, operators, soc, model)
         failures = deliver([outcome.rewrites for outcome in outcomes])
     for position, reason in failures.items():
@@ -105,15 +106,14 @@ def _select(
     return list(dict.fromkeys(operators)), hidden
 
 
-def _say_first(repository: Repository, builds: Iterable[Build], soc: str, model: str) -> None:
+def _say_first(
+    repository: Repository, builds: Iterable[Build], soc: str, model: str, advice: str
+) -> None:
     from opscan.builds.soc_lists import list_without
 
     for build in builds:
         if place := list_without(build.socs, build.runs, soc, model):
-            say(
-                f"{place[0]}:{place[1]}: warning: the build does not list {soc}; "
-                f"`opscan port --soc {soc} --like {model}` shows where to add it"
-            )
+            say(f"{place[0]}:{place[1]}: warning: the build does not list {soc}; {advice}")
     archs = [repository.table.arch_of(each) for each in (soc, model)]
     if archs[0] != archs[1] or None in archs:
         new, old = (arch or "an unknown arch" for arch in archs)
@@ -132,7 +132,7 @@ def _list_places(session: Session, soc: str, model: str) -> Exit:
     require_operators(repository.inventory)
     directories = repository.inventory.directories()
     builds = dict.fromkeys(repository.builds.of(directory.path) for directory in directories)
-    _say_first(repository, builds, soc, model)
+    _say_first(repository, builds, soc, model, "add it here first")
     places: set[Remark] = set()
     in_code: set[Remark] = set()
     for build in builds:

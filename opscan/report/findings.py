@@ -185,7 +185,7 @@ def summary(outcome: Outcome, extent: Extent) -> str:
     if outcome.in_baseline:
         line += f", with {outcome.in_baseline} more in the baseline"
     if outcome.in_base:
-        line += f", with {outcome.in_base} more that the merge base has too"
+        line += f", and {outcome.in_base} from before the change"
     elif outcome.in_base == 0 and not (findings or outcome.in_baseline):
         line += ", and no findings from before"
     if findings:

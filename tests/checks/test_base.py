@@ -34,7 +34,7 @@ def faulty(tree):
 
 def test_old_findings_are_counted_but_not_reported(faulty):
     faulty.operator("math/abs", "\n\n" + add("ascend950", "ascend95"))
-    assert "2 more that the merge base has too" in faulty.error("check", "--base", "master", "--strict", status=0)
+    assert "and 2 from before the change" in faulty.error("check", "--base", "master", "--strict", status=0)
     faulty.operator("math/neg", add("ascend95"))
     assert new(faulty) == new(faulty, "math/neg") == ["math/neg/op_host/neg_def.cpp:5 unknown-soc"]
     assert new(faulty, "math/abs") == []

@@ -50,6 +50,15 @@ def test_a_bad_commit_is_stopped(demo):
     assert commit().returncode == 0
 
 
+def test_a_commit_that_removes_a_soc_is_stopped(tree):
+    tree.operator("math/abs", add("ascend910b", "ascend950"))
+    commit = install(tree, "opscan-diff")
+    tree.operator("math/abs", add("ascend950"))
+    assert "[soc-removed, breaking]" in commit().stderr
+    tree.operator("math/abs", add("ascend950", "ascend910b", "ascend350"))
+    assert commit().returncode == 0
+
+
 @pytest.mark.parametrize("hook", ["opscan-check", "opscan-migrate"])
 def test_files_may_be_named_like_options(demo, hook):
     commit = install(demo, hook)
