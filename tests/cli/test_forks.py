@@ -28,3 +28,12 @@ def test_forks_give_the_answer_of_one_process(large, command):
     alone, forked = large.run(*command.split()), large.spawn(*command.split())
     assert all(path.removeprefix("math/") in alone.stdout for path in OPERATORS), alone.stderr
     assert (forked.returncode, forked.stdout, forked.stderr) == (alone.returncode, alone.stdout, alone.stderr)
+
+
+def test_the_rules_for_one_operator_are_shared_between_two_processes(tree):
+    misaligned = 'Output("y").DataType({ge::DT_FLOAT, ge::DT_INT8}).Format({ge::FORMAT_ND, ge::FORMAT_ND});\n'
+    tree.operator("math/op", INPUT + misaligned + add("ascend310p", "ascend95"))
+    alone, forked = tree.run("check", "math/op"), tree.spawn("check", "math/op")
+    assert "[unknown-soc]" in alone.stdout
+    assert "[misaligned-types]" in alone.stdout
+    assert (forked.returncode, forked.stdout, forked.stderr) == (alone.returncode, alone.stdout, alone.stderr)
