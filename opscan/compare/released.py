@@ -80,11 +80,23 @@ def _released(
         ]
         # It may have left the other tree since.
         flipped = (other._replace(is_experimental=not key.is_experimental) for other in candidates)
-        candidates += [other for other in flipped if other not in all_old_keys]
+        candidates += [
+            other
+            for other in flipped
+            if other in supports
+            and other not in all_old_keys
+            and not _is_still_there(supports[other], support.side)
+        ]
         if match := next(filter(supports.__contains__, candidates), None):
             found[key] = supports[match]
     problems = [*census.hidden, *(each for match in found.values() for each in match.problems)]
     return found, [_note(problem) for problem in release.located(problems)]
+
+
+def _is_still_there(released: Support, later: Side) -> bool:
+    """An operator that has gained a definition since the release has another key, and its place."""
+    directories = {directory.path for directory in later.repository.inventory.directories()}
+    return any(operator.directory in directories for operator in released.operators)
 
 
 def _losses(
