@@ -126,13 +126,13 @@ def test_an_operator_that_the_release_had_in_the_other_tree(tree, is_copy):
 
 
 def test_a_released_operator_that_stayed_in_its_tree_is_not_its_experimental_namesake(tree):
-    tree.operator("math/other", add(A5))
+    tree.operator("math/other", A5)
     tree.write("math/op/op_host/op_api/aclnn_op.cpp")
     tree.write("math/op/CMakeLists.txt")
     tree.commit()
     tree.git("tag", "v1")
-    tree.operator("math/op", add(A5))
-    tree.operator("experimental/math/op", add(A2))
+    tree.operator("math/op", A5)
+    tree.operator("experimental/math/op", A2)
     tree.commit()
     tree.git("rm", "-rq", "experimental")
     assert "did not have what this takes away" in tree.output("diff", "HEAD", "--check", "--released", "v1")
