@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from opscan import shell
 from opscan.builds.runs import Runs
-from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse
+from opscan.cmake import CMAKE_FILE, PRESETS_FILE, CMakeSyntaxError, Command, parse
 from opscan.facts import Problem
 from opscan.layout.directories import Layout
 from opscan.tree import Unreadable
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 CMAKE_DIR = "cmake"
 
-_TOP_FILES = (CMAKE_FILE, "CMakePresets.json")
+_TOP_FILES = (CMAKE_FILE, PRESETS_FILE)
 _FILE_OF_ANY_BUILD = re.compile(
     r".*\.(?:cmake|mk|bazel|bzl|gni?)|[Mm]akefile|meson\.build|SConstruct|SConscript|setup\.py"
     r"|(?:BUILD|WORKSPACE)(?:\..*)?"

@@ -9,14 +9,13 @@ from opscan.builds.configure import SOC_VARIABLES
 from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.runs import Runs
 from opscan.builds.soc_table import SOCS_IN_SCRIPT
-from opscan.cmake import is_cmake_file
+from opscan.cmake import PRESETS_FILE, is_cmake_file
 from opscan.socs import SocTable
 from opscan.tree.paths import join
 
 Socs = Fact[tuple[str, ...] | None]
 
 _CMAKE_LIST = "ASCEND_ALL_COMPUTE_UNIT"
-_PRESETS = "CMakePresets.json"
 _SOC_VARIABLE = SOC_VARIABLES[0]
 _NO_SOC = "no_such_soc"
 _MENTION = re.compile(rf"(?<![\w${{#!]){SOCS_IN_SCRIPT}\b")  # any but one that reads the array
@@ -104,7 +103,7 @@ def _in_cmake(runs: Runs) -> Socs | None:
 
 
 def _in_presets(files: BuildFiles) -> Socs | None:
-    file = join(files.directory, _PRESETS)
+    file = join(files.directory, PRESETS_FILE)
     text = files.text(file)
     try:
         document = json.loads(text)
@@ -135,7 +134,7 @@ def _may_override_presets(files: BuildFiles) -> bool:
             return True
         for command in script.commands:
             words = [word.text for word in command.words]
-            if words[0] in ("sed", "jq", "cp", "mv") and _PRESETS in " ".join(words):
+            if words[0] in ("sed", "jq", "cp", "mv") and PRESETS_FILE in " ".join(words):
                 return True
             if words[0] == "cmake" and "--build" not in words and {"$@", "$*"}.intersection(words):
                 return True

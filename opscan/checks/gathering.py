@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from opscan.checks import rules, suppressions
 from opscan.checks.finding import Extent, Finding, Rule
-from opscan.checks.own_cmake import cmake_files, prepare_runs
+from opscan.checks.own_cmake import FEW_OPERATORS, cmake_files, prepare_runs
 from opscan.checks.rules.aclnn_page_denies_support import pages_in
 from opscan.checks.rules.signatures.proto_attributes import headers_in
 from opscan.checks.scope import Scope
@@ -16,8 +16,6 @@ from opscan.definitions.readme import README
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join
-
-_FEW_DIRECTORIES = range(1, 33)
 
 
 class Gathered(NamedTuple):
@@ -95,7 +93,8 @@ def _check_directories(
     prepare_runs(repository, scope.directories)
     on_signatures = [rule for rule in active if rule in rules.ON_SIGNATURES]
     others = [rule for rule in active if rule not in rules.ON_SIGNATURES]
-    if len(scope.directories) not in _FEW_DIRECTORIES or not (on_signatures and others):
+    are_few = 0 < len(scope.directories) <= FEW_OPERATORS
+    if not are_few or not (on_signatures and others):
         return repository.runner.map(check_directory, scope.directories, "Checking")
 
     # For a few operators most time goes to starting the two evaluators, so each gets a core.

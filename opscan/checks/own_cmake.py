@@ -20,13 +20,13 @@ from opscan.model import Repository
 from opscan.tree.paths import is_within, join
 
 # If more operators are checked, one run of the whole top costs less than to pick them out.
-_FEW_OPERATORS = 32
+FEW_OPERATORS = 32
 _USUAL_SOC = "ascend910b"
 
 
 def prepare_runs(repository: Repository, directories: Sequence[OperatorDir]) -> None:
     """Runs the top of each build now, so that the worker processes need not each do it."""
-    if len(directories) <= _FEW_OPERATORS:
+    if len(directories) <= FEW_OPERATORS:
         paths = [directory.path for directory in directories]
         for build in set(map(repository.builds.of, paths)):
             build.runs.expect(paths)

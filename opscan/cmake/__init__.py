@@ -7,8 +7,11 @@ evaluator/      runs them; only builds/ may use it
 from opscan.cmake.lexer import CMAKE_FILE, Comment, comments, is_cmake_file, without_comments
 from opscan.cmake.syntax import Argument, CMakeSyntaxError, Command, commands, parse
 
+PRESETS_FILE = "CMakePresets.json"
+
 __all__ = [
     "CMAKE_FILE",
+    "PRESETS_FILE",
     "Argument",
     "CMakeSyntaxError",
     "Command",

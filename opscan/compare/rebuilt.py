@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from opscan.cmake import CMAKE_FILE, is_cmake_file
+from opscan.cmake import CMAKE_FILE, PRESETS_FILE, is_cmake_file
 from opscan.compare.revisions import Revisions, errors_in
 from opscan.config import CONFIG_FILE
 from opscan.layout.directories import DEFINITION_SUFFIX
@@ -12,7 +12,6 @@ from opscan.tree import patterns
 from opscan.tree.paths import is_within, parent
 from opscan.tree.suffixes import CODE, COMPILED
 
-_PRESETS = "CMakePresets.json"
 _NEVER_READ_BY_CMAKE = (*CODE, ".md", ".png", ".jpg", ".svg")
 
 
@@ -70,11 +69,11 @@ def _is_chosen_by(sides: tuple[Repository, Repository], path: str, directory: st
         return is_judged and sides[0].tree.is_file(path) != sides[1].tree.is_file(path)
     # A project made from the SDK's template is an operator directory and a build in one.
     is_script = path.endswith(".sh") and parent(path) == directory
-    return is_script or path.endswith((CMAKE_FILE, ".cmake", _PRESETS))
+    return is_script or path.endswith((CMAKE_FILE, ".cmake", PRESETS_FILE))
 
 
 def _is_read_by_build(sides: tuple[Repository, Repository], path: str) -> bool:
-    if path == CONFIG_FILE or path.endswith(_PRESETS):
+    if path == CONFIG_FILE or path.endswith(PRESETS_FILE):
         return True
     if path.endswith(".cmake"):
         return TESTS_AND_EXAMPLES.isdisjoint(path.split("/"))

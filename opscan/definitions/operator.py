@@ -58,6 +58,10 @@ class Operator(NamedTuple):
         return tuple(definition for scan in self.scans for definition in scan.definitions)
 
     @property
+    def calls_by_arch(self) -> bool:
+        return bool(self.unknown_archs) or any(call.arch for call in self.registrations)
+
+    @property
     def types(self) -> frozenset[str]:
         return frozenset(
             definition.type for definition in self.definitions if definition.has_op_add

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from opscan.builds.build import Build
-from opscan.cmake.lexer import CMAKE_FILE, without_comments
+from opscan.cmake import CMAKE_FILE, PRESETS_FILE, without_comments
 from opscan.cpp.text.comments import comment_spans
 from opscan.editing.edits import Remark
 from opscan.layout.directories import Layout
@@ -57,7 +57,7 @@ def in_build(repository: Repository, build: Build, soc: str, model: str) -> Iter
     at_top = (join(build.directory, name) for name in layout.entries(build.directory)[1])
     tools = [file for name in _TOOL_DIRS for file in layout.files(join(build.directory, name))]
     files = {file for file in tools if file.endswith(_TOOL_SUFFIXES)}
-    files.update(file for file in at_top if file.endswith((".sh", ".py", "CMakePresets.json")))
+    files.update(file for file in at_top if file.endswith((".sh", ".py", PRESETS_FILE)))
     files.update(build.cmake_files, build.scripts, build.runs.open_top.files)
     # The entries of operators are ported with the operators.
     for file in sorted(files - {build.kernel_options}):

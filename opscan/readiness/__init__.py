@@ -76,15 +76,11 @@ class Readiness:
 def faults_of(repository: Repository, operators: Iterable[Operator]) -> list[Gap]:
     """The faults for those of the operators that call AddConfigByArch, in any builds."""
     by_build: dict[Build, list[Operator]] = {}
-    for operator in filter(_calls_by_arch, operators):
+    for operator in operators:
+        if not operator.calls_by_arch:
+            continue
         by_build.setdefault(repository.builds.of(operator.directory), []).append(operator)
     faults = []
     for build, callers in by_build.items():
         faults += Readiness(repository, build).faults(callers)
     return list(dict.fromkeys(faults))  # One script may serve several builds.
-
-
-def _calls_by_arch(operator: Operator) -> bool:
-    return bool(operator.unknown_archs) or any(
-        registration.arch for registration in operator.registrations
-    )

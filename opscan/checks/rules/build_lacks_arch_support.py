@@ -31,7 +31,7 @@ def check(repository: Repository, scope: Scope) -> Iterator[Finding]:
 
 
 def _findings(repository: Repository, operators: list[Operator]) -> list[Finding]:
-    if not any(map(_calls_by_arch, operators)):
+    if not any(operator.calls_by_arch for operator in operators):
         return []
     from opscan.readiness import faults_of
 
@@ -41,10 +41,6 @@ def _findings(repository: Repository, operators: list[Operator]) -> list[Finding
         operator = holder.path if holder and holder.path != "." else None
         findings.append(RULE.at(gap.file, gap.line, gap.text, gap.subject, operator))
     return findings
-
-
-def _calls_by_arch(operator: Operator) -> bool:
-    return bool(operator.unknown_archs) or any(call.arch for call in operator.registrations)
 
 
 def _may_be_part_of_build(repository: Repository, path: str) -> bool:
