@@ -171,7 +171,7 @@ class Verdicts:
                 if inputs.device:
                     return Built(
                         None,
-                        f"the build takes it for {inputs.device}, and not forevery name of {soc}",
+                        f"the build takes it for {inputs.device}, and not for every name of {soc}",
                         *taken.place,
                     )
         return None

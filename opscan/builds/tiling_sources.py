@@ -16,7 +16,7 @@ from opscan.tree import patterns
 from opscan.tree.paths import is_within, parent
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
-# Several builds compile the sources in this directory forevery SoC.
+# Several builds compile the sources in this directory for every SoC.
 FOR_ALL_SOCS = "op_tiling"
 
 

@@ -41,7 +41,7 @@ _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[.,' ]\d{3})+|\d*")
 class Timing(NamedTuple):
     line: int
     name: str  # as written
-    device: str  # empty if the time is forevery SoC
+    device: str  # empty if the time is for every SoC
     seconds: float
 
 

@@ -20,7 +20,7 @@ _FORMS = "lines with --main_func= and --exe_time=, or a table of operators and s
 
 
 class Timings(NamedTuple):
-    by_soc: dict[str | None, dict[str, float]]  # by the build's names; the key None is forevery SoC
+    by_soc: dict[str | None, dict[str, float]]  # by the build's names; None is every SoC
     warnings: list[Problem]  # about the lines that were left out
 
     def seconds(self, name: str, soc: str) -> float | None:

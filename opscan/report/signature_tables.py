@@ -98,7 +98,7 @@ def narrowed(table: Table) -> Table:
 def folded(table: Table) -> Table:
     """The same combinations in fewer rows.
 
-    A row stands forevery choice of one value from each of its cells.
+    A row stands for every choice of one value from each of its cells.
     """
     rows = table.rows
     for position in reversed(range(len(table.columns))):

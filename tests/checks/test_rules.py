@@ -269,7 +269,7 @@ OPTIONS_FUNCTION = (
 )
 NORMAL = {
     "no tiling of its own": (A5, cmake()),
-    "tiling forevery SoC": (A5 + A2, cmake() | ARCH35 | {f"{OP}/op_host/abs_tiling.cpp": ""}),
+    "tiling for every SoC": (A5 + A2, cmake() | ARCH35 | {f"{OP}/op_host/abs_tiling.cpp": ""}),
     "op_tiling": (A5, cmake() | ARCH35 | {f"{OP}/op_host/op_tiling/arch35/split.cpp": ""}),
     "tiling tests": (A5, cmake() | {f"{OP}/op_host/tests/test_abs_tiling.cpp": ""}),
     "another CMake command": (A5, {CMAKE: "add_sources_by_soc()"} | ARCH35),

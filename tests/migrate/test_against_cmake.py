@@ -1,4 +1,4 @@
-"""Real cmake must pick the same tiling directories forevery SoC before and after, on generated operators."""
+"""Real cmake must pick the same tiling directories for every SoC before and after, on generated operators."""
 
 import os
 import random

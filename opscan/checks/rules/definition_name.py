@@ -12,7 +12,7 @@ RULE = Rule(
     ERROR,
     "The definition's file is not named after the operator's directory.",
     why="""The build looks for `<directory>_def.cpp` to learn an operator's type and SoCs. If there
-    is none, it skips the operator's kernels forevery SoC. Any name works in a build that does not
+    is none, it skips the operator's kernels for every SoC. Any name works in a build that does not
     look definitions up in this way, in a flat project, and for a definition that CMake names in
     `target_sources`.""",
     example="activation/sigmoid_v2/op_host/sigmoid_def.cpp",

@@ -11,7 +11,7 @@ RULE = Rule(
     ERROR,
     "CMake's keys and `TILING_DIR` differ in length.",
     why="""The keys (`NPU_ARCH` if given, else `COMPUTE_UNIT`) and `TILING_DIR` pair by position.
-    With unequal lengths CMake stops, forevery SoC.""",
+    With unequal lengths CMake stops, for every SoC.""",
     example=(
         "add_all_modules_sources(OPTYPE abs ACLNNTYPE aclnn "
         "COMPUTE_UNIT ascend950 mc62 TILING_DIR arch35)"

@@ -11,8 +11,8 @@ from opscan.model import Repository
 RULE = Rule(
     "unpaired-tiling-dir",
     WARNING,
-    "Tiling for one arch is compiled by hand forevery SoC.",
-    why="""`target_sources` adds a file to the build forevery SoC. Tiling that was written for one
+    "Tiling for one arch is compiled by hand for every SoC.",
+    why="""`target_sources` adds a file to the build for every SoC. Tiling that was written for one
     arch can then be chosen on another, and the kernel computes wrong results there. The rule does
     not apply to an operator whose SoCs all have one arch, or in a build that has no tiling
     keys.""",
@@ -42,7 +42,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         found &= _added_by_hand(cmake, certain)
     for file, line, name in found:
         message = (
-            f"the tiling in {name} is compiled forevery SoC, and may be chosen on the wrong one; "
+            f"the tiling in {name} is compiled for every SoC, and may be chosen on the wrong one; "
             f"remove it here, and pair {name} with its SoCs through TILING_DIR"
         )
         yield RULE.at(file, line, message, name, directory.path)

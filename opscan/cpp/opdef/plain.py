@@ -2,7 +2,7 @@
 
 A plain file has one class that derives from OpDef, followed by its OP_ADD. The constructor, and any
 method without parameters that it calls, runs straight through and names each SoC and arch
-literally. No other code in the unit has the means to register. The reader accounts forevery
+literally. No other code in the unit has the means to register. The reader accounts for every
 statement of the file. At anything else it declines, and the evaluator takes over.
 """
 
