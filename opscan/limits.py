@@ -23,6 +23,8 @@ SHELL_STEPS = 250_000
 SYNTAX_STEPS = 4_000_000  # of parsing, indexing and searching; each is about a microsecond
 SCAN_SECONDS = 60  # a backstop for work that no count foresees, far above what the counts allow
 
+_STEPS_PER_LOOK = 16  # at the clock, which takes longer than a small step
+
 
 class LimitExceeded(Exception):
     """Reading a file has passed one of the bounds above."""
@@ -69,7 +71,7 @@ class Budget:
         self.spent += amount
         if self.spent > self.limit:
             raise LimitExceeded(self.what, self.limit, self.unit)
-        if self.clock:
+        if self.clock and self.spent % _STEPS_PER_LOOK < amount:
             self.clock.check()
 
 

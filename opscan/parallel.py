@@ -1,5 +1,6 @@
 """Runs one job over many items, on several cores where that pays, and tells how far it has come."""
 
+import gc
 import math
 import os
 import signal
@@ -13,9 +14,8 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much is do
 
 _ITEMS_PER_PROCESS = 48
 _MOST_PROCESSES = 8
-_SMALLEST_SHARE = (
-    1000  # A batch has at least a thousandth of the items, so that a byte can number them all.
-)
+# A batch has at least a thousandth of the items, so that a byte can number them all.
+_SMALLEST_SHARE = 1000
 
 
 def usable_cores() -> int:
@@ -36,13 +36,16 @@ class Runner:
         items: Sequence[T],
         label: str,
         items_per_process: int = _ITEMS_PER_PROCESS,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> list[R]:
         """The results in order.
 
         The job must have no effect but its result, which must be picklable.
+        This process does `meanwhile` before its share, while the others have begun.
         """
         child_count = min(self._processes, len(items) // items_per_process) - 1
         if child_count < 1:
+            meanwhile()
             return [job(item) for item in self.track(items, label)]
         batches = _batches(len(items), child_count + 1)
         # The numbers of the batches wait in a pipe, so a process that meets slow items takes fewer.
@@ -65,6 +68,7 @@ class Runner:
         try:
             for _ in range(child_count):
                 children.append(_Child(work))
+            meanwhile()
             done = work(self._progress)
             for child in children:
                 done |= child.result() or {}
@@ -129,6 +133,7 @@ class _Child(Generic[R]):
     def __init__(self, work: Callable[[], R]) -> None:
         import pickle
 
+        gc.freeze()  # A collection in either process would copy every page that they share.
         reading, writing = os.pipe()
         try:
             self._process: int | None = os.fork()

@@ -208,11 +208,11 @@ class Verdicts:
 
     def _may_choose_by_soc(self, soc: str) -> bool:
         written = self._runs.written(self._directory, soc)
-        for call in written.own_calls:
-            if call.inputs.intersection(SOC_VARIABLES):
-                return True
-            is_macro = call.definition is not None and call.keywords.isdisjoint(_ONLY_CHOOSING)
-            if is_macro and self._runs.socs_compared(word.text for word in call.arguments):
+        if written.own_inputs.intersection(SOC_VARIABLES):
+            return True
+        for call in written.macro_calls:
+            may_choose = call.caller is None and call.keywords.isdisjoint(_ONLY_CHOOSING)
+            if may_choose and self._runs.socs_compared(word.text for word in call.arguments):
                 return True
         return bool(
             kernels_among(written.sources, self._layout, self._directory) or written.problems

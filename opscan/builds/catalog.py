@@ -7,7 +7,7 @@ from functools import cached_property
 
 from opscan.builds.build import Build
 from opscan.builds.facts import ANYTHING, NamedPath
-from opscan.builds.files import CMAKE_DIR, Fact
+from opscan.builds.files import CMAKE_DIR, Fact, calls_project
 from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
 from opscan.config.builds import BuildConfig
@@ -124,10 +124,10 @@ class Builds:
         if directory in self._overrides:
             return self._new_build(directory)
         has_own_cmake = self._tree.is_directory(join(directory, CMAKE_DIR))
-        if not has_own_cmake and not self._tree.is_file(join(directory, CMAKE_FILE)):
+        is_project = calls_project(self._tree, join(directory, CMAKE_FILE))
+        if not has_own_cmake and not is_project:
             return None
         build = self._new_build(directory)
-        is_project = build.files.calls_project
         if has_own_cmake and (is_project or build.scripts):
             return build
         # An operator of a library may call project() and still be built by the library.

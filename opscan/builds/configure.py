@@ -13,7 +13,7 @@ from opscan.cmake.evaluator.program import Programs
 from opscan.cmake.evaluator.run import first_state, new_machine, run_files, run_text
 from opscan.cmake.evaluator.trace import State
 from opscan.config.builds import BuildConfig
-from opscan.layout.directories import DEFINITION_SUFFIX, HOST_DIR, Layout, way_to
+from opscan.layout.directories import Layout, usual_definition, way_to
 from opscan.socs import SocTable, devices_of
 from opscan.tree.local import read_input
 from opscan.tree.paths import is_within, join, parent
@@ -33,22 +33,31 @@ class Configurer:
         self._table = table
         self._config = config
         self.operator_around = cache(self._operator_around)
+        self._is_operator = cache(self._looks_like_operator)
 
-    @property
+    @cached_property
     def has_top(self) -> bool:
         return self.layout.tree.has_entry(join(self.top, CMAKE_FILE))
 
     def _operator_around(self, path: str) -> str | None:
         """The innermost operator directory that is or holds a directory, if it is below the top."""
-        nearest = path
-        while nearest != parent(nearest) and not self.layout.parts_of(nearest):
-            nearest = parent(nearest)
-        if nearest != path:
-            return self.operator_around(nearest)
+        above, name = parent(path), path.rpartition("/")[2]
+        if above != path and (
+            name in self.layout.parts_of(above) or not self.layout.parts_of(path)
+        ):
+            return self.operator_around(above)
         for directory in self.layout.enclosing(path)[:1]:
             if not is_within(self.top, directory.path):
                 return directory.path
         return None
+
+    def _looks_like_operator(self, directory: str) -> bool:
+        # One look for its definition tells most operators, and is quicker than a listing.
+        if self.layout.tree.has_entry(usual_definition(directory)):
+            return True
+        return (
+            bool(self.layout.parts_of(directory)) and self.operator_around(directory) == directory
+        )
 
     def run(
         self,
@@ -70,15 +79,8 @@ class Configurer:
         on_the_way = {step for directory in focus or () for step in way_to(directory)}
 
         def is_hidden(directory: str) -> bool:
-            if focus is None or directory in on_the_way:
-                return False
-            # One look for its definition tells most operators, and is quicker than a listing.
-            name = directory.rpartition("/")[2]
-            if self.layout.tree.has_entry(f"{directory}/{HOST_DIR}/{name}{DEFINITION_SUFFIX}"):
-                return True
             return (
-                bool(self.layout.parts_of(directory))
-                and self.operator_around(directory) == directory
+                focus is not None and directory not in on_the_way and self._is_operator(directory)
             )
 
         def is_deferred(directory: str) -> bool:

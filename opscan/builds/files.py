@@ -11,7 +11,7 @@ from opscan.builds.runs import Runs
 from opscan.cmake import CMAKE_FILE, PRESETS_FILE, CMakeSyntaxError, Command, parse
 from opscan.facts import Problem
 from opscan.layout.directories import Layout
-from opscan.tree import Unreadable
+from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import is_within, join, parent
 
 T = TypeVar("T")
@@ -42,6 +42,15 @@ class Fact(Generic[T]):
         if self.line:
             return f"{self.file}:{self.line}"
         return self.file
+
+
+def calls_project(tree: Tree, file: str) -> bool:
+    """Most directories are no build, and their files need not be parsed to see that."""
+    try:
+        text = tree.text(file)
+        return "project" in text.lower() and any(each.name == "project" for each in parse(text))
+    except (Unreadable, CMakeSyntaxError):
+        return False
 
 
 class BuildFiles:
@@ -103,13 +112,6 @@ class BuildFiles:
         files = [*self.scripts, *(join(self.directory, name) for name in _TOP_FILES)]
         empty = [file for file in files if self.tree.has_entry(file) and not self.text(file)]
         return [*filter(None, map(self._faults.get, empty)), *self._runs.unread]
-
-    @property
-    def calls_project(self) -> bool:
-        """Most directories are no build, and their files need not be parsed to see that."""
-        if "project" not in self.text(self.top).lower():
-            return False
-        return any(command.name == "project" for command in self.commands(self.top))
 
     def holds(self, path: str) -> bool:
         """Whether a path is a file of the build. It need not exist any more."""

@@ -10,6 +10,7 @@ from opscan.builds.facts import ANYTHING, Call, Glob, NamedPath, Source, Word
 from opscan.cmake.evaluator import paths
 from opscan.cmake.evaluator.commands import ACTIONS
 from opscan.cmake.evaluator.machine import Machine
+from opscan.cmake.evaluator.program import every_step
 from opscan.cmake.evaluator.trace import Event, Visit
 from opscan.cmake.evaluator.unknowns import as_pattern, mark_in
 from opscan.cmake.evaluator.values import Literal
@@ -38,6 +39,7 @@ class Reading:
         self._cache = machine.variables.cache
         self._settled = settled
         self._calls: dict[Event, Call] = {}
+        self._texts: dict[Event, list[str]] = {}
 
     def only(self, is_wanted: Callable[[str], bool]) -> "Reading":
         """The facts of some of its directories."""
@@ -83,6 +85,12 @@ class Reading:
         """Why any other fact may be missing."""
         return [*self.errors, *self.unfollowed, *self.missing_includes]
 
+    def lines_with(self, name: str) -> set[tuple[str, int]]:
+        """The file and line of each such command in `files`, whether or not it was run."""
+        programs = map(self._machine.programs.load, self.files)
+        steps = [step for each in programs if not isinstance(each, Problem) for step in each]
+        return {(step.file, step.line) for step in every_step(steps) if step.name == name}
+
     def calls(self, *names: str) -> list[Call]:
         """The commands of these names, or else all, in the order of each directory."""
         return self._calls_where(lambda event: not names or event.name in names)
@@ -90,15 +98,8 @@ class Reading:
     def calls_with(self, *words: str) -> list[Call]:
         """The commands that have one of these words as an argument, such as a keyword."""
 
-        def has_word(event: Event) -> bool:
-            if event.name in _NAMING_NO_FILES:
-                return False
-            together = ";".join(event.arguments)
-            if not any(word in together for word in words) and not mark_in(together):
-                return False
-            return any(text in words for text, _ in self._unknowns.possible(together))
-
-        return self._calls_where(has_word)
+        wanted = frozenset(words)
+        return self._calls_where(lambda event: not wanted.isdisjoint(self._texts_of(event)))
 
     def calls_taking(self, keyword: str) -> list[Call]:
         """The calls of the functions and macros that parse this keyword."""
@@ -129,6 +130,14 @@ class Reading:
     def own_calls(self) -> list[Call]:
         """The commands that stand in the directories' own files, and in no function or macro."""
         return self._calls_where(lambda event: event.caller is None)
+
+    @cached_property
+    def own_inputs(self) -> set[str]:
+        """The variables from the command line that reach the arguments of `own_calls`."""
+        calls = self._calls_where(
+            lambda event: event.caller is None and mark_in("".join(event.arguments)) is not None
+        )
+        return {name for call in calls for name in call.inputs}
 
     @property
     def undefined_calls(self) -> list[Call]:
@@ -221,8 +230,19 @@ class Reading:
     def _events(self) -> Iterator[tuple[Visit, Event]]:
         return ((visit, event) for visit in self._visits for event in visit.events)
 
+    def _texts_of(self, event: Event) -> list[str]:
+        """Each element that the arguments of a command may have, if it can take keywords."""
+        if event not in self._texts:
+            together = "" if event.name in _NAMING_NO_FILES else ";".join(event.arguments)
+            self._texts[event] = [text for text, _ in self._unknowns.possible(together)]
+        return self._texts[event]
+
     def _calls_where(self, is_wanted: Callable[[Event], bool]) -> list[Call]:
-        return [self._call(visit, event) for visit, event in self._events() if is_wanted(event)]
+        return [
+            self._call(visit, event)
+            for visit in self._visits
+            for event in filter(is_wanted, visit.events)
+        ]
 
     def _call(self, visit: Visit, event: Event) -> Call:
         if event not in self._calls:

@@ -41,6 +41,12 @@ class Runs(OpenRuns):
         self._written: dict[tuple[str, TopRun], Reading] = {}
         self._first_soc: str | None = None
 
+    def forget(self, directory: str) -> None:
+        """Frees the runs of single operators, and this one's files. A whole tree has many."""
+        self._configurer.programs.forget(directory)
+        self._configured.clear()
+        self._written.clear()
+
     def exactly(self, directory: str, soc: str, edited: Tree | None = None) -> Configured:
         """Runs the build from its top into the directory, as CMake does."""
         if edited is not None:

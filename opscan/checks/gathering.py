@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from opscan.checks import rules, suppressions
@@ -38,10 +39,9 @@ def gather(repository: Repository, scope: Scope, selection: Selection) -> Gather
     comments: dict[Suppression, str] = {}
     extent = Extent()
     if not all(rule.pack for rule in selection.active):
+        prepare_runs(repository, scope.directories)
         extent = Extent(_count_operators(scope, selection), files=_shared_files(repository, scope))
-        results = _check_directories(repository, scope, selection)
-        results.append(_check_shared_files(repository, scope, selection))
-        for checked in results:
+        for checked in _check_all(repository, scope, selection):
             findings += checked.findings
             for comment in checked.comments:
                 if checked.directory and is_within(comment.file, checked.directory):
@@ -78,9 +78,7 @@ def _check_shared_files(repository: Repository, scope: Scope, selection: Selecti
     return _Checked("", list(found), _comments_in(repository, files))
 
 
-def _check_directories(
-    repository: Repository, scope: Scope, selection: Selection
-) -> list[_Checked]:
+def _check_all(repository: Repository, scope: Scope, selection: Selection) -> list[_Checked]:
     active = [rule for rule in rules.FOR_OPERATORS if selection.runs(rule)]
 
     def find(directory: OperatorDir, wanted: Iterable[Rule]) -> set[Finding]:
@@ -88,14 +86,23 @@ def _check_directories(
         return {finding for check in checks for finding in check(repository, directory)}
 
     def check_directory(directory: OperatorDir) -> _Checked:
-        return _with_comments(repository, scope, directory, find(directory, active))
+        found = find(directory, active)
+        repository.builds.of(directory.path).runs.forget(directory.path)
+        return _with_comments(repository, scope, directory, found)
 
-    prepare_runs(repository, scope.directories)
+    @cache
+    def check_shared_files() -> _Checked:
+        scope.unlisted(selection.has_packs)  # The run needs it later, and no worker can do it.
+        return _check_shared_files(repository, scope, selection)
+
     on_signatures = [rule for rule in active if rule in rules.ON_SIGNATURES]
     others = [rule for rule in active if rule not in rules.ON_SIGNATURES]
     are_few = 0 < len(scope.directories) <= FEW_OPERATORS
     if not are_few or not (on_signatures and others):
-        return repository.runner.map(check_directory, scope.directories, "Checking")
+        checked = repository.runner.map(
+            check_directory, scope.directories, "Checking", meanwhile=check_shared_files
+        )
+        return [*checked, check_shared_files()]
 
     # For a few operators most time goes to starting the two evaluators, so each gets a core.
     first, second = repository.runner.map(
@@ -104,10 +111,11 @@ def _check_directories(
         "Checking",
         items_per_process=1,
     )
-    return [
+    checked = [
         _with_comments(repository, scope, directory, found | more)
         for directory, found, more in zip(scope.directories, first, second, strict=True)
     ]
+    return [*checked, check_shared_files()]
 
 
 def _with_comments(

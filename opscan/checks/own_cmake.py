@@ -4,7 +4,6 @@
 """
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
@@ -13,7 +12,6 @@ from opscan.builds.keys import BY_SOC, TILING_DIR, KeyedCall, keyed_calls
 from opscan.builds.reading import Reading
 from opscan.builds.runs import Configured
 from opscan.builds.tiling_sources import Tiling
-from opscan.checks.sources import Sources
 from opscan.cmake import CMAKE_FILE
 from opscan.layout.directories import KERNEL_DIR, OperatorDir
 from opscan.model import Repository
@@ -25,15 +23,14 @@ _USUAL_SOC = "ascend910b"
 
 
 def prepare_runs(repository: Repository, directories: Sequence[OperatorDir]) -> None:
-    """Runs the top of each build now, so that the worker processes need not each do it."""
+    """Runs the top of the main build now, so that the worker processes need not each do it."""
     if len(directories) <= FEW_OPERATORS:
         paths = [directory.path for directory in directories]
         for build in set(map(repository.builds.of, paths)):
             build.runs.expect(paths)
         return
-    first_of_tree = {directory.is_experimental: directory for directory in reversed(directories)}
-    for directory in first_of_tree.values():
-        _ = own_cmake(repository, directory).written
+    first = min(directories, key=lambda directory: directory.is_experimental)
+    repository.inventory.operators_of(directories, lambda: own_cmake(repository, first).written)
 
 
 def cmake_files(repository: Repository, directory: OperatorDir) -> list[str]:
@@ -50,7 +47,6 @@ def is_known(word: Word) -> bool:
 class OwnCMake:
     def __init__(self, repository: Repository, directory: OperatorDir) -> None:
         self._table = repository.table
-        self._tree = repository.tree
         self._directory = directory.path
         self._operators = repository.inventory.operators_in(directory)
         self._tilings: dict[tuple[str, bool], Tiling] = {}
@@ -81,10 +77,7 @@ class OwnCMake:
     def calls(self, command: str) -> list[Call]:
         """The calls of a command, also those that only another option of the build leads to."""
         calls = self.written.calls(command)
-        spelled = re.compile(rf"^[ \t]*{command}\s*\(", re.IGNORECASE | re.MULTILINE)
-        texts = map(Sources(self._tree).text, self.written.files)
-        places = {(call.file, call.line) for call in calls}
-        if sum(len(spelled.findall(text)) for text in texts) <= len(places):
+        if self.written.lines_with(command) <= {(call.file, call.line) for call in calls}:
             return calls
         everywhere = self.build.runs.open(self._directory).calls(command)
         return [call for call in everywhere if call.directory in self.written.directories]
@@ -130,7 +123,7 @@ class OwnCMake:
     @cached_property
     def _all_calls_have_keys(self) -> bool:
         """If not, the build may run only the one without keys."""
-        takers = [call for call in self.written.own_calls if TILING_DIR in call.keywords]
+        takers = [call for call in self.written.calls_taking(TILING_DIR) if not call.caller]
         return len(takers) <= len(self.keyed_calls)
 
     def takes(self, tiling: Tiling, paired: Word) -> bool:

@@ -15,7 +15,6 @@ from opscan.cmake import is_cmake_file
 from opscan.definitions.kernel_configs import KERNEL_OPTIONS
 from opscan.errors import nearest
 from opscan.facts import Problem
-from opscan.layout.roles import NOT_BUILT
 from opscan.model import Repository
 from opscan.tree import Unreadable
 from opscan.tree.fence import Outside
@@ -93,17 +92,7 @@ class Run:
 
     def _unseen(self) -> list[Problem]:
         """The places in scope that may hold something that no rule has seen."""
-        # Only the rules of a pack read tests and samples.
-        skipping = () if self.selection.has_packs else NOT_BUILT
-        layout = self.repository.layout
-        paths = {*self.scope.paths, *(directory.path for directory in self.scope.directories)}
-        unlisted = {
-            problem
-            for path in paths
-            if layout.tree.is_directory(path)
-            for problem in layout.unlisted(path, skipping)
-            if not self.scope.excludes(problem.file) and not layout.is_configured_out(problem.file)
-        }
+        unlisted = self.scope.unlisted(self.selection.has_packs)
         return sorted({*self.scope.hidden, *unlisted, *self._unreadable_links()})
 
     def _unreadable_links(self) -> Iterator[Problem]:

@@ -12,6 +12,7 @@ from opscan.definitions.kernel_configs import (
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
+from opscan.layout.roles import NOT_BUILT
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 from opscan.tree import patterns
@@ -36,6 +37,7 @@ class Scope:
         self._directory_paths = {directory.path for directory in self.directories}
         self.hidden = [problem for problem in hidden if self.checks_file(problem.file)]
         self._left_out = self._find_left_out()
+        self._unlisted: dict[bool, set[Problem]] = {}
 
     def _find_directories(self) -> tuple[set[OperatorDir], list[Problem]]:
         """The operator directories that hold a given path or lie below one, and what hides more."""
@@ -75,6 +77,19 @@ class Scope:
     def operators(self) -> list[Operator]:
         found = self._repository.inventory.operators_of(self.directories)
         return [operator for operator in found if not self.leaves_out(operator.path)]
+
+    def unlisted(self, has_packs: bool) -> set[Problem]:
+        """The directories that cannot be listed. Only packs read tests and samples."""
+        if has_packs not in self._unlisted:
+            layout = self._repository.layout
+            self._unlisted[has_packs] = {
+                problem
+                for path in {*self.paths, *self._directory_paths}
+                if layout.tree.is_directory(path)
+                for problem in layout.unlisted(path, () if has_packs else NOT_BUILT)
+                if not self.excludes(problem.file) and not layout.is_configured_out(problem.file)
+            }
+        return self._unlisted[has_packs]
 
     def leaves_out(self, operator: str | None) -> bool:
         """Whether the operator is out of scope, although its directory is in."""

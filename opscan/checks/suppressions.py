@@ -8,7 +8,7 @@ from typing import NamedTuple
 from opscan import cmake
 from opscan.checks.finding import WARNING, Rule, Spot
 from opscan.cpp.text.comments import comment_spans
-from opscan.tree import Tree, Unreadable
+from opscan.tree import Tree, Unreadable, source_text
 
 RULE = Rule(
     "unused-suppression",
@@ -59,7 +59,8 @@ def read(tree: Tree, file: str) -> list[Suppression]:
     if file.endswith(".json"):
         return []
     try:
-        return find(file, tree.text(file))
+        content = tree.read(file)
+        return find(file, source_text(content)) if MARK.encode() in content else []
     except Unreadable:
         return []
 

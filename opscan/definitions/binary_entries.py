@@ -1,6 +1,7 @@
 """The entries of a binary config, and which combinations of a signature each one serves."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from opscan.definitions.dtypes import BITS, find_dtype
@@ -86,13 +87,14 @@ class RowIndex:
     def rows_agreeing(self, position: int, tensor: BinaryTensor | None) -> int:
         if tensor is None:
             return self.all_rows
-        if (position, tensor) not in self._agreeing:
+        agreeing = self._agreeing.get((position, tensor))
+        if agreeing is None:
             agreeing = 0
             for dtype, rows in self._rows_by_dtype[position].items():
                 if tensor.serves(dtype):
                     agreeing |= rows
             self._agreeing[position, tensor] = agreeing
-        return self._agreeing[position, tensor]
+        return agreeing
 
 
 def _list_in(content: Any, key: str) -> list[Any]:
@@ -106,9 +108,16 @@ def _tensor(content: Any) -> BinaryTensor | None:
         content = content[0]
     if not isinstance(content, dict):
         return None
-    other_dtypes = tuple(map(_dtype, _list_in(content, "dtypeForBinQuery")))
     matches_by_size = content.get("dtype_match_mode") == "DtypeByte"
-    return BinaryTensor(_dtype(content.get("dtype", "no type")), other_dtypes, matches_by_size)
+    tensor = _plain_tensor(str(content.get("dtype", "no type")), matches_by_size)
+    if others := _list_in(content, "dtypeForBinQuery"):
+        return tensor._replace(other_dtypes=tuple(map(_dtype, others)))
+    return tensor
+
+
+@lru_cache(maxsize=256)
+def _plain_tensor(dtype: str, matches_by_size: bool) -> BinaryTensor:
+    return BinaryTensor(_dtype(dtype), (), matches_by_size)
 
 
 def _dtype(written: object) -> str:

@@ -91,10 +91,12 @@ class Inventory:
 
     # Some directories
 
-    def operators_of(self, directories: Sequence[OperatorDir]) -> list[Operator]:
+    def operators_of(
+        self, directories: Sequence[OperatorDir], meanwhile: Callable[[], object] = lambda: None
+    ) -> list[Operator]:
         """Like `operators_in`, for many directories, which may be scanned in parallel."""
         unread = [directory for directory in directories if directory.path not in self._scanned]
-        results = self.runner.map(self._scan, unread, "Scanning")
+        results = self.runner.map(self._scan, unread, "Scanning", meanwhile=meanwhile)
         for directory, scanned in zip(unread, results, strict=True):
             self._scanned[directory.path] = scanned
         return [operator for directory in directories for operator in self.operators_in(directory)]

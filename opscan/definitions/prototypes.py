@@ -8,6 +8,7 @@ from opscan.cpp.text.brackets import closing_bracket
 from opscan.cpp.text.comments import blank_comments
 from opscan.signature import AttributeValue
 
+_REG_OP = re.compile(r"REG_OP(?<!\wREG_OP)\s*\(\s*(?P<type>\w+)\s*\)")
 _NEXT_CALL = re.compile(r"\s*\.\s*(?P<name>\w+)\s*\(")
 _NUMBER = re.compile(r"(?P<value>-?(?:0|[1-9]\d{0,30})?(?:\.\d*)?(?:e[-+]?\d+)?)[ful]*", re.I)
 _STRING = re.compile(r'"(?P<value>[^"\\]*)"')
@@ -28,8 +29,9 @@ def read_prototypes(text: str, type_name: str) -> Iterator[list[ProtoAttribute] 
     """
     if type_name in text:
         code = blank_comments(text)
-        for start in re.finditer(rf"\bREG_OP\s*\(\s*{re.escape(type_name)}\s*\)", code):
-            yield _attributes(code, start.end())
+        for start in _REG_OP.finditer(code):
+            if start["type"] == type_name:
+                yield _attributes(code, start.end())
 
 
 def _attributes(code: str, offset: int) -> list[ProtoAttribute] | None:

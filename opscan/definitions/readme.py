@@ -34,6 +34,7 @@ _BRANDS = ("Ascend", "Atlas", "Kirin", "昇腾")
 # These two only tell how much of a file is worth parsing. In HTML a mark is on a later line.
 _FROM_BRAND = re.compile(rf"(?:{'|'.join(_BRANDS)}).*(?=(?P<below>(?:\s*<.{{0,999}}){{0,3}}))")
 _BETWEEN_CELLS = re.compile(r"[|:<>&;*`\n]")
+_MARKUP = re.compile(r"<[^<>]*>|&\w+;|[*_`]")
 _END_OF_CELL = re.compile(r"\||</t[dh]>")
 _ANY_HEAD = "|product|mark|more|\n|-|-|-|\n"
 
@@ -76,6 +77,15 @@ def read_products(tree: Tree, file: str) -> ProductTable:
     except Unreadable as error:
         message = f"the product table is not checked, as the file {error}"
         return ProductTable(file, {}, {}, {}, Problem(file, 1, message))
+
+
+def may_deny(text: str, soc: str) -> bool:
+    """A quick no, which spares the parser: no mark for "no" stands near the SoC's product."""
+    for brand in _FROM_BRAND.finditer(text):
+        marks = _marks_in(brand[0] + brand["below"])
+        if not marks.isdisjoint(_YES_FOR_NO) and soc in _socs_of(_MARKUP.sub("", brand[0])):
+            return True
+    return False
 
 
 def mark_supported(draft: Draft, file: str, soc: str) -> None:
@@ -130,7 +140,7 @@ def _in_cells(text: str) -> list[Span]:
 
 def _product_rows(file: str, text: str) -> tuple[list[_ProductRow], Problem | None]:
     brands = list(_FROM_BRAND.finditer(text))
-    starts = [brand.start() for brand in brands if _has_mark(brand[0] + brand["below"])]
+    starts = [brand.start() for brand in brands if _marks_in(brand[0] + brand["below"])]
     if not starts:
         return [], None
     # Most commands that import this module read no README.
@@ -165,8 +175,8 @@ def _mark_in(cell: str) -> str | None:
     return mark if mark in _MARKS else None
 
 
-def _has_mark(source: str) -> bool:
-    return any(map(_mark_in, _BETWEEN_CELLS.split(source.replace("：", ":"))))
+def _marks_in(source: str) -> set[str]:
+    return set(filter(None, map(_mark_in, _BETWEEN_CELLS.split(source.replace("：", ":")))))
 
 
 def _rows_of_table(table: Table) -> Iterator[_ProductRow]:

@@ -1,6 +1,7 @@
 """The data types that an operator's README gives for its parameters."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from opscan.definitions.dtypes import BITS, find_dtype
@@ -9,6 +10,7 @@ from opscan.markdown.reader import read_blocks
 
 _NAME_HEADS = {"参数名", "参数", "参数名称", "名称", "name", "parameter"}
 _TYPE_HEADS = {"数据类型", "data type", "data types", "dtype"}
+_FIRST_SIGN = re.compile("|".join(["<table", *_TYPE_HEADS]), re.IGNORECASE)
 _BETWEEN_TYPES = str.maketrans(dict.fromkeys("、,，/;；。", " "))
 _FOOTNOTES = "*¹²³⁴⁵⁶⁷⁸⁹"
 _FAMILY = re.compile(r"(?:mx)?(?:fp|float)(?P<bits>[468])", re.IGNORECASE)
@@ -30,7 +32,10 @@ def read_parameter_rows(text: str) -> dict[str, ParameterRow]:
 
     A parameter is left out if the cell of its types holds anything but types.
     """
-    for block in read_blocks(text):
+    first = _FIRST_SIGN.search(text)
+    if first is None:
+        return {}
+    for block in read_blocks(text, text.rfind("\n", 0, first.start()) + 1):
         if isinstance(block, Table) and block.rows:
             heads = [cell.text.lower() for cell in block.rows[0].cells]
             columns = [at for at, head in enumerate(heads) if head in _TYPE_HEADS]
@@ -67,6 +72,7 @@ def _types_named_in(text: str) -> frozenset[str]:
     return frozenset(dtype for word in set(_WORD.findall(text)) for dtype in _dtypes(word))
 
 
+@lru_cache(maxsize=4096)  # READMEs have few words, and repeat them.
 def _dtypes(word: str) -> list[str]:
     if family := _FAMILY.fullmatch(word):
         return [name for name in BITS if name.startswith(f"float{family['bits']}_")]

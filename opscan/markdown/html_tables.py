@@ -1,12 +1,18 @@
-"""From an HTML table to its rows."""
+"""From an HTML table to its rows.
 
+Python's own HTML parser is three times slower, and nearly every README has such a table.
+"""
+
+import re
 from html import unescape
-from html.parser import HTMLParser
-from itertools import accumulate
 
 from opscan.markdown.blocks import Row, Span, Table, Words
 
-_CELLS = ("td", "th")
+_TAG_OR_COMMENT = re.compile(
+    r"<(?: (?P<tag> /? [a-zA-Z]\w* ) \b (?P<attributes> [^<>]* ) > | !--.*?(?:-->|\Z) )",
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
+_SPAN = re.compile(r"""\s(row|col)span\s*=\s*["']?([1-9]\d{0,3})\b""")
 _BREAKS = ("br", "p", "li", "ul", "div")
 _WIDEST_CELL = 64  # columns
 
@@ -19,21 +25,11 @@ def read_table(text: str, start: int) -> Table:
     closing = text.find("</table", start)
     if closing < 0:
         return Table([], start, len(text))
-    parser = _TableParser(text[start:closing], start)
-    try:
-        rows = parser.rows()
-    except AssertionError:  # how the parser refuses a malformed declaration
-        rows = []
-    return Table(rows, start, closing)
+    return Table(_TableReader().rows(text, start, closing), start, closing)
 
 
-class _TableParser(HTMLParser):
-    def __init__(self, source: str, start: int) -> None:
-        # With this, each piece of text is as long as its source.
-        super().__init__(convert_charrefs=False)
-        self._source = source
-        lengths = (len(line) + 1 for line in source.split("\n"))
-        self._line_starts = list(accumulate(lengths, initial=start))
+class _TableReader:
+    def __init__(self) -> None:
         self._tables = 0
         self._rows: list[Row] = []
         self._row_start: int | None = None
@@ -42,52 +38,42 @@ class _TableParser(HTMLParser):
         self._cell_size: tuple[int, int] | None = None  # the rows and columns of the open cell
         self._from_above: dict[int, tuple[Span, int]] = {}  # by column, with the last row it fills
 
-    def rows(self) -> list[Row]:
-        self.feed(self._source)
-        self.close()
-        self._close_row(self._offset())
+    def rows(self, text: str, start: int, end: int) -> list[Row]:
+        for markup in _TAG_OR_COMMENT.finditer(text, start, end):
+            if self._cell_size:
+                self._words.add(unescape(text[start : markup.start()]), start, markup.start())
+            start = markup.end()
+            if tag := markup["tag"]:
+                self._at_tag(tag.lower(), markup)
+        if self._cell_size:
+            self._words.add(unescape(text[start:end]), start, end)
+        self._close_row(end)
         return self._rows if self._tables == 1 else []
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _CELLS:
-            self._close_cell()
+    def _at_tag(self, tag: str, markup: re.Match[str]) -> None:
+        if tag in ("td", "th"):
+            self._close_cell(markup.start())
             if self._row_start is None:
-                self._row_start = self._offset()
-            given = dict(attrs)
-            self._cell_size = _count(given.get("rowspan")), _count(given.get("colspan"))
+                self._row_start = markup.start()
+            self._cell_size = _size(markup["attributes"])
+        elif tag in ("/td", "/th"):
+            self._close_cell(markup.start())
         elif tag == "tr":
-            self._close_row(self._offset())
-            self._row_start = self._offset()
+            self._close_row(markup.start())
+            self._row_start = markup.start()
+        elif tag == "/tr":
+            self._close_row(markup.end())
         elif tag == "table":
             self._tables += 1
-        elif tag in _BREAKS:
+        elif tag.removeprefix("/") in _BREAKS:
             self._words.break_line()
 
-    def handle_endtag(self, tag: str) -> None:
-        if tag in _CELLS:
-            self._close_cell()
-        elif tag == "tr":
-            self._close_row(self._offset() + len("</tr>"))
-        elif tag in _BREAKS:
-            self._words.break_line()
-
-    def handle_data(self, data: str) -> None:
-        if self._cell_size:
-            start = self._offset()
-            self._words.add(unescape(data), start, start + len(data))
-
-    def handle_entityref(self, name: str) -> None:
-        self.handle_data(f"&{name};")
-
-    def handle_charref(self, name: str) -> None:
-        self.handle_data(f"&#{name};")
-
-    def _close_cell(self) -> None:
+    def _close_cell(self, end: int) -> None:
         if self._cell_size is None:
             return
         rows, columns = self._cell_size
         self._cell_size = None
-        cell = self._words.take(self._offset())
+        cell = self._words.take(end)
         self._take_cells_from_above()
         for _ in range(min(columns, _WIDEST_CELL)):
             if rows > 1:
@@ -99,18 +85,16 @@ class _TableParser(HTMLParser):
             self._cells.append(above[0])
 
     def _close_row(self, end: int) -> None:
-        self._close_cell()
+        self._close_cell(end)
         if self._row_start is not None:
             self._take_cells_from_above()
             self._rows.append(Row(tuple(self._cells), self._row_start, end))
         self._row_start, self._cells = None, []
 
-    def _offset(self) -> int:
-        line, column = self.getpos()
-        return self._line_starts[line - 1] + column
 
-
-def _count(written: str | None) -> int:
-    if written and written.isdecimal() and len(written) < 5:
-        return max(int(written), 1)
-    return 1
+def _size(attributes: str) -> tuple[int, int]:
+    """How many rows and columns a cell fills."""
+    if not attributes:
+        return 1, 1
+    spans = dict(_SPAN.findall(attributes.lower()))
+    return int(spans.get("row", 1)), int(spans.get("col", 1))

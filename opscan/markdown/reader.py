@@ -10,11 +10,15 @@ from opscan.markdown.blocks import Aside, Block, Heading, Paragraph, Row, Span, 
 
 _TABLE_OR_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|(?P<table><table\b)", re.DOTALL | re.IGNORECASE)
 _ENDS_WORDS = {"Paragraph", "Heading", "Item", "List", "Table", "CodeBlock", "HtmlBlock"}
+_PARTS_OF_TABLE = {"TableHead", "TableRow", "TableCell"}
 
 
-def read_blocks(text: str) -> Iterator[Block]:
-    """The blocks in order. Each is parsed when it is asked for."""
-    return _Reader(text).blocks()
+def read_blocks(text: str, start: int = 0) -> Iterator[Block]:
+    """The blocks in order. Each is parsed when it is asked for.
+
+    What ends before the offset `start` is passed over.
+    """
+    return _Reader(text).blocks(len(text[:start].encode(errors="replace")))
 
 
 class _Reader:
@@ -30,23 +34,38 @@ class _Reader:
         self._in_code = False
         self._read_up_to = 0  # the end of the last HTML table
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, first_byte: int) -> Iterator[Block]:
         events: Any = pyromark.events_with_range(self._text, options=pyromark.Options.ENABLE_TABLES)
         for event, place in events:
-            kind, content = _named(event)
-            start, end = self._offset(place["start"]), self._offset(place["end"])
-            if kind in ("Start", "End"):
-                yield from self._at_border(kind == "Start", *_named(content), start, end)
-            elif start < self._read_up_to or self._in_code:
+            if place["end"] < first_byte:
                 continue
+            kind, content = _named(event)
+            if kind in ("Start", "End"):
+                tag, detail = _named(content)
+                if tag in _ENDS_WORDS:
+                    yield from self._at_border(kind == "Start", tag, detail, *self._span(place))
+                elif kind == "End" and tag in _PARTS_OF_TABLE:
+                    self._end_part_of_table(tag, place)
+            elif kind == "Html" or self._in_code:
+                continue
+            elif kind in ("SoftBreak", "HardBreak"):
+                self._words.break_line()
             elif kind in ("Text", "Code"):
-                self._words.add(content, start, end)
+                start, end = self._span(place)
+                if start >= self._read_up_to:
+                    self._words.add(content, start, end)
             elif kind == "InlineHtml":
                 if content.lower().startswith(("<br", "</br")):
                     self._words.break_line()
-                yield from self._html(start, end)
-            elif kind in ("SoftBreak", "HardBreak"):
-                self._words.break_line()
+                elif _TABLE_OR_COMMENT.match(content):
+                    yield from self._html(*self._span(place))
+
+    def _end_part_of_table(self, tag: str, place: dict[str, int]) -> None:
+        if tag == "TableCell":
+            self._cells.append(self._words.take(self._offset(place["start"])))
+        else:
+            self._rows.append(Row(tuple(self._cells), *self._span(place)))
+            self._cells = []
 
     def _at_border(
         self, opens: bool, tag: str, detail: Any, start: int, end: int
@@ -54,7 +73,7 @@ class _Reader:
         if tag == "Heading" and not opens:
             if (words := self._words.take(start)).text:
                 yield Heading(words, level=int(detail.removeprefix("H")))
-        elif tag in _ENDS_WORDS and (words := self._words.take(start)).text:
+        elif (words := self._words.take(start)).text:
             yield Paragraph(words, self._depth)
 
         if tag == "List":
@@ -65,11 +84,6 @@ class _Reader:
                 yield Aside(start, end)
         elif tag == "HtmlBlock" and opens:
             yield from self._html(start, end)
-        elif tag == "TableCell" and not opens:
-            self._cells.append(self._words.take(start))
-        elif tag in ("TableHead", "TableRow") and not opens:
-            self._rows.append(Row(tuple(self._cells), start, end))
-            self._cells = []
         elif tag == "Table" and not opens:
             yield Table(self._rows, start, end)
             self._rows = []
@@ -89,6 +103,9 @@ class _Reader:
                 yield table
             else:
                 yield Aside(*found.span())
+
+    def _span(self, place: dict[str, int]) -> tuple[int, int]:
+        return self._offset(place["start"]), self._offset(place["end"])
 
     def _offset(self, byte: int) -> int:
         """The parser counts bytes. Its places lie close together, so count from the last one."""

@@ -10,17 +10,20 @@ from opscan.tree import sparse
 from opscan.tree.base import Kind, Listing, Tree, Unreadable, check_size
 from opscan.tree.fence import Fence, Outside
 from opscan.tree.local import work_tree_top
-from opscan.tree.paths import join, relative
+from opscan.tree.paths import relative
 
 _NO_DIRECTORY = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 _WAYS_OUT = ("..", ".git")
 
 
 class DiskTree(Tree):
+    """Lists each directory once. After writing files, open a new tree."""
+
     def __init__(self, root: str | os.PathLike[str]) -> None:
         super().__init__(os.path.realpath(root))
         self._fence = Fence(self.root, work_tree_top(self.root))
         self._plain = {".", ""}  # the paths that are known to lie below the root, with no link
+        self._listings: dict[str, Listing] = {}
 
     def allow(self, paths: Iterable[str], by_user: bool = False) -> None:
         self._fence.allow(paths, by_user)
@@ -38,7 +41,10 @@ class DiskTree(Tree):
         while path not in self._plain:
             steps.append(path)
             path, _, name = path.rpartition("/")
-            if name in _WAYS_OUT or os.path.islink(f"{self.root}/{steps[-1]}"):
+            if name in _WAYS_OUT:
+                return False
+            listing = self._listings.get(path or ".")
+            if (listing is None or listing.links) and os.path.islink(f"{self.root}/{steps[-1]}"):
                 return False
         self._plain.update(steps)
         return True
@@ -59,17 +65,19 @@ class DiskTree(Tree):
             raise Unreadable(f"cannot be read: {error.strerror}") from None
 
     def entries(self, directory: str) -> Listing:
+        if directory not in self._listings:
+            self._listings[directory] = self._list(directory)
+        return self._listings[directory]
+
+    def _list(self, directory: str) -> Listing:
         directories, files, links = [], [], []
         try:
             with os.scandir(self._on_disk(directory)) as entries:
-                is_plain = directory in self._plain
                 for entry in entries:
                     is_directory = entry.is_dir(follow_symlinks=False)
                     if not is_directory and entry.is_symlink():
                         links.append(entry.name)
                         is_directory = os.path.isdir(entry.path)
-                    elif is_plain and entry.name not in _WAYS_OUT:
-                        self._plain.add(join(directory, entry.name))
                     if is_directory:
                         directories.append(entry.name)
                     else:

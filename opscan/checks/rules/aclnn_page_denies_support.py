@@ -2,9 +2,11 @@ from collections.abc import Iterator
 
 from opscan.checks.documents import documented, registered_at, with_mark_as_fix
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.definitions.readme import read_products
+from opscan.checks.sources import Sources
+from opscan.definitions.readme import may_deny, read_products
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
+from opscan.tree import Tree
 from opscan.tree.paths import join
 
 RULE = Rule(
@@ -30,7 +32,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         if place is None or _SOC not in readme.grants:
             continue
         pages = pages_in(repository, directory)
-        if not pages or any(_SOC not in read_products(repository.tree, p).denials for p in pages):
+        if not pages or not all(_denies(repository.tree, page) for page in pages):
             continue
         which = "this page denies" if len(pages) == 1 else f"all {len(pages)} aclnn pages deny"
         message = (
@@ -41,6 +43,10 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         finding = RULE.at(pages[0], line, message, _SOC, operator.path)
         # Of several functions, only a person can tell which ones run there.
         yield with_mark_as_fix(repository, finding, _SOC) if len(pages) == 1 else finding
+
+
+def _denies(tree: Tree, page: str) -> bool:
+    return may_deny(Sources(tree).text(page), _SOC) and _SOC in read_products(tree, page).denials
 
 
 def pages_in(repository: Repository, directory: OperatorDir) -> list[str]:

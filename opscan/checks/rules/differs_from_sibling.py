@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import permutations
 
 from opscan.builds.kernels import (
@@ -9,9 +10,9 @@ from opscan.builds.kernels import (
     kernel_calls,
 )
 from opscan.checks.finding import WARNING, Finding, Rule
+from opscan.definitions.kernel_configs import KernelOptions, Malformed, read_kernel_options
 from opscan.definitions.operator import Operator
 from opscan.editing.draft import Draft
-from opscan.editing.edits import Unsafe
 from opscan.layout.directories import OperatorDir
 from opscan.lookup.kernel_entry import kernel_entry
 from opscan.model import Repository
@@ -19,12 +20,12 @@ from opscan.port.cmake import port_kernel_cmake
 from opscan.port.job import Job
 from opscan.port.kernel_options import (
     entries_for,
-    entries_of,
     lacking_settings,
     port_kernel_options,
     replaced_settings,
 )
 from opscan.port.mentions import is_named_in_cmake
+from opscan.tree import Tree
 
 RULE = Rule(
     "differs-from-sibling",
@@ -66,12 +67,17 @@ class _Pair:
         yield from self._in_options_file()
 
     def _plainly_has_all_calls(self) -> bool:
-        """A quick yes, which spares two runs of the build: each call lists the SoC, or no SoC."""
+        """A quick yes, which spares two runs of the build.
+
+        Each call lists the SoC, or no SoC, or only SoCs of other archs.
+        """
+        table = self._repository.table
+        other_archs = set(table.socs).difference(table.socs_of(table.arch_of(self._soc) or ""))
         written = self._build.runs.written(self._operator.directory, self._sibling)
         for call in calls_for_kernel(written):
             listed = [word for keyword in FOR_SOCS for word in call.after(keyword)]
             has_soc = any(word.text == self._soc and not word.doubt for word in listed)
-            if call.doubt or (listed and not has_soc):
+            if call.doubt or not (has_soc or all(word.text in other_archs for word in listed)):
                 return False
         return True
 
@@ -97,10 +103,8 @@ class _Pair:
 
     def _in_options_file(self) -> Iterator[Finding]:
         repository, file = self._repository, self._build.kernel_options
-        try:
-            entries = entries_of(repository.tree, file, self._operator)
-        except Unsafe:
-            return  # malformed-file reports it.
+        types = self._operator.types
+        entries = [entry for entry in _all_entries(repository.tree, file) if entry.type in types]
         own = entries_for(repository, entries, self._soc, file)
         for entry in entries_for(repository, entries, self._sibling, file):
             if own and entry not in own:
@@ -130,6 +134,14 @@ class _Pair:
         return finding.with_unsafe_fix(
             _fix, operator.path, operator.name, self._soc, self._sibling, where == "CMake"
         )
+
+
+@lru_cache(maxsize=1)  # Each operator asks for its own.
+def _all_entries(tree: Tree, file: str) -> list[KernelOptions]:
+    try:
+        return read_kernel_options(tree, file)
+    except Malformed:
+        return []  # malformed-file reports it.
 
 
 def _options(kernel_call: KernelCall) -> list[str]:

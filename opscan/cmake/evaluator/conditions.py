@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
+from functools import partial
 
 from opscan.cmake.evaluator import paths, regex
 from opscan.cmake.evaluator.machine import Machine
@@ -57,25 +58,26 @@ def evaluate(machine: Machine, step: Step) -> Truth:
 
 
 class _Condition:
-    __slots__ = ("_forms", "_machine", "_position", "_texts")
+    __slots__ = ("_forms", "_keywords", "_machine", "_position", "_texts")
 
     def __init__(self, machine: Machine, step: Step) -> None:
         self._machine = machine
         self._texts: list[str] = []
         self._forms: list[_Form] = []
+        self._keywords: list[str] = []  # Like the texts, but a quoted one is no keyword.
         self._position = 0
         for template in step.templates or step.prepare():
-            texts, form = template.constants, _Form.WRITTEN
+            is_quoted, texts, _ = template
+            form = _Form.WRITTEN
             if texts is None:
                 texts, form = machine.expand(template), _Form.EXPANDED
-            self._texts += texts
-            self._forms += [_Form.QUOTED if template.is_quoted else form] * len(texts)
+            for text in texts:
+                self._texts.append(text)
+                self._forms.append(_Form.QUOTED if is_quoted else form)
+                self._keywords.append("" if is_quoted else text)
 
-    def _keyword(self, ahead: int = 0) -> str:
-        position = self._position + ahead
-        if position < len(self._texts) and self._forms[position] is not _Form.QUOTED:
-            return self._texts[position]
-        return ""
+    def _keyword(self) -> str:
+        return self._keywords[self._position] if self._position < len(self._keywords) else ""
 
     def chain(self) -> Truth:
         """AND and OR bind equally strongly. CMake joins neighbours in pairs, round after round."""
@@ -95,7 +97,7 @@ class _Condition:
         position = self._position
         left = len(self._texts) - position
         keyword = self._keyword()
-        if left > 2 and keyword not in _UNARY and self._keyword(1) in _BINARY:
+        if left > 2 and keyword not in _UNARY and self._keywords[position + 1] in _BINARY:
             self._position += 3
             return self._binary(position)
         self._position += 1
@@ -110,7 +112,7 @@ class _Condition:
             return truth
         if keyword in _UNARY:
             self._position += 1
-            return self._decide(lambda text: self._unary(keyword, text), self._texts[position + 1])
+            return self._decide(partial(self._unary, keyword), self._texts[position + 1])
         if keyword in _BINARY:  # Its first operand was empty.
             self._position += 1
             return False

@@ -78,6 +78,10 @@ class Programs:
                     self.unread.append(problem)
         return self._by_file[file]
 
+    def forget(self, directory: str) -> None:
+        for file in [file for file in self._by_file if file.startswith(f"{directory}/")]:
+            del self._by_file[file]
+
     def compile(self, text: str, file: str) -> list[Step] | Problem:
         try:
             return nested(_parsed(text), file)
@@ -116,6 +120,16 @@ def nested(commands: Sequence[Command], file: str) -> list[Step]:
     if open_blocks:
         raise _unclosed(open_blocks[-1][0])
     return top
+
+
+def every_step(steps: Sequence[Step]) -> list[Step]:
+    """These steps, and all in their blocks and branches."""
+    found = list(steps)
+    for step in found:  # The list grows on the way.
+        found += step.body
+        if step.next_branch:
+            found.append(step.next_branch)
+    return found
 
 
 def conditions_at(steps: Sequence[Step], line: int) -> list[Command]:

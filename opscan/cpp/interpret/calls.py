@@ -244,7 +244,9 @@ def _overrider(machine: Machine, dynamic_class: Class, function: Function) -> Fu
     versions = []  # The most derived comes first.
     for cls in lineage(machine, dynamic_class):
         for member in require_compiled(machine, machine.program.members(cls, function.name)):
-            if isinstance(member, Function) and member.signature == function.signature:
+            if isinstance(member, Function) and (
+                member is function or member.signature == function.signature
+            ):
                 versions.append(member)
     if function not in versions:
         return function

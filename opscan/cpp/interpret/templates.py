@@ -112,10 +112,10 @@ def _is_deduced(parameter: Node, name: str) -> bool:
 
 def can_expand(machine: Machine, expressions: Sequence[Node]) -> bool:
     """Whether every pack expansion in a list is one that opscan follows."""
-    packs = [
-        _pack_in(machine, expression) for expression in expressions if expression.type == _EXPANSION
-    ]
-    return None not in packs
+    for expression in expressions:
+        if expression.type == _EXPANSION and _pack_in(machine, expression) is None:
+            return False
+    return True
 
 
 def evaluate_list(machine: Machine, expressions: Sequence[Node]) -> list[Cell]:

@@ -6,6 +6,7 @@ A row counts from 0 in the text of the unit. A line counts from 1 in a file.
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from opscan.cpp.preprocess.conditions import Condition, Undecided
@@ -19,6 +20,9 @@ class Span(NamedTuple):
     file: str
     line: int
     condition: Condition
+
+
+_ROW = attrgetter("row")
 
 
 class Unit:
@@ -82,4 +86,4 @@ class Unit:
                     raise Undecided(term)
 
     def _span_index(self, row: int) -> int:
-        return max(bisect_right(self.spans, row, key=lambda span: span.row) - 1, 0)
+        return max(bisect_right(self.spans, row, key=_ROW) - 1, 0)

@@ -93,11 +93,16 @@ def blank_comments(text: str) -> str:
     pieces = []
     copied = 0
     for start, end in comment_spans(text):
-        blanks = re.sub(r"[^\r\n]+", lambda line: " " * len(line[0]), text[start:end])
-        pieces += [text[copied:start], blanks]
+        pieces += [text[copied:start], _blanks_for(text[start:end])]
         copied = end
     pieces.append(text[copied:])
     return "".join(pieces)
+
+
+def _blanks_for(comment: str) -> str:
+    if "\r" in comment:
+        return "\r".join(map(_blanks_for, comment.split("\r")))
+    return "\n".join([" " * len(line) for line in comment.split("\n")])
 
 
 def mask(text: str) -> str:

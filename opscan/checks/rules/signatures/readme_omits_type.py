@@ -56,8 +56,6 @@ def _judge(
     from opscan.definitions.readme_types import plain_name, read_parameter_rows
 
     in_tiling = _TilingTypes(repository, directory)
-    if not in_tiling.has_any:
-        return None
     rows = read_parameter_rows(repository.tree.text(products.file))
     lacking: dict[str, dict[str, str]] = {}  # by parameter, each type with a SoC that takes it
     for soc, signature in definition.socs.items():
@@ -90,10 +88,6 @@ class _TilingTypes:
         self._repository = repository
         self._directory = directory
         self._sources = Sources(repository.tree)
-
-    @property
-    def has_any(self) -> bool:
-        return any(self._named.values())
 
     def has(self, dtype: str, soc: str) -> bool:
         """A run of the build for one more SoC is slow, so it comes last."""

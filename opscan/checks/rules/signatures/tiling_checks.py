@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from opscan.definitions.dtypes import find_dtype
 
@@ -32,19 +33,28 @@ def allowed_types(sources: Iterable[str]) -> dict[str, set[str | None]]:
 
 
 def _checks(code: str) -> Iterator[tuple[str, list[str]]]:
-    sets = {name: _TYPE.findall(body) for name, body in _SET.findall(code)}
     for refusal in _REFUSAL.finditer(code):
         for alternative in _WITHOUT_MEANING.sub("", refusal[1] or refusal[2]).split("||"):
-            terms = [_term(term, sets) for term in alternative.split("&&")]
+            terms = [_term(term, code) for term in alternative.split("&&")]
             # With any other term, the check holds only in some cases.
             if len({subject for subject, _ in terms}) == 1:
                 yield terms[0][0], [name for _, names in terms for name in names]
 
 
-def _term(term: str, sets: dict[str, list[str]]) -> tuple[str, list[str]]:
+def _term(term: str, code: str) -> tuple[str, list[str]]:
     """What a term tests, and the types for which it is false. Both are empty for other terms."""
     if found := _IS_NOT_TYPE.fullmatch(term):
         return subject_of(found["subject"]), [found["type"]]
-    if (found := _IS_NOT_IN_SET.fullmatch(term)) and sets.get(found["set"]):
-        return subject_of(found["subject"]), sets[found["set"]]
+    if (found := _IS_NOT_IN_SET.fullmatch(term)) and (types := _types_in(found["set"], code)):
+        return subject_of(found["subject"]), types
     return "", []
+
+
+def _types_in(name: str, code: str) -> list[str]:
+    """Those of the last set of that name."""
+    return _TYPE.findall(_sets(code).get(name, ""))
+
+
+@lru_cache(maxsize=1)
+def _sets(code: str) -> dict[str, str]:
+    return dict(_SET.findall(code))

@@ -67,7 +67,7 @@ class Call(NamedTuple):
         # so the usual one is taken without a call for each element.
         if isinstance(argument, list):
             plain = [
-                value for value in argument if type(value) is Enumerator and value.enum == enum
+                value for value in argument if isinstance(value, Enumerator) and value.enum == enum
             ]
             if len(plain) == len(argument):
                 return tuple(plain)

@@ -72,8 +72,14 @@ def expand(
     Raises LimitExceeded before it does any work if there would be too many.
     """
     parameters = [*inputs.values(), *outputs.values()]
-    row_count = _row_count(parameters)
-    indexes = _row_indexes(parameters, row_count)
+    columns, lists = _parts(parameters, "column"), _parts(parameters, "list")
+    column_length = max((column.length for column in columns), default=1)
+    row_count = column_length * prod(part.length for part in lists)
+    if row_count > ROW_LIMIT:
+        raise LimitExceeded("combinations of types and formats", ROW_LIMIT)
+    if row_count * len(parameters) > TENSOR_LIMIT:
+        raise LimitExceeded("combinations times parameters", TENSOR_LIMIT)
+    indexes = _row_indexes(columns, lists, column_length, row_count)
     # A follower's own ForBinQuery list goes by its target's index, so it is needed unexpanded.
     unexpanded = {id(parameter): parameter.copy() for parameter in parameters}
 
@@ -119,32 +125,17 @@ def _parts(parameters: Sequence[ParamDef], mode: str) -> list[_Part]:
     return parts
 
 
-def _column_length(parameters: Sequence[ParamDef]) -> int:
-    return max((column.length for column in _parts(parameters, "column")), default=1)
-
-
-def _row_count(parameters: Sequence[ParamDef]) -> int:
-    list_lengths = [part.length for part in _parts(parameters, "list")]
-    row_count = _column_length(parameters) * prod(list_lengths)
-    if row_count > ROW_LIMIT:
-        raise LimitExceeded("combinations of types and formats", ROW_LIMIT)
-    if row_count * len(parameters) > TENSOR_LIMIT:
-        raise LimitExceeded("combinations times parameters", TENSOR_LIMIT)
-    return row_count
-
-
 _Indexes = dict[tuple[int, AxisName], tuple[int, ...]]
 
 
-def _row_indexes(parameters: Sequence[ParamDef], row_count: int) -> _Indexes:
+def _row_indexes(
+    columns: Sequence[_Part], lists: Sequence[_Part], column_length: int, row_count: int
+) -> _Indexes:
     """For each column and list that takes part, the position of the value that each row takes."""
-    column_length = _column_length(parameters)
     run_length = row_count // column_length
     column_indexes = _loop_indexes(column_length, run_length, row_count)
-    indexes = {
-        (id(part.parameter), part.name): column_indexes for part in _parts(parameters, "column")
-    }
-    for part in _parts(parameters, "list"):
+    indexes = {(id(part.parameter), part.name): column_indexes for part in columns}
+    for part in lists:
         run_length //= part.length
         indexes[id(part.parameter), part.name] = _loop_indexes(part.length, run_length, row_count)
     return indexes

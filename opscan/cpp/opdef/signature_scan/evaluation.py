@@ -59,6 +59,9 @@ def describe(unit: Unit, decisions: Decisions, allowance: Allowance) -> Variant:
         return Variant(decisions, evaluation.run(host), host.constructed, host.macro_configs)
     except (Unbalanced, limits.LimitExceeded, RecursionError) as error:
         return Variant(decisions, evaluation.failure(error, unit, decisions, host))
+    finally:
+        if host:
+            del host.machine  # The two refer to each other, which would keep the syntax tree.
 
 
 def signatures_of(
