@@ -3,8 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain
+from functools import cache, cached_property
 
 from opscan.builds.facts import ANYTHING, Call, Glob, NamedPath, Source, Word
 from opscan.cmake.evaluator import paths
@@ -113,12 +112,17 @@ class Reading:
 
     def search(self, pattern: re.Pattern[str], *names: str) -> Iterator[Call]:
         """Like `calls`, for those with an argument that matches, as written or as expanded."""
+
+        @cache  # A build repeats its long lists in many commands.
+        def matches(argument: str) -> bool:
+            elements = (self._shown(text) for text, _ in self._unknowns.possible(argument))
+            return any(map(pattern.search, elements))
+
         for visit, event in self._events():
             if names and event.name not in names:
                 continue
             written = (argument.text for argument in event.step.command.arguments)
-            words = self._words(event.arguments, event.step.file, event.step.line)
-            if any(map(pattern.search, chain(written, (word.text for word in words)))):
+            if any(map(pattern.search, written)) or any(map(matches, event.arguments)):
                 yield self._call(visit, event)
 
     @property

@@ -1,6 +1,6 @@
 """What the rules on READMEs and aclnn pages share."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 from opscan.checks.finding import Finding
 from opscan.definitions.operator import Operator
@@ -11,14 +11,17 @@ from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 
 
+@lru_cache(maxsize=1)  # Several rules ask about one directory in turn.
 def documented(
     repository: Repository, directory: OperatorDir
-) -> Iterator[tuple[Operator, ProductTable]]:
+) -> list[tuple[Operator, ProductTable]]:
     """The operator that the directory's README is about, with the README's products."""
-    for operator in repository.inventory.operators_in(directory):
+    return [
+        (operator, read_product_table(repository.tree, directory.path))
+        for operator in repository.inventory.operators_in(directory)
         # The README of a flat project is about many operators.
-        if operator.registrations and not operator.is_flat:
-            yield operator, read_product_table(repository.tree, directory.path)
+        if operator.registrations and not operator.is_flat
+    ]
 
 
 def registered_at(operator: Operator, soc: str) -> str | None:

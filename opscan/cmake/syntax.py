@@ -48,6 +48,10 @@ class Command:
             self._arguments = self.split()[0]
         return self._arguments
 
+    def starts_with(self, text: str) -> bool:
+        """Whether the text directly follows the `(`. It needs no split."""
+        return self._text.startswith(text, self._opening + 1)
+
     def split(self) -> tuple[tuple[Argument, ...], int]:
         """The arguments, and the offset after the closing `)`. Raises CMakeSyntaxError."""
         arguments: list[Argument] = []

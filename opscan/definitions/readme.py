@@ -113,7 +113,6 @@ def mark_supported(draft: Draft, file: str, soc: str) -> None:
             raise Unsafe(file, line_at(text, edit.start), f"mark {soc} in this table by hand")
 
 
-@lru_cache(maxsize=4)  # Several rules ask about one README in turn.
 def _product_table(file: str, text: str) -> ProductTable:
     rows, problem = _product_rows(file, text)
     denials: dict[str, int] = {}
@@ -176,7 +175,8 @@ def _mark_in(cell: str) -> str | None:
 
 
 def _marks_in(source: str) -> set[str]:
-    return set(filter(None, map(_mark_in, _BETWEEN_CELLS.split(source.replace("：", ":")))))
+    cells = filter(None, _BETWEEN_CELLS.split(source.replace("：", ":")))
+    return set(filter(None, map(_mark_in, cells)))
 
 
 def _rows_of_table(table: Table) -> Iterator[_ProductRow]:
@@ -203,6 +203,7 @@ def _row_of_list(text: str, words: Span) -> Iterator[_ProductRow]:
         yield _ProductRow(_socs_of(name), product, mark, Row((), words.start, words.end))
 
 
+@lru_cache(maxsize=256)  # All READMEs name the same few products.
 def _socs_of(product: str) -> tuple[str, ...]:
     """One row may name several products."""
     product = _undecorated(product)

@@ -19,7 +19,11 @@ _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 
 class ParameterRow(NamedTuple):
     line: int  # of the cell with the types
-    dtypes: frozenset[str]  # all that the row names, and all that the text below the table names
+    dtypes: frozenset[str]  # all that the row names
+    notes: str  # the text below the table
+
+    def names(self, dtype: str) -> bool:
+        return dtype in self.dtypes or dtype in _types_named_in(self.notes)
 
 
 def plain_name(name: str) -> str:
@@ -50,7 +54,7 @@ def _parameter_rows(text: str, table: Table, column: int) -> dict[str, Parameter
     for row in body:
         if row.cells:
             rows_by_name.setdefault(plain_name(row.cells[0].text), []).append(row)
-    in_notes = _types_named_in(text[table.end :])
+    notes = text[table.end :]
     found = {}
     for name, rows in rows_by_name.items():
         # In a row of another width, the cells are not under their heads.
@@ -58,7 +62,7 @@ def _parameter_rows(text: str, table: Table, column: int) -> dict[str, Parameter
             _is_list_of_types(row.cells[column].text) for row in rows
         ):
             named = _types_named_in(" ".join(cell.text for row in rows for cell in row.cells))
-            found[name] = ParameterRow(line_at(text, rows[0].cells[column].start), named | in_notes)
+            found[name] = ParameterRow(line_at(text, rows[0].cells[column].start), named, notes)
     return found
 
 
@@ -68,6 +72,7 @@ def _is_list_of_types(cell: str) -> bool:
     return bool(words) and all(_dtypes(word) and not word.endswith("_t") for word in words)
 
 
+@lru_cache(maxsize=16)
 def _types_named_in(text: str) -> frozenset[str]:
     return frozenset(dtype for word in set(_WORD.findall(text)) for dtype in _dtypes(word))
 

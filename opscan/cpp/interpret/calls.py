@@ -36,8 +36,9 @@ _UNNAMED = "a lambda"
 
 
 def evaluate_call(machine: Machine, node: Node) -> Cell:
-    callee = child(node, "function")
-    expressions = child(node, "arguments").named_children
+    # Most of a definition is chains of calls, and to ask for a child by its field is slow.
+    callee, *_, arguments = node.children
+    expressions = arguments.named_children
     if not can_expand(machine, expressions):
         return skip(machine, node)
     kind = callee.type
@@ -59,7 +60,7 @@ def evaluate_call(machine: Machine, node: Node) -> Cell:
 
 
 def _method_name(access: Node) -> Name:
-    field = child(access, "field")
+    field = access.children[-1]
     kind = field.type
     if kind == "field_identifier":
         return Name((text(field),), field, None)
@@ -70,11 +71,11 @@ def _method_name(access: Node) -> Name:
 
 def object_of(machine: Machine, access: Node) -> Cell:
     """The object on the left of `.` or `->`."""
-    cell = machine.evaluate(child(access, "argument"))
-    operator = child(access, "operator").type
-    if operator == ".":
+    left, operator, *_ = access.children
+    cell = machine.evaluate(left)
+    if operator.type == ".":
         return cell
-    if operator == "->":
+    if operator.type == "->":
         return dereference(machine, cell, access)
     return skip(machine, access)
 

@@ -64,7 +64,7 @@ def _judge(
         for column, parameter in enumerate(signature.parameters):
             row = rows.get(plain_name(parameter.name))
             for dtype in dict.fromkeys(parameter.dtypes):
-                if not row or dtype in row.dtypes or not in_tiling.has(dtype, soc):
+                if not row or row.names(dtype) or not in_tiling.has(dtype, soc):
                     continue
                 if any(each[column] == dtype for each in in_tiling.passing(signature)):
                     lacking.setdefault(parameter.name, {}).setdefault(dtype, soc)

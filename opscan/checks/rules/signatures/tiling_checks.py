@@ -7,7 +7,7 @@ from functools import lru_cache
 from opscan.definitions.dtypes import find_dtype
 
 # The condition of `OP_CHECK_IF(condition, ...)`, or of an `if` that logs an error.
-_REFUSAL = re.compile(r"CHECK\w*\(([^,;]{1,600}),|\bif\s*\(([^;{]{1,600})\{\s*\w*LOGE")
+_REFUSAL = re.compile(r"CHECK\w*\(([^,;]{1,600}),|if(?<!\wif)\s*\(([^;{]{1,600})\{\s*\w*LOGE")
 _IS_NOT_TYPE = re.compile(r"(?P<subject>[\w.>-]+)!=[\w:]*?(?P<type>DT_\w+)")
 _IS_NOT_IN_SET = re.compile(r"(?P<set>\w+)\.(?:count|find)(?P<subject>[\w.>-]+)==(?:0|\1\.end)")
 _SET = re.compile(r"\b(\w+)[\s=]*\{([^{};]*)\}")
@@ -34,7 +34,10 @@ def allowed_types(sources: Iterable[str]) -> dict[str, set[str | None]]:
 
 def _checks(code: str) -> Iterator[tuple[str, list[str]]]:
     for refusal in _REFUSAL.finditer(code):
-        for alternative in _WITHOUT_MEANING.sub("", refusal[1] or refusal[2]).split("||"):
+        condition = refusal[1] or refusal[2]
+        if not any(sign in condition for sign in ("DT_", "count", "find")):
+            continue  # Most checks are about shapes.
+        for alternative in _WITHOUT_MEANING.sub("", condition).split("||"):
             terms = [_term(term, code) for term in alternative.split("&&")]
             # With any other term, the check holds only in some cases.
             if len({subject for subject, _ in terms}) == 1:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
 
+from opscan.cmake.evaluator.commands.outside import level_of
 from opscan.cmake.evaluator.conditions import evaluate
 from opscan.cmake.evaluator.machine import Action, Jump, Machine
 from opscan.cmake.evaluator.program import Step
@@ -42,8 +43,7 @@ def _if(machine: Machine, step: Step) -> Jump | None:
 
 
 def _stops(body: Sequence[Step]) -> bool:
-    messages = (step.command.arguments for step in body if step.name == "message")
-    return any(arguments and arguments[0].text == "FATAL_ERROR" for arguments in messages)
+    return any(step.name == "message" and level_of(step) == "FATAL_ERROR" for step in body)
 
 
 def _foreach(machine: Machine, step: Step) -> Jump | None:

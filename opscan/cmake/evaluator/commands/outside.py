@@ -57,10 +57,16 @@ def _add_target(machine: Machine, step: Step) -> None:
             machine.targets[arguments[0]] = doubts[-1] if doubts else None
 
 
+def level_of(message: Step) -> str:
+    """The first argument of a message(), as it is written."""
+    if message.command.starts_with("STATUS"):
+        return "STATUS"
+    return "".join(argument.text for argument in message.command.arguments[:1])
+
+
 def _message(machine: Machine, step: Step) -> None:
     """The run goes on after an error, since most of them are about an SDK that is not there."""
-    written = step.command.arguments
-    if written and written[0].text in ("FATAL_ERROR", "SEND_ERROR"):
+    if level_of(step) in ("FATAL_ERROR", "SEND_ERROR"):
         _record(machine, step)
 
 

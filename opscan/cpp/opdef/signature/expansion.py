@@ -65,7 +65,7 @@ def expand(
     inputs: dict[str, ParamDef],
     outputs: dict[str, ParamDef],
     defined_inputs: Collection[str],
-    followers: Iterable[ListFollower],
+    followers: Sequence[ListFollower],
 ) -> int:
     """Replaces each column with one value for each row, and returns the number of rows.
 
@@ -81,7 +81,7 @@ def expand(
         raise LimitExceeded("combinations times parameters", TENSOR_LIMIT)
     indexes = _row_indexes(columns, lists, column_length, row_count)
     # A follower's own ForBinQuery list goes by its target's index, so it is needed unexpanded.
-    unexpanded = {id(parameter): parameter.copy() for parameter in parameters}
+    unexpanded = {id(parameter): parameter.copy() for parameter in parameters} if followers else {}
 
     for parameter in inputs.values():
         _expand_parameter(parameter, indexes, row_count)
@@ -169,7 +169,7 @@ def _picked(values: tuple[int, ...], positions: tuple[int, ...]) -> tuple[int, .
     """The value at each position. A ForBinQuery list that is too short gives nothing."""
     if not positions or positions[-1] >= len(values):
         return ()
-    return tuple([values[position] for position in positions])
+    return tuple(map(values.__getitem__, positions))
 
 
 def _take_types_of_input(

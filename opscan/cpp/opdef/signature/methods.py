@@ -40,7 +40,7 @@ _WITHOUT_EFFECT: dict[type, frozenset[str]] = {
 
 
 def has_method(target: Recorded, method: str) -> bool:
-    return (type(target), method) in _HANDLERS or has_no_effect(target, method)
+    return (type(target), method) in _HANDLERS
 
 
 def has_no_effect(target: Recorded, method: str) -> bool:
@@ -51,12 +51,10 @@ def has_no_effect(target: Recorded, method: str) -> bool:
 def call_method(
     target: Recorded, method: str, arguments: Sequence[Argument], place: Place
 ) -> Recorded:
-    """Applies one call, and returns the object that the SDK returns.
+    """Applies one call that has an effect, and returns the object that the SDK returns.
 
     A call that cannot be followed invalidates its object.
     """
-    if has_no_effect(target, method):
-        return target
     call = Call(method, arguments, place)
     handler: _AnyHandler = _HANDLERS.get((type(target), method), _unknown_method)
     try:

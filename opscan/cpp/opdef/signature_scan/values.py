@@ -97,10 +97,9 @@ class TrackedDefinition(Definition):
 def to_argument(value: Value, call: Call, place: Place) -> Argument:
     """The value as an argument of this call, or as an element of one."""
     if isinstance(value, Items):
-        values = [cell.value for cell in value.cells]
         return [
-            element if isinstance(element, int) else to_argument(element, call, place)
-            for element in values
+            cell.value if isinstance(cell.value, int) else to_argument(cell.value, call, place)
+            for cell in value.cells
         ]
     if value is None or isinstance(value, (int, float, str)):
         return value
