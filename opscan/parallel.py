@@ -143,7 +143,7 @@ class _Child(Generic[R]):
             try:
                 os.close(reading)
                 with open(writing, "wb") as pipe:
-                    pipe.write(pickle.dumps(work()))
+                    pickle.dump(work(), pipe)
             finally:
                 os._exit(0)
         os.close(writing)
@@ -154,7 +154,7 @@ class _Child(Generic[R]):
         import pickle
 
         try:
-            result: R = pickle.loads(self._pipe.read())
+            result: R = pickle.load(self._pipe)
         except (EOFError, pickle.UnpicklingError):
             return None
         return result

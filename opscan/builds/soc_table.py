@@ -7,7 +7,6 @@ of shell scripts are imported only where a file has to be read.
 import re
 from functools import partial
 
-from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
 from opscan.layout.roles import classify
@@ -15,6 +14,7 @@ from opscan.socs import SocTable
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join, parent
 from opscan.tree.patterns import glob
+from opscan.tree.suffixes import CMAKE_FILE
 
 ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"

@@ -8,7 +8,7 @@ import signal
 import sys
 from contextlib import suppress
 
-from opscan.cli import configure
+from opscan.cli import usual_calls
 from opscan.cli.output import Exit, say
 from opscan.errors import OpscanError
 from opscan.report.plain import printable
@@ -76,7 +76,7 @@ def main(arguments: list[str]) -> int:
     An OSError is left to the caller, since it may mean that the streams cannot be written.
     """
     try:
-        if (status := configure.answer_usual_call(arguments)) is not None:
+        if (status := usual_calls.answer(arguments)) is not None:
             return status
         from opscan.cli.group import run_command
 

@@ -1,30 +1,7 @@
 """Answers Opscan.cmake, which runs `opscan cmake --answers` once in each configure."""
 
-from collections.abc import Sequence
-from contextlib import closing
-
 from opscan.cli.output import Exit, emit, warn
 from opscan.cli.session import Session
-
-_COMMAND = ("cmake", "--answers")
-_BUILT_IN_ONLY = "--built-in-only"
-_LAST_OPTIONS = ("--root=", "--build=", "--module-ext=")
-
-
-def answer_usual_call(arguments: Sequence[str]) -> Exit | None:
-    """Answers the call that Opscan.cmake makes without OPSCAN_ARGUMENTS. None for any other.
-
-    Loading click would take a fifth of such a configure.
-    """
-    first = tuple(arguments[: -len(_LAST_OPTIONS)])
-    last = arguments[-len(_LAST_OPTIONS) :]
-    if first not in (_COMMAND, (*_COMMAND, _BUILT_IN_ONLY)):
-        return None
-    if not all(map(str.startswith, last, _LAST_OPTIONS)):
-        return None
-    root, build, module_ext = map(str.removeprefix, last, _LAST_OPTIONS)
-    with closing(Session([root] if root else [])) as session:
-        return answer(session, build, module_ext, _BUILT_IN_ONLY in first)
 
 
 def answer(session: Session, build: str, module_ext: str | None, built_in_only: bool) -> Exit:

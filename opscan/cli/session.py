@@ -74,9 +74,11 @@ class Session:
     ) -> list[Asked]:
         """The named operators of each root. With no names, all of one tree."""
         from opscan.definitions.emptiness import require_definitions, require_operators
-        from opscan.lookup.roots import Asked, find_in_roots
+        from opscan.lookup.roots import Asked
 
         if names:
+            from opscan.lookup.names_in_roots import find_in_roots
+
             return find_in_roots(self.roots, names, experimental)
         asked = []
         for root in self.roots:

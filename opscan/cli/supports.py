@@ -7,12 +7,9 @@ from opscan.cli.options import (
     soc_option,
     with_session_of_roots,
 )
-from opscan.cli.output import Exit, emit, say, warn
+from opscan.cli.output import Exit
 from opscan.cli.session import Session
-from opscan.lookup.soc_names import under_other_names
-from opscan.lookup.supporting import answers
-from opscan.report import answers as report
-from opscan.report.plain import as_columns
+from opscan.cli.supporting import answer
 
 
 @click.command("supports")
@@ -62,18 +59,12 @@ def command(
     if (soc is None) == (arch is None):
         raise click.UsageError("give either --soc or --arch")
     socs = {session.soc(soc or "")} if arch is None else session.socs_of_arch(arch)
-    asked = session.ask(names, experimental)
-    found, undecided = answers(asked, socs, dtypes, only_built)
-    supported = report.supported_names(asked, found)
-    if form == "json":
-        problems = [*undecided, *(problem for each in asked for problem in each.problems)]
-        emit(report.as_json(socs, asked, found, problems))
-    else:
-        emit(as_columns(supported))
-    for answer in found:
-        if answer.reason:
-            say(answer.root.said(answer.reason))
-    for root, operators, *_ in () if names else asked:
-        warn(root.located(under_other_names(operators, socs, root.repository.table)))
-    refused = {name for each in asked for name in each.by_name} - {row[0] for row in supported}
-    return session.conclude_asked(asked, Exit.NO if refused else Exit.DONE, undecided)
+    return answer(
+        session,
+        socs,
+        names,
+        dtypes=dtypes,
+        only_built=only_built,
+        experimental=experimental,
+        form=form,
+    )

@@ -4,8 +4,9 @@ lexer, syntax   text into tokens and commands
 evaluator/      runs them; only builds/ may use it
 """
 
-from opscan.cmake.lexer import CMAKE_FILE, Comment, comments, is_cmake_file, without_comments
+from opscan.cmake.lexer import Comment, comments, is_cmake_file, without_comments
 from opscan.cmake.syntax import Argument, CMakeSyntaxError, Command, commands, parse
+from opscan.tree.suffixes import CMAKE_FILE
 
 PRESETS_FILE = "CMakePresets.json"
 

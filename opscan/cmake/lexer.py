@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-CMAKE_FILE = "CMakeLists.txt"
+from opscan.tree.suffixes import CMAKE_FILE
 
 # The last group that takes part in a match names the kind of token. Something that is never closed
 # runs to the end of the text, so that the search for its end is made only once.

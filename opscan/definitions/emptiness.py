@@ -4,7 +4,6 @@ import os
 
 from opscan.config import CONFIG_FILE
 from opscan.definitions.inventory import Inventory
-from opscan.definitions.uncounted import uncounted_definitions
 from opscan.errors import OpscanError
 from opscan.layout.directories import EXPERIMENTAL, HOST_DIR
 
@@ -55,6 +54,8 @@ def _no_definitions(inventory: Inventory, experimental: bool | None) -> OpscanEr
 
 def _hidden_definition(inventory: Inventory) -> str | None:
     """Where a definition is or may be, and how to have it counted."""
+    from opscan.definitions.uncounted import uncounted_definitions  # Few trees get this far.
+
     if gaps := inventory.gaps.in_tree(None):
         return f"{gaps[0].file}: {gaps[0].message}"
     with_remedy = [uncounted for uncounted in uncounted_definitions(inventory) if uncounted.remedy]

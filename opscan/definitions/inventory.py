@@ -164,7 +164,7 @@ class Inventory:
             if self.layout.has_only_archs(directory.path):
                 # Templates look the same, and only the build tells them apart.
                 operators = [operator for operator in operators if operator.socs]
-            self._scanned[directory.path] = written._replace(operators=operators)
+            self._scanned[directory.path] = _Scanned(operators, written.included_names)
         return self._scanned[directory.path]
 
     def _read(self, directory: OperatorDir) -> _Scanned:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from opscan.cmake import CMAKE_FILE
 from opscan.config import Config
 from opscan.facts import Problem
 from opscan.layout.gitmodules import GITMODULES, submodule_settings
@@ -13,7 +12,7 @@ from opscan.layout.listings import Listings
 from opscan.layout.roles import NO_OPERATORS, SHARED_CODE, Role, classify
 from opscan.tree import Tree, Unreadable, patterns
 from opscan.tree.paths import is_within, join, parent
-from opscan.tree.suffixes import COMPILED
+from opscan.tree.suffixes import CMAKE_FILE, COMPILED
 
 EXPERIMENTAL = "experimental"
 HOST_DIR = "op_host"

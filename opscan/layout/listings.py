@@ -37,7 +37,9 @@ class Listings:
         The files of each directory come in sorted order, before those of its subdirectories.
         """
         for path, listed in self._descend(directory, skipping):
-            yield from (join(path, name) for name in listed.files if name.endswith(endings))
+            for name in listed.files:
+                if name.endswith(endings):
+                    yield join(path, name)
 
     def unlisted(self, directory: str, skipping: Collection[str] = ()) -> list[Problem]:
         """The directories that make the answer of `files` incomplete, as they cannot be listed."""

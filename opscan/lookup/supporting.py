@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
-from opscan.lookup.reasons import why_not
 from opscan.lookup.roots import Asked, Root
 from opscan.model import Repository
 
@@ -60,6 +59,8 @@ def _refusal(
     repository: Repository, operator: Operator, socs: Collection[str], refused: dict[Operator, str]
 ) -> str:
     if operator.socs.isdisjoint(socs):
+        from opscan.lookup.reasons import why_not
+
         return why_not(repository, operator, socs)
     return f"{operator.name} {refused.get(operator, 'accepts types that opscan cannot tell')}"
 

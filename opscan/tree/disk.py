@@ -74,10 +74,11 @@ class DiskTree(Tree):
         try:
             with os.scandir(self._on_disk(directory)) as entries:
                 for entry in entries:
-                    is_directory = entry.is_dir(follow_symlinks=False)
-                    if not is_directory and entry.is_symlink():
+                    if entry.is_symlink():
                         links.append(entry.name)
                         is_directory = os.path.isdir(entry.path)
+                    else:
+                        is_directory = entry.is_dir()
                     if is_directory:
                         directories.append(entry.name)
                     else:

@@ -6,3 +6,4 @@ COMPILED = (*HOST_SOURCES, ".asc", ".cce")
 HEADERS = (".h", ".hh", ".hpp", ".hxx")
 CODE = (*COMPILED, *HEADERS, ".inc", ".inl")
 SCRIPTS = (".py", ".sh", ".bash")
+CMAKE_FILE = "CMakeLists.txt"

@@ -5,12 +5,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from opscan import limits
+from opscan.cmake import CMAKE_FILE
 from opscan.cmake.evaluator.program import Parts, Programs, Reference, Step, Template, parts_of
 from opscan.cmake.evaluator.trace import Entry, Event, State, Visit
 from opscan.cmake.evaluator.unknowns import Unknown, Value, mark_in
 from opscan.cmake.evaluator.values import elements
 from opscan.cmake.evaluator.variables import Variables
-from opscan.cmake.lexer import CMAKE_FILE
 from opscan.facts import Problem
 from opscan.tree.paths import join
 

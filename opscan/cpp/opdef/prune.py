@@ -13,7 +13,7 @@ from opscan.cpp.text.literals import POSSESSIVE
 LOOK_UPS = ("find", "at")
 
 _SPACE = rf"\s*{POSSESSIVE}"
-_NAME = rf"\w+{POSSESSIVE}"
+_NAME = rf"[A-Za-z0-9_]+{POSSESSIVE}"
 
 # Arguments that have no effect: no assignment, increment, address, or call other than a look-up.
 _LOOK_UP = "|".join(rf"(?<=\.{name}) \(\w+\)" for name in LOOK_UPS)

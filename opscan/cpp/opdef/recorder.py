@@ -1,6 +1,5 @@
 """Collects registrations and problems with their places, and applies `opscan: socs=` comments."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -43,7 +42,7 @@ class Recorder:
         self.ai_core_users: set[str] = set()  # The types whose constructors call `AICore()`.
         self.calls: dict[Call, Condition] = {}
         self.problems: dict[Problem, None] = {}
-        self._repeats: Counter[Call] = Counter()
+        self._repeats: dict[Call, int] = {}
 
     def decided(
         self,
@@ -110,9 +109,10 @@ class Recorder:
     ) -> Call:
         file, line = self._unit.place(row)
         call = Call(self.type, name, kind, file, line, self._route(row, helpers), repeat=0)
-        repeat = self._repeats[call]
-        self._repeats[call] += 1
-        call = call._replace(repeat=repeat)
+        repeat = self._repeats.get(call, 0)
+        self._repeats[call] = repeat + 1
+        if repeat:
+            call = call._replace(repeat=repeat)
         if not repeat or kind != "hint":
             self.calls[call] = condition
         return call

@@ -57,9 +57,9 @@ class Passage(NamedTuple):
 def has_continued_line(text: str) -> bool:
     # Most files have backslashes only in the comment at their top,
     # and `rfind` is much quicker than a pattern.
-    last = text.rfind("\\")
+    first, last = text.find("\\"), text.rfind("\\")
     return last >= 0 and bool(
-        _CONTINUED_LINE.search(text, 0, last) or _CONTINUED_LINE.match(text, last)
+        _CONTINUED_LINE.search(text, first, last) or _CONTINUED_LINE.match(text, last)
     )
 
 

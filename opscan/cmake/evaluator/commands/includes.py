@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from opscan import limits
+from opscan.cmake import CMAKE_FILE
 from opscan.cmake.evaluator import paths
 from opscan.cmake.evaluator.machine import Action, Jump, Machine
 from opscan.cmake.evaluator.program import Step
 from opscan.cmake.evaluator.trace import Entry, Event, Visit
 from opscan.cmake.evaluator.unknowns import mark_in
 from opscan.cmake.evaluator.variables import CACHE, Scope
-from opscan.cmake.lexer import CMAKE_FILE
 from opscan.facts import Problem
 from opscan.tree import Kind
 from opscan.tree.paths import join, parent
