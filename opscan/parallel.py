@@ -92,6 +92,7 @@ class Runner:
         The job must have no effect but its result, which must be picklable and not None.
         """
         if self._processes < 2:
+            meanwhile()
             return job(self)
         child = _Child(lambda: job(Runner(self._processes - 1)))
         try:

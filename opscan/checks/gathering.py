@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from functools import cache
 from typing import NamedTuple
 
 from opscan.checks import rules, suppressions
@@ -16,6 +15,7 @@ from opscan.checks.suppressions import Suppression
 from opscan.definitions.readme import README
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
+from opscan.parallel import Runner
 from opscan.tree.paths import is_within, join
 
 
@@ -41,7 +41,8 @@ def gather(repository: Repository, scope: Scope, selection: Selection) -> Gather
     if not all(rule.pack for rule in selection.active):
         prepare_runs(repository, scope.directories)
         extent = Extent(_count_operators(scope, selection), files=_shared_files(repository, scope))
-        for checked in _check_all(repository, scope, selection):
+        check = _check_few if len(scope.directories) <= FEW_OPERATORS else _check_many
+        for checked in check(repository, scope, selection):
             findings += checked.findings
             for comment in checked.comments:
                 if checked.directory and is_within(comment.file, checked.directory):
@@ -78,44 +79,51 @@ def _check_shared_files(repository: Repository, scope: Scope, selection: Selecti
     return _Checked("", list(found), _comments_in(repository, files))
 
 
-def _check_all(repository: Repository, scope: Scope, selection: Selection) -> list[_Checked]:
-    active = [rule for rule in rules.FOR_OPERATORS if selection.runs(rule)]
+def _find(repository: Repository, directory: OperatorDir, wanted: Iterable[Rule]) -> set[Finding]:
+    checks = (rules.FOR_OPERATORS[rule] for rule in wanted)
+    return {finding for check in checks for finding in check(repository, directory)}
 
-    def find(directory: OperatorDir, wanted: Iterable[Rule]) -> set[Finding]:
-        checks = (rules.FOR_OPERATORS[rule] for rule in wanted)
-        return {finding for check in checks for finding in check(repository, directory)}
+
+def _check_many(repository: Repository, scope: Scope, selection: Selection) -> list[_Checked]:
+    """The cores share the directories."""
+    active = list(filter(selection.runs, rules.FOR_OPERATORS))
+    shared: list[_Checked] = []
 
     def check_directory(directory: OperatorDir) -> _Checked:
-        found = find(directory, active)
+        found = _find(repository, directory, active)
         repository.builds.of(directory.path).runs.forget(directory.path)
         return _with_comments(repository, scope, directory, found)
 
-    @cache
-    def check_shared_files() -> _Checked:
+    def check_the_rest() -> None:
+        shared.append(_check_shared_files(repository, scope, selection))
         scope.unlisted(selection.has_packs)  # The run needs it later, and no worker can do it.
-        return _check_shared_files(repository, scope, selection)
 
-    on_signatures = [rule for rule in active if rule in rules.ON_SIGNATURES]
-    others = [rule for rule in active if rule not in rules.ON_SIGNATURES]
-    are_few = 0 < len(scope.directories) <= FEW_OPERATORS
-    if not are_few or not (on_signatures and others):
-        checked = repository.runner.map(
-            check_directory, scope.directories, "Checking", meanwhile=check_shared_files
-        )
-        return [*checked, check_shared_files()]
-
-    # For a few operators most time goes to starting the two evaluators, so each gets a core.
-    first, second = repository.runner.map(
-        lambda wanted: [find(directory, wanted) for directory in scope.directories],
-        [others, on_signatures],
-        "Checking",
-        items_per_process=1,
+    checked = repository.runner.map(
+        check_directory, scope.directories, "Checking", meanwhile=check_the_rest
     )
+    return [*checked, *shared]
+
+
+def _check_few(repository: Repository, scope: Scope, selection: Selection) -> list[_Checked]:
+    """Most time goes to starting the evaluators of CMake and of C++, so each gets a core."""
+    active = list(filter(selection.runs, rules.FOR_OPERATORS))
+    found: dict[OperatorDir, set[Finding]] = {}
+
+    def check_with_build() -> None:
+        wanted = [rule for rule in active if rule not in rules.APART_FROM_BUILD]
+        found.update({each: _find(repository, each, wanted) for each in scope.directories})
+
+    def check_the_rest(_: Runner) -> tuple[list[set[Finding]], _Checked]:
+        wanted = [rule for rule in active if rule in rules.APART_FROM_BUILD]
+        more = [_find(repository, directory, wanted) for directory in scope.directories]
+        return more, _check_shared_files(repository, scope, selection)
+
+    more, shared = repository.runner.beside(check_the_rest, check_with_build)
     checked = [
-        _with_comments(repository, scope, directory, found | more)
-        for directory, found, more in zip(scope.directories, first, second, strict=True)
+        _with_comments(repository, scope, directory, found[directory] | more_there)
+        for directory, more_there in zip(scope.directories, more, strict=True)
     ]
-    return [*checked, check_shared_files()]
+    return [*checked, shared]
 
 
 def _with_comments(
@@ -143,6 +151,6 @@ def _commented_files(repository: Repository, scope: Scope, directory: OperatorDi
 
 
 def _shared_files(repository: Repository, scope: Scope) -> tuple[str, ...]:
-    shared = (*scope.kernel_options, *scope.marked_lists.files)
+    shared = (*scope.kernel_option_types, *scope.marked_lists.files)
     files = [file for file in shared if scope.checks_file(file) and repository.tree.exists(file)]
     return tuple(dict.fromkeys(map(os.path.basename, files)))

@@ -134,6 +134,14 @@ class Scope:
         If the file was given, all its entries are in scope. Otherwise only those for the
         operators in scope are.
         """
+        return {
+            file: self._kernel_options_in(file, types)
+            for file, types in self.kernel_option_types.items()
+        }
+
+    @cached_property
+    def kernel_option_types(self) -> dict[str, set[str]]:
+        """Each ascendc_config.json in scope, with the types of the operators that it serves."""
         builds = self._repository.builds
         types: dict[str, set[str]] = {}
         for operator in self.operators:
@@ -142,7 +150,7 @@ class Scope:
                     types.setdefault(file, set()).update(operator.types)
         files = {KERNEL_OPTIONS, *types, *(builds.of(path).kernel_options for path in self.paths)}
         return {
-            file: self._kernel_options_in(file, types.get(file, set()))
+            file: types.get(file, set())
             for file in sorted(files)
             if file in types or self.checks_file(file)
         }

@@ -45,22 +45,23 @@ class Command:
     @property
     def arguments(self) -> tuple[Argument, ...]:
         if self._arguments is None:
-            self._arguments = self.split()[0]
-        return self._arguments
+            self.split()
+        return self._arguments or ()
 
     def starts_with(self, text: str) -> bool:
         """Whether the text directly follows the `(`. It needs no split."""
         return self._text.startswith(text, self._opening + 1)
 
-    def split(self) -> tuple[tuple[Argument, ...], int]:
-        """The arguments, and the offset after the closing `)`. Raises CMakeSyntaxError."""
+    def split(self) -> int:
+        """Reads the arguments, and gives the offset after the `)`. Raises CMakeSyntaxError."""
         arguments: list[Argument] = []
         depth = 1
         for token in tokens(self._text, self._opening + 1, self.line):
             if token.kind == "paren":
                 depth += 1 if token.text == "(" else -1
                 if depth == 0:
-                    return tuple(arguments), token.start + 1
+                    self._arguments = tuple(arguments)
+                    return token.start + 1
             elif token.kind in _BAD_TOKENS:
                 raise CMakeSyntaxError(token.line, _BAD_TOKENS[token.kind])
             arguments.append(token)
@@ -87,7 +88,7 @@ def parse(text: str) -> list[Command]:
         counted = match.start("name")
         command = Command(match["name"], line, text, match.start("opening"))
         parsed.append(command)
-        position = match.end() if match["plain"] else command.split()[1]
+        position = match.end() if match["plain"] else command.split()
 
 
 def commands(parsed: Iterable[Command], *names: str) -> Iterator[Command]:

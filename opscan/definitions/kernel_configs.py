@@ -80,6 +80,7 @@ def binary_config_path(operator_directory: str, name: str, soc: str) -> str:
     return f"{config_dir(operator_directory)}/{soc}/{name}{BINARY_SUFFIX}"
 
 
+@lru_cache(maxsize=1)
 def binary_config_files(layout: Layout, operator_directory: str) -> dict[str, list[str]]:
     """The paths of all `*_binary.json`, by the name of their directory.
 

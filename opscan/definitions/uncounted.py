@@ -57,7 +57,7 @@ def uncounted_definitions(
     files = set(layout.files(directory.path, NOT_BUILT))
     if not _has_definition(inventory, directory):
         files.update(layout.files(layout.host_dir(directory.path)))
-    found = _judge_all(inventory, files)
+    found = _judge_all(inventory, files.difference(_files_read(inventory, directory)))
     return [uncounted for uncounted in found if inventory.directory_of(uncounted.file) == directory]
 
 

@@ -101,7 +101,18 @@ def _names(rules: Iterable[Rule]) -> frozenset[str]:
     return frozenset(rule.name for rule in rules)
 
 
-ON_SIGNATURES = frozenset([*signatures.FOR_OPERATORS, unresolved_signature.RULE])
+# These seldom need a run of the build, so another core can apply them during that run.
+APART_FROM_BUILD = frozenset(
+    {
+        *signatures.FOR_OPERATORS,
+        unresolved_signature.RULE,
+        readme_denies_support.RULE,
+        readme_lacks_product.RULE,
+        aclnn_page_denies_support.RULE,
+        binary_config_type.RULE,
+        uncounted_definition.RULE,
+    }
+)
 ABOUT_LISTS = _names(
     [unknown_listed_operator.RULE, listed_but_not_registered.RULE, registered_but_not_listed.RULE]
 )

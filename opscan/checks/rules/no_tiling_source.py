@@ -1,6 +1,7 @@
 import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from opscan.builds.facts import Call
 from opscan.builds.keys import BY_ARCH, BY_SOC, TILING_DIR, keyed_calls
@@ -68,6 +69,7 @@ def lacks_tiling(repository: Repository, directory: OperatorDir, soc: str) -> bo
     return not tiling.sources and not tiling.problems
 
 
+@lru_cache(maxsize=1)  # It is asked for each SoC.
 def _choices(repository: Repository, directory: OperatorDir) -> list[str]:
     """The directories with tiling. Empty if the operator has some that serves all SoCs."""
     host = repository.layout.host_dir(directory.path)
