@@ -24,7 +24,7 @@ _FILE_OF_ANY_BUILD = re.compile(
     r"|(?:BUILD|WORKSPACE)(?:\..*)?"
 )
 _BUILD_SCRIPT = re.compile(r"build[\w.-]*\.sh")
-_DOT_AFTER_OPTION = re.compile(r"\s-[\w-]+[ \t]+\.")  # as in `cmake --build .`
+_DOT_AFTER_OPTION = re.compile(r"\s-[\w-]+[ \t]+\.(?!\S)")  # as in `cmake --build .`
 _SCRIPT_DIRS = ("build", "ci", "scripts")
 # The part of a path after its last variable, as `ci/a.sh` in `${TOP}/ci/a.sh`.
 _VARIABLE_START = re.compile(r"^.*(?:[})`]|\$\w+)/")
@@ -183,7 +183,7 @@ class BuildFiles:
         """
         named = re.compile(rf"(?<![^\s;&|(])(?:{'|'.join(map(re.escape, programs))})[ \t]")
         candidates = filter(named.search, self.text(file).splitlines())
-        lines = [line for line in candidates if named.search(_DOT_AFTER_OPTION.sub("", line))]
+        lines = [line for line in candidates if named.search(_DOT_AFTER_OPTION.sub(" ", line))]
         commands = [command for line in lines for command in shell.parse(line).commands]
         calls = [command.words for command in commands if command.words[0].text in programs]
         return [words[1].text for words in calls if len(words) > 1]
