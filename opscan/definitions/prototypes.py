@@ -10,6 +10,8 @@ from opscan.signature import AttributeValue
 
 _REG_OP = re.compile(r"REG_OP(?<!\wREG_OP)\s*\(\s*(?P<type>\w+)\s*\)")
 _NEXT_CALL = re.compile(r"\s*\.\s*(?P<name>\w+)\s*\(")
+# Most calls are as simple as `.INPUT(x, TensorType({DT_FLOAT}))`.
+_PLAIN_ARGUMENTS = re.compile(r"[\w\s,.:-]*(?:\(\{[\w\s,:]*\}\))?(?=\))")
 _NUMBER = re.compile(r"(?P<value>-?(?:0|[1-9]\d{0,30})?(?:\.\d*)?(?:e[-+]?\d+)?)[ful]*", re.I)
 _STRING = re.compile(r'"(?P<value>[^"\\]*)"')
 _BOOLEANS = {"true": True, "false": False}
@@ -39,7 +41,8 @@ def _attributes(code: str, offset: int) -> list[ProtoAttribute] | None:
     while call := _NEXT_CALL.match(code, offset):
         if call["name"] == "OP_END_FACTORY_REG":
             return attributes
-        closing = closing_bracket(code, call.end() - 1)
+        plain = _PLAIN_ARGUMENTS.match(code, call.end())
+        closing = plain.end() if plain else closing_bracket(code, call.end() - 1)
         if closing is None:
             break
         if call["name"] in _ATTRIBUTE_CALLS:

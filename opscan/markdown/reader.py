@@ -119,7 +119,7 @@ class _Reader:
 
 def _named(value: Any) -> tuple[str, Any]:
     """The parser gives a name, or a dictionary from one name to its details."""
-    if isinstance(value, str):
+    if type(value) is str:
         return value, None
-    ((name, details),) = value.items()
-    return name, details
+    named: tuple[str, Any] = value.popitem()
+    return named

@@ -114,6 +114,8 @@ class Name(NamedTuple):
 
 
 def name_of(node: Node) -> Name:
+    if node.type == "identifier":
+        return Name((text(node),), node, None)
     path = []
     while node.type == "qualified_identifier":
         scope = node.child_by_field_name("scope")

@@ -153,9 +153,8 @@ def _expand_parameter(parameter: ParamDef, indexes: _Indexes, row_count: int) ->
         if not _is_fixed(parameter, name):
             positions = indexes.get((id(parameter), name), ())
             values = axis.listed if axis.mode == "list" else axis.column
-            axis = axis._replace(
-                column=_picked(values, positions), for_binary=_picked(axis.for_binary, positions)
-            )
+            column, for_binary = _picked(values, positions), _picked(axis.for_binary, positions)
+            axis = Axis(axis.mode, column, axis.listed, for_binary, axis.place)
         elif name == "formats":
             axis = axis._replace(column=(FORMAT_ND,) * row_count, for_binary=())
         elif parameter.to_type is not None:

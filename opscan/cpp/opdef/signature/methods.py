@@ -12,6 +12,7 @@ from opscan.cpp.opdef.signature.arguments import Argument, Call, CannotFollow
 from opscan.cpp.opdef.signature.objects import (
     FLAGS,
     AttrDef,
+    Axis,
     AxisName,
     Config,
     Description,
@@ -144,7 +145,8 @@ def _set_column(parameter: ParamDef, call: Call) -> None:
     elif reason := _wrong_length(values, axis.for_binary, "ForBinQuery list"):
         _ignore(parameter, call, reason)
     else:
-        parameter.set_axis(axis_name, axis._replace(mode="column", column=values, place=call.place))
+        column = Axis("column", values, axis.listed, axis.for_binary, call.place)
+        parameter.set_axis(axis_name, column)
 
 
 @_method(ParamDef, "DataTypeList", "FormatList")
