@@ -133,7 +133,8 @@ class Build:
     @cached_property
     def finds_definition_by_directory(self) -> Fact[bool | None]:
         given = self.overrides.definition_by_directory
-        return _overridden(given, self._conventions.finds_definition_by_directory)
+        read = self._conventions.finds_definition_by_directory
+        return _overridden(given, lambda: read(self._sample[0]))
 
     @cached_property
     def builds_for_soc(self) -> Fact[str | None]:
@@ -147,6 +148,13 @@ class Build:
     @cached_property
     def reads_binary_configs(self) -> Fact[bool | None]:
         return _overridden(self.overrides.binary_configs, self._read_binary_configs)
+
+    @property
+    def may_read_binary_configs(self) -> bool:
+        """Of a build with keys that is never ruled out, so its runs need not be searched."""
+        if self.overrides.binary_configs is None and self.own_tiling.value == "keys":
+            return True
+        return self.reads_binary_configs.value is not False
 
     @cached_property
     def module_ext(self) -> Fact[str | None]:

@@ -5,6 +5,7 @@ To recognise a further convention, add a method here, and a property to `Build`.
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import TypeVar
 
 from opscan.builds.facts import Call
@@ -72,9 +73,10 @@ class Conventions:
             return tells(call, "directory")
         return Fact(None)
 
-    def finds_definition_by_directory(self) -> Fact[bool | None]:
+    def finds_definition_by_directory(self, soc: str) -> Fact[bool | None]:
         """Whether the build skips an operator that has no `<directory>_def.cpp`."""
-        for reading in self._readings():
+        # A plain configure mostly shows it, and is much quicker than the open runs.
+        for reading in chain([self._runs.with_one_operator(soc)], self._readings()):
             for call in reading.calls(_SUPPORT_CHECK) or reading.search(_DEFINITION_BY_NAME):
                 return tells(call, True)
         if self._runs.has_top and self.is_all_followed:

@@ -40,7 +40,11 @@ class OpenRuns(RunSteps):
 
     @cached_property
     def open_with_operator(self) -> Reading:
-        """Like `open_top`, with the run of one operator that has a definition, if there is one."""
+        """Like `open_top`, with the run of one operator."""
+        return self.with_one_operator(None)
+
+    def with_one_operator(self, soc: str | None) -> Reading:
+        """A run with one operator that has a definition, if any has. With no SoC it is open."""
         for found in self._layout.walk(experimental=False):
             directory = found.path
             definition = join(self._layout.host_dir(directory), found.name + DEFINITION_SUFFIX)
@@ -50,7 +54,7 @@ class OpenRuns(RunSteps):
                 and self._layout.tree.is_file(definition)
                 and any(map(self._has_cmake, self._parts(directory)))
             ):
-                machine = self._run(None, None, [directory], defers=False).machine
+                machine = self._run(soc, False if soc else None, [directory], defers=False).machine
                 return Reading(machine.visits, machine)
         return self.open_top
 

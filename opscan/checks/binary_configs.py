@@ -7,7 +7,7 @@ from opscan.model import Repository
 
 def build_may_read_them(repository: Repository, directory: OperatorDir) -> bool:
     """Ask this last, because it searches the files of the build."""
-    return repository.builds.of(directory.path).reads_binary_configs.value is not False
+    return repository.builds.of(directory.path).may_read_binary_configs
 
 
 def by_config_name(operators: list[Operator]) -> dict[str, list[Operator]]:

@@ -174,6 +174,7 @@ def _mark_in(cell: str) -> str | None:
     return mark if mark in _MARKS else None
 
 
+@lru_cache(maxsize=1024)  # Most READMEs copy their rows from another.
 def _marks_in(source: str) -> set[str]:
     cells = filter(None, _BETWEEN_CELLS.split(source.replace("：", ":")))
     return set(filter(None, map(_mark_in, cells)))

@@ -66,6 +66,7 @@ def _parameter_rows(text: str, table: Table, column: int) -> dict[str, Parameter
     return found
 
 
+@lru_cache(maxsize=1024)
 def _is_list_of_types(cell: str) -> bool:
     """A cell with `int64_t` is about the argument of a C function, and not about a tensor."""
     words = [word.rstrip(_FOOTNOTES) for word in cell.translate(_BETWEEN_TYPES).split()]

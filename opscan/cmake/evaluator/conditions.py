@@ -82,6 +82,8 @@ class _Condition:
     def chain(self) -> Truth:
         """AND and OR bind equally strongly. CMake joins neighbours in pairs, round after round."""
         truths = [self._test()]
+        if self._position >= len(self._texts):
+            return truths[0]
         keywords = []
         while (keyword := self._keyword()) in ("AND", "OR"):
             self._position += 1
