@@ -32,6 +32,15 @@ def test_children_deliver_their_share():
     assert [int(result) for result in results] == list(range(500))
 
 
+@pytest.mark.parametrize("processes", [1, 2])
+def test_the_work_beside_a_job_is_done_once_and_in_this_process(processes):
+    done = []
+    runner = Runner(processes)
+    assert runner.map(abs, range(200), "", meanwhile=lambda: done.append("map")) == list(range(200))
+    assert runner.beside(lambda _: "result", lambda: done.append("beside")) == "result"
+    assert done == ["map", "beside"]
+
+
 def test_what_a_child_loses_is_done_again():
     assert Runner(4).map(shared_with_a_child(os._exit), range(200), "") == list(range(200))
 

@@ -155,3 +155,10 @@ def test_an_option_behind_the_type_is_no_type(tree):
     cmake = "add_ops_compile_options(OP_NAME Pick --cce-auto-sync=off OPTIONS -O2)"
     tree.operator("math/pick", add("ascend950"), cmake)
     assert tree.output("check") == ""
+
+
+@pytest.mark.parametrize(("directory", "expected"), [("tests", []), ("op_host", ["malformed-file"])])
+def test_the_cmake_of_an_operators_tests_is_not_judged(tree, directory, expected):
+    tree.operator("math/abs", add("ascend950"), cmake=f"if(BENCHMARK)\nadd_subdirectory({directory})\nendif()\n")
+    tree.write(f"math/abs/{directory}/CMakeLists.txt", "if(")
+    assert rules(tree) == expected

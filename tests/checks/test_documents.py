@@ -89,6 +89,22 @@ def test_every_aclnn_page_must_deny_the_new_chip(tree):
     assert found(tree) == []
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"{HEAD}| <term>{A5}</term> | **×** |\n",
+        f"{HEAD}| **{A5.replace(' ', '** **', 1)}** | ❌ |\n",
+        f"{HEAD}| {A2}/{A5.replace(' ', '&nbsp;')} | × |\n",
+        f"<table>\n<tr>\n<td>{A5}</td>\n<td>×</td>\n</tr>\n</table>\n",
+    ],
+)
+def test_an_aclnn_page_may_deny_in_any_form_that_a_readme_may(tree, page):
+    tree.operator(OP, add("ascend950"))
+    tree.write(README, BOTH)
+    tree.write(PAGE, page)
+    assert [finding[:2] for finding in found(tree)] == [("aclnn-page-denies-support", 3)]
+
+
 def html(*rows):
     head = "<tr><th>参数名</th><th>描述</th><th>数据类型</th></tr>"
     return "<table>\n" + "\n".join([head, *(f"<tr>{row}</tr>" for row in rows)]) + "\n</table>\n"
@@ -99,6 +115,10 @@ def html(*rows):
     [
         (html("<td>gradOut</td><td></td><td>FLOAT16、<br>FLOAT<sup>1</sup></td>"), "ge::DT_BF16", 8),
         (html('<td>a</td><td></td><td rowspan="2">FLOAT16</td>', "<td>grad_out</td><td></td>"), "DT_BF16", 8),
+        (html("<TD class='a'>grad_out</TD><td><!-- <td>BF16 --></td><td>FLOAT16"), "DT_BF16", 8),
+        (html("<td colspan=2>grad_out</td><td><p>FLOAT16</p><p>FLOAT</p></td>"), "DT_BF16", 8),
+        (html("<td>grad&#95;out</td><td>0 < n, n<8</td><td>FLOAT16&nbsp;FLOAT</td>"), "DT_BF16", 8),
+        ("数据类型 is below.\n\n|a|b|\n|-|-|\n\n|参数名|数据类型|\n|-|-|\n|grad_out|FLOAT|\n", "DT_BF16", 13),
         ("|参数名|数据类型|\n|-|-|\n|`grad_out`|DT_FLOAT16, DT_FLOAT|\n", "ge::DT_BF16", 8),
         (html("<td>grad_out</td><td></td><td>FLOAT16</td>"), "// ge::DT_BF16", None),
         (html("<td>grad_out</td><td></td><td>FLOAT16</td>"), "OP_CHECK_IF(t == ge::DT_BF16, Log(), return 1)", None),

@@ -7,6 +7,7 @@ from tests.support.tree import add
 
 CHECK = ("check", "--select", "differs-from-sibling")
 FOR_950 = "add_kernel_sources(KERNEL_SRC arch35/op.cpp COMPUTE_UNITS ascend950)\n"
+FOR_910B = "add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false)\n"
 BRANCH = 'if(ASCEND_COMPUTE_UNIT STREQUAL "ascend950")\nadd_kernel_sources(OPTIONS {})\n{}endif()\n'
 BOTH = '"compute_units": ["ascend950", "ascend350"]'
 
@@ -19,6 +20,9 @@ BOTH = '"compute_units": ["ascend950", "ascend350"]'
         (BRANCH.format("-g -O1", "else()\nadd_kernel_sources(OPTIONS -g)\n"), "", "the options -O1"),
         ("", '"compute_units": ["ascend950"], "auto_sync": false', "the options auto_sync=false"),
         ("", BOTH + ', "compile_options": {"ascend950": ["-g"]}', "the options -g"),
+        (FOR_910B + FOR_950, "", "the kernel source math/op/op_kernel/arch35/op.cpp"),
+        (FOR_950.replace("ascend950", "ascend910b ascend950"), "", "the kernel source math/op/op_kernel/arch35/op.cpp"),
+        (FOR_910B + FOR_950.replace("ascend950", "ascend950 ascend350"), "", None),
         (FOR_950.replace("ascend950", "ascend950 ascend350"), "", None),
         (FOR_950.replace("arch35/", ""), "", None),
         (FOR_950 + "add_kernel_sources(KERNEL_SRC op.cpp COMPUTE_UNITS ascend350)", "", None),
