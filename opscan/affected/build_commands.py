@@ -9,6 +9,7 @@ from opscan.affected.script_text import Mention, in_command
 from opscan.builds.build import Build
 from opscan.builds.facts import ANYTHING
 from opscan.cmake import CMAKE_FILE
+from opscan.cmake.bodies import bodies_in, with_callees
 from opscan.definitions.ownership import Ownership
 from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
@@ -71,38 +72,26 @@ def _in_other_commands(
 
     Some run only for certain operators. Others are in scripts for `cmake -P` or for CPack.
     """
-    calls: dict[str, set[str]] = {}  # by the function or macro that they stand in
-    waiting = []
-    for file in dict.fromkeys(files):
-        around = [""]
-        for command in build.files.commands(file):
-            if command.name in ("function", "macro"):
-                around.append("".join(each.text.lower() for each in command.arguments[:1]))
-            elif command.name in ("endfunction", "endmacro") and len(around) > 1:
-                around.pop()
-            elif command.name in _RUNNING and (file, command.line) not in ran:
-                waiting.append((around[-1], file, command))
-            elif around[-1] or not is_test_or_example(file):
-                calls.setdefault(around[-1], set()).add(command.name)
-            else:
-                called[True].add(command.name)
-    by_code = _with_callees({"", *called[False]}, calls)
-    by_any = by_code | _with_callees(called[True], calls)
-    for function, file, command in waiting:
-        if function in by_any:
-            words = [argument.text for argument in command.arguments]
-            is_for_tests = function not in by_code or is_test_or_example(file)
-            for mention in _in_words(command.name, words, command.line):
-                # Without a run, every variable would pass for a computed name.
-                if not mention.path.rpartition("/")[2].startswith(ANYTHING):
-                    yield CommandMention(mention, file, build.directory, is_for_tests)
-
-
-def _with_callees(names: set[str], calls: dict[str, set[str]]) -> set[str]:
-    found = list(names)
-    for name in found:
-        found += calls.get(name, set()).difference(found)
-    return set(found)
+    commands_of = build.files.commands
+    bodies = [body for file in dict.fromkeys(files) for body in bodies_in(file, commands_of(file))]
+    by_tests = set(called[True])
+    callers = []
+    for body in bodies:
+        if not body.name and is_test_or_example(body.file):
+            by_tests.update(command.name for command in body.commands)
+        else:
+            callers.append(body)
+    by_code = with_callees({"", *called[False]}, callers)
+    by_any = by_code | with_callees(by_tests, callers)
+    for file, function, _, commands in bodies:
+        is_for_tests = function not in by_code or is_test_or_example(file)
+        for command in commands:
+            if function in by_any and command.name in _RUNNING and (file, command.line) not in ran:
+                words = [argument.text for argument in command.arguments]
+                for mention in _in_words(command.name, words, command.line):
+                    # Without a run, every variable would pass for a computed name.
+                    if not mention.path.rpartition("/")[2].startswith(ANYTHING):
+                        yield CommandMention(mention, file, build.directory, is_for_tests)
 
 
 def _in_words(name: str, words: list[str], line: int) -> Iterator[Mention]:

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from opscan import shell
 from opscan.builds.runs import Runs
-from opscan.cmake import CMAKE_FILE, PRESETS_FILE, CMakeSyntaxError, Command, parse
+from opscan.cmake import CMAKE_FILE, PRESETS_FILE, CMakeSyntaxError, Placed, in_blocks, parse
 from opscan.facts import Problem
 from opscan.layout.directories import Layout
 from opscan.tree import Tree, Unreadable
@@ -66,7 +66,7 @@ class BuildFiles:
         self._texts: dict[str, str] = {}
         self._faults: dict[str, Problem] = {}
         self._scripts: dict[str, shell.Script] = {}
-        self._commands: dict[str, list[Command]] = {}
+        self._commands: dict[str, list[Placed]] = {}
 
     @cached_property
     def cmake(self) -> list[str]:
@@ -148,11 +148,11 @@ class BuildFiles:
             self._scripts[file] = shell.parse(self.text(file))
         return self._scripts[file]
 
-    def commands(self, file: str) -> list[Command]:
-        """The commands of a CMake file; none if it is malformed."""
+    def commands(self, file: str) -> list[Placed]:
+        """The commands of a CMake file in their blocks; none if it is malformed."""
         if file not in self._commands:
             try:
-                self._commands[file] = parse(self.text(file))
+                self._commands[file] = in_blocks(parse(self.text(file)))
             except CMakeSyntaxError as error:
                 self._faults[file] = Problem(file, error.line, str(error))
                 self._commands[file] = []

@@ -79,17 +79,10 @@ def _read_cmake(text: str) -> Source:
     definitions = cmake.commands(parsed, "function", "macro")
     own_commands = {name.text.lower() for found in definitions for name in found.arguments[:1]}
     statements: list[Statement] = []
-    branches: tuple[Branch, ...] = ()
-    for index, command in enumerate(parsed):
+    for command, blocks in cmake.in_blocks(parsed):
         texts = [argument.text for argument in command.arguments]
-        if kind := _CMAKE_BLOCKS.get(command.name):
-            branches = (*branches, Branch(kind, (index, index), index, " ".join(texts)))
-        elif command.name in ("elseif", "else") and branches:
-            condition = " ".join(texts) if command.name == "elseif" else ""
-            branches = (*branches[:-1], branches[-1]._replace(arm=index, condition=condition))
-        elif command.name.removeprefix("end") in _CMAKE_BLOCKS:
-            branches = branches[:-1]
-        elif statement := _cmake_statement(command, branches):
+        branches = tuple(map(_branch_in, blocks))
+        if statement := _cmake_statement(command, branches):
             statements.append(statement)
         elif command.name in (*_CMAKE_WRITERS, *own_commands) or texts[:1] == ["TRANSFORM"]:
             statements += _computed(f"{command.name}()", texts, command.line, branches)
@@ -98,6 +91,12 @@ def _read_cmake(text: str) -> Source:
     code = enumerate(cmake.without_comments(text).split("\n"), 1)
     includes = [command.line for command in cmake.commands(parsed, "include")]
     return Source(statements, comments, [line for line, rest in code if rest.strip()], includes)
+
+
+def _branch_in(block: cmake.Block) -> Branch:
+    head, branch = block
+    words = [] if branch.name == "else" else [argument.text for argument in branch.arguments]
+    return Branch(_CMAKE_BLOCKS[head.name], (head.line, head.line), branch.line, " ".join(words))
 
 
 def _cmake_statement(command: cmake.Command, branches: tuple[Branch, ...]) -> Statement | None:

@@ -19,8 +19,7 @@ from opscan.builds.reading import Reading
 from opscan.builds.stand_ins import StandIns, Summary
 from opscan.cmake import CMAKE_FILE
 from opscan.cmake.evaluator.machine import Machine
-from opscan.cmake.evaluator.program import nested
-from opscan.cmake.syntax import CMakeSyntaxError, Command, parse
+from opscan.cmake.syntax import CMakeSyntaxError, Command, in_blocks, parse
 from opscan.layout.roles import is_test_or_example
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join, parent
@@ -177,9 +176,7 @@ class PlainFiles:
     def _commands(self, text: str) -> list[Command] | None:
         if text not in self._commands_by_text:
             try:
-                commands = parse(text)
-                nested(commands, "")  # It refuses blocks that do not match.
-                self._commands_by_text[text] = commands
+                self._commands_by_text[text] = [command for command, _ in in_blocks(parse(text))]
             except CMakeSyntaxError:
                 self._commands_by_text[text] = None
         return self._commands_by_text[text]

@@ -1,8 +1,10 @@
-"""Reads the tokens of a CMake file as commands and their arguments."""
+"""Reads the tokens of a CMake file as commands, with their arguments and their blocks."""
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+from opscan import limits
 from opscan.cmake.lexer import Token, tokens
 
 _COMMAND = re.compile(
@@ -19,6 +21,9 @@ _BAD_TOKENS = {
     "unclosed_comment": "this comment is never closed",
     "stray": "this backslash escapes nothing; a command may span lines without one",
 }
+_OPENING = frozenset({"if", "foreach", "while", "function", "macro", "block"})
+_CLOSING = frozenset(f"end{name}" for name in _OPENING)
+FURTHER_BRANCHES = ("elseif", "else")
 
 Argument = Token  # of the kind "unquoted", "quoted", "bracket" or "paren"
 
@@ -89,6 +94,51 @@ def parse(text: str) -> list[Command]:
         command = Command(match["name"], line, text, match.start("opening"))
         parsed.append(command)
         position = match.end() if match["plain"] else command.split()
+
+
+class Block(NamedTuple):
+    head: Command  # that opens it
+    branch: Command  # the head, or the last elseif() or else() so far
+
+
+Placed = tuple[Command, tuple[Block, ...]]
+
+
+def in_blocks(parsed: Iterable[Command]) -> list[Placed]:
+    """Each command with the blocks that are open before it, the outermost first.
+
+    The commands that end a block are left out. Raises CMakeSyntaxError.
+    """
+    placed: list[Placed] = []
+    blocks: tuple[Block, ...] = ()
+    for command in parsed:
+        if command.name in _CLOSING:
+            _check_innermost(blocks, command.name.removeprefix("end"), command)
+            blocks = blocks[:-1]
+            continue
+        placed.append((command, blocks))
+        if command.name in FURTHER_BRANCHES:
+            _check_innermost(blocks, "if", command)
+            blocks = (*blocks[:-1], Block(blocks[-1].head, command))
+        elif command.name in _OPENING:
+            if len(blocks) >= limits.NESTING:
+                raise CMakeSyntaxError(command.line, str(limits.TooDeep()))
+            blocks = (*blocks, Block(command, command))
+    if blocks:
+        raise _unclosed(blocks[-1].head)
+    return placed
+
+
+def _check_innermost(blocks: tuple[Block, ...], opening: str, command: Command) -> None:
+    if blocks and blocks[-1].head.name == opening:
+        return
+    if any(block.head.name == opening for block in blocks):
+        raise _unclosed(blocks[-1].head)
+    raise CMakeSyntaxError(command.line, f"this {command.name}() closes nothing")
+
+
+def _unclosed(head: Command) -> CMakeSyntaxError:
+    return CMakeSyntaxError(head.line, f"this {head.name}() has no end{head.name}()")
 
 
 def commands(parsed: Iterable[Command], *names: str) -> Iterator[Command]:

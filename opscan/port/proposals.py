@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from opscan.builds.keys import BY_ARCH, keyed_calls
 from opscan.builds.reading import Reading
-from opscan.cmake import CMakeSyntaxError, Command, parse
+from opscan.cmake import CMakeSyntaxError, Command, Placed, in_blocks, parse
 from opscan.cmake.lexer import Token
 from opscan.editing.cmake_words import LIST_ELEMENT, FileEdit, separator_in
 from opscan.editing.edits import Edit
@@ -31,7 +31,7 @@ class Proposal(NamedTuple):
     is_key: bool = False
 
 
-def own_commands(job: Job, reading: Reading) -> dict[str, list[Command]]:
+def _own_commands(job: Job, reading: Reading) -> dict[str, list[Placed]]:
     """The commands of the files that a run has read, and that serve only this operator."""
     directory = job.operator.directory
     is_whole_build = is_within(job.build.directory, directory)
@@ -41,7 +41,7 @@ def own_commands(job: Job, reading: Reading) -> dict[str, list[Command]]:
             continue
         if not is_test_or_example(parent(file).removeprefix(directory).strip("/")):
             try:
-                commands[file] = parse(job.draft.tree.text(file))
+                commands[file] = in_blocks(parse(job.draft.tree.text(file)))
             except (CMakeSyntaxError, Unreadable):
                 continue  # The run has a problem for it.
     return commands
@@ -49,7 +49,7 @@ def own_commands(job: Job, reading: Reading) -> dict[str, list[Command]]:
 
 def proposals(job: Job, reading: Reading) -> list[Proposal]:
     """The reading is the model's. It tells which words are tiling keys."""
-    commands = own_commands(job, reading)
+    commands = _own_commands(job, reading)
     as_keys = _key_proposals(job, reading, commands)
     found = [proposal for proposal in as_keys.values() if proposal]
     for file, own in commands.items():
@@ -57,7 +57,7 @@ def proposals(job: Job, reading: Reading) -> list[Proposal]:
             # If a branch names the new SoC, somebody has decided what it gets.
             if not any(_names(job, command, job.soc) for command in chain):
                 found += [each for command in chain for each in _comparisons(job, file, command)]
-        for command in own:
+        for command, _ in own:
             if command.name not in (*_CONDITIONS, "message") and not _names(job, command, job.soc):
                 in_lists = _list_elements(job, file, command)
                 found += [each for each in in_lists if (file, each.start) not in as_keys]
@@ -70,7 +70,7 @@ def _names(job: Job, command: Command, soc: str) -> bool:
 
 
 def _key_proposals(
-    job: Job, reading: Reading, commands: dict[str, list[Command]]
+    job: Job, reading: Reading, commands: dict[str, list[Placed]]
 ) -> dict[tuple[str, int | None], Proposal | None]:
     """By the place of each key. A new key needs its directory too, in every call that takes it."""
     table = job.repository.table
@@ -87,7 +87,7 @@ def _key_proposals(
             edits = [
                 (word.file, _added(argument, word.start, word.text, text))
                 for word, text in ((key, name), (directory, directory.text))
-                for command in commands.get(word.file, ())
+                for command, _ in commands.get(word.file, ())
                 for argument in command.arguments
                 if word.start is not None and 0 <= word.start - argument.start < len(argument.text)
             ]
@@ -113,19 +113,14 @@ def _added(argument: Token, start: int, word: str, new_word: str) -> Edit:
     return Edit(end, end, separator_in(argument, word) + new_word)
 
 
-def _condition_chains(commands: Sequence[Command]) -> list[list[Command]]:
+def _condition_chains(placed: Sequence[Placed]) -> list[list[Command]]:
     """Each if() with its elseif()."""
-    chains: list[list[Command]] = []
-    open_chains = []
-    for command in commands:
-        if command.name == "if":
-            chains.append([command])
-            open_chains.append(chains[-1])
-        elif command.name == "elseif" and open_chains:
-            open_chains[-1].append(command)
-        elif command.name == "endif" and open_chains:
-            open_chains.pop()
-    return chains
+    chains: dict[Command, list[Command]] = {}
+    for command, blocks in placed:
+        if command.name in _CONDITIONS:
+            head = command if command.name == "if" else blocks[-1].head
+            chains.setdefault(head, []).append(command)
+    return list(chains.values())
 
 
 def _comparisons(job: Job, file: str, command: Command) -> Iterator[Proposal]:

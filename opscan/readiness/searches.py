@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from opscan import shell
 from opscan.builds.build import Build
-from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, parse
+from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, in_blocks, parse
+from opscan.cmake.bodies import Body, bodies_in, with_callees
 from opscan.cpp.opdef import sdk
 from opscan.model import Repository
 from opscan.readiness.needs import Gap, Need, Question
@@ -101,44 +102,45 @@ def _cmake_files(repository: Repository, build: Build) -> list[str]:
     return list(dict.fromkeys([*files, *build.runs.open_top.files]))
 
 
-class _Body(NamedTuple):
-    """The commands of a function or macro, or those of a file that stand in none."""
-
-    file: str
-    name: str
-    line: int
-    commands: list[Command]
-
-
 def _cmake_gaps(build: Build, files: Sequence[str]) -> Iterator[Gap]:
-    """The parser alone finds these searches.
+    """The files are searched as they are written, because a run may miss a search.
 
-    They often stand in a loop over the operators, which the run of the top does not reach.
+    It does so if only an operator calls the function, or if the file is a script for `cmake -P`.
     """
     if not any(sdk.BY_NAME in build.files.text(file) for file in files):
         return
-    bodies = [body for file in files for body in _bodies(file, build.files.text(file))]
+    bodies: list[Body] = []
+    for file in files:
+        with suppress(CMakeSyntaxError):  # then no build reads it
+            bodies += bodies_in(file, in_blocks(parse(build.files.text(file))))
     values: dict[str, str] = {}
     for command in (command for body in bodies for command in body.commands):
         if command.name in ("set", "list") and len(command.arguments) > 1:
             name = command.arguments[command.name == "list"].text
             values[name] = f"{values.get(name, '')} {_text(command)}"
 
-    def with_values(command: Command) -> str:
+    def has(pattern: re.Pattern[str], command: Command) -> bool:
+        """Whether the command may be given such text, also through a variable."""
         text = _text(command)
-        return " ".join([text, *(values.get(name, "") for name in _REFERENCE.findall(text))])
+        given = [text, *(values.get(name, "") for name in _REFERENCE.findall(text))]
+        return command.name != "message" and bool(pattern.search(" ".join(given)))
 
     for body in bodies:
         searches = [
             command
             for command in body.commands
             if body.name == _CMAKE_SEARCH or _CMAKE_MATCHING.search(_text(command))
-            if _OLD_CALL.search(with_values(command))
+            if has(_OLD_CALL, command)
         ]
-        if not searches or any(_NEW_CALL.search(with_values(c)) for c in _reached(body, bodies)):
+        if not searches:
+            continue
+        callees = with_callees((command.name for command in body.commands), bodies)
+        reached = [body, *(other for other in bodies if other.name in callees)]
+        if any(has(_NEW_CALL, command) for each in reached for command in each.commands):
             continue
         if body.name != _CMAKE_SEARCH:
-            yield _gap(body.file, searches[0].line, body.name, _ASK_OPSCAN)
+            name = body.name or os.path.basename(body.file)
+            yield _gap(body.file, searches[0].line, name, _ASK_OPSCAN)
         elif not _is_overridden(body, build):
             yield _gap(body.file, body.line, body.name, _LOAD_OPSCAN)
 
@@ -147,33 +149,7 @@ def _text(command: Command) -> str:
     return " ".join(argument.text for argument in command.arguments)
 
 
-def _bodies(file: str, text: str) -> list[_Body]:
-    bodies = [_Body(file, os.path.basename(file), 1, [])]
-    around = bodies[:]
-    with suppress(CMakeSyntaxError):  # then no build reads it
-        for command in parse(text):
-            if command.name in ("function", "macro") and command.arguments:
-                around.append(_Body(file, command.arguments[0].text.lower(), command.line, []))
-                bodies.append(around[-1])
-            elif command.name in ("endfunction", "endmacro") and len(around) > 1:
-                around.pop()
-            elif command.name != "message":
-                around[-1].commands.append(command)
-    return bodies
-
-
-def _reached(start: _Body, bodies: Sequence[_Body]) -> list[Command]:
-    """The commands of a body, and of all that it calls."""
-    seen = {start.name}
-    reached = list(start.commands)
-    for command in reached:  # The list grows on the way.
-        if command.name not in seen:
-            seen.add(command.name)
-            reached += [c for body in bodies if body.name == command.name for c in body.commands]
-    return reached
-
-
-def _is_overridden(search: _Body, build: Build) -> bool:
+def _is_overridden(search: Body, build: Build) -> bool:
     """Whether Opscan.cmake is loaded, and not before the function. The later definition wins."""
     is_loaded = False
     for call in build.runs.open_top.calls("include"):

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from opscan import limits
 from opscan.cmake.evaluator.unknowns import without_marks
 from opscan.cmake.evaluator.values import elements, literal
-from opscan.cmake.syntax import Argument, CMakeSyntaxError, Command, parse
+from opscan.cmake.syntax import (
+    FURTHER_BRANCHES,
+    Argument,
+    CMakeSyntaxError,
+    Command,
+    Placed,
+    in_blocks,
+    parse,
+)
 from opscan.facts import Problem
 from opscan.tree import Tree, Unreadable
 
-_OPENING = frozenset({"if", "foreach", "while", "function", "macro", "block"})
-_CLOSING = frozenset(f"end{name}" for name in _OPENING)
 _SYNTAX = re.compile(r"(\\.|\$(?:ENV|CACHE)?\{|\})", re.DOTALL)
 _ESCAPES = {"\\n": "\n", "\\t": "\t", "\\r": "\r", "\\;": "\\;", "\\\n": ""}
 
@@ -84,41 +89,28 @@ class Programs:
 
     def compile(self, text: str, file: str) -> list[Step] | Problem:
         try:
-            return nested(_parsed(text), file)
+            return _nested(_parsed(text), file)
         except CMakeSyntaxError as error:
             return Problem(file, error.line, str(error))
 
 
 @lru_cache(maxsize=2048)
-def _parsed(text: str) -> list[Command]:
+def _parsed(text: str) -> list[Placed]:
     """Many files are copies of each other, and most are the same in two revisions."""
-    return parse(without_marks(text))
+    return in_blocks(parse(without_marks(text)))
 
 
-def nested(commands: Sequence[Command], file: str) -> list[Step]:
-    """Raises CMakeSyntaxError."""
+def _nested(placed: Sequence[Placed], file: str) -> list[Step]:
     top: list[Step] = []
-    body = top
-    open_blocks: list[list[Step]] = []  # each with its branches so far
-    for command in commands:
-        step = Step(command, file)
-        if step.name in _CLOSING:
-            _check_innermost(open_blocks, step.name.removeprefix("end"), step)
-            open_blocks.pop()
-        elif step.name in ("elseif", "else"):
-            _check_innermost(open_blocks, "if", step)
-            open_blocks[-1][-1].next_branch = step
-            open_blocks[-1].append(step)
+    steps: dict[Command, Step] = {}
+    for command, blocks in placed:
+        step = steps[command] = Step(command, file)
+        if not blocks:
+            top.append(step)
+        elif command.name in FURTHER_BRANCHES:
+            steps[blocks[-1].branch].next_branch = step
         else:
-            body.append(step)
-            if step.name not in _OPENING:
-                continue
-            if len(open_blocks) >= limits.NESTING:
-                raise CMakeSyntaxError(step.line, str(limits.TooDeep()))
-            open_blocks.append([step])
-        body = open_blocks[-1][-1].body if open_blocks else top
-    if open_blocks:
-        raise _unclosed(open_blocks[-1][0])
+            steps[blocks[-1].branch].body.append(step)
     return top
 
 
@@ -144,18 +136,6 @@ def conditions_at(steps: Sequence[Step], line: int) -> list[Command]:
             conditions.append(branch.command)
         steps = branch.body
     return conditions
-
-
-def _check_innermost(open_blocks: Sequence[Sequence[Step]], opening: str, step: Step) -> None:
-    if open_blocks and open_blocks[-1][0].name == opening:
-        return
-    if any(block[0].name == opening for block in open_blocks):
-        raise _unclosed(open_blocks[-1][0])
-    raise CMakeSyntaxError(step.line, f"this {step.name}() closes nothing")
-
-
-def _unclosed(head: Step) -> CMakeSyntaxError:
-    return CMakeSyntaxError(head.line, f"this {head.name}() has no end{head.name}()")
 
 
 def _template(argument: Argument, file: str) -> Template:
