@@ -11,8 +11,8 @@ from opscan.builds.facts import ANYTHING
 from opscan.cmake import CMAKE_FILE
 from opscan.cmake.bodies import bodies_in, with_callees
 from opscan.definitions.ownership import Ownership
-from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
+from opscan.tree.roles import is_test_or_example
 
 _RUNNING = ("add_custom_command", "add_custom_target", "execute_process", "add_test", "install")
 _READING = ("configure_file", "file", "externalproject_add")

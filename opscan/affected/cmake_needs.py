@@ -11,9 +11,9 @@ from opscan.builds.reading import Reading
 from opscan.builds.runs import Runs
 from opscan.cmake import CMAKE_FILE
 from opscan.facts import Problem
-from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import is_test_or_example
 
 
 class Needs(NamedTuple):

@@ -12,10 +12,10 @@ from opscan.affected.include_graph import IncludeGraph
 from opscan.cpp.text.comments import blank_comments
 from opscan.definitions.ownership import Ownership
 from opscan.layout.directories import DEFINITION_SUFFIX, KERNEL_DIR, OperatorDir
-from opscan.layout.roles import SHARED_DIR, is_test_or_example
 from opscan.model import Repository
 from opscan.tree import Unreadable, suffixes
 from opscan.tree.paths import parent
+from opscan.tree.roles import SHARED_DIR, is_test_or_example
 
 # The head of a function, and the `;` or `{` after it. Only a type stands before its name.
 _FUNCTION = re.compile(

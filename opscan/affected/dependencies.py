@@ -11,9 +11,9 @@ from opscan.builds.dependencies import Dependency, dependency_means
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir, is_experimental
-from opscan.layout.roles import SHARED_DIR, is_test_or_example
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import SHARED_DIR, is_test_or_example
 
 
 class Need(NamedTuple):

@@ -11,9 +11,9 @@ from opscan.cmake import is_cmake_file
 from opscan.definitions.operator import Operator
 from opscan.definitions.ownership import Ownership
 from opscan.layout.directories import AI_CPU_DIR, KERNEL_DIR
-from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes
+from opscan.tree.roles import is_test_or_example
 
 _HOST_PARTS = frozenset({"op_api", "op_graph", "framework", AI_CPU_DIR})
 _HOST_NAME = re.compile(r"infer_?(?:shape|datatype)|_proto\.|\Aaclnn_|fallback")
@@ -36,7 +36,7 @@ class FileKinds:
 
     def of_own(self, operator: Operator, file: str) -> WorkKind:
         """For the file itself. Ask again for each file that includes it."""
-        if is_test_or_example(file.removeprefix(operator.directory + "/")):
+        if is_test_or_example(file, operator.directory):
             return WorkKind.TEST
         if any(file == scan.file or file in scan.headers for scan in operator.scans):
             return WorkKind.KERNEL

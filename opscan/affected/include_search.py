@@ -9,9 +9,9 @@ from opscan.cpp.scanner import is_sdk_header
 from opscan.cpp.text.header_search import Place
 from opscan.definitions.ownership import Ownership
 from opscan.layout.directories import AI_CPU_DIR, KERNEL_DIR, is_experimental
-from opscan.layout.roles import SHARED_DIR, is_test_or_example
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import SHARED_DIR, is_test_or_example
 
 _INSTALLED_API = re.compile(r"(?:aclnnop/|level\d/)+([^/]+)")
 _LEADING_DOTS = re.compile(r"^(?:\.\./)+")

@@ -13,10 +13,10 @@ from opscan.definitions.ownership import Ownership
 from opscan.errors import OpscanError
 from opscan.facts import Problem
 from opscan.layout.directories import KERNEL_DIR, OperatorDir, is_experimental
-from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
 from opscan.tree import Tree, Unreadable, suffixes
 from opscan.tree.changes import Changes
+from opscan.tree.roles import is_test_or_example
 
 # The SDK's macros for tiling, shape inference and plugins, and the registries of tiling templates.
 _MACRO = re.compile(

@@ -5,11 +5,11 @@ from functools import cached_property
 from opscan.builds.build import Build
 from opscan.definitions.operator import Operator
 from opscan.layout.directories import is_experimental
-from opscan.layout.roles import shared_directory
 from opscan.lookup.built import BuiltFacts
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 from opscan.tree.paths import is_within, parent
+from opscan.tree.roles import shared_directory
 
 
 class Samples:

@@ -14,10 +14,10 @@ from opscan.builds.build import Build
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
-from opscan.layout.roles import is_test_or_example
 from opscan.model import Repository
 from opscan.tree import Unreadable, patterns
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import is_test_or_example
 from opscan.tree.suffixes import SCRIPTS
 
 _WORD = re.compile(r"\w+")

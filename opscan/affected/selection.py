@@ -10,10 +10,10 @@ from opscan.affected.work import WorkKind
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.layout.directories import KERNEL_DIR, is_experimental
-from opscan.layout.roles import Role, is_test_or_example, names_of
 from opscan.model import Repository
 from opscan.tree import suffixes
 from opscan.tree.changes import Changes
+from opscan.tree.roles import Role, is_test_or_example, names_of
 
 
 class Reason(NamedTuple):

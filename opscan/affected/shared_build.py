@@ -6,13 +6,11 @@ from functools import cached_property
 
 from opscan.builds.build import Build
 from opscan.builds.facts import ANYTHING, Call
-from opscan.layout.roles import Role, classify, names_of, shared_directory
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import Role, classify, is_in_tests, shared_directory
 
-# Some projects keep the tests of all their operators in one `test/`.
-_TEST_DIRS = names_of(Role.TEST) | {"test"}
 _COPYING = ("cp", "copy_directory", "copy", "copy_if_different", "COPY", "DIRECTORY", "FILES")
 _NAMING_CODE = ("add_custom_command", "add_custom_target", "configure_file")
 
@@ -108,10 +106,6 @@ class SharedBuild:
             for call in build.runs.open_top.calls(*commands)
         )
         return list(dict.fromkeys(copy for call in calls for copy in _copied_by(call)))
-
-
-def is_in_tests(path: str) -> bool:
-    return not _TEST_DIRS.isdisjoint(path.split("/"))
 
 
 def _is_source_or_data(file: str) -> bool:

@@ -16,7 +16,7 @@ from opscan.affected.kernel_options import operators_with_changed_options
 from opscan.affected.named_files import NamedFiles
 from opscan.affected.narrowing import socs_served
 from opscan.affected.registrations import Registrations
-from opscan.affected.shared_build import SharedBuild, is_in_tests
+from opscan.affected.shared_build import SharedBuild
 from opscan.affected.submodules import Submodules
 from opscan.affected.work import WorkKind
 from opscan.cmake import CMAKE_FILE, is_cmake_file
@@ -25,12 +25,12 @@ from opscan.definitions.operator import Operator
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
-from opscan.layout.roles import Role, is_test_or_example, names_of, shared_directory
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes
 from opscan.tree.changes import Changes
 from opscan.tree.paths import is_within, parent
+from opscan.tree.roles import Role, is_in_tests, is_test_or_example, names_of, shared_directory
 
 if TYPE_CHECKING:
     from opscan.affected.samples import Samples

@@ -19,6 +19,7 @@ from opscan.layout.directories import Layout, OperatorDir
 from opscan.socs import SocTable
 from opscan.tree import Tree, patterns
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import SHARED_DIR
 
 T = TypeVar("T")
 
@@ -170,7 +171,7 @@ class Build:
     def category_module(self, directory: str) -> str | None:
         """The name, such as matmul.common, of the shared code of an operator's category."""
         category = parent(directory)
-        shared = join(category, "common")
+        shared = join(category, SHARED_DIR)
         if category == self.directory or not self._layout.tree.is_directory(shared):
             return None
         if not self.has_category_modules.value:

@@ -13,9 +13,9 @@ from opscan.builds.runs import Configured
 from opscan.cmake import CMAKE_FILE
 from opscan.facts import Problem
 from opscan.layout.directories import Layout, is_experimental
-from opscan.layout.roles import NOT_BUILT
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import NOT_BUILT
 from opscan.tree.suffixes import COMPILED
 
 # A call with one of these keywords names SoCs only to choose files or options for them.

@@ -9,8 +9,9 @@ from opscan.builds.reading import Reading
 from opscan.builds.runs import Runs
 from opscan.builds.single_file import read_alone
 from opscan.cmake import CMAKE_FILE
-from opscan.layout.directories import EXPERIMENTAL, way_to
+from opscan.layout.directories import way_to
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import EXPERIMENTAL
 
 
 class Groups:

@@ -6,7 +6,7 @@ from functools import cached_property
 from opscan.builds.facts import Call, NamedPath
 from opscan.builds.plain_files import PlainFiles, PlainOperator
 from opscan.builds.reading import Reading
-from opscan.builds.run_steps import RunSteps
+from opscan.builds.run_steps import RunSteps, pass_over_tests
 from opscan.builds.top_run import TopRun
 from opscan.cmake import CMAKE_FILE, Command
 from opscan.cmake.evaluator.machine import Machine
@@ -14,12 +14,10 @@ from opscan.cmake.evaluator.program import Programs, conditions_at
 from opscan.config.builds import BuildConfig
 from opscan.facts import Problem
 from opscan.layout.directories import DEFINITION_SUFFIX, Layout
-from opscan.layout.roles import Role, is_test_or_example, names_of
 from opscan.socs import SocTable
 from opscan.tree import Tree
 from opscan.tree.paths import is_within, join, parent
-
-_NOT_OWN_CMAKE = names_of(Role.VENDORED, Role.BUILD_OUTPUT)
+from opscan.tree.roles import NOT_OWN, is_test_or_example
 
 
 class OpenRuns(RunSteps):
@@ -84,7 +82,7 @@ class OpenRuns(RunSteps):
         """
         top = self._open
         machine = self._resume(directory, top.start_of(directory), top)
-        files = list(self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,)))
+        files = self._cmake_files_in(directory)
         if not with_plain_tests:
             self._pass_over_plain_tests(machine, directory, files)
         return self._all_files(machine, directory, files)
@@ -92,7 +90,7 @@ class OpenRuns(RunSteps):
     def plain(self, directory: str) -> PlainOperator | None:
         """A quick stand-in for `open`, if the operator's files can name no path elsewhere."""
         around = self._configurer.operator_around
-        files = list(self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,)))
+        files = self._cmake_files_in(directory)
         if is_within(self._top, directory):
             return None
         if any(around(parent(file)) != directory for file in files if not is_test_or_example(file)):
@@ -113,8 +111,10 @@ class OpenRuns(RunSteps):
             start = start._replace(variables=start.variables | self._configurer.given(soc))
         programs = Programs(edited) if edited else None
         machine = self._resume(directory, start, None, None, programs)
-        files = self._layout.files(directory, _NOT_OWN_CMAKE, (CMAKE_FILE,))
-        return self._all_files(machine, directory, files)
+        return self._all_files(machine, directory, self._cmake_files_in(directory))
+
+    def _cmake_files_in(self, directory: str) -> list[str]:
+        return list(self._layout.files(directory, NOT_OWN, (CMAKE_FILE,)))
 
     def _all_files(self, machine: Machine, directory: str, files: Iterable[str]) -> Reading:
         for below in map(parent, files):
@@ -145,16 +145,13 @@ class OpenRuns(RunSteps):
 
     def _pass_over_plain_tests(self, machine: Machine, directory: str, files: list[str]) -> None:
         plain: list[str] = []
-        is_foreign = machine.settings.is_deferred
 
-        def is_left_out(below: str) -> bool:
-            if is_foreign(below) or any(is_within(below, tests) for tests in plain):
+        def is_plain(tests: str) -> bool:
+            if any(is_within(tests, above) for above in plain):
                 return True
-            if below == directory or not is_test_or_example(below.removeprefix(directory + "/")):
-                return False
-            within = [file for file in files if is_within(file, below)]
+            within = [file for file in files if is_within(file, tests)]
             if within and self._plain_files.stay_inside(directory, within, machine):
-                plain.append(below)
-            return below in plain
+                plain.append(tests)
+            return tests in plain
 
-        machine.settings = machine.settings._replace(is_deferred=is_left_out)
+        pass_over_tests(machine, directory, is_plain)

@@ -20,9 +20,9 @@ from opscan.builds.stand_ins import StandIns, Summary
 from opscan.cmake import CMAKE_FILE
 from opscan.cmake.evaluator.machine import Machine
 from opscan.cmake.syntax import CMakeSyntaxError, Command, in_blocks, parse
-from opscan.layout.roles import is_test_or_example
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join, parent
+from opscan.tree.roles import is_test_or_example
 
 _HERE = "CMAKE_CURRENT_SOURCE_DIR"
 _LICENCE = re.compile(r"\A(?:#(?!\[).*\n)+")

@@ -1,6 +1,6 @@
 """The steps that all runs of one build's CMake are made of."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from opscan.builds.configure import SOC_VARIABLES, Configurer
@@ -16,6 +16,7 @@ from opscan.facts import Problem
 from opscan.layout.directories import KERNEL_DIR, Layout, is_experimental
 from opscan.socs import SocTable
 from opscan.tree.paths import is_within, join
+from opscan.tree.roles import is_test_or_example
 
 
 class RunSteps:
@@ -111,3 +112,16 @@ class RunSteps:
         if not machine.settings.is_deferred(directory):
             run_files(machine, directory, [join(directory, CMAKE_FILE)])
         machine.variables.pop()
+
+
+def pass_over_tests(
+    machine: Machine, directory: str, is_spare: Callable[[str], bool] = lambda tests: True
+) -> None:
+    """Keeps a run out of an operator's tests and samples, as far as they can be spared."""
+    is_foreign = machine.settings.is_deferred
+
+    def is_left_out(below: str) -> bool:
+        is_test = is_within(below, directory) and is_test_or_example(below, directory)
+        return is_foreign(below) or (is_test and is_spare(below))
+
+    machine.settings = machine.settings._replace(is_deferred=is_left_out)

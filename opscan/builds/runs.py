@@ -8,6 +8,7 @@ from opscan.builds.facts import ANYTHING, Source
 from opscan.builds.inputs import DEFAULT_INPUTS, Inputs
 from opscan.builds.open_runs import OpenRuns
 from opscan.builds.reading import Reading
+from opscan.builds.run_steps import pass_over_tests
 from opscan.builds.top_run import TopRun
 from opscan.cmake import CMAKE_FILE
 from opscan.cmake.evaluator.machine import Machine, Settings
@@ -17,7 +18,6 @@ from opscan.cmake.evaluator.trace import Entry, Visit
 from opscan.config.builds import BuildConfig
 from opscan.facts import Problem
 from opscan.layout.directories import KERNEL_DIR, Layout
-from opscan.layout.roles import is_test_or_example
 from opscan.socs import SocTable
 from opscan.tree import Tree
 from opscan.tree.paths import is_within, join, parent
@@ -110,7 +110,7 @@ class Runs(OpenRuns):
                 name: value for name, value in start.cache.items() if name not in SOC_VARIABLES
             }
             machine = self._resume(directory, start._replace(cache=cache), top)
-            _pass_over_tests(machine, directory)
+            pass_over_tests(machine, directory)
             if is_within(self._top, directory):
                 self._run_unless_entered(machine, directory)
             for below in dict.fromkeys(
@@ -232,16 +232,6 @@ class Runs(OpenRuns):
         return Configured(
             (step.file, step.line), doubt, own, self._sources_of(own, directory), problems
         )
-
-
-def _pass_over_tests(machine: Machine, directory: str) -> None:
-    is_foreign = machine.settings.is_deferred
-
-    def is_left_out(below: str) -> bool:
-        is_own = below.startswith(f"{directory}/")
-        return (is_own and is_test_or_example(below.removeprefix(directory))) or is_foreign(below)
-
-    machine.settings = machine.settings._replace(is_deferred=is_left_out)
 
 
 def _hands_on_code(machine: Machine) -> bool:

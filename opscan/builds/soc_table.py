@@ -9,11 +9,11 @@ from functools import partial
 
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
-from opscan.layout.roles import classify
 from opscan.socs import SocTable
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join, parent
 from opscan.tree.patterns import glob
+from opscan.tree.roles import classify
 from opscan.tree.suffixes import CMAKE_FILE
 
 ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"

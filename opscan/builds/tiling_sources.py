@@ -11,9 +11,9 @@ from opscan.builds.runs import Configured
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
 from opscan.layout.directories import NOT_HOST_CODE, Layout
-from opscan.layout.roles import SHARED_DIR
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, parent
+from opscan.tree.roles import SHARED_DIR
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 # Several builds compile the sources in this directory for every SoC.

@@ -12,11 +12,11 @@ from opscan.definitions.kernel_configs import (
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
 from opscan.layout.directories import OperatorDir
-from opscan.layout.roles import NOT_BUILT
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 from opscan.tree import patterns
 from opscan.tree.paths import parent
+from opscan.tree.roles import NOT_BUILT
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
 

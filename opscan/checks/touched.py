@@ -11,11 +11,11 @@ from opscan.cmake import CMAKE_FILE, is_cmake_file
 from opscan.config import CONFIG_FILE
 from opscan.cpp.text.includes import Include, mentioned_includes
 from opscan.layout.directories import DEFINITION_SUFFIX, OperatorDir
-from opscan.layout.roles import NOT_BUILT
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 from opscan.tree import Unreadable
 from opscan.tree.paths import join, parent
+from opscan.tree.roles import NOT_BUILT
 from opscan.tree.suffixes import CODE, COMPILED
 
 _INCLUDED = (*CODE, ".def", ".ipp", ".tpp")

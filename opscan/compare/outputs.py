@@ -7,9 +7,9 @@ from opscan.builds.facts import Source
 from opscan.builds.kernels import kernel_calls
 from opscan.builds.runs import Configured
 from opscan.definitions.operator import Operator
-from opscan.layout.roles import NOT_BUILT, is_test_or_example
 from opscan.lookup.kernel_entry import KernelEntry, kernel_entry
 from opscan.model import Repository
+from opscan.tree.roles import NOT_BUILT, is_test_or_example
 from opscan.tree.suffixes import COMPILED
 
 

@@ -6,10 +6,10 @@ from opscan.cmake import CMAKE_FILE, PRESETS_FILE, is_cmake_file
 from opscan.compare.revisions import Revisions, errors_in
 from opscan.config import CONFIG_FILE
 from opscan.layout.directories import DEFINITION_SUFFIX
-from opscan.layout.roles import NOT_BUILT, TESTS_AND_EXAMPLES
 from opscan.model import Repository
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, parent
+from opscan.tree.roles import NOT_BUILT, TESTS_AND_EXAMPLES
 from opscan.tree.suffixes import CODE, COMPILED
 
 _NEVER_READ_BY_CMAKE = (*CODE, ".md", ".png", ".jpg", ".svg")

@@ -5,7 +5,8 @@ import os
 from opscan.config import CONFIG_FILE
 from opscan.definitions.inventory import Inventory
 from opscan.errors import OpscanError
-from opscan.layout.directories import EXPERIMENTAL, HOST_DIR
+from opscan.layout.directories import HOST_DIR
+from opscan.tree.roles import EXPERIMENTAL
 
 
 def require_operators(

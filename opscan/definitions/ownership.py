@@ -10,9 +10,9 @@ from opscan.cmake import CMAKE_FILE
 from opscan.definitions.emptiness import require_operators
 from opscan.definitions.inventory import Inventory
 from opscan.definitions.operator import Operator, file_stem
-from opscan.layout.directories import EXPERIMENTAL, OperatorDir
-from opscan.layout.roles import NOT_BUILT
+from opscan.layout.directories import OperatorDir
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import ANY_TESTS, EXPERIMENTAL, NOT_BUILT
 from opscan.tree.suffixes import CODE
 
 _SHARED_CODE_NAME = re.compile(r"(?:\w+_)?(?:common|utils?)|inc|include|tools")
@@ -108,7 +108,7 @@ class Ownership:
         if _SHARED_CODE_NAME.fullmatch(os.path.basename(directory)):
             return True
         layout = self._inventory.layout
-        files = list(layout.files(directory, {*NOT_BUILT, "test"}))
+        files = list(layout.files(directory, NOT_BUILT | ANY_TESTS))
         neighbours = self._inventory.operators_of(self._children.get(parent(directory), []))
         if neighbours and all(operator.is_flat for operator in neighbours):
             # A flat project holds all its operators, so what stands beside it is something else.

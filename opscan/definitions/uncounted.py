@@ -17,9 +17,9 @@ from opscan.layout.directories import (
     KERNEL_DIR,
     OperatorDir,
 )
-from opscan.layout.roles import NOT_BUILT, SHARED_CODE
 from opscan.tree import Unreadable, source_text
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import NOT_BUILT, SHARED_CODE
 from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES
 
 _SIGNS = tuple(word.encode() for word in (*sdk.FILE_SCOPE_MACROS, sdk.BY_NAME))

@@ -9,12 +9,11 @@ from opscan.config import Config
 from opscan.facts import Problem
 from opscan.layout.gitmodules import GITMODULES, submodule_settings
 from opscan.layout.listings import Listings
-from opscan.layout.roles import NO_OPERATORS, SHARED_CODE, Role, classify
 from opscan.tree import Tree, Unreadable, patterns
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import EXPERIMENTAL, NO_OPERATORS, SHARED_CODE, Role, classify
 from opscan.tree.suffixes import CMAKE_FILE, COMPILED
 
-EXPERIMENTAL = "experimental"
 HOST_DIR = "op_host"
 KERNEL_DIR = "op_kernel"
 AI_CPU_DIR = "op_kernel_aicpu"

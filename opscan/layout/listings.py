@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.facts import Problem
-from opscan.layout.roles import Role, classify
 from opscan.tree import Kind, Tree, Unreadable
 from opscan.tree.local import check_named
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import Role, classify
 
 
 class _Listed(NamedTuple):

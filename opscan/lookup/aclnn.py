@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from opscan.cpp.text.comments import blank_comments
 from opscan.definitions.operator import Operator
 from opscan.layout.directories import Layout, OperatorDir
-from opscan.layout.roles import NOT_BUILT
 from opscan.model import Repository
 from opscan.tree import Unreadable
 from opscan.tree.paths import join
+from opscan.tree.roles import NOT_BUILT
 from opscan.tree.suffixes import HEADERS, SOURCE_SUFFIXES
 
 PREFIX = "aclnn"

@@ -8,19 +8,17 @@ from opscan.builds.build import Build
 from opscan.cmake import CMAKE_FILE, PRESETS_FILE, without_comments
 from opscan.cpp.text.comments import comment_spans
 from opscan.editing.edits import Remark
-from opscan.layout.directories import Layout
-from opscan.layout.roles import NOT_BUILT, Role, is_test_or_example, names_of
+from opscan.layout.directories import KERNEL_DIR, Layout
 from opscan.model import Repository
 from opscan.port.job import Job
 from opscan.socs import SocTable
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import NOT_BUILT, NOT_OWN, is_test_or_example
 from opscan.tree.suffixes import COMPILED
 
 _NAME = re.compile(r"[a-z]\w*")
 _NAME_WITH_DIGIT = re.compile(r"\w*\d\w*")
-_NOT_OWN = names_of(Role.VENDORED, Role.BUILD_OUTPUT)
-_NOT_BUILT = {*_NOT_OWN, *NOT_BUILT}
 _TOOL_DIRS = ("cmake", "scripts")
 _TOOL_SUFFIXES = (".sh", ".py", ".cmake", ".json", ".yaml", ".yml", ".ini", ".cfg", ".txt", ".in")
 _CODE = (*COMPILED, ".h", ".hpp")
@@ -44,7 +42,7 @@ def socs_named(text: str, table: SocTable) -> set[str]:
 
 def is_named_in_cmake(layout: Layout, tree: Tree, directory: str, soc: str) -> bool:
     """Whether any CMake file of an operator has the name, outside its tests and comments."""
-    for file in layout.files(directory, _NOT_BUILT, (CMAKE_FILE, ".cmake")):
+    for file in layout.files(directory, NOT_OWN | NOT_BUILT, (CMAKE_FILE, ".cmake")):
         text = _text(tree, file).lower()
         if soc in text and soc in without_comments(text):
             return True
@@ -83,7 +81,7 @@ def in_shared_code(repository: Repository, build: Build, soc: str, model: str) -
         paths = (
             join(directory, name)
             for name in below
-            if name not in _NOT_OWN and not name.startswith(".")
+            if name not in NOT_OWN and not name.startswith(".")
         )
         pending += [path for path in paths if path not in operators]
         for file in (join(directory, name) for name in names if name.endswith(_CODE)):
@@ -96,10 +94,10 @@ def note_code(job: Job) -> None:
     operator = job.operator
     files = [operator.path]
     if not operator.is_flat:
-        files = list(job.repository.layout.files(operator.directory, _NOT_OWN, _CODE))
+        files = list(job.repository.layout.files(operator.directory, NOT_OWN, _CODE))
     for file in files:
         below = parent(file).removeprefix(operator.directory).strip("/")
-        if is_test_or_example(below) or is_within(below, "op_kernel"):
+        if is_test_or_example(below) or is_within(below, KERNEL_DIR):
             continue
         places = _in_code(job.draft.tree, file, job.soc, job.model, job.repository.table)
         for _, line, code in places[:1]:

@@ -13,11 +13,11 @@ from opscan.cmake import CMakeSyntaxError, Command, Placed, in_blocks, parse
 from opscan.cmake.lexer import Token
 from opscan.editing.cmake_words import LIST_ELEMENT, FileEdit, separator_in
 from opscan.editing.edits import Edit
-from opscan.layout.roles import is_test_or_example
 from opscan.port.job import Job
 from opscan.port.mentions import socs_named
 from opscan.tree import Unreadable
-from opscan.tree.paths import is_within, parent
+from opscan.tree.paths import is_within
+from opscan.tree.roles import is_test_or_example
 
 _CONDITIONS = ("if", "elseif")
 _COMPARISONS = ("STREQUAL", "MATCHES", "IN_LIST")
@@ -39,7 +39,7 @@ def _own_commands(job: Job, reading: Reading) -> dict[str, list[Placed]]:
     for file in reading.files:
         if not is_within(file, directory) or (is_whole_build and file in job.build.cmake_files):
             continue
-        if not is_test_or_example(parent(file).removeprefix(directory).strip("/")):
+        if not is_test_or_example(file, directory):
             try:
                 commands[file] = in_blocks(parse(job.draft.tree.text(file)))
             except (CMakeSyntaxError, Unreadable):

@@ -11,10 +11,10 @@ from opscan.builds.keys import TILING_DIR
 from opscan.builds.reading import Reading
 from opscan.builds.runs import Configured
 from opscan.builds.tiling_sources import read_tiling
-from opscan.layout.roles import is_test_or_example
 from opscan.port.job import Job
 from opscan.socs import SocTable, is_arch_name
 from opscan.tree import Tree
+from opscan.tree.roles import is_test_or_example
 
 _WITHOUT_EFFECT = ("compare", "message", "glob", "exists", "no-target", "list", "string")
 _OUTLIVES_DIRECTORY = ("CACHE", "PARENT_SCOPE")
@@ -62,7 +62,7 @@ def with_any_options(job: Job, soc: str, tree: Tree) -> Treatment:
     """Every branch counts that does not turn on the SoC."""
     directory = job.operator.directory
     own = job.build.runs.open_in_full(directory, tree, soc).only(
-        lambda below: not is_test_or_example(below.removeprefix(directory).strip("/"))
+        lambda below: not is_test_or_example(below, directory)
     )
     places = dict(_commands(job, own, soc))
     configured = Configured(entry=None, doubt=None, own=own, sources=[], problems=[])

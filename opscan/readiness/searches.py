@@ -16,13 +16,14 @@ from opscan.cpp.opdef import sdk
 from opscan.model import Repository
 from opscan.readiness.needs import Gap, Need, Question
 from opscan.tree.paths import join
+from opscan.tree.roles import ANY_TESTS, FETCHED_DIR
 
 SEARCHES = Question("searches", f"the searches know {sdk.BY_ARCH}")
 
 _TOOLS_DIR = "tools"  # People may run these by hand, so a search there need not drop anything.
 _SCRIPT_DIRS = ("scripts", "cmake", _TOOLS_DIR, "ci", ".ci", ".gitcode", ".github")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".yml", ".yaml")  # The steps of a workflow are shell code.
-_NOT_RUN_BY_BUILDS = frozenset({"test", "tests", "template", "third_party"})
+_NOT_RUN_BY_BUILDS = ANY_TESTS | {"template", FETCHED_DIR}
 _CMAKE_SEARCH = "check_op_supported"
 _OPSCAN_MODULE = "Opscan"
 

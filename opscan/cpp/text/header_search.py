@@ -13,13 +13,12 @@ from typing import NamedTuple, Protocol
 
 from opscan.tree import Tree
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.roles import ANY_TESTS, EXPERIMENTAL, Role, is_in_tests, names_of
 
 # Builds often put these on the include path, at the root and in a category of operators.
 _USUAL_DIRS = ("inc", "include", "common/inc", "common/include", "common")
 # These are on the include path of their own files only.
-_TEST_DIRS = frozenset({"tests", "test"})
-_APART_DIRS = _TEST_DIRS | {"examples", "scripts", "docs"}
-_EXPERIMENTAL = "experimental"
+_APART_DIRS = ANY_TESTS | names_of(Role.SAMPLE, Role.SCRIPTS, Role.DOCS)
 
 
 class Place(IntEnum):
@@ -136,11 +135,10 @@ class HeaderSearch:
     def is_host_code(self, path: str) -> bool:
         """Whether a file lies in a host directory, and not in its op_api/ or in tests."""
         host = self.host_dir(path)
-        is_test = not _TEST_DIRS.isdisjoint(path.split("/"))
         return (
             host is not None
             and host == self._innermost(path, self._layout.part_names)
-            and not is_test
+            and not is_in_tests(path)
         )
 
     def owner(self, path: str) -> str | None:
@@ -229,7 +227,7 @@ class HeaderSearch:
         detour = set(target.split("/")[:-1]) - set(includer.split("/")) - set(ending.split("/"))
         if not _APART_DIRS.isdisjoint(detour):
             return Place.APART
-        if _EXPERIMENTAL in detour:
+        if EXPERIMENTAL in detour:
             return Place.FOREIGN
         owner = self.owner(target)
         if owner is None or is_within(includer, owner) or _names_operator(ending, owner):

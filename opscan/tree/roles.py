@@ -4,6 +4,7 @@ from enum import Enum
 
 SHARED_DIR = "common"  # holds code for the operators beside and below it
 FETCHED_DIR = "third_party"  # The build fetches whole projects into it.
+EXPERIMENTAL = "experimental"  # holds a second tree of operators
 
 
 class Role(Enum):
@@ -33,16 +34,25 @@ def names_of(*roles: Role) -> frozenset[str]:
 
 
 TESTS_AND_EXAMPLES = names_of(Role.TEST, Role.SAMPLE)
+# Some projects keep all their tests in one test/. It has no role, so operators in it still count.
+ANY_TESTS = names_of(Role.TEST) | {"test"}
 # No source in these becomes a part of an operator.
 NOT_BUILT = TESTS_AND_EXAMPLES | names_of(Role.DOCS, Role.SCRIPTS, Role.BUILD_OUTPUT)
+NOT_OWN = names_of(Role.VENDORED, Role.BUILD_OUTPUT)  # fetched or generated
 # A definition in these may be meant to count, whereas one in the others is a sample or a copy.
 SHARED_CODE = names_of(Role.SHARED, Role.CMAKE)
 # Other vendored code is searched if a question asks for that.
 NO_OPERATORS = NOT_BUILT | SHARED_CODE | {FETCHED_DIR}
 
 
-def is_test_or_example(path: str) -> bool:
-    return not classify(path).isdisjoint((Role.TEST, Role.SAMPLE))
+def is_test_or_example(path: str, below: str = ".") -> bool:
+    """Only the part of the path below that directory counts."""
+    names = f"{path}/".removeprefix(f"{below}/").split("/")
+    return not TESTS_AND_EXAMPLES.isdisjoint(names)
+
+
+def is_in_tests(path: str) -> bool:
+    return not ANY_TESTS.isdisjoint(path.split("/"))
 
 
 def shared_directory(file: str) -> str | None:
