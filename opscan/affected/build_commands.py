@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from opscan.affected.script_text import Mention, in_command
 from opscan.builds.build import Build
-from opscan.builds.facts import ANYTHING
 from opscan.cmake import CMAKE_FILE
 from opscan.cmake.bodies import bodies_in, with_callees
 from opscan.definitions.ownership import Ownership
 from opscan.model import Repository
+from opscan.tree.patterns import ANYTHING
 from opscan.tree.roles import is_test_or_example
 
 _RUNNING = ("add_custom_command", "add_custom_target", "execute_process", "add_test", "install")

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from opscan.builds.dependencies import Declared, Dependency, dependency_means, read_dependencies
-from opscan.builds.facts import ANYTHING, NamedPath
+from opscan.builds.facts import NamedPath
 from opscan.builds.reading import Reading
 from opscan.builds.runs import Runs
 from opscan.cmake import CMAKE_FILE
 from opscan.facts import Problem
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.patterns import ANYTHING
 from opscan.tree.roles import is_test_or_example
 
 

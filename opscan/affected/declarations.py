@@ -3,7 +3,6 @@
 Such a file is linked, not included.
 """
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -13,8 +12,8 @@ from opscan.cpp.text.comments import blank_comments
 from opscan.definitions.ownership import Ownership
 from opscan.layout.directories import DEFINITION_SUFFIX, KERNEL_DIR, OperatorDir
 from opscan.model import Repository
-from opscan.tree import Unreadable, suffixes
-from opscan.tree.paths import parent
+from opscan.tree import suffixes
+from opscan.tree.paths import parent, stem
 from opscan.tree.roles import SHARED_DIR, is_test_or_example
 
 # The head of a function, and the `;` or `{` after it. Only a type stands before its name.
@@ -88,14 +87,14 @@ class Declarations:
         holder = self._ownership.holder(file)
         if holder and holder.is_experimental and holder.name in self._built_in_names:
             return  # Its callers link the built-in operator.
-        stems = {_stem(file)}
+        stems = {stem(file)}
         if not self._repository.tree.is_file(file):
-            yield from self._shared_by_stem.get(_stem(file), ())
+            yield from self._shared_by_stem.get(stem(file), ())
             return
         for includer in (file, *own):
-            stems.update(map(_stem, self._includes.names_in(includer)))
+            stems.update(map(stem, self._includes.names_in(includer)))
         headers = [
-            header for stem in sorted(stems) for header in self._shared_by_stem.get(stem, ())
+            header for name in sorted(stems) for header in self._shared_by_stem.get(name, ())
         ]
         text = self._code(file) if headers else ""
         defined = None
@@ -122,10 +121,7 @@ class Declarations:
 
     def _code(self, file: str) -> str:
         if file not in self._codes:
-            try:
-                self._codes[file] = blank_comments(self._repository.tree.text(file))
-            except Unreadable:
-                self._codes[file] = ""
+            self._codes[file] = blank_comments(self._repository.tree.text_or_empty(file))
         return self._codes[file]
 
     @cached_property
@@ -134,7 +130,7 @@ class Declarations:
         for file in self._repository.scanner.header_search.files:
             is_header = file.endswith(suffixes.HEADERS) and f"/{KERNEL_DIR}/" not in file
             if is_header and not is_test_or_example(file) and not self._ownership.holder(file):
-                by_stem.setdefault(_stem(file), []).append(file)
+                by_stem.setdefault(stem(file), []).append(file)
         return by_stem
 
     @cached_property
@@ -143,9 +139,9 @@ class Declarations:
 
     def _nearby_headers(self, file: str, holder: OperatorDir | None) -> list[str]:
         if holder is None:
-            headers = self._headers_below(_top_of_shared_code(file)).get(_stem(file), [])
+            headers = self._headers_below(_top_of_shared_code(file)).get(stem(file), [])
             return [header for header in headers if self._ownership.holder(header) is None]
-        of_same_name = self._own_headers(holder, [_stem(file)])
+        of_same_name = self._own_headers(holder, [stem(file)])
         if of_same_name or file.endswith(DEFINITION_SUFFIX):
             return of_same_name
         headers = self._own_headers(holder, self._headers_below(holder.path))
@@ -153,7 +149,7 @@ class Declarations:
 
     def _own_headers(self, holder: OperatorDir, stems: Iterable[str]) -> list[str]:
         by_stem = self._headers_below(holder.path)
-        headers = [header for stem in stems for header in by_stem.get(stem, ())]
+        headers = [header for name in stems for header in by_stem.get(name, ())]
         headers = [header for header in headers if self._ownership.holder(header) == holder]
         # An operator often gives its kernel's header the name of its API's.
         return [header for header in headers if KERNEL_DIR not in header.split("/")]
@@ -163,7 +159,7 @@ class Declarations:
             by_stem = self._headers[directory] = {}
             for file in self._layout.files(directory):
                 if file.endswith(suffixes.HEADERS):
-                    by_stem.setdefault(_stem(file), []).append(file)
+                    by_stem.setdefault(stem(file), []).append(file)
         return self._headers[directory]
 
 
@@ -186,7 +182,3 @@ def _top_of_shared_code(file: str) -> str:
     if "src" in parts[1:]:
         return "/".join(parts[: parts.index("src", 1)])
     return parent(file)
-
-
-def _stem(file: str) -> str:
-    return os.path.splitext(os.path.basename(file))[0]

@@ -21,6 +21,7 @@ from opscan.facts import Problem
 from opscan.model import Repository
 from opscan.parallel import Runner
 from opscan.tree import Unreadable, suffixes
+from opscan.tree.base import UTF_16_MARKS
 
 # Generated tables are large, and only their directives are read.
 _SOURCE_BYTES = 16 * limits.FILE_BYTES
@@ -28,7 +29,6 @@ _FILES_PER_JOB = 32
 _FILES_FOR_ANOTHER_PROCESS = 3000
 _BY_MACRO = b"*"  # stands for a name that a macro makes
 _MOST_HEADERS_WITH_MACROS = 200
-_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class IncludeGraph:
@@ -112,10 +112,7 @@ class IncludeGraph:
                         yield self._text(found.path)
 
     def _text(self, file: str) -> str:
-        try:
-            return self._tree.text(file, _SOURCE_BYTES)
-        except Unreadable:
-            return ""  # `problems` has it
+        return self._tree.text_or_empty(file, _SOURCE_BYTES)  # `problems` has any fault
 
     def includes(self) -> Iterator[tuple[str, str]]:
         """Each source with each name that it includes. This reads every source with care."""
@@ -195,7 +192,7 @@ class IncludeGraph:
             if not self._tree.exists(file):
                 return b""  # a broken link includes nothing
             return Problem(file, 1, f"{error}, so its includes are not known")
-        if file.endswith(suffixes.CODE) and content.startswith(_UTF_16_MARKS):
+        if file.endswith(suffixes.CODE) and content.startswith(UTF_16_MARKS):
             return Problem(file, 1, "is UTF-16, so its includes are not known; save it as UTF-8")
         last_parts = {
             name.replace(b"\\", b"/").rpartition(b"/")[2].strip() or _BY_MACRO

@@ -3,13 +3,16 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from opscan.definitions.kernel_configs import KernelOptions, Malformed, parse_kernel_options
+from opscan.definitions.kernel_configs import (
+    JSON_BYTES,
+    KernelOptions,
+    Malformed,
+    parse_kernel_options,
+)
 from opscan.definitions.operator import Operator, snake_case
 from opscan.model import Repository
 from opscan.tree import Tree, Unreadable, source_text
 from opscan.tree.changes import Changes
-
-_LARGEST_FILE = 32 * 1024 * 1024
 
 
 def operators_with_changed_options(
@@ -33,7 +36,7 @@ def _changed_types(tree: Tree, changes: Changes, file: str) -> set[str] | None:
     """None if a version of the file is not known, or cannot be read."""
     types: set[str] = set()
     try:
-        new = _by_type(parse_kernel_options(tree.text(file, _LARGEST_FILE)))
+        new = _by_type(parse_kernel_options(tree.text(file, JSON_BYTES)))
         for content in changes.earlier(file):
             if content is None:
                 return None

@@ -7,13 +7,14 @@ from itertools import repeat
 from typing import NamedTuple
 
 from opscan.affected.cmake_needs import CMakeNeeds, file_to_blame
-from opscan.builds.facts import ANYTHING, Glob, NamedPath
+from opscan.builds.facts import Glob, NamedPath
 from opscan.cmake import CMAKE_FILE
 from opscan.definitions.ownership import Ownership
 from opscan.facts import Problem
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes
 from opscan.tree.paths import is_within, parent
+from opscan.tree.patterns import ANYTHING
 
 _WILDCARD = re.compile(r"[*?\[]")
 # These commands take all the files of a directory. Others name it only as a place to search.

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opscan import shell
-from opscan.builds.facts import ANYTHING
+from opscan.tree.patterns import ANYTHING
 from opscan.tree.suffixes import SCRIPTS
 
 _VARIABLE = re.compile(r"\$\{[^{}]*\}|\$\([^()]*\)|`[^`]*`|\$[\w@*]+")

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from opscan.builds.build import Build
-from opscan.builds.facts import ANYTHING, Call
+from opscan.builds.facts import Call
 from opscan.model import Repository
 from opscan.tree import patterns, suffixes
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.patterns import ANYTHING
 from opscan.tree.roles import Role, classify, is_in_tests, shared_directory
 
 _COPYING = ("cp", "copy_directory", "copy", "copy_if_different", "COPY", "DIRECTORY", "FILES")

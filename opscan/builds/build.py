@@ -10,12 +10,12 @@ from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.groups import Groups
 from opscan.builds.key_macros import KeyMacro
 from opscan.builds.runs import Runs
-from opscan.builds.soc_lists import accepted_socs, named_socs
+from opscan.builds.soc_lists import SOCS_IN_TILING_TABLE, accepted_socs, named_socs
 from opscan.builds.soc_table import parse_configured_soc, table_in_cmake
 from opscan.builds.tiling_sources import Tiling, read_tiling, tiling_in
 from opscan.config import CONFIG_FILE
 from opscan.config.builds import BuildConfig
-from opscan.layout.directories import Layout, OperatorDir
+from opscan.layout.directories import KERNEL_OPTIONS, Layout, OperatorDir
 from opscan.socs import SocTable
 from opscan.tree import Tree, patterns
 from opscan.tree.paths import is_within, join, parent
@@ -25,10 +25,8 @@ T = TypeVar("T")
 
 _MACROS_WITH_KEYS = ("add_all_modules_sources", "add_modules_sources")
 
-_TABLE_SOCS = "SOC_VERSION_LIST"
 _TABLE_DIRECTORIES = "ARCH_DIRECTORY_LIST"
 _TABLE_PICK = "ARCH_DIRECTORY"
-_KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 
 
 class Build:
@@ -43,20 +41,12 @@ class Build:
         self.runs = Runs(layout, table, overrides)
         self.files = BuildFiles(layout, self.runs, self.directory)
         self.groups = Groups(self.files, self.runs)
-        self.kernel_options = join(self.directory, _KERNEL_OPTIONS)
+        self.kernel_options = join(self.directory, KERNEL_OPTIONS)
         self.overrides = overrides
         self._layout = layout
         self._table = table
         self._owns = owns
         self._conventions = Conventions(self.files, self.runs)
-
-    @property
-    def cmake_files(self) -> list[str]:
-        return self.files.cmake
-
-    @property
-    def scripts(self) -> list[str]:
-        return self.files.scripts
 
     @cached_property
     def socs(self) -> Fact[tuple[str, ...] | None]:
@@ -118,7 +108,7 @@ class Build:
             }
         if self.own_tiling.value != "table":
             return None
-        socs = self.runs.top_for(self._sample[0]).variable(_TABLE_SOCS)
+        socs = self.runs.top_for(self._sample[0]).variable(SOCS_IN_TILING_TABLE)
         return {soc.text: self._row_of(soc.text) for soc in socs if soc.text.isidentifier()}
 
     @property

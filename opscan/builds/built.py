@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opscan.builds.build import Build
 from opscan.builds.catalog import Builds
 from opscan.builds.configure import SOC_VARIABLES
-from opscan.builds.facts import ANYTHING, Source
+from opscan.builds.facts import Source
 from opscan.builds.keys import TILING_DIR
 from opscan.builds.runs import Configured
 from opscan.cmake import CMAKE_FILE
@@ -15,6 +15,7 @@ from opscan.facts import Problem
 from opscan.layout.directories import Layout, is_experimental
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.patterns import ANYTHING
 from opscan.tree.roles import NOT_BUILT
 from opscan.tree.suffixes import COMPILED
 
@@ -246,9 +247,7 @@ def _does_anything(configured: Configured) -> bool:
     """Whether it has sources, or its CMake does something that may hand them to other code."""
     own = configured.own
     handing_on = (own.macro_calls, own.undefined_calls, own.globs, own.calls(*_HANDING_ON))
-    exports = any(
-        call.written[-1] == "PARENT_SCOPE" or "CACHE" in call.written for call in own.calls("set")
-    )
+    exports = any(call.is_exported for call in own.calls("set"))
     return bool(configured.sources) or any(handing_on) or exports
 
 

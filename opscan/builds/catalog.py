@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from opscan.builds.build import Build
-from opscan.builds.facts import ANYTHING, NamedPath
+from opscan.builds.facts import NamedPath
 from opscan.builds.files import CMAKE_DIR, Fact, calls_project
 from opscan.cmake import CMAKE_FILE
 from opscan.config import CONFIG_FILE, DEFAULT_BUILD_FILES
@@ -17,6 +17,7 @@ from opscan.layout.directories import Layout, OperatorDir, is_version_directory
 from opscan.socs import SocTable
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.patterns import ANYTHING
 
 
 class Builds:
@@ -128,7 +129,7 @@ class Builds:
         if not has_own_cmake and not is_project:
             return None
         build = self._new_build(directory)
-        if has_own_cmake and (is_project or build.scripts):
+        if has_own_cmake and (is_project or build.files.scripts):
             return build
         # An operator of a library may call project() and still be built by the library.
         if is_project and (build.own_tiling.value or not _is_library(outer)):
@@ -156,7 +157,7 @@ class Builds:
 
     def _also_builds(self, outer: Build, inner: Build, directory: str) -> bool:
         """Whether an outer build may have a part in building an operator of an inner one."""
-        if not outer.cmake_files and not outer.scripts and outer.overrides.files is None:
+        if not outer.files.cmake and not outer.files.scripts and outer.overrides.files is None:
             return False
         if outer.own_tiling.value != "none" or outer.runs.open_top.problems:
             return True
@@ -165,10 +166,10 @@ class Builds:
             return True
         way_in = os.path.relpath(inner.directory, outer.directory).partition("/")[0]
         names_way_in = re.compile(rf"\b{re.escape(way_in)}\b").search
-        for script in map(outer.files.script, outer.scripts):
+        for script in map(outer.files.script, outer.files.scripts):
             if any(names_way_in(word.text) for word in script.words):
                 return True
-        return any(not is_within(file, inner.directory) for file in inner.cmake_files)
+        return any(not is_within(file, inner.directory) for file in inner.files.cmake)
 
     def _leads_to(self, path: NamedPath, inner: Build, directory: str) -> bool:
         if path.command == "add_subdirectory" and path.matches(inner.files.top):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from opscan.builds.facts import ANYTHING
 from opscan.builds.reading import Reading
 from opscan.builds.runs import Runs
+from opscan.tree.patterns import ANYTHING
 
 _DEFINING = ("add_compile_definitions", "target_compile_definitions")
 _FOR_ALL_TARGETS = ("add_compile_definitions", "add_definitions", "add_compile_options")

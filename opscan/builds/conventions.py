@@ -20,7 +20,7 @@ T = TypeVar("T")
 # The variable through which build.sh hands the names after --ops= to CMake.
 NAMES_VARIABLE = "ASCEND_OP_NAME"
 
-_SUPPORT_CHECK = "check_op_supported"
+SUPPORT_CHECK = "check_op_supported"
 _ARGUMENTS_WITHOUT_DIRECTORY = 3
 _READING_FILES = ("exists", "glob", "file", "execute_process", "add_custom_command")
 _SDK_COMMANDS = ("npu_op_package", "npu_op_code_gen", "ascendc_library")
@@ -40,7 +40,7 @@ _PASSES_NAMES = re.compile(r"--ops=\$|\.sh .{0,200}?(?<!\S)(?:-n|--op-name) \$")
 # The environment stands for values that are not known, so that every branch runs.
 _CHECK_WITH_EXTENSION = f"""
 set(MODULE_EXT $ENV{{ANY}}/MODULE_EXT)
-{_SUPPORT_CHECK}($ENV{{ANY}} $ENV{{ANY}} $ENV{{ANY}} $ENV{{ANY}})
+{SUPPORT_CHECK}($ENV{{ANY}} $ENV{{ANY}} $ENV{{ANY}} $ENV{{ANY}})
 """
 
 
@@ -77,7 +77,7 @@ class Conventions:
         """Whether the build skips an operator that has no `<directory>_def.cpp`."""
         # A plain configure mostly shows it, and is much quicker than the open runs.
         for reading in chain([self._runs.with_one_operator(soc)], self._readings()):
-            for call in reading.calls(_SUPPORT_CHECK) or reading.search(_DEFINITION_BY_NAME):
+            for call in reading.calls(SUPPORT_CHECK) or reading.search(_DEFINITION_BY_NAME):
                 return tells(call, True)
         if self._runs.has_top and self.is_all_followed:
             return Fact(False, self._files.top)
@@ -173,16 +173,16 @@ class Conventions:
             yield from reading.search(pattern)
 
     def _support_checks(self) -> list[Call]:
-        found = (reading.calls(_SUPPORT_CHECK) for reading in self._readings())
+        found = (reading.calls(SUPPORT_CHECK) for reading in self._readings())
         return next(filter(None, found), [])
 
 
 def _by_support_check(reading: Reading) -> Fact[str | None] | None:
     """None unless the reading has a call of a check_op_supported that the tree defines."""
-    for check in reading.calls(_SUPPORT_CHECK):
+    for check in reading.calls(SUPPORT_CHECK):
         if check.definition:
             for call in reading.search(_EXTENSION):
-                if any(caller.name == _SUPPORT_CHECK for caller in call.callers):
+                if any(caller.name == SUPPORT_CHECK for caller in call.callers):
                     return tells(call, "replaces")
             return Fact("adds", *check.definition)
     return None

@@ -4,9 +4,10 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opscan.builds.facts import ANYTHING, Call, Word
+from opscan.builds.facts import EXPORTING, Call, Word
 from opscan.builds.reading import Reading
 from opscan.facts import Problem
+from opscan.tree.patterns import ANYTHING
 
 DEPENDENCIES = "DEPENDENCIES"
 TAKES_ONLY_DEPENDENCIES = "add_dependent_ops"
@@ -63,9 +64,7 @@ def _lists(reading: Reading) -> Iterator[tuple[Call, list[Word], str]]:
     for call in reading.assignments(DEPENDS_SUFFIX):
         # A name that is partly unknown comes as one word for each of its readings.
         names = [word.text for word in call.arguments if word.text.endswith(DEPENDS_SUFFIX)]
-        values = [
-            word for word in call.arguments if word.text not in (*names, "CACHE", "PARENT_SCOPE")
-        ]
+        values = [word for word in call.arguments if word.text not in (*names, *EXPORTING)]
         for name in names:
             yield call, values, name
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opscan.facts import Problem
 from opscan.tree import patterns
 
-ANYTHING = "**"  # stands for text that only a real configure can tell
+EXPORTING = ("CACHE", "PARENT_SCOPE")  # The run records either as the last argument of a set().
 
 
 class Word(NamedTuple):
@@ -47,6 +47,11 @@ class Call(NamedTuple):
     def callers(self) -> "list[Call]":
         """The calls that it stands in, the innermost first."""
         return [self.caller, *self.caller.callers] if self.caller else []
+
+    @property
+    def is_exported(self) -> bool:
+        """Whether it is a set() that outlives its scope."""
+        return self.name == "set" and any(word.text in EXPORTING for word in self.arguments[-1:])
 
     def after(self, keyword: str, others: Collection[str] = ()) -> list[Word]:
         """The words between a keyword and the next one.

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from opscan.builds.facts import Call, Word
-from opscan.builds.keys import BY_ARCH, BY_SOC
+from opscan.builds.keys import BY_ARCH, BY_SOC, KERNEL_SOCS
 from opscan.builds.reading import Reading
 from opscan.socs import SocTable
 
 SOURCE = "KERNEL_SRC"
 OPTIONS = "OPTIONS"
 AUTO_SYNC = "AUTO_SYNC"
-FOR_SOCS = ("COMPUTE_UNITS", BY_SOC, BY_ARCH)
+FOR_SOCS = (KERNEL_SOCS, BY_SOC, BY_ARCH)
 
 _RESULTS = ("set", "set_property", "file")
 
@@ -29,7 +29,7 @@ def kernel_calls(reading: Reading, soc: str, table: SocTable) -> list[KernelCall
     found = []
     for call in calls_for_kernel(reading):
         named = [word.text for keyword in FOR_SOCS for word in call.after(keyword)]
-        counts = not named or any(soc in _socs_meant(name, table) for name in named)
+        counts = not named or table.arch_of(soc) in named or soc in map(table.find_soc, named)
         if call.definition and SOURCE in call.keywords and with_result:
             counts = _place(call) in with_result
         if counts:
@@ -49,7 +49,3 @@ def calls_for_kernel(reading: Reading) -> Iterator[Call]:
 
 def _place(call: Call) -> tuple[str, int]:
     return call.file, call.line
-
-
-def _socs_meant(name: str, table: SocTable) -> tuple[str | None, ...]:
-    return (table.find_soc(name), *table.socs_of(name))

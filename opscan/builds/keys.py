@@ -12,6 +12,7 @@ from opscan.facts import Problem
 BY_ARCH = "NPU_ARCH"
 BY_SOC = "COMPUTE_UNIT"
 TILING_DIR = "TILING_DIR"
+KERNEL_SOCS = "COMPUTE_UNITS"  # a keyword of the commands that set kernel options
 
 
 class KeyedCall(NamedTuple):

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 
 from opscan import shell
 from opscan.layout.directories import Layout
-from opscan.tree import Unreadable
 from opscan.tree.paths import join
 
 _SEARCHERS = ("grep", "egrep", "awk", "sed", "jq")
@@ -18,10 +17,7 @@ def searches_by_arch(layout: Layout, top: str, options_file: str) -> bool:
     """Whether a script searches the file for the SoC's arch, and not for its name alone."""
     name = posixpath.basename(options_file)
     for file in layout.files(join(top, "scripts"), endings=(".sh",)):
-        try:
-            text = layout.tree.text(file)
-        except Unreadable:
-            continue
+        text = layout.tree.text_or_empty(file)
         if name in text and any(map(_ARCH.search, _search_words(shell.parse(text), name))):
             return True
     return False

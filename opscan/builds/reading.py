@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 
-from opscan.builds.facts import ANYTHING, Call, Glob, NamedPath, Source, Word
+from opscan.builds.facts import Call, Glob, NamedPath, Source, Word
 from opscan.cmake.evaluator import paths
 from opscan.cmake.evaluator.commands import ACTIONS
 from opscan.cmake.evaluator.machine import Machine
@@ -15,11 +15,12 @@ from opscan.cmake.evaluator.unknowns import as_pattern, mark_in
 from opscan.cmake.evaluator.values import Literal
 from opscan.facts import Problem
 from opscan.tree.paths import is_within
+from opscan.tree.patterns import ANYTHING
 from opscan.tree.suffixes import COMPILED
 
 ASSUMED_FILE = "<assumed>"  # of the macros that opscan supplies
 
-_COMPILING = ("target_sources", "add_library", "add_executable")
+COMPILING = ("target_sources", "add_library", "add_executable")
 _NAMING_NO_FILES = ("set", "compare", "no-target", "project")
 _GENERATOR_SYNTAX = re.compile(r"\$<\w*:?|,|>:?")
 _PATH_OPTION = re.compile(r"\A(?:SHELL:)?(?:-I|-include|-isystem|-D\w+=|--[\w-]+=)?")
@@ -181,7 +182,7 @@ class Reading:
         sources = []
         for visit, event in self._events():
             is_undefined = _is_undefined(event)
-            if event.name not in _COMPILING and not is_undefined:
+            if event.name not in COMPILING and not is_undefined:
                 continue
             origin = event.origin.step
             target = as_pattern("".join(event.arguments[:1]))

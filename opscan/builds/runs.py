@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from opscan.builds.configure import SOC_VARIABLES
-from opscan.builds.facts import ANYTHING, Source
+from opscan.builds.facts import EXPORTING, Source
 from opscan.builds.inputs import DEFAULT_INPUTS, Inputs
 from opscan.builds.open_runs import OpenRuns
 from opscan.builds.reading import Reading
@@ -21,6 +21,7 @@ from opscan.layout.directories import KERNEL_DIR, Layout
 from opscan.socs import SocTable
 from opscan.tree import Tree
 from opscan.tree.paths import is_within, join, parent
+from opscan.tree.patterns import ANYTHING
 
 
 class Configured(NamedTuple):
@@ -238,7 +239,7 @@ def _hands_on_code(machine: Machine) -> bool:
     """Whether the run leaves tiling or a kernel to a directory above, which may compile it."""
     for visit in machine.visits:
         for event in visit.events:
-            is_exported = event.name == "set" and event.arguments[-1] in ("CACHE", "PARENT_SCOPE")
+            is_exported = event.name == "set" and event.arguments[-1] in EXPORTING
             if is_exported or event.name == "set_property":
                 for text in event.arguments:
                     if text.endswith(".cpp") and ("tiling" in text or f"/{KERNEL_DIR}/" in text):

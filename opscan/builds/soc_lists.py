@@ -8,14 +8,14 @@ from opscan import shell
 from opscan.builds.configure import SOC_VARIABLES
 from opscan.builds.files import BuildFiles, Fact
 from opscan.builds.runs import Runs
-from opscan.builds.soc_table import SOCS_IN_SCRIPT
+from opscan.builds.soc_table import SOCS_IN_CMAKE, SOCS_IN_SCRIPT
 from opscan.cmake import PRESETS_FILE, is_cmake_file
 from opscan.socs import SocTable
 from opscan.tree.paths import join
 
 Socs = Fact[tuple[str, ...] | None]
 
-_CMAKE_LIST = "ASCEND_ALL_COMPUTE_UNIT"
+SOCS_IN_TILING_TABLE = "SOC_VERSION_LIST"
 _SOC_VARIABLE = SOC_VARIABLES[0]
 _NO_SOC = "no_such_soc"
 _MENTION = re.compile(rf"(?<![\w${{#!]){SOCS_IN_SCRIPT}\b")  # any but one that reads the array
@@ -38,7 +38,7 @@ def list_without(accepted: Socs, runs: Runs, soc: str, model: str) -> tuple[str,
     """The place of a list of the build that lacks a SoC, even if nothing enforces that list."""
     if accepted.value is not None and soc not in accepted.value:
         return accepted.file, accepted.line
-    for variable in (_CMAKE_LIST, "SOC_VERSION_LIST"):
+    for variable in (SOCS_IN_CMAKE, SOCS_IN_TILING_TABLE):
         words = {word.text: word for word in runs.top_for(_NO_SOC).variable(variable)}
         if model in words and soc not in words:
             return words[model].file, words[model].line
@@ -91,7 +91,7 @@ def _in_cmake(runs: Runs) -> Socs | None:
 
     So it counts only if CMake stops for a SoC that is not in it.
     """
-    words = runs.top_for(_NO_SOC).variable(_CMAKE_LIST)
+    words = runs.top_for(_NO_SOC).variable(SOCS_IN_CMAKE)
     if not words or any(word.doubt for word in words):
         return None
     listed = [word.text for word in words]

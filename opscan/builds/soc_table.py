@@ -10,7 +10,7 @@ from functools import partial
 from opscan.config import CONFIG_FILE, Config
 from opscan.errors import OpscanError
 from opscan.socs import SocTable
-from opscan.tree import Tree, Unreadable
+from opscan.tree import Tree
 from opscan.tree.paths import join, parent
 from opscan.tree.patterns import glob
 from opscan.tree.roles import classify
@@ -18,9 +18,9 @@ from opscan.tree.suffixes import CMAKE_FILE
 
 ARCH_VARIABLES = "cmake/soc_arch_variables.cmake"
 _BUILD_SCRIPT = "build.sh"
-_SOCS = "ASCEND_ALL_COMPUTE_UNIT"
+SOCS_IN_CMAKE = "ASCEND_ALL_COMPUTE_UNIT"
 _ARCHS = "SOC_TO_ARCH_VALUES"
-_SETS_SOCS = re.compile(rf"^[ \t]*(?i:set)[ \t]*\(\s*{_SOCS}\s", re.MULTILINE)
+_SETS_SOCS = re.compile(rf"^[ \t]*(?i:set)[ \t]*\(\s*{SOCS_IN_CMAKE}\s", re.MULTILINE)
 SOCS_IN_SCRIPT = "SUPPORT_COMPUTE_UNIT_SHORT"
 
 
@@ -77,7 +77,7 @@ def _only_build_with_table(tree: Tree) -> str | None:
 def _has_table(tree: Tree, directory: str) -> bool:
     if tree.has_entry(join(directory, ARCH_VARIABLES)):
         return True
-    return _SETS_SOCS.search(_text(tree, join(directory, CMAKE_FILE))) is not None
+    return _SETS_SOCS.search(tree.text_or_empty(join(directory, CMAKE_FILE))) is not None
 
 
 def _own_table(tree: Tree, directory: str) -> SocTable | None:
@@ -104,9 +104,11 @@ def read_arch_variables(tree: Tree, file: str) -> SocTable:
     """The table as CMake has it, without what opscan.toml sets."""
     from opscan.builds.single_file import lists_set_by
 
-    socs, archs = lists_set_by(tree, parent(parent(file)), file, (_SOCS, _ARCHS))
+    socs, archs = lists_set_by(tree, parent(parent(file)), file, (SOCS_IN_CMAKE, _ARCHS))
     if len(socs) != len(archs):
-        raise OpscanError(f"{file}: {_SOCS} has {len(socs)} names, but {_ARCHS} has {len(archs)}")
+        raise OpscanError(
+            f"{file}: {SOCS_IN_CMAKE} has {len(socs)} names, but {_ARCHS} has {len(archs)}"
+        )
     # An empty string stands for a SoC that has no arch yet.
     arch_of = {soc: arch.lower() or None for soc, arch in zip(socs, archs, strict=True) if soc}
     return SocTable(arch_of, dict.fromkeys(arch_of, file))
@@ -119,23 +121,16 @@ def _listed_in_cmake(tree: Tree, file: str) -> list[str]:
     """
     from opscan.builds.single_file import read_alone
 
-    words = read_alone(tree, parent(file), file).variable(_SOCS)
+    words = read_alone(tree, parent(file), file).variable(SOCS_IN_CMAKE)
     return [word.text for word in words if word.text.isidentifier()]
 
 
 def _listed_in_script(tree: Tree, file: str) -> list[str]:
     """The oldest trees name their SoCs only where build.sh checks its --soc."""
-    text = _text(tree, file)
+    text = tree.text_or_empty(file)
     if SOCS_IN_SCRIPT not in text:
         return []
     from opscan import shell
 
     arrays = [each for each in shell.parse(text).assignments if each.name == SOCS_IN_SCRIPT]
     return [word.text for array in arrays for word in array.words if word.text.isidentifier()]
-
-
-def _text(tree: Tree, file: str) -> str:
-    try:
-        return tree.text(file)
-    except Unreadable:
-        return ""

@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from opscan.builds.dependencies import DEPENDENCIES, DEPENDS_SUFFIX, TAKES_ONLY_DEPENDENCIES
 from opscan.builds.facts import Word
-from opscan.builds.reading import Reading
+from opscan.builds.keys import KERNEL_SOCS, TILING_DIR
+from opscan.builds.reading import COMPILING, Reading
 from opscan.cmake.evaluator.machine import Machine, Settings
 from opscan.cmake.evaluator.run import new_machine, run_text
 from opscan.cmake.evaluator.trace import Event, State
 from opscan.tree.paths import is_within, join
 
 # What follows these keywords is asked about. A macro that makes them of other words must run.
-_KEYWORDS = (DEPENDENCIES, "TILING_DIR", "COMPUTE_UNITS", "KERNEL_SRC")
+_KEYWORDS = (DEPENDENCIES, TILING_DIR, KERNEL_SOCS, "KERNEL_SRC")
 _CLIMBS = re.compile(r"(?:\A|\*\*/)\.\./")
 _ARGUMENTS = " ${OPSCAN_ANYTHING}" * 8
 
@@ -84,5 +85,5 @@ class StandIns:
 
 
 def _compiled(reading: Reading) -> list[Word]:
-    calls = reading.calls("target_sources", "add_library", "add_executable")
+    calls = reading.calls(*COMPILING)
     return [word for call in calls for word in call.arguments]

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from opscan.builds.facts import ANYTHING, Glob, Source
+from opscan.builds.facts import Glob, Source
 from opscan.builds.keys import keyed_calls
 from opscan.builds.reading import Reading
 from opscan.builds.runs import Configured
@@ -13,6 +13,7 @@ from opscan.facts import Problem
 from opscan.layout.directories import NOT_HOST_CODE, Layout
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, parent
+from opscan.tree.patterns import ANYTHING
 from opscan.tree.roles import SHARED_DIR
 from opscan.tree.suffixes import SOURCE_SUFFIXES
 
@@ -60,6 +61,12 @@ def read_tiling(layout: Layout, directory: str, configured: Configured) -> Tilin
         problems += _unknown_build(layout, directory, configured)
     directories = sorted(name for name in doubts if ANYTHING not in name)
     return Tiling(directories, sources, list(dict.fromkeys(problems)))
+
+
+def possible_tiling(layout: Layout, directory: str, own: Reading) -> Tiling:
+    """The tiling in any branch of an open run of the operator's own CMake."""
+    alone = Configured(entry=None, doubt=None, own=own, sources=[], problems=[])
+    return read_tiling(layout, directory, alone)
 
 
 def tiling_in(layout: Layout, directory: str, picked: list[str]) -> Tiling:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from opscan.builds.configure import Configurer
-from opscan.builds.facts import ANYTHING, Source
+from opscan.builds.facts import Source
 from opscan.builds.reading import Reading
 from opscan.cmake.evaluator.machine import Machine
 from opscan.cmake.evaluator.trace import Entry, State, Visit
 from opscan.facts import Problem
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, parent
+from opscan.tree.patterns import ANYTHING
 
 _ADDING_PROJECTS = ("externalproject_add", "fetchcontent_declare")
 

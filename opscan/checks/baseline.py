@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from typing import Literal, NamedTuple, TypedDict
 
 from opscan.checks.finding import ERROR, WARNING, Finding, Rule
-from opscan.definitions.kernel_configs import KERNEL_OPTIONS
 from opscan.errors import OpscanError
+from opscan.layout.directories import KERNEL_OPTIONS
 from opscan.tree import Tree
 from opscan.tree.disk import DiskTree
 from opscan.tree.local import read_input, read_settings, real_path

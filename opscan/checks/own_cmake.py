@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from opscan.builds.facts import ANYTHING, Call, Word
+from opscan.builds.facts import Call, Word
 from opscan.builds.keys import BY_SOC, TILING_DIR, KeyedCall, keyed_calls
 from opscan.builds.reading import Reading
 from opscan.builds.runs import Configured
@@ -16,6 +16,7 @@ from opscan.cmake import CMAKE_FILE
 from opscan.layout.directories import KERNEL_DIR, OperatorDir
 from opscan.model import Repository
 from opscan.tree.paths import is_within, join
+from opscan.tree.patterns import ANYTHING
 
 # If more operators are checked, one run of the whole top costs less than to pick them out.
 FEW_OPERATORS = 32

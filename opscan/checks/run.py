@@ -12,9 +12,9 @@ from opscan.checks.scope import Scope
 from opscan.checks.selection import Selection
 from opscan.checks.suppressions import Suppression
 from opscan.cmake import is_cmake_file
-from opscan.definitions.kernel_configs import KERNEL_OPTIONS
 from opscan.errors import nearest
 from opscan.facts import Problem
+from opscan.layout.directories import KERNEL_OPTIONS
 from opscan.model import Repository
 from opscan.tree import Unreadable
 from opscan.tree.fence import Outside

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from opscan.definitions.kernel_configs import (
-    KERNEL_OPTIONS,
     KernelOptions,
     Malformed,
     read_kernel_options,
 )
 from opscan.definitions.operator import Operator
 from opscan.facts import Problem
-from opscan.layout.directories import OperatorDir
+from opscan.layout.directories import KERNEL_OPTIONS, OperatorDir
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
 from opscan.tree import patterns

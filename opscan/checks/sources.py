@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from opscan.cpp.text.comments import blank_comments
 from opscan.cpp.text.lexer import BrokenSource, lex
 from opscan.facts import Registration, Step
-from opscan.tree import Tree, Unreadable
+from opscan.tree import Tree
 
 _LONGEST_CALL = 8  # lines
 
@@ -20,22 +20,15 @@ class Sources:
         self._code_lines: dict[str, list[str]] = {}
         self._answered_lines: dict[str, set[int]] = {}
 
-    def text(self, file: str) -> str:
-        """Empty for a file that is missing or unreadable."""
-        try:
-            return self._tree.text(file)
-        except Unreadable:
-            return ""
-
     def lines(self, file: str) -> list[str]:
         if file not in self._lines:
-            self._lines[file] = self.text(file).split("\n")
+            self._lines[file] = self._tree.text_or_empty(file).split("\n")
         return self._lines[file]
 
     def code_lines(self, file: str) -> list[str]:
         """The lines of a C++ file without their comments."""
         if file not in self._code_lines:
-            self._code_lines[file] = blank_comments(self.text(file)).split("\n")
+            self._code_lines[file] = blank_comments(self._tree.text_or_empty(file)).split("\n")
         return self._code_lines[file]
 
     def is_answered_by_hand(self, registration: Registration) -> bool:
@@ -43,7 +36,7 @@ class Sources:
         file = registration.file
         if file not in self._answered_lines:
             try:
-                self._answered_lines[file] = set(lex(self.text(file)).hints)
+                self._answered_lines[file] = set(lex(self._tree.text_or_empty(file)).hints)
             except BrokenSource:
                 self._answered_lines[file] = set()
         return registration.line in self._answered_lines[file]

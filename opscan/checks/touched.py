@@ -133,6 +133,5 @@ def _naming(repository: Repository, names: set[str]) -> Iterator[str]:
     yield from MarkedLists(repository).files
     for directory in repository.layout.walk():
         for file in cmake_files(repository, directory):
-            with suppress(Unreadable):
-                if not names.isdisjoint(re.findall(r"\w+", repository.tree.text(file))):
-                    yield file
+            if not names.isdisjoint(re.findall(r"\w+", repository.tree.text_or_empty(file))):
+                yield file

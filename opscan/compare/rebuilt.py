@@ -78,7 +78,7 @@ def _is_read_by_build(sides: tuple[Repository, Repository], path: str) -> bool:
     if path.endswith(".cmake"):
         return TESTS_AND_EXAMPLES.isdisjoint(path.split("/"))
     if path.endswith(".sh"):
-        return any(path in side.builds.of(path).scripts for side in sides)
+        return any(path in side.builds.of(path).files.scripts for side in sides)
     # If the new side has ceased to read a file, then some CMake file has changed too.
     new = sides[1]
     runs = new.builds.of(path).runs

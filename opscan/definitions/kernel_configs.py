@@ -6,16 +6,14 @@ from typing import Any, NamedTuple
 
 from opscan.definitions import json_places
 from opscan.facts import Problem
-from opscan.layout.directories import HOST_DIR, Layout
+from opscan.layout.directories import HOST_DIR, KERNEL_OPTIONS, Layout
 from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import join
 
-KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"
 BINARY_SUFFIX = "_binary.json"
 # In an entry of ascendc_config.json, these may have a value for each SoC.
 BY_SOC_KEYS = ("auto_sync", "compile_options")
-
-_JSON_BYTES = 32 * 1024 * 1024
+JSON_BYTES = 32 * 1024 * 1024
 
 
 class Malformed(Exception):
@@ -158,7 +156,7 @@ def _is_options_entry(content: object) -> bool:
 
 def _read(tree: Tree, file: str) -> str:
     try:
-        return tree.text(file, _JSON_BYTES)
+        return tree.text(file, JSON_BYTES)
     except Unreadable as error:
         raise Malformed(file, 1, str(error)) from None
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from opscan.definitions.kernel_configs import config_dir
-from opscan.tree import Tree, Unreadable
+from opscan.tree import Tree
 
 # The build reads the file line by line with awk, and takes much that configparser refuses.
 _SECTION = re.compile(r"^[ \t]*\[(?P<name>[^]\n]*)\](?P<body>[^[]*)", re.MULTILINE)
@@ -24,10 +24,7 @@ def key_file(operator_directory: str, name: str, soc: str) -> str:
 
 def read_sections(tree: Tree, file: str) -> list[Section]:
     """There are none in a file that is missing or cannot be read."""
-    try:
-        text = tree.text(file)
-    except Unreadable:
-        return []
+    text = tree.text_or_empty(file)
     sections = []
     line, counted_to = 1, 0
     for section in _SECTION.finditer(text):

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from opscan.cpp.text.brackets import closing_bracket, marks
 from opscan.cpp.text.comments import comment_spans, mask
+from opscan.editing.edits import LINE_BREAK
 
-LINE_BREAK = re.compile(r"\r\n?|\n")
 FILE_SCOPE = -1  # stands for the block of a statement that is in no braces
 
 _DIRECTIVE = re.compile(

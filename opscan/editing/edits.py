@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opscan.tree import Tree, source_text
 from opscan.tree.overlay import OverlayTree
 
-_LINE_END = re.compile(r"\r\n?|\n")
+LINE_BREAK = re.compile(r"\r\n?|\n")
 _BLANKS = re.compile(r"[ \t]*(?P<line_break>\r\n?|\n)?")
 
 
@@ -86,7 +86,7 @@ def in_exact_text(exact: str, edit: Edit) -> Edit:
             start += 1
         if end >= position:
             end += 1
-    if line_end := _LINE_END.search(exact, start) or _LINE_END.search(exact):
+    if line_end := LINE_BREAK.search(exact, start) or LINE_BREAK.search(exact):
         text = text.replace("\n", line_end[0])
     return Edit(start, end, text)
 

@@ -18,6 +18,7 @@ HOST_DIR = "op_host"
 KERNEL_DIR = "op_kernel"
 AI_CPU_DIR = "op_kernel_aicpu"
 DEFINITION_SUFFIX = "_def.cpp"
+KERNEL_OPTIONS = "scripts/kernel/binary_config/ascendc_config.json"  # from the top of a build
 
 _HOST_DIRS = (HOST_DIR, "ophost")
 _PLUGIN_DIR = "framework"
@@ -301,10 +302,7 @@ class Layout(Listings):
 
     @cached_property
     def submodules(self) -> frozenset[str]:
-        try:
-            return frozenset(submodule_settings(self.tree.text(GITMODULES)))
-        except Unreadable:
-            return frozenset()
+        return frozenset(submodule_settings(self.tree.text_or_empty(GITMODULES)))
 
     def _is_skipped_by_default(self, directory: str, with_vendored: bool) -> bool:
         name = directory.rpartition("/")[2]

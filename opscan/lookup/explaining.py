@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 from opscan.builds.built import Built, builds_around, kernels_among
-from opscan.builds.facts import ANYTHING
 from opscan.builds.kernels import KernelCall, kernel_calls
 from opscan.builds.runs import Configured
 from opscan.builds.tiling_sources import tiling_files
@@ -17,7 +16,7 @@ from opscan.lookup.built import BuiltFacts
 from opscan.lookup.kernel_entry import KernelEntry, kernel_entry
 from opscan.lookup.marked_lists import MarkedLists
 from opscan.model import Repository
-from opscan.tree.patterns import fits
+from opscan.tree.patterns import ANYTHING, fits
 
 
 class Item(NamedTuple):

@@ -153,7 +153,7 @@ class MarkedLists:
         """The first marker of each file of these builds that `list-files` does not name."""
         found = {}
         for build in builds:
-            for file in {*build.cmake_files, *build.scripts}.difference(self.files):
+            for file in {*build.files.cmake, *build.files.scripts}.difference(self.files):
                 text = build.files.text(file)
                 if marker := _MARKER_LINE.search(text):
                     message = (

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from opscan.cpp.opdef import sdk
 from opscan.cpp.text.includes import parse_include
 from opscan.editing.cpp_calls import Chain, Link, Site
-from opscan.editing.cpp_outline import LINE_BREAK, Directive, Outline
-from opscan.editing.edits import Edit, apply
+from opscan.editing.cpp_outline import Directive, Outline
+from opscan.editing.edits import LINE_BREAK, Edit, apply
 from opscan.migrate.name_clashes import ARCH_CALL, ARCH_NAMESPACE
 from opscan.migrate.outcome import Merge
 

@@ -10,10 +10,9 @@ from itertools import pairwise
 
 from opscan.editing.cpp_outline import Directive, Outline
 from opscan.editing.edits import Rewrite
-from opscan.migrate.source_file import SourceFile
+from opscan.migrate.source_file import DEFINE, SourceFile
 
 _IF_NOT_DEFINED = re.compile(r"#\s*(?:ifndef\s+|if\s*!\s*defined\b\s*\(?\s*)(\w+)")
-_DEFINE = re.compile(r"#\s*define\s+(\w+)")
 
 
 def without_defaults(source: SourceFile) -> list[Rewrite]:
@@ -35,7 +34,7 @@ def without_defaults(source: SourceFile) -> list[Rewrite]:
 def _defaults(outline: Outline, is_header: bool) -> Iterator[Directive]:
     for index, (opening, following) in enumerate(pairwise(outline.directives)):
         tested = _IF_NOT_DEFINED.match(outline.text, opening.start)
-        defined = _DEFINE.match(outline.text, following.start)
+        defined = DEFINE.match(outline.text, following.start)
         if not tested or not defined or tested[1] != defined[1]:
             continue
         if not (is_header and _is_include_guard(outline, index)):

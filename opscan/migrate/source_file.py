@@ -11,7 +11,7 @@ from opscan.editing.edits import as_read, read_exact
 from opscan.facts import FileScan
 from opscan.model import Repository
 
-_DEFINE = re.compile(r"#\s*define\s+(\w+)")
+DEFINE = re.compile(r"#\s*define\s+(\w+)")
 
 
 class SourceFile:
@@ -36,7 +36,7 @@ class SourceFile:
         """The names that the file or its headers define, or that the user gave with -D."""
         names = [name for name, macro in self.repository.macros.items() if macro is not None]
         for text in self._texts.values():
-            names += _DEFINE.findall(text)
+            names += DEFINE.findall(text)
         return frozenset(names)
 
     @cached_property

@@ -7,19 +7,16 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from opscan.builds.facts import Call
-from opscan.builds.keys import KeyedCall, keyed_calls
+from opscan.builds.keys import KERNEL_SOCS, KeyedCall, keyed_calls
 from opscan.builds.reading import Reading
-from opscan.builds.runs import Configured
-from opscan.builds.tiling_sources import Tiling, read_tiling
+from opscan.builds.tiling_sources import Tiling, possible_tiling, read_tiling
 from opscan.editing.edits import Unsafe
 from opscan.migrate.key_spellings import listed, paired_with
 from opscan.model import Repository
 from opscan.tree import Tree
 from opscan.tree.paths import is_within, join
 
-_SOC_LIST = "COMPUTE_UNITS"  # a keyword of the commands that set kernel options
 _TEMPLATE_VARIABLE = re.compile(r"[@{](\w+)[@}]")
-_OUTLIVES_DIRECTORY = ("CACHE", "PARENT_SCOPE")
 
 
 class _Command(NamedTuple):
@@ -105,8 +102,7 @@ class Trial:
 
     def _may_pick(self, soc: str) -> list[str]:
         own = self._build.runs.open_in_full(self._directory, self.edited, soc)
-        configured = Configured(entry=None, doubt=None, own=own, sources=[], problems=[])
-        return read_tiling(self._repository.layout, self._directory, configured).directories
+        return possible_tiling(self._repository.layout, self._directory, own).directories
 
     def _change(self, edited: "Trial", soc: str, sibling_of: Mapping[str, str]) -> str | None:
         sibling = sibling_of.get(soc)
@@ -154,7 +150,7 @@ class Trial:
             if id(call) in keyed or id(call.caller) in passed_over:
                 passed_over.add(id(call))
                 continue
-            soc_list = call.after(_SOC_LIST)
+            soc_list = call.after(KERNEL_SOCS)
             if soc_list:
                 passed_over.add(id(call))
             elif call.definition:
@@ -162,7 +158,7 @@ class Trial:
             words = [w.text for w in call.arguments if w not in soc_list or w.text not in gained]
             if call.name == "configure_file":
                 words += self._template_values(call)
-            if call.name != "set" or words[-1] in _OUTLIVES_DIRECTORY:
+            if call.name != "set" or call.is_exported:
                 yield _Command(call.name, tuple(words)), call
 
     def _template_values(self, call: Call) -> Iterator[str]:

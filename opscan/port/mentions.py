@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from opscan.builds.build import Build
 from opscan.cmake import CMAKE_FILE, PRESETS_FILE, without_comments
@@ -43,7 +42,7 @@ def socs_named(text: str, table: SocTable) -> set[str]:
 def is_named_in_cmake(layout: Layout, tree: Tree, directory: str, soc: str) -> bool:
     """Whether any CMake file of an operator has the name, outside its tests and comments."""
     for file in layout.files(directory, NOT_OWN | NOT_BUILT, (CMAKE_FILE, ".cmake")):
-        text = _text(tree, file).lower()
+        text = tree.text_or_empty(file).lower()
         if soc in text and soc in without_comments(text):
             return True
     return False
@@ -56,7 +55,7 @@ def in_build(repository: Repository, build: Build, soc: str, model: str) -> Iter
     tools = [file for name in _TOOL_DIRS for file in layout.files(join(build.directory, name))]
     files = {file for file in tools if file.endswith(_TOOL_SUFFIXES)}
     files.update(file for file in at_top if file.endswith((".sh", ".py", PRESETS_FILE)))
-    files.update(build.cmake_files, build.scripts, build.runs.open_top.files)
+    files.update(build.files.cmake, build.files.scripts, build.runs.open_top.files)
     # The entries of operators are ported with the operators.
     for file in sorted(files - {build.kernel_options}):
         if model in socs_named(file, table):
@@ -108,7 +107,7 @@ def note_code(job: Job) -> None:
 def _in_code(tree: Tree, file: str, soc: str, model: str, table: SocTable) -> list[Remark]:
     """Only a whole string or a constant of that name can decide anything."""
     deciding = re.compile(rf'"(?i:{re.escape(model)})\w*"|\b{re.escape(model.upper())}\b')
-    text = _text(tree, file)
+    text = tree.text_or_empty(file)
     if model not in text.lower() or not deciding.search(text):
         return []
     for start, end in reversed(list(comment_spans(text))):
@@ -134,9 +133,3 @@ def _lone_lines(file: str, text: str, soc: str, model: str, table: SocTable) -> 
 
 def _shape(line: str) -> str:
     return "".join(_NAME_WITH_DIGIT.sub("", line).replace("'", '"').split()).rstrip(",")
-
-
-def _text(tree: Tree, file: str) -> str:
-    with suppress(Unreadable):
-        return tree.text(file)
-    return ""

@@ -37,7 +37,7 @@ def _own_commands(job: Job, reading: Reading) -> dict[str, list[Placed]]:
     is_whole_build = is_within(job.build.directory, directory)
     commands = {}
     for file in reading.files:
-        if not is_within(file, directory) or (is_whole_build and file in job.build.cmake_files):
+        if not is_within(file, directory) or (is_whole_build and file in job.build.files.cmake):
             continue
         if not is_test_or_example(file, directory):
             try:

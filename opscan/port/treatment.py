@@ -9,15 +9,13 @@ from opscan.builds.facts import Call
 from opscan.builds.kernels import kernel_calls
 from opscan.builds.keys import TILING_DIR
 from opscan.builds.reading import Reading
-from opscan.builds.runs import Configured
-from opscan.builds.tiling_sources import read_tiling
+from opscan.builds.tiling_sources import possible_tiling, read_tiling
 from opscan.port.job import Job
 from opscan.socs import SocTable, is_arch_name
 from opscan.tree import Tree
 from opscan.tree.roles import is_test_or_example
 
 _WITHOUT_EFFECT = ("compare", "message", "glob", "exists", "no-target", "list", "string")
-_OUTLIVES_DIRECTORY = ("CACHE", "PARENT_SCOPE")
 
 
 class Part(Enum):
@@ -65,8 +63,7 @@ def with_any_options(job: Job, soc: str, tree: Tree) -> Treatment:
         lambda below: not is_test_or_example(below, directory)
     )
     places = dict(_commands(job, own, soc))
-    configured = Configured(entry=None, doubt=None, own=own, sources=[], problems=[])
-    for source in read_tiling(job.repository.layout, directory, configured).sources:
+    for source in possible_tiling(job.repository.layout, directory, own).sources:
         places[Fact(Part.TILING, source.path)] = source.file, source.line
     return Treatment(places, own)
 
@@ -89,7 +86,7 @@ def _commands(job: Job, reading: Reading, soc: str) -> Iterator[tuple[Fact, tupl
         yield Fact(Part.KERNEL, _without_socs(call, soc, table)), (call.file, call.line)
     for call in reading.own_calls:
         texts = [word.text for word in call.arguments]
-        is_local = call.name == "set" and not any(text in texts for text in _OUTLIVES_DIRECTORY)
+        is_local = call.name == "set" and not call.is_exported
         # Keys show by their effect, and their lists grow with the edits.
         if not is_local and call.name not in _WITHOUT_EFFECT and TILING_DIR not in texts:
             yield Fact(Part.COMMANDS, _without_socs(call, soc, table)), (call.file, call.line)

@@ -6,12 +6,13 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from opscan.builds.build import Build
-from opscan.builds.facts import ANYTHING, Call
+from opscan.builds.facts import Call
 from opscan.builds.reading import Reading
 from opscan.cpp.opdef import sdk
 from opscan.model import Repository
 from opscan.readiness.needs import Gap, Need, Question
 from opscan.tree.paths import parent
+from opscan.tree.patterns import ANYTHING
 
 LINK = Question("link", "the library of definitions links opbase")
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from opscan import shell
 from opscan.builds.build import Build
+from opscan.builds.conventions import SUPPORT_CHECK
 from opscan.cmake import CMAKE_FILE, CMakeSyntaxError, Command, in_blocks, parse
 from opscan.cmake.bodies import Body, bodies_in, with_callees
 from opscan.cpp.opdef import sdk
 from opscan.model import Repository
 from opscan.readiness.needs import Gap, Need, Question
-from opscan.tree.paths import join
+from opscan.tree.paths import join, stem
 from opscan.tree.roles import ANY_TESTS, FETCHED_DIR
 
 SEARCHES = Question("searches", f"the searches know {sdk.BY_ARCH}")
@@ -24,7 +25,6 @@ _TOOLS_DIR = "tools"  # People may run these by hand, so a search there need not
 _SCRIPT_DIRS = ("scripts", "cmake", _TOOLS_DIR, "ci", ".ci", ".gitcode", ".github")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".yml", ".yaml")  # The steps of a workflow are shell code.
 _NOT_RUN_BY_BUILDS = ANY_TESTS | {"template", FETCHED_DIR}
-_CMAKE_SEARCH = "check_op_supported"
 _OPSCAN_MODULE = "Opscan"
 
 _OLD_CALL = re.compile(rf"{sdk.BY_NAME}(?!\w)")
@@ -93,7 +93,7 @@ def _gap(file: str, line: int, name: str, remedy: _Remedy) -> Gap:
 
 
 def _cmake_files(repository: Repository, build: Build) -> list[str]:
-    files = list(build.cmake_files)
+    files = list(build.files.cmake)
     for name in sorted(repository.layout.entries(build.directory)[0]):
         directory = join(build.directory, name)
         file = join(directory, CMAKE_FILE)
@@ -130,7 +130,7 @@ def _cmake_gaps(build: Build, files: Sequence[str]) -> Iterator[Gap]:
         searches = [
             command
             for command in body.commands
-            if body.name == _CMAKE_SEARCH or _CMAKE_MATCHING.search(_text(command))
+            if body.name == SUPPORT_CHECK or _CMAKE_MATCHING.search(_text(command))
             if has(_OLD_CALL, command)
         ]
         if not searches:
@@ -139,7 +139,7 @@ def _cmake_gaps(build: Build, files: Sequence[str]) -> Iterator[Gap]:
         reached = [body, *(other for other in bodies if other.name in callees)]
         if any(has(_NEW_CALL, command) for each in reached for command in each.commands):
             continue
-        if body.name != _CMAKE_SEARCH:
+        if body.name != SUPPORT_CHECK:
             name = body.name or os.path.basename(body.file)
             yield _gap(body.file, searches[0].line, name, _ASK_OPSCAN)
         elif not _is_overridden(body, build):
@@ -169,7 +169,7 @@ def _scripts(repository: Repository, build: Build) -> list[str]:
     # The CI scripts at the root serve this build, unless they have a build of operators there.
     if repository.builds.of(".").own_tiling.value not in ("keys", "table"):
         tops.add(".")
-    files = list(build.scripts)
+    files = list(build.files.scripts)
     for top in tops:
         files += [join(top, name) for name in layout.entries(top)[1]]
         for name in _SCRIPT_DIRS:
@@ -197,7 +197,7 @@ def _script_gaps(build: Build, files: list[str]) -> Iterator[Gap]:
             message = f"this script mentions {sdk.BY_NAME}, and cannot be read as Python"
             yield Gap(file, 1, message, subject=os.path.basename(file), is_certain=False)
 
-    knowing = {_stem(file) for file, script in scripts.items() if script.knows_new_call}
+    knowing = {stem(file) for file, script in scripts.items() if script.knows_new_call}
     for file, script in scripts.items():
         loaded = re.findall(r"[\w-]+", " ".join(_LOADS_SCRIPT.findall(build.files.text(file))))
         if script.search_lines and not script.knows_new_call and knowing.isdisjoint(loaded):
@@ -205,10 +205,6 @@ def _script_gaps(build: Build, files: list[str]) -> Iterator[Gap]:
             remedy = _REMEDY_BY_SCRIPT.get(name, _ASK_OPSCAN)
             gap = _gap(file, min(script.search_lines), name, remedy)
             yield gap._replace(is_certain=_TOOLS_DIR not in file.split("/"))
-
-
-def _stem(file: str) -> str:
-    return os.path.splitext(os.path.basename(file))[0]
 
 
 def _read_shell(text: str) -> _Script:

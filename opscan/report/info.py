@@ -283,7 +283,7 @@ def _top_files(build: Build) -> list[str]:
         return list(build.overrides.files)
     cmake_dir = join(build.directory, "cmake")
     names = []
-    for file in (*build.cmake_files, *build.scripts):
+    for file in (*build.files.cmake, *build.files.scripts):
         if is_within(file, cmake_dir):
             names.append("cmake/")
         else:
@@ -371,7 +371,7 @@ def _build_as_json(overview: BuildOverview) -> dict[str, object]:
     build = overview.build
     files = build.overrides.files
     if files is None:
-        files = (*build.cmake_files, *build.scripts)
+        files = (*build.files.cmake, *build.files.scripts)
     return {
         "directory": build.directory,
         "recognised": build.is_recognised,

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from opscan import limits
 from opscan.tree.paths import relative
 
+UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
 
 class Unreadable(Exception):
     """A file or directory whose content cannot be had.
@@ -71,6 +73,13 @@ class Tree(ABC):
     def text(self, path: str, limit: int = limits.FILE_BYTES) -> str:
         """The content as a compiler takes it. Raises Unreadable."""
         return source_text(self.read(path, limit))
+
+    def text_or_empty(self, path: str, limit: int = limits.FILE_BYTES) -> str:
+        """For a file that may be missing, or whose fault another reader reports."""
+        try:
+            return self.text(path, limit)
+        except Unreadable:
+            return ""
 
     def is_file(self, path: str) -> bool:
         return self.kind(path) is Kind.FILE

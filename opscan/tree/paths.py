@@ -13,6 +13,11 @@ def parent(path: str) -> str:
     return path.rpartition("/")[0] or "."
 
 
+def stem(path: str) -> str:
+    """The name of a file without its last suffix."""
+    return os.path.splitext(os.path.basename(path))[0]
+
+
 def is_within(path: str, directory: str) -> bool:
     """Whether the path is the directory, or lies below it.
 

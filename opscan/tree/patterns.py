@@ -8,6 +8,8 @@ from functools import cache
 from opscan.tree.base import Tree, Unreadable
 from opscan.tree.paths import join
 
+ANYTHING = "**"  # In a pattern for `fits`, it stands for text that is not known.
+
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
     """Whether a pattern matches the path or a directory above it.
@@ -57,6 +59,6 @@ def fits(path: str, pattern: str) -> bool:
     """Whether a path matches a glob in which `*` stays within a name, and `**` is any text."""
     if path == pattern:
         return True
-    if "**" in pattern:
+    if ANYTHING in pattern:
         return fnmatchcase(path, pattern.replace("**/", "*"))
     return path.count("/") == pattern.count("/") and fnmatchcase(path, pattern)

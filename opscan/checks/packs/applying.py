@@ -18,12 +18,12 @@ from opscan.cpp.text.lexer import BrokenSource
 from opscan.facts import Problem
 from opscan.model import Repository
 from opscan.tree import Unreadable, source_text, suffixes
+from opscan.tree.base import UTF_16_MARKS
 from opscan.tree.paths import is_within
 
 _SUFFIXES = (*suffixes.CODE, ".ipp", ".tpp")
 # Generated sources can be huge, and need only be searched for the names.
 _SEARCHED_BYTES = 64 * 1024 * 1024
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _QUALIFIER = re.compile(r"^(?:\w*::)+")
 _LONGEST_SUBJECT = 120
 
@@ -131,7 +131,7 @@ def _read_all(
 def _read(repository: Repository, path: str, words: dict[PackRule, list[bytes]]) -> _File:
     """Parses the file only if it has one of the words of a rule."""
     data = repository.tree.read(path, _SEARCHED_BYTES)
-    if data.startswith(_UTF16_MARKS):
+    if data.startswith(UTF_16_MARKS):
         source_text(data)  # refuses UTF-16, in which the search below would find nothing
     names: set[str] = set()
     for rule, its_words in words.items():

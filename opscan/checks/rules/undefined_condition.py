@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from opscan import cmake
 from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.own_cmake import own_cmake
-from opscan.checks.sources import Sources
 from opscan.facts import FileScan, Registration
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
@@ -112,10 +111,9 @@ def _mentions(text: str, macro: str) -> bool:
 
 
 def _text_of_build_files(repository: Repository, directory: OperatorDir) -> str:
-    sources = Sources(repository.tree)
     texts = []
     for file in _build_files(repository, directory):
-        text = sources.text(file)
+        text = repository.tree.text_or_empty(file)
         texts.append(cmake.without_comments(text) if cmake.is_cmake_file(file) else text)
     return "\n".join(texts)
 
@@ -128,7 +126,7 @@ def _build_files(repository: Repository, directory: OperatorDir) -> set[str]:
         names = repository.layout.entries(above)[1]
         files.update(join(above, name) for name in names if name.endswith(_BUILD_FILE_ENDINGS))
         build = repository.builds.of(above)
-        files.update(build.cmake_files, build.scripts)
+        files.update(build.files.cmake, build.files.scripts)
         if above == ".":
             return files
         above = parent(above)

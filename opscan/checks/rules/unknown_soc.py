@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from opscan.builds.facts import Word
-from opscan.builds.keys import BY_ARCH
+from opscan.builds.keys import BY_ARCH, KERNEL_SOCS
 from opscan.checks import renaming
 from opscan.checks.binary_configs import build_may_read_them
 from opscan.checks.finding import ERROR, Finding, Rule
@@ -68,7 +68,7 @@ def _in_tiling_keys(repository: Repository, directory: OperatorDir) -> Iterator[
 def _in_kernel_sources(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
     effect = "no build takes the kernel source and the options of this call"
     for call in own_cmake(repository, directory).calls("add_kernel_sources"):
-        words = call.after("COMPUTE_UNITS", [BY_ARCH])
+        words = call.after(KERNEL_SOCS, [BY_ARCH])
         for word in filter(is_known, words):
             if not _is_soc_or_arch(word.text, repository.table):
                 message = _message(word.text, effect, repository.table)

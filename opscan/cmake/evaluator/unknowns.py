@@ -11,8 +11,7 @@ from typing import NamedTuple
 from opscan import limits
 from opscan.cmake.evaluator.values import elements, joined
 from opscan.facts import Problem
-
-ANYTHING = "**"  # stands for unknown text in a pattern
+from opscan.tree.patterns import ANYTHING
 
 _FIRST_MARK = 0xF0000
 _MOST_MARKS = 0x10FFFD - _FIRST_MARK

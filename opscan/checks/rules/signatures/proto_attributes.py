@@ -42,7 +42,7 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
         prototypes = [
             (file, prototype)
             for file in headers
-            for prototype in read_prototypes(sources.text(file), definition.type)
+            for prototype in read_prototypes(repository.tree.text_or_empty(file), definition.type)
         ]
         attributes = definition.attributes
         if len(prototypes) != 1 or isinstance(attributes, Undecided):

@@ -8,7 +8,6 @@ from opscan.checks.finding import WARNING, Finding, Rule
 from opscan.checks.own_cmake import own_cmake
 from opscan.checks.rules.signatures.evidence import signatures_in
 from opscan.checks.rules.signatures.tiling_checks import allowed_types, subject_of
-from opscan.checks.sources import Sources
 from opscan.cpp.text.comments import blank_comments
 from opscan.definitions.dtypes import find_dtype
 from opscan.definitions.readme import ProductTable
@@ -87,7 +86,6 @@ class _TilingTypes:
     def __init__(self, repository: Repository, directory: OperatorDir) -> None:
         self._repository = repository
         self._directory = directory
-        self._sources = Sources(repository.tree)
 
     def has(self, dtype: str, soc: str) -> bool:
         """A run of the build for one more SoC is slow, so it comes last."""
@@ -117,7 +115,8 @@ class _TilingTypes:
     def _code(self) -> dict[str, str]:
         code = {}
         for source in tiling_files(self._repository.layout, self._directory.path):
-            texts = map(self._sources.text, (source, source.rpartition(".")[0] + ".h"))
+            header = source.rpartition(".")[0] + ".h"
+            texts = map(self._repository.tree.text_or_empty, (source, header))
             code[source] = "\n".join(blank_comments(text) for text in texts if "DT_" in text)
         return code
 
