@@ -94,7 +94,7 @@ def _read_cmake(text: str) -> Source:
 
 
 def _branch_in(block: cmake.Block) -> Branch:
-    head, branch = block
+    head, branch = block.head, block.branch
     words = [] if branch.name == "else" else [argument.text for argument in branch.arguments]
     return Branch(_CMAKE_BLOCKS[head.name], (head.line, head.line), branch.line, " ".join(words))
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from opscan import limits
 from opscan.cmake.lexer import Token, tokens
@@ -96,9 +95,12 @@ def parse(text: str) -> list[Command]:
         position = match.end() if match["plain"] else command.split()
 
 
-class Block(NamedTuple):
-    head: Command  # that opens it
-    branch: Command  # the head, or the last elseif() or else() so far
+class Block:
+    """A named tuple would take longer to make, and every run makes thousands."""
+
+    def __init__(self, head: Command, branch: Command) -> None:
+        self.head = head  # that opens it
+        self.branch = branch  # the head, or the last elseif() or else() so far
 
 
 Placed = tuple[Command, tuple[Block, ...]]
