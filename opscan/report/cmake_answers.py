@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from opscan.config import CONFIG_FILE
 from opscan.facts import Problem
+from opscan.layout.directories import directory_name
 from opscan.model import Repository
 from opscan.report.plain import printable
 from opscan.socs import BUILT_IN
@@ -21,15 +22,23 @@ def definitions_script(repository: Repository, answers: Answers, lenient: bool) 
     # The module cannot find these by a search for their files, so it must know to ask.
     notes = [_set(f"has-no-file/{name}", "TRUE") for name in sorted(answers.names_without_file)]
     layout = repository.layout
-    for directory in sorted({directory for _, directory in answers.by_place}):
+    for directory in answers.directories:
         for host in layout.host_dirs(directory) or [layout.host_dir(directory)]:
             notes.append(f'_opscan_watch_host("{_escaped(_real_path(repository, host))}")')
+    notes.append(_configure_depends(repository.root, _may_come_to_define(repository, answers)))
     return _script(repository, by_question, notes, lenient)
 
 
 def extensions_script(repository: Repository, by_name: Mapping[str, Support], lenient: bool) -> str:
     by_question = {f"{name}/{_ANY_DIRECTORY}": answer for name, answer in by_name.items()}
     return _script(repository, by_question, [_set("is-from-extensions", "TRUE")], lenient)
+
+
+def _may_come_to_define(repository: Repository, answers: Answers) -> Iterator[str]:
+    """The host sources of the operators that have no definition. An edit may give them one."""
+    for directory in set(answers.directories).difference(place for _, place in answers.by_place):
+        for host in repository.layout.host_dirs(directory):
+            yield from repository.inventory.sources_read(host, directory_name(directory))
 
 
 def _real_path(repository: Repository, directory: str) -> str:

@@ -85,6 +85,7 @@ class Answers(NamedTuple):
     # The key is a name, and the directory of its operator or group.
     by_place: dict[tuple[str, str], Support]
     names_without_file: set[str]  # those that are not the name of a `<name>_def.cpp`
+    directories: list[str]  # of all operators, also of those that have no definition yet
 
 
 def in_every_operator(repository: Repository, built_in_only: bool) -> Answers:
@@ -98,7 +99,8 @@ def in_every_operator(repository: Repository, built_in_only: bool) -> Answers:
             name, directory, support = known
             parts.setdefault((name, directory), []).append(support)
             names_without_file.add(name)
-    return Answers({place: united(found) for place, found in parts.items()}, names_without_file)
+    by_place = {place: united(found) for place, found in parts.items()}
+    return Answers(by_place, names_without_file, [directory.path for directory in directories])
 
 
 def in_directory(repository: Repository, name: str, directory: str) -> Support:

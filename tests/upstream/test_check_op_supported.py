@@ -137,6 +137,26 @@ def test_an_added_or_deleted_file_configures_again(tree, file, content, option):
     assert answers(tree.call("cmake", "--build", "build"))[:1] == ["FALSE"]
 
 
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("math/op/op_host/new.cpp", definition(add("ascend950"))),
+        ("math/op/op_host/old.cpp", definition(add("ascend950"))),
+        ("opscan.toml", '[declared-socs]\n"math/op" = ["ascend950"]'),
+    ],
+    ids=["added", "edited", "declared"],
+)
+def test_an_operators_first_soc_configures_again(tree, file, content):
+    tree.operator("math/other", add("ascend950"))
+    tree.write("math/op/op_host/old.cpp", "// It defines nothing yet.")
+    project(tree, ask("op", "math/op", "ascend950"))
+    assert answers(configure(tree)) == ["FALSE"]
+    assert answers(tree.call("cmake", "--build", "build")) == []
+    written = tree.write(file, content)
+    os.utime(written, (written.stat().st_mtime + 5,) * 2)
+    assert answers(tree.call("cmake", "--build", "build"))[:1] == ["TRUE"]
+
+
 def test_only_an_incomplete_answer_stops_the_configure(demo):
     demo.operator("math/bad", UNDECIDABLE + add("ascend950"))
     assert "bad_def.cpp:5" in demo.error("check-op-supported", "bad", "math/bad", "950", status=3)
