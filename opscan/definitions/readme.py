@@ -34,7 +34,6 @@ _BRANDS = ("Ascend", "Atlas", "Kirin", "昇腾")
 # These two only tell how much of a file is worth parsing. In HTML a mark is on a later line.
 _FROM_BRAND = re.compile(rf"(?:{'|'.join(_BRANDS)}).*(?=(?P<below>(?:\s*<.{{0,999}}){{0,3}}))")
 _BETWEEN_CELLS = re.compile(r"[|:<>&;*`\n]")
-_MARKUP = re.compile(r"<[^<>]*>|&\w+;|[*_`]")
 _END_OF_CELL = re.compile(r"\||</t[dh]>")
 _ANY_HEAD = "|product|mark|more|\n|-|-|-|\n"
 
@@ -79,13 +78,12 @@ def read_products(tree: Tree, file: str) -> ProductTable:
         return ProductTable(file, {}, {}, {}, Problem(file, 1, message))
 
 
-def may_deny(text: str, soc: str) -> bool:
-    """A quick no, which spares the parser: no mark for "no" stands near the SoC's product."""
-    for brand in _FROM_BRAND.finditer(text):
-        marks = _marks_in(brand[0] + brand["below"])
-        if not marks.isdisjoint(_YES_FOR_NO) and soc in _socs_of(_MARKUP.sub("", brand[0])):
-            return True
-    return False
+def plainly_grants(text: str, soc: str) -> bool:
+    """A quick yes, which spares the parser: a line has the SoC's product and a mark for "yes"."""
+    lines = (brand[0] for brand in _FROM_BRAND.finditer(text))
+    return any(
+        soc in _socs_of(line) and _marks_in(line) and _marks_in(line) <= _YES for line in lines
+    )
 
 
 def mark_supported(draft: Draft, file: str, soc: str) -> None:

@@ -10,7 +10,8 @@ from opscan.markdown.reader import read_blocks
 
 _NAME_HEADS = {"参数名", "参数", "参数名称", "名称", "name", "parameter"}
 _TYPE_HEADS = {"数据类型", "data type", "data types", "dtype"}
-_FIRST_SIGN = re.compile("|".join(["<table", *_TYPE_HEADS]), re.IGNORECASE)
+# Each of the heads above has one of these words, whatever markup divides it.
+_FIRST_SIGN = re.compile("<table|类型|type", re.IGNORECASE)
 _BETWEEN_TYPES = str.maketrans(dict.fromkeys("、,，/;；。", " "))
 _FOOTNOTES = "*¹²³⁴⁵⁶⁷⁸⁹"
 _FAMILY = re.compile(r"(?:mx)?(?:fp|float)(?P<bits>[468])", re.IGNORECASE)

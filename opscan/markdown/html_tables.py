@@ -9,10 +9,16 @@ from html import unescape
 from opscan.markdown.blocks import Row, Span, Table, Words
 
 _TAG_OR_COMMENT = re.compile(
-    r"<(?: (?P<tag> /? [a-zA-Z]\w* ) \b (?P<attributes> [^<>]* ) > | !--.*?(?:-->|\Z) )",
+    r"""
+    < (?P<tag> /? [a-zA-Z]\w* ) \b
+      (?P<attributes> [^<>"]* (?: "[^"<]*" [^<>"]* )* | [^<>]* )  # A quote may be left open.
+    >
+    | <!-- .*? (?: --> | \Z )
+    """,
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_SPAN = re.compile(r"""\s(row|col)span\s*=\s*["']?([1-9]\d{0,3})\b""")
+_CLOSING = re.compile("</table", re.IGNORECASE)
+_SPAN = re.compile(r"""(?<![\w-])(row|col)span\s*=\s*["']?0*([1-9]\d{0,3})\b""")
 _BREAKS = ("br", "p", "li", "ul", "div")
 _WIDEST_CELL = 64  # columns
 
@@ -22,10 +28,10 @@ def read_table(text: str, start: int) -> Table:
 
     It has no rows if it is never closed, or if it holds another table.
     """
-    closing = text.find("</table", start)
-    if closing < 0:
+    closing = _CLOSING.search(text, start)
+    if closing is None:
         return Table([], start, len(text))
-    return Table(_TableReader().rows(text, start, closing), start, closing)
+    return Table(_TableReader().rows(text, start, closing.start()), start, closing.start())
 
 
 class _TableReader:

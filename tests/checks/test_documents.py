@@ -94,6 +94,8 @@ def test_every_aclnn_page_must_deny_the_new_chip(tree):
     [
         f"{HEAD}| <term>{A5}</term> | **×** |\n",
         f"{HEAD}| **{A5.replace(' ', '** **', 1)}** | ❌ |\n",
+        f"{HEAD}| {A5.replace(' ', '&#160;')} | &times; |\n| {A2} | √ |\n",
+        f"<TABLE>\n<tr>\n<td>{A5}</td>\n<td>\n不支持\n</td>\n</tr>\n<tr><td>{A2}</td><td>√</td></tr></TABLE>\n",
         f"{HEAD}| {A2}/{A5.replace(' ', '&nbsp;')} | × |\n",
         f"<table>\n<tr>\n<td>{A5}</td>\n<td>×</td>\n</tr>\n</table>\n",
     ],
@@ -116,6 +118,8 @@ def html(*rows):
         (html("<td>gradOut</td><td></td><td>FLOAT16、<br>FLOAT<sup>1</sup></td>"), "ge::DT_BF16", 8),
         (html('<td>a</td><td></td><td rowspan="2">FLOAT16</td>', "<td>grad_out</td><td></td>"), "DT_BF16", 8),
         (html("<TD class='a'>grad_out</TD><td><!-- <td>BF16 --></td><td>FLOAT16"), "DT_BF16", 8),
+        (html('<td title="a > b"colspan="02">grad_out</td><td style="a>FLOAT16</td>'), "DT_BF16", 8),
+        ("|参数名|数据**类型**|\n|-|-|\n|grad_out|FLOAT|\n", "DT_BF16", 8),
         (html("<td colspan=2>grad_out</td><td><p>FLOAT16</p><p>FLOAT</p></td>"), "DT_BF16", 8),
         (html("<td>grad&#95;out</td><td>0 < n, n<8</td><td>FLOAT16&nbsp;FLOAT</td>"), "DT_BF16", 8),
         ("数据类型 is below.\n\n|a|b|\n|-|-|\n\n|参数名|数据类型|\n|-|-|\n|grad_out|FLOAT|\n", "DT_BF16", 13),

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from opscan.checks.documents import documented, registered_at, with_mark_as_fix
 from opscan.checks.finding import WARNING, Finding, Rule
-from opscan.definitions.readme import may_deny, read_products
+from opscan.definitions.readme import plainly_grants, read_products
 from opscan.layout.directories import OperatorDir
 from opscan.model import Repository
 from opscan.tree import Tree
@@ -45,7 +45,8 @@ def check(repository: Repository, directory: OperatorDir) -> Iterator[Finding]:
 
 
 def _denies(tree: Tree, page: str) -> bool:
-    return may_deny(tree.text_or_empty(page), _SOC) and _SOC in read_products(tree, page).denials
+    is_granted = plainly_grants(tree.text_or_empty(page), _SOC)
+    return not is_granted and _SOC in read_products(tree, page).denials
 
 
 def pages_in(repository: Repository, directory: OperatorDir) -> list[str]:
