@@ -1,7 +1,9 @@
 """Whether a build's CMake compiles an operator's kernel for a SoC."""
 
+import posixpath
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
+from itertools import islice
 from typing import NamedTuple
 
 from opscan.builds.build import Build
@@ -12,15 +14,16 @@ from opscan.builds.keys import TILING_DIR
 from opscan.builds.runs import Configured
 from opscan.cmake import CMAKE_FILE
 from opscan.facts import Problem
-from opscan.layout.directories import Layout, is_experimental
+from opscan.layout.directories import DEFINITION_SUFFIX, Layout, directory_name, is_experimental
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.patterns import ANYTHING
-from opscan.tree.roles import NOT_BUILT
+from opscan.tree.roles import NOT_BUILT, is_test_or_example
 from opscan.tree.suffixes import COMPILED
 
 # A call with one of these keywords names SoCs only to choose files or options for them.
 _ONLY_CHOOSING = (TILING_DIR, "KERNEL_SRC", "OPTIONS")
+_OPERATORS_TO_COMPARE = 3
 _HANDING_ON = ("set_property", "install", "file", "add_custom_command", "add_custom_target")
 
 
@@ -107,8 +110,13 @@ class Verdicts:
             return False
         written = self._runs.written(self._directory, soc)
         has_definition = any(source.path in self._definitions for source in written.sources)
-        calls_macro = written.macro_calls or written.undefined_calls
-        return bool(calls_macro or has_definition) and not self._may_choose_by_soc(soc)
+        # A macro finds the definition by the name that it is given.
+        names = {directory_name(self._directory), *map(_stem, self._definitions)}
+        is_named = any(
+            word.text in names for call in written.macro_calls for word in call.arguments
+        )
+        takes_it = has_definition or is_named or written.undefined_calls
+        return bool(takes_it) and not self._may_choose_by_soc(soc)
 
     def judge(self, soc: str, other_socs: Sequence[str], *, is_claimed: bool) -> Built:
         """`other_socs` tell what the build would compile, if it compiles less for this one.
@@ -129,6 +137,11 @@ class Verdicts:
         for problem in configured.problems:
             return Built(None, problem.message, problem.file, problem.line)
         most, with_most = self._most_for(other for other in other_socs if other != soc)
+        lacks_code = max([most, *(each.part for each in taken)]) < _Part.DEFINITION
+        is_expected = lacks_code and self._should_compile_definition(configured, soc)
+        if is_expected and (verdict := self.without_code(soc)):
+            is_no = verdict.value is False
+            return (is_no and self._under_other_inputs(soc, _Part.DEFINITION)) or verdict
         if surely and surely.part >= max(most, taken[0].part):
             return _yes(surely)
         doubts = [each.doubt for each in taken if each.part >= most]
@@ -148,6 +161,52 @@ class Verdicts:
             reason = "with the default options its CMake compiles nothing"
             return Built(None, reason, configured.own.files[0], 1)
         return self._never_taken(soc)
+
+    def code_among(self, sources: Sequence[Source]) -> list[Source]:
+        """Its definitions and its kernel. If it has no definition, any source counts."""
+        if not self._definitions:
+            return list(sources)
+        definitions = [source for source in sources if source.path in self._definitions]
+        return definitions + kernels_among(sources, self._layout, self._directory)
+
+    def without_code(self, soc: str) -> Built | None:
+        """Why CMake that is entered compiles no code of the operator, where some is expected."""
+        run = self._runs.exactly(self._directory, soc)
+        if not run.entry or any(not source.doubt for source in self.code_among(run.sources)):
+            return None
+        for problem in run.problems:
+            return Built(None, problem.message, problem.file, problem.line)
+        for call in run.own.undefined_calls:
+            reason = f"only {call.name}() could compile it, and this tree does not define that"
+            return Built(None, reason, call.file, call.line)
+        for stop in run.own.stops:
+            return Built(None, stop.message, stop.file, stop.line)
+        in_any_branch = [
+            source
+            for source in self._runs.open_in_full(self._directory, soc=soc).sources
+            if not is_test_or_example(source.file, self._directory)
+        ]
+        for source in self.code_among([*run.sources, *in_any_branch]):
+            reason = "its CMake compiles it only with other options, or in another environment"
+            return Built(None, reason, source.file, source.line)
+        what = "does not compile its definition" if self._definitions else "compiles nothing"
+        return Built(False, f"its CMake {what}", run.own.files[0], 1)
+
+    def _should_compile_definition(self, configured: Configured, soc: str) -> bool:
+        """Some builds give definitions to a program, so that they are not among the sources."""
+        if not self._definitions or not configured.entry:
+            return False
+        named = [path for path in configured.own.paths if not path.pattern.startswith(ANYTHING)]
+        if not configured.own.stops and any(
+            path.matches(file) for path in named for file in self._definitions
+        ):
+            return False
+        others = (each for each in self._runs.usual_operators() if each != self._directory)
+        return any(
+            source.path.endswith(DEFINITION_SUFFIX)
+            for other in islice(others, _OPERATORS_TO_COMPARE)
+            for source in self._runs.exactly(other, soc).sources
+        )
 
     def _stop_for_this_soc(self, configured: Configured, socs: Iterable[str]) -> Problem | None:
         """An error that every SoC gets is about the SDK, which is not there."""
@@ -241,6 +300,10 @@ class Verdicts:
             return Built(False, "no add_subdirectory() of the build reaches it", own, 1, True)
         reason = f"it has no {CMAKE_FILE}, so the build never enters it"
         return Built(False, reason, next(iter(self._definitions), directory), 1, True)
+
+
+def _stem(definition: str) -> str:
+    return posixpath.basename(definition).removesuffix(DEFINITION_SUFFIX)
 
 
 def _does_anything(configured: Configured) -> bool:

@@ -1,6 +1,6 @@
 """The runs in which the SoC and the options are unknown, so that every branch counts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from opscan.builds.facts import Call, NamedPath
@@ -43,6 +43,13 @@ class OpenRuns(RunSteps):
 
     def with_one_operator(self, soc: str | None) -> Reading:
         """A run with one operator that has a definition, if any has. With no SoC it is open."""
+        for directory in self.usual_operators():
+            machine = self._run(soc, False if soc else None, [directory], defers=False).machine
+            return Reading(machine.visits, machine)
+        return self.open_top
+
+    def usual_operators(self) -> Iterator[str]:
+        """The built-in operator directories that have CMake and a `<name>_def.cpp`."""
         for found in self._layout.walk(experimental=False):
             directory = found.path
             definition = join(self._layout.host_dir(directory), found.name + DEFINITION_SUFFIX)
@@ -52,9 +59,7 @@ class OpenRuns(RunSteps):
                 and self._layout.tree.is_file(definition)
                 and any(map(self._has_cmake, self._parts(directory)))
             ):
-                machine = self._run(soc, False if soc else None, [directory], defers=False).machine
-                return Reading(machine.visits, machine)
-        return self.open_top
+                yield directory
 
     def conditions_around(self, call: Call) -> list[Command]:
         """The if() and elseif() that are tested on the way to a call, within its file."""

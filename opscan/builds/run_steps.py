@@ -41,6 +41,11 @@ class RunSteps:
         """The CMake files that the runs so far have needed, and could not read."""
         return self._configurer.programs.unread
 
+    def faults_in(self, file: str) -> list[Problem]:
+        """Why a CMake file that exists cannot be run."""
+        self._configurer.programs.load(file)
+        return [problem for problem in self.unread if problem.file == file]
+
     def expect(self, directories: Iterable[str]) -> None:
         """Says which operators will be asked about, so that a run can pass over the others."""
         self._expected = frozenset(directories)

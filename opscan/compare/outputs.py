@@ -2,14 +2,14 @@
 
 from enum import Enum, auto
 
-from opscan.builds.built import Built, builds_around, kernels_among
+from opscan.builds.built import Built, Verdicts, builds_around, kernels_among
 from opscan.builds.facts import Source
 from opscan.builds.kernels import kernel_calls
 from opscan.builds.runs import Configured
 from opscan.definitions.operator import Operator
 from opscan.lookup.kernel_entry import KernelEntry, kernel_entry
 from opscan.model import Repository
-from opscan.tree.roles import NOT_BUILT, is_test_or_example
+from opscan.tree.roles import NOT_BUILT
 from opscan.tree.suffixes import COMPILED
 
 
@@ -27,8 +27,12 @@ class Output:
         self._repository = repository
         self._operator = operator
         self._soc = soc
-        around = builds_around(repository.builds, operator.directory)
-        self._runs = [build.runs for build in around if build.runs.has_top]
+        around = list(builds_around(repository.builds, operator.directory))
+        builds = [build for build in around if build.runs.has_top]
+        self._runs = [build.runs for build in builds]
+        definitions = [scan.file for scan in operator.scans]
+        innermost = (builds or around)[0]
+        self._verdicts = Verdicts(innermost, repository.layout, operator.directory, definitions)
 
     def outline(self) -> object:
         """If two sides have equal outlines, they build the same.
@@ -52,7 +56,7 @@ class Output:
 
     def parts(self) -> set[Part]:
         parts = set()
-        if any(not source.doubt for source in self._code_among(self._sources())):
+        if any(not source.doubt for source in self._verdicts.code_among(self._sources())):
             parts.add(Part.CODE)
         if self._runs and self._operator.types and self._kernel().path:
             parts.add(Part.KERNEL_FILE)
@@ -61,7 +65,7 @@ class Output:
     def why_not(self, expected: set[Part]) -> Built | None:
         """Why it lacks, or may lack, one of the parts that the other side has."""
         missing = expected - self.parts() if self._runs else set()
-        if Part.CODE in missing and (verdict := self._without_code()):
+        if Part.CODE in missing and (verdict := self._verdicts.without_code(self._soc)):
             return verdict
         if Part.KERNEL_FILE in missing and self._operator.types:
             kernel = self._kernel()
@@ -69,25 +73,6 @@ class Output:
                 place = (kernel.file, kernel.line) if kernel.file else self._definition
                 return Built(False, f"its kernel file {kernel.wanted} does not exist", *place)
         return None
-
-    def _without_code(self) -> Built | None:
-        runs, directory = self._runs[0], self._operator.directory
-        run = runs.exactly(directory, self._soc)
-        # A command of the SDK may compile it, out of sight.
-        if not run.entry or run.own.undefined_calls:
-            return None
-        for problem in run.problems:
-            return Built(None, problem.message, problem.file, problem.line)
-        in_any_branch = [
-            source
-            for source in runs.open_in_full(directory, soc=self._soc).sources
-            if not is_test_or_example(source.file)
-        ]
-        for source in self._code_among([*run.sources, *in_any_branch]):
-            reason = "its CMake compiles it only with other options, or in another environment"
-            return Built(None, reason, source.file, source.line)
-        what = "does not compile its definition" if self._operator.scans else "compiles nothing"
-        return Built(False, f"its CMake {what}", run.own.files[0], 1)
 
     @property
     def _definition(self) -> tuple[str, int]:
@@ -98,17 +83,12 @@ class Output:
         """The quick run misses what a directory above compiles, so its no is not the last word."""
         asked = self._operator.directory, self._soc
         sources = [source for runs in self._runs for source in runs.quickly(*asked).sources]
-        if self._code_among(sources):
+        if self._verdicts.code_among(sources):
             return sources
         return [source for runs in self._runs for source in runs.exactly(*asked).sources]
 
     def _kernels_among(self, sources: list[Source]) -> list[Source]:
         return kernels_among(sources, self._repository.layout, self._operator.directory)
-
-    def _code_among(self, sources: list[Source]) -> list[Source]:
-        files = {scan.file for scan in self._operator.scans}
-        definitions = [source for source in sources if source.path in files]
-        return definitions + self._kernels_among(sources) if files else sources
 
     def _kernel(self) -> KernelEntry:
         own = self._runs[0].quickly(self._operator.directory, self._soc).own

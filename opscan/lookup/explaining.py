@@ -5,7 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from opscan.builds.built import Built, builds_around, kernels_among
+from opscan.builds.facts import Source
 from opscan.builds.kernels import KernelCall, kernel_calls
+from opscan.builds.keys import keyed_calls
 from opscan.builds.runs import Configured
 from opscan.builds.tiling_sources import tiling_files
 from opscan.definitions import kernel_configs
@@ -123,7 +125,7 @@ class _Explainer:
         build = repository.builds.of(operator.directory)
         tiling = build.tiling_of(operator.directory, soc, is_exact=True)
         items = {
-            source.path: Item(source.path, source.file, source.line)
+            source.path: self._source_item(source)
             for source in sorted(tiling.sources, key=lambda source: source.path)
         }
         if items:
@@ -135,8 +137,15 @@ class _Explainer:
         if found := [file for file in unused if any(fits(file, glob.pattern) for glob in globs)]:
             return [Item(f"{file}, which the build looks up") for file in found]
         if unused:
-            return [Item(f"none is compiled, not even {unused[0]}", is_missing=True)]
+            which = f"none of its {len(unused)} sources is compiled"
+            text = which if len(unused) > 1 else f"none is compiled, not even {unused[0]}"
+            return [Item(text, is_missing=True)]
         return [Item('none of its sources has "tiling" in its name')]
+
+    def _source_item(self, source: Source) -> Item:
+        if ANYTHING in source.path or self._tree.is_file(source.path):
+            return Item(source.path, source.file, source.line)
+        return Item(f"there is no {source.path}", source.file, source.line, is_missing=True)
 
     def _options(self, operator: Operator, soc: str, calls: Sequence[KernelCall]) -> Iterator[Item]:
         for call, _, options in calls:
@@ -197,6 +206,7 @@ def _built_item(built: Built, needs_kernel: bool) -> Item:
 def _doubts(configured: Configured) -> Iterator[Problem]:
     """Why the sources may be others."""
     yield from configured.problems
+    yield from filter(None, (keyed.mismatch for keyed in keyed_calls(configured.own)))
     if configured.doubt and not configured.entry:
         yield configured.doubt
     for call in configured.own.assumed_calls:

@@ -41,6 +41,9 @@ def answers(
     for of, accepting, refused in zip(asked, supporting, refusals, strict=True):
         root = of.root
         left_out = _left_out(root.repository, accepting, socs) if of.by_name or only_built else {}
+        if only_built:
+            directories = (operator.directory for operator in accepting)
+            problems += root.located(root.repository.builds.unread(directories))
         for operator in of.operators if of.by_name else accepting:
             if of.by_name and operator not in accepting:
                 reason = _refusal(root.repository, operator, socs, refused)

@@ -158,7 +158,8 @@ def test_an_option_behind_the_type_is_no_type(tree):
 
 
 @pytest.mark.parametrize(("directory", "expected"), [("tests", []), ("op_host", ["malformed-file"])])
-def test_the_cmake_of_an_operators_tests_is_not_judged(tree, directory, expected):
+def test_the_cmake_of_an_operators_tests_is_judged_only_if_named(tree, directory, expected):
     tree.operator("math/abs", add("ascend950"), cmake=f"if(BENCHMARK)\nadd_subdirectory({directory})\nendif()\n")
     tree.write(f"math/abs/{directory}/CMakeLists.txt", "if(")
     assert rules(tree) == expected
+    assert tree.output("check", f"math/abs/{directory}/CMakeLists.txt", status=1).count("[malformed-file]") == 1

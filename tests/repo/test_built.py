@@ -263,3 +263,81 @@ def test_macro_that_the_build_defines_overrides_a_default(library, top, own, soc
     body = f"{add(A2)}#if WITH_A5\n{add(A5)}#endif"
     library.operator("math/pick", body, own, before="#ifndef WITH_A5\n#define WITH_A5 0\n#endif\n")
     assert list(built(library)) == socs
+
+
+BY_NAME = """macro(add_by_name name)
+  file(GLOB found op_host/${name}_def.cpp)
+  target_sources(host PRIVATE ${found} op_api/api.cpp)
+  if("${ARGN}" STREQUAL "wrong")
+    message(FATAL_ERROR "wrong kind")
+  endif()
+endmacro()
+"""
+
+
+@pytest.mark.parametrize(
+    ("cmake", "expected"),
+    [
+        ("add_by_name(pick)", True),
+        ("add_by_name(Pick)", False),
+        ("add_by_name(other)", False),
+        ("# add_by_name(pick)", False),
+        (CATEGORY.format(""), False),
+        ('if(ASCEND_COMPUTE_UNIT STREQUAL "ascend95")\nadd_by_name(pick)\nendif()', False),
+        ("if(ENABLE_PICK)\nadd_by_name(pick)\nendif()", None),
+        ("add_by_nmae(pick)", None),
+        ("add_by_name(Pick wrong)", None),
+        ("add_custom_command(OUTPUT out COMMAND generate op_host/pick_def.cpp)", True),
+    ],
+)
+def test_an_operator_whose_definition_is_not_compiled(library, cmake, expected):
+    library.write("CMakeLists.txt", BY_NAME + LIBRARY)
+    library.write("math/pick/CMakeLists.txt", cmake)
+    assert built(library) == {A2: expected, A5: expected}
+    is_left_out = expected is False
+    assert not_built(library) == [("math/pick", "warning")] * 2 * is_left_out
+    assert jobs(library)[A5] == ("other" if is_left_out else "other,pick")
+
+
+def test_a_build_that_compiles_no_definition_leaves_none_out(library):
+    for name in ("pick", "other"):
+        library.write(f"math/{name}/CMakeLists.txt", "target_sources(host PRIVATE op_api/api.cpp)")
+    assert built(library) == {A2: True, A5: True}
+
+
+@pytest.mark.parametrize("command", [("matrix",), ("supports", "--built", "--soc", A5), ("explain", "pick")])
+def test_a_syntax_error_is_a_problem_and_leaves_nothing_out(library, command):
+    library.write("math/pick/CMakeLists.txt", "\nadd_modules_sources(）")
+    done = library.run(*command)
+    assert (done.returncode, "pick" in done.stdout) == (3, True)
+    assert "math/pick/CMakeLists.txt:2: problem: " in done.stderr
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "find_type(type)",
+        "file(READ ${CMAKE_CURRENT_SOURCE_DIR}/CMakeLists.txt text)",
+        "",
+    ],
+)
+def test_only_what_a_macro_leaves_for_the_build_makes_a_kernel_call_count(library, before):
+    helper = "function(find_type output)\nset(${output} Pick PARENT_SCOPE)\nendfunction()\n"
+    test = "  if(ASCEND_COMPUTE_UNIT IN_LIST"
+    library.write("CMakeLists.txt", helper + LIBRARY.replace(test, f"{before}\n{test}"))
+    calls = "add_modules_sources()\nadd_kernel_sources(KERNEL_SRC new.cpp COMPUTE_UNITS {})"
+    for name in ("pick", "new"):
+        library.write(f"math/pick/op_kernel/{name}.cpp")
+    for key, names in ((A5, ["pick", "new"]), ("dav_3510", ["pick", "pick"])):
+        library.write("math/pick/CMakeLists.txt", calls.format(key))
+        kernels = [entry["kernel"] for entry in library.json("explain", "pick")["operators"]]
+        assert kernels == [f"math/pick/op_kernel/{name}.cpp" for name in names]
+
+
+def test_explain_shows_what_makes_cmake_stop(library):
+    library.write(
+        "math/pick/CMakeLists.txt", "add_modules_sources()\ntarget_sources(host PRIVATE op_host/a_tiling.cpp)"
+    )
+    assert "! tiling         there is no op_host/a_tiling.cpp" in library.output("explain", "pick")
+    library.write("math/pick/CMakeLists.txt", "add_modules_sources(COMPUTE_UNIT ascend950 mc62 TILING_DIR arch35)")
+    assert "COMPUTE_UNIT has 2 and TILING_DIR has 1" in library.error("explain", "pick", status=3)

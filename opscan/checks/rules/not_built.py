@@ -11,8 +11,9 @@ RULE = Rule(
     "The build leaves an operator out for a SoC that it registers.",
     why="""No package has the operator for that SoC, and no build says so. It is an error if the
     build never enters the operator's directory. It is a warning if the build does not accept the
-    SoC, or compiles the kernel only for other SoCs. What depends on an option, the environment or
-    the SDK is not checked. Marked lists have `registered-but-not-listed`.""",
+    SoC, compiles the kernel only for other SoCs, or misses the definition, as a wrong `OPTYPE`
+    makes it do. What depends on an option, the environment or the SDK is not checked. Marked lists
+    have `registered-but-not-listed`.""",
     example="math/abs/op_host/abs_def.cpp  # and math/abs/CMakeLists.txt was deleted",
     remedy="""Give the operator a `CMakeLists.txt` that the build adds, or add the SoC to the
     build's list. If the operator is not meant for that SoC, remove the registration.

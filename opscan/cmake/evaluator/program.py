@@ -71,16 +71,16 @@ class Programs:
         self.kind = cache(tree.kind)
         self.entries = cache(tree.entries)
         self._by_file: dict[str, list[Step] | Problem] = {}
-        self.unread: list[Problem] = []  # the files that exist, and could not be read
+        self.unread: list[Problem] = []  # the files that exist, and could not be read or parsed
 
     def load(self, file: str) -> list[Step] | Problem:
         if file not in self._by_file:
             try:
                 self._by_file[file] = self.compile(self.tree.text(file), file)
             except Unreadable as error:
-                problem = self._by_file[file] = Problem(file, 1, str(error))
-                if self.tree.has_entry(file):
-                    self.unread.append(problem)
+                self._by_file[file] = Problem(file, 1, str(error))
+            if isinstance(problem := self._by_file[file], Problem) and self.tree.has_entry(file):
+                self.unread.append(problem)
         return self._by_file[file]
 
     def forget(self, directory: str) -> None:
