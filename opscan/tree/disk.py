@@ -10,7 +10,7 @@ from opscan.tree import sparse
 from opscan.tree.base import Kind, Listing, Tree, Unreadable, check_size
 from opscan.tree.fence import Fence, Outside
 from opscan.tree.local import work_tree_top
-from opscan.tree.paths import relative
+from opscan.tree.paths import join, parent, relative
 
 _NO_DIRECTORY = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 _WAYS_OUT = ("..", ".git")
@@ -109,7 +109,15 @@ class DiskTree(Tree):
         return Kind.SPECIAL
 
     def resolve(self, path: str) -> str:
-        return relative(os.path.realpath(f"{self.root}/{path}"), self.root)
+        reached = "."
+        for name in path.split("/"):
+            if name == ".." and reached != ".":
+                reached = parent(reached)
+            elif name not in ("", "."):
+                reached = join(reached, name)
+                if not self._is_plain(reached):
+                    return relative(os.path.realpath(f"{self.root}/{path}"), self.root)
+        return reached
 
     def left_out(self) -> list[str]:
         return sparse.left_out(self.root)

@@ -248,3 +248,11 @@ def test_a_list_that_cannot_be_told_leaves_nothing_out(project):
 def test_a_name_that_may_not_be_in_the_list_need_not_be_registered(project):
     write_list(project, MARKER + "OPS=(abs)\nif is_old; then OPS+=(neg); fi")
     assert found(project) == []
+
+
+def test_a_list_in_cmake_whose_blocks_do_not_match(tree):
+    tree.operator("math/abs", add("ascend950"))
+    tree.write("opscan.toml", '[ci]\nlist-files = ["ops.cmake"]')
+    tree.write("ops.cmake", f"if(ALL)\n{MARKER}set(OPS abs)\n")
+    assert "ops.cmake:1 malformed-list" in found(tree)
+    assert "this if() has no endif()" in tree.run("check").stdout

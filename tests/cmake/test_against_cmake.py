@@ -137,3 +137,30 @@ def test_damaged_scripts_never_crash_the_evaluator(tree, is_open):
         tree.write("s/CMakeLists.txt", "".join(words))
         with_errors += bool(run(tree, "s", is_open)[1])
     assert 0 < with_errors < MUTANTS * 0.8
+
+
+# Each sets V, with a command that the generated scripts do not use.
+RARE_COMMANDS = [
+    "set(P a/b/c.tar.gz)\ncmake_path(GET P PARENT_PATH V)",
+    "set(P a/b/c.tar.gz)\ncmake_path(GET P FILENAME V)",
+    "set(P a/b/c.tar.gz)\ncmake_path(GET P STEM V)",
+    "cmake_path(SET V NORMALIZE a/./b/../c)",
+    "set(V a)\ncmake_path(APPEND V b c)",
+    "set(P a)\ncmake_path(APPEND P b OUTPUT_VARIABLE V)",
+    'set(V "-O2 -g")\nseparate_arguments(V)',
+    'separate_arguments(V UNIX_COMMAND " -O2  -g")',
+    'string(REGEX MATCH "[0-9]+" V ascend910_93)',
+    'string(REGEX MATCHALL "[0-9]+" V ascend910_93)',
+    "add_custom_target(t)\nset_property(TARGET t PROPERTY SOC a b)\nget_target_property(V t SOC)",
+]
+
+
+def test_rare_commands(tree):
+    names = [f"s{number}" for number in range(len(RARE_COMMANDS))]
+    for name, commands in zip(names, RARE_COMMANDS, strict=True):
+        tree.write(f"{name}/CMakeLists.txt", f'{commands}\nrecord(V "${{V}}")\n')
+    tree.write("CMakeLists.txt", DRIVER)
+    records = cmake_records(tree, names, ())
+    for name in names:
+        ((label, value),) = records[name]
+        assert run(tree, name) == ([(label, {value}, True)], []), sources(tree, name)

@@ -7,11 +7,12 @@ which says how likely it is. The whole tree is listed only when a question needs
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from opscan.tree import Tree
+from opscan.tree import Tree, Unreadable
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.roles import ANY_TESTS, EXPERIMENTAL, Role, is_in_tests, names_of
 
@@ -79,8 +80,7 @@ class HeaderSearch:
 
     def beside(self, includer: str, name: str) -> str | None:
         """Return the file that a name in quotes means for certain, if there is one."""
-        path = self._path_from(parent(includer), name)
-        return path if self._tree.is_file(path) else None
+        return self._file_at(parent(includer), name)
 
     def shared_nearby(self, includer: str, name: str) -> list[Candidate]:
         """Return the files in `include-dirs` and in the usual places.
@@ -191,8 +191,17 @@ class HeaderSearch:
         return self._usual_dirs[directory]
 
     def _existing(self, starts: Iterable[tuple[Place, str]], name: str) -> list[Candidate]:
-        candidates = (Candidate(place, self._path_from(start, name)) for place, start in starts)
-        return [candidate for candidate in candidates if self._tree.is_file(candidate.path)]
+        found = ((place, self._file_at(start, name)) for place, start in starts)
+        return [Candidate(place, path) for place, path in found if path]
+
+    def _file_at(self, start: str, name: str) -> str | None:
+        # Most names are not found. The listing of the start tells that without asking the disk.
+        first, is_path, _ = name.partition("/")
+        with suppress(Unreadable):
+            if is_path and first.strip(".") and first not in self._tree.entries(start).directories:
+                return None
+        path = self._path_from(start, name)
+        return path if self._tree.is_file(path) else None
 
     def _path_from(self, start: str, name: str) -> str:
         if not name.startswith((".", "/")) and "/." not in name and "//" not in name:
