@@ -23,6 +23,7 @@ from opscan.migrate.selection import Selected, shared_files
 from opscan.migrate.source_file import SourceFile
 from opscan.migrate.verification import verify
 from opscan.model import Repository
+from opscan.port.rivals import Rivals
 from opscan.readiness import Need, Readiness
 from opscan.tree import Unreadable
 
@@ -38,6 +39,7 @@ class Migration:
         self.any_build = repository.without_macros()  # -D and -U must not hide what an edit affects
         self.options = options._replace(redefined_archs=_redefined_archs(repository))
         self.readiness_of = cache(partial(Readiness, repository))
+        self.rivals = Rivals(repository) if options.widen else None
 
     def plan(self, selection: Sequence[Selected]) -> list[Change]:
         if self.options.widen and selection:
@@ -171,6 +173,8 @@ class _DirectoryPlanner:
         return _Candidate(operator, kept, outcome._replace(left=tuple(left)))
 
     def _check_consequences(self, operator: Operator, merge: Merge) -> None:
+        if self._migration.rivals:
+            self._migration.rivals.check_gain(operator, merge.type, merge.move.gains)
         if self._repository.macros:
             check_other_builds(merge, operator, self._in_any_build)
         if self._with_any_values:

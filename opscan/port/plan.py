@@ -14,6 +14,7 @@ from opscan.port.job import Job
 from opscan.port.kernel_options import port_kernel_options
 from opscan.port.mentions import note_code
 from opscan.port.registration import has_same_signature, port_registration
+from opscan.port.rivals import Rivals
 
 
 class Outcome(NamedTuple):
@@ -31,12 +32,13 @@ def plan(
     repository: Repository, operators: Sequence[Operator], soc: str, model: str
 ) -> list[Outcome]:
     lists = MarkedLists(repository)
+    rivals = Rivals(repository)
 
     def plan_one(operator: Operator) -> Outcome:
         name = f"{operator.path} ({operator.name})" if operator.is_flat else operator.path
         job = Job(repository, operator, soc, model, Draft(repository.tree), [])
         try:
-            given = _port(job)
+            given = _port(job, rivals)
         except Unsafe as unsafe:
             return Outcome(name, refusal=unsafe.remark)
         marked = lists.leaving_out(operator, soc)
@@ -48,7 +50,7 @@ def plan(
     return repository.runner.map(plan_one, operators, "Planning")
 
 
-def _port(job: Job) -> tuple[str, ...]:
+def _port(job: Job, rivals: Rivals) -> tuple[str, ...]:
     operator, table = job.operator, job.repository.table
     for problem in operator.problems:
         raise Unsafe(*problem)
@@ -62,6 +64,8 @@ def _port(job: Job) -> tuple[str, ...]:
     }
     own = [each for each in operator.registrations if each.soc == job.soc]
     if operator.definitions and not own:
+        for type_name in sorted(operator.types):
+            rivals.check_gain(operator, type_name, [job.soc])
         steps = {"registration": port_registration, **steps}
     elif own and not has_same_signature(job):
         job.note(own[-1].file, own[-1].line, f"{job.soc} keeps a config of its own")

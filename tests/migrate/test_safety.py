@@ -214,3 +214,21 @@ def test_says_when_a_signature_cannot_be_compared(tree):
     said = tree.error("migrate", status=0)
     assert "moved math/op" in said
     assert f"note: {FILE}:5: the signatures were not fully compared" in said
+
+
+def test_widening_takes_no_soc_from_another_definition_of_the_type(tree):
+    tree.operator("math/op", BOTH)
+    tree.operator("math/op_v2", add("ascend910b"), type="Op")
+    tree.operator("experimental/math/op", add("ascend910b"))
+    said = tree.error("migrate", "--widen", "--write", status=0)
+    assert f"skipped math/op_v2: {FILE}:" in said
+    assert "math/op already defines Op for ascend910_93" in said
+    assert tree.lines("supports", "--soc", "ascend910_93") == ["op"]
+    assert tree.lines("supports", "--soc", "ascend910_93", "--experimental") == ["op"]
+
+
+def test_two_definitions_of_a_type_may_gain_a_soc_together(tree):
+    tree.operator("math/op", add("ascend910b"))
+    tree.operator("math/op_v2", add("ascend910b"), type="Op")
+    tree.output("migrate", "--widen", "--write")
+    assert tree.lines("supports", "--soc", "ascend910_93") == ["op", "op_v2"]

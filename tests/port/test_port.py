@@ -189,6 +189,11 @@ def lacks_model(tree):
     return f"{DEFINITION}:10: it lacks the model ascend950; it has ascend910b"
 
 
+def served_by_another(tree):
+    tree.operator("math/op_v2", add("ascend350"), type="Op")
+    return "math/op_v2/op_host/op_v2_def.cpp:5: math/op_v2 already defines Op for ascend350"
+
+
 def shared_helper(tree):
     tree.write("math/common/socs.h", 'inline void Add(ops::OpDef& op) { op.AICore().AddConfig("ascend950"); }')
     tree.operator("math/op", "Add(*this);", before='#include "../../common/socs.h"\n')
@@ -213,7 +218,17 @@ def broken_options(tree):
 
 
 @pytest.mark.parametrize(
-    "spoil", [lacks_model, shared_helper, shared_keys, linked_cmake, broken_options, broken_config, unlisted_soc]
+    "spoil",
+    [
+        lacks_model,
+        served_by_another,
+        shared_helper,
+        shared_keys,
+        linked_cmake,
+        broken_options,
+        broken_config,
+        unlisted_soc,
+    ],
 )
 def test_an_operator_is_left_alone_whole(build, spoil):
     reason = spoil(build)
