@@ -1,6 +1,5 @@
 """Whether a build's CMake compiles an operator's kernel for a SoC."""
 
-import posixpath
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import islice
@@ -14,7 +13,13 @@ from opscan.builds.keys import TILING_DIR
 from opscan.builds.runs import Configured
 from opscan.cmake import CMAKE_FILE
 from opscan.facts import Problem
-from opscan.layout.directories import DEFINITION_SUFFIX, Layout, directory_name, is_experimental
+from opscan.layout.directories import (
+    DEFINITION_SUFFIX,
+    Layout,
+    definition_name,
+    directory_name,
+    is_experimental,
+)
 from opscan.tree import patterns
 from opscan.tree.paths import is_within, join, parent
 from opscan.tree.patterns import ANYTHING
@@ -111,7 +116,7 @@ class Verdicts:
         written = self._runs.written(self._directory, soc)
         has_definition = any(source.path in self._definitions for source in written.sources)
         # A macro finds the definition by the name that it is given.
-        names = {directory_name(self._directory), *map(_stem, self._definitions)}
+        names = {directory_name(self._directory), *map(definition_name, self._definitions)}
         is_named = any(
             word.text in names for call in written.macro_calls for word in call.arguments
         )
@@ -300,10 +305,6 @@ class Verdicts:
             return Built(False, "no add_subdirectory() of the build reaches it", own, 1, True)
         reason = f"it has no {CMAKE_FILE}, so the build never enters it"
         return Built(False, reason, next(iter(self._definitions), directory), 1, True)
-
-
-def _stem(definition: str) -> str:
-    return posixpath.basename(definition).removesuffix(DEFINITION_SUFFIX)
 
 
 def _does_anything(configured: Configured) -> bool:

@@ -18,13 +18,9 @@ def answer(arguments: Sequence[str]) -> Exit | None:
             return _configure(flags, (root, build, module_ext))
         case ["supports", "--soc", soc]:
             return _supports(soc, [])
-        case ["supports", "--soc", soc, "--root", root] | [
-            "supports",
-            "--root",
-            root,
-            "--soc",
-            soc,
-        ] if root:
+        case ["supports", "--soc", soc, "--root", root] if root:
+            return _supports(soc, [root])
+        case ["supports", "--root", root, "--soc", soc] if root:
             return _supports(soc, [root])
     return None
 

@@ -73,6 +73,11 @@ def directory_name(directory: str) -> str:
     return directory.rpartition("/")[2]
 
 
+def definition_name(file: str) -> str:
+    """The name under which a build finds a `<name>_def.cpp`. Any other file keeps its suffix."""
+    return file.rpartition("/")[2].removesuffix(DEFINITION_SUFFIX)
+
+
 def usual_definition(directory: str) -> str:
     """Where nearly every operator has its definition."""
     name = directory.rpartition("/")[2]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from opscan.config import CONFIG_FILE
 from opscan.definitions.operator import Operator
 from opscan.facts import FileScan, Problem
-from opscan.layout.directories import DEFINITION_SUFFIX
+from opscan.layout.directories import DEFINITION_SUFFIX, definition_name
 from opscan.model import Repository
 from opscan.tree.paths import is_within
 
@@ -53,7 +53,7 @@ def by_file_name(operator: Operator) -> Iterator[tuple[str, Support]]:
     additions = [scan for scan in operator.scans if not defines_type(scan)]
     for scan in operator.scans:
         if scan.file.endswith(DEFINITION_SUFFIX):
-            name = os.path.basename(scan.file).removesuffix(DEFINITION_SUFFIX)
+            name = definition_name(scan.file)
             others = [addition for addition in additions if addition is not scan]
             yield name, Support((scan, *others), operator.declared_socs)
 
@@ -189,7 +189,7 @@ def in_extensions(
     for file in repository.layout.files(directory):
         if not file.endswith(DEFINITION_SUFFIX):
             continue
-        stem = os.path.basename(file).removesuffix(DEFINITION_SUFFIX)
+        stem = definition_name(file)
         names = [stem[:end] for end, letter in enumerate(stem) if letter == "_"]
         if names and only in (None, *names):
             support = Support((repository.scanner.scan(file, is_extension=True),))
